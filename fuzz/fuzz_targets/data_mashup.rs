@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| xldiff_fuzz::fuzzing::run("data_mashup", input));
+xldiff_fuzz::target!();

@@ -27,7 +27,7 @@ fn mutate(input: &mut Vec<u8>, random: &mut fastrand::Rng) {
 
 #[test]
 fn no_mutated_input_panics_or_breaks_the_round_trip() {
-    for target in TARGETS {
+    for target in &TARGETS {
         let (seeds, mut random) = ((target.seeds)(), fastrand::Rng::with_seed(1));
         for round in 0..ROUNDS {
             let mut input = seeds[round % seeds.len()].clone();

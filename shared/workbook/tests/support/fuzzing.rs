@@ -18,7 +18,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 7] = [
+pub static TARGETS: [Target; 7] = [
     Target {
         name: "sheet_xml",
         run: sheet_xml,
@@ -56,15 +56,15 @@ pub const TARGETS: [Target; 7] = [
     },
 ];
 
-pub fn run(target: &str, input: &[u8]) {
-    (TARGETS.iter().find(|it| it.name == target).unwrap().run)(input);
+impl Target {
+    pub fn named(name: &str) -> &'static Self {
+        TARGETS.iter().find(|it| it.name == name).unwrap()
+    }
 }
 
 static PLAIN: LazyLock<Parts> = LazyLock::new(|| {
     let mut parts = sample::plain();
-    parts
-        .0
-        .retain(|name, _| !name.contains("theme") && !name.contains("docProps"));
+    parts.0.retain(|name, _| is_carrier(name));
     parts
 });
 static XML: LazyLock<Parts> = LazyLock::new(|| {
@@ -124,14 +124,31 @@ fn check(parts: &Parts) {
     }
 }
 
-fn replaced(parts: &Parts, input: &[u8]) -> Option<Parts> {
+fn replaced<'a>(parts: &'a Parts, input: &[u8]) -> Option<(&'a str, Parts)> {
     let (choice, content) = input.split_first()?;
     let name = parts.0.keys().nth(usize::from(*choice) % parts.0.len())?;
-    Some(parts.clone().with(name, content))
+    Some((name, parts.clone().with(name, content)))
 }
 
+/// Whether other parts are reached through this one.
+fn is_carrier(name: &str) -> bool {
+    let carriers = ["_rels/", "/workbook.", "/worksheets/", "/drawing"];
+    carriers.iter().any(|it| name.contains(it))
+}
+
+/// The parts that are not fuzzed would take most of the time. So a part is read with only those that
+/// lead to it and those that it builds on, unless it is a carrier itself.
 fn any_part(parts: &Parts, input: &[u8]) {
-    replaced(parts, input).iter().for_each(check);
+    let Some((chosen, mut parts)) = replaced(parts, input) else {
+        return;
+    };
+    let builds_on = |name: &str| chosen.contains("pivot") && name.contains("pivot");
+    if !is_carrier(chosen) {
+        parts
+            .0
+            .retain(|name, _| name == chosen || is_carrier(name) || builds_on(name));
+    }
+    check(&parts);
 }
 
 fn numbered<'a>(contents: impl IntoIterator<Item = &'a Vec<u8>>) -> Vec<Vec<u8>> {
@@ -223,7 +240,7 @@ fn vba_seeds() -> Vec<Vec<u8>> {
 }
 
 fn snapshot_text(input: &[u8]) {
-    if let Some(Ok(snapshot)) = replaced(&TEXT, input).map(|files| Snapshot::parse(&files.0)) {
+    if let Some(Ok(snapshot)) = replaced(&TEXT, input).map(|(_, files)| Snapshot::parse(&files.0)) {
         assert!(!texts(&snapshot).is_empty());
     }
 }
