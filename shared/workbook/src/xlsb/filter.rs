@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use super::rules::ICON_SETS;
-use super::tree::{Attributes, Step, word};
+use super::tree::{Attributes, Step, skip_block, word};
 use crate::xml::Element;
 
 const OPERATORS: &str = "- lessThan equal lessThanOrEqual greaterThan notEqual greaterThanOrEqual";
@@ -20,7 +20,7 @@ pub fn decode(record: &mut Record) -> Option<Step> {
         165 => Element::new("filters").with_bits(record.u32(), "blank"),
         172 => Element::new("customFilters").with_bits(record.u32(), "and"),
         // The last sort, which only fills in its dialog.
-        530 => return Some(Step::SkipTo(531)),
+        530 => return Some(skip_block(record)),
         _ => return criterion(record).map(Step::Leaf),
     };
     Some(Step::Open(element, record.kind + 1))

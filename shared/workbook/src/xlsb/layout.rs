@@ -5,7 +5,7 @@ use std::mem::take;
 use super::filter;
 use super::record::Record;
 use super::styles::color;
-use super::tree::{Attributes, Step, open, sqref, word};
+use super::tree::{Attributes, Step, open, skip_block, sqref, word};
 use crate::xml::Element;
 
 const PERMISSIONS: &str = "sheet !objects !scenarios !formatCells !formatColumns !formatRows \
@@ -30,10 +30,13 @@ impl Password {
 
 pub fn decode(record: &mut Record, password: &mut Password) -> Option<Step> {
     Some(match record.kind {
-        // The sheet's own brackets, its extent, selection, phonetic guide and row metrics.
-        129 | 130 | 148 | 152 | 537 | 663 | 1024 | 1045 => Step::Skip,
-        // A chart sheet's window, custom views, consolidation, smart tags and watches.
-        139 | 495 | 594 | 605 | 653 => Step::SkipTo(record.kind + 1),
+        // The sheet's own brackets, its extent, selection, phonetic guide, what add-ins keep in it,
+        // row metrics and the icons of data types.
+        129 | 130 | 148 | 152 | 537 | 625 | 663 | 1024 | 1045 | 5127 => Step::Skip,
+        // A chart sheet's window, a pivot's selection, consolidation, smart tags, watches and custom views.
+        139 | 307 | 495 | 594 | 605 | 653 => skip_block(record),
+        // Lists of the parts that hold slicers and timelines.
+        1079 | 2087 => skip_block(record),
         422 => Step::SkipTo(425),
         678..=680 => {
             password.strong = true;
@@ -87,13 +90,9 @@ fn leaf(record: &mut Record) -> Option<Element> {
             ),
         485 => Element::new("sheetFormatPr").with_bits(record.skip(8).u16(), "- zeroHeight"),
         176 => Element::new("mergeCell").with_attr("ref", record.range()),
-        494 => {
-            let mut link = Element::new("hyperlink").with_attr("ref", record.range());
-            for name in ["r:id", "location", "tooltip", "display"] {
-                link = link.with_optional(name, Some(record.text()).filter(|it| !it.is_empty()));
-            }
-            link
-        }
+        494 => Element::new("hyperlink")
+            .with_attr("ref", record.range())
+            .with_texts(record, "r:id location tooltip display"),
         476 => ["left", "right", "top", "bottom", "header", "footer"]
             .iter()
             .fold(Element::new("pageMargins"), |margins, side| {
@@ -153,8 +152,7 @@ fn properties(record: &mut Record) -> Element {
     }
     let tab = color(record, "tabColor").filter(|color| color.attr("auto").is_none());
     properties.children.extend(tab);
-    let code_name = record.skip(if is_chart { 0 } else { 8 }).text();
-    properties.with_optional("codeName", Some(code_name).filter(|name| !name.is_empty()))
+    properties.with_texts(record.skip(if is_chart { 0 } else { 8 }), "codeName")
 }
 
 fn protection(record: &mut Record, password: &mut Password) -> Element {

@@ -11,6 +11,7 @@ mod pivot;
 mod record;
 mod rules;
 mod sheet;
+mod sources;
 mod styles;
 mod tree;
 mod workbook;
@@ -38,9 +39,9 @@ pub fn part(kind: &str, content: impl Read, scope: &Scope) -> Result<Transcoded,
     let mut tree = match kind {
         "styles" => Tree::read("styleSheet", content, styles::decode),
         "comments" => Tree::read("comments", content, parts::comments),
-        "externalLink" => Tree::read("externalLink", content, parts::external_link),
-        "connections" => Tree::read("connections", content, parts::connections),
-        "queryTable" => Tree::read("queryTable", content, parts::query_table),
+        "externalLink" => Tree::read("externalLink", content, sources::external_link),
+        "connections" => Tree::read("connections", content, sources::connections),
+        "queryTable" => Tree::read("queryTable", content, sources::query_table),
         "table" => Tree::read("table", content, |it| parts::table(it, &mut formulas)),
         "tableSingleCells" => Tree::read("singleXmlCells", content, |it| {
             parts::table(it, &mut formulas)

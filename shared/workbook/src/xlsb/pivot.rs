@@ -4,7 +4,7 @@ use super::Formulas;
 use super::filter::{self, PERIODS};
 use super::formula::{Tokens, operand};
 use super::record::Record;
-use super::tree::{Attributes, Step, open, word};
+use super::tree::{Attributes, Step, open, skip_block, word};
 use crate::xml::Element;
 
 const SUBTOTALS: &str = "defaultSubtotal sumSubtotal countASubtotal avgSubtotal maxSubtotal \
@@ -72,7 +72,12 @@ pub fn table(record: &mut Record) -> Option<Step> {
         601 => Step::Open(pivot_filter(record)?, end),
         513 => Step::Leaf(style(record, "pivotTableStyleInfo")),
         // What a refresh rewrites: the lines shown, and the formats and sort scopes tied to them.
-        299 | 301 | 305 | 459 | 483 | 560 | 1062 => Step::SkipTo(end),
+        299 | 301 | 305 | 459 | 483 | 560 => skip_block(record),
+        // The options of later versions, the state of the field list, and the features in use.
+        1062 | 1064 | 2072 | 5109 => skip_block(record),
+        1061 => {
+            Step::Leaf(Element::new("pivotField").with_bits(record.skip(4).u8(), "fillDownLabels"))
+        }
         _ => filter::decode(record)?,
     })
 }
@@ -188,8 +193,11 @@ pub fn cache(record: &mut Record) -> Option<Step> {
         225 => Element::new("discretePr"),
         253 => Element::new("operands"),
         255 => Element::new("operand").with_attr("field", record.u32()),
-        // Cached cube results, and the cache's id among slicers.
-        227 | 1066 => return Some(Step::SkipTo(record.kind + 1)),
+        // What a cube said of itself at the last refresh, and the results that it gave.
+        195 | 227 | 269 | 273 | 486 | 488 => return Some(skip_block(record)),
+        // The cache's ids among slicers and connections, and the features in use.
+        1066 | 5111 => return Some(skip_block(record)),
+        1141 | 1182 | 2135 => return Some(Step::Skip),
         kind @ 20..=26 => return item(kind, record).map(Step::Leaf),
         kind @ 27..=32 => return item(kind - 7, record).map(Step::Leaf),
         _ => return None,

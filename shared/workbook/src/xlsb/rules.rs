@@ -33,6 +33,8 @@ const SPARKLINE_COLORS: [&str; 8] = [
 pub struct Rules<'a, 'f> {
     pub formulas: &'f mut Formulas<'a>,
     pub newer_dxfs: &'a [Element],
+    /// The choices of the next validation, where one has a comma and so its formula cannot hold them.
+    pub choices: Option<String>,
 }
 
 impl Rules<'_, '_> {
@@ -46,6 +48,11 @@ impl Rules<'_, '_> {
         Some(match record.kind {
             573 => open(record, "dataValidations"),
             1054 => Step::Open(Element::new("dataValidations"), 1154),
+            681 => {
+                self.choices = Some(record.text());
+                Step::Skip
+            }
+            1135 => open(record, "conditionalFormattings"),
             64 | 1053 => Step::Leaf(self.validation(record, ranges, formulas)?),
             461 | 1046 => {
                 let block = Element::new("conditionalFormatting");
@@ -122,12 +129,13 @@ impl Rules<'_, '_> {
             .with_attr("imeMode", word(INPUT_MODES, flags >> 10 & 255)?)
             .with_bits(flags >> 18, "showInputMessage showErrorMessage")
             .with_attr("operator", word(OPERATORS, flags >> 20 & 15)?);
-        for name in ["errorTitle", "error", "promptTitle", "prompt"] {
-            rule = rule.with_optional(name, record.optional_text());
-        }
+        rule = rule.with_texts(record, "errorTitle error promptTitle prompt");
         if record.kind == 64 {
             formulas = vec![record.tokens(), record.tokens()];
         }
+        let choices = self.choices.take();
+        rule.children
+            .extend(choices.map(|it| Element::new("list").with_text(it)));
         self.formulas.stand_at(&ranges);
         for (name, tokens) in ["formula1", "formula2"].into_iter().zip(formulas) {
             if !tokens.code.is_empty() {

@@ -45,6 +45,7 @@ pub fn sheet(
     let mut rules = Rules {
         formulas: &mut formulas,
         newer_dxfs,
+        choices: None,
     };
     let (mut records, mut tree) = (Records::new(content), Tree::new("worksheet"));
     let mut has_ended = false;

@@ -1,7 +1,7 @@
 //! `styles.bin` as `styles.xml`.
 
 use super::record::Record;
-use super::tree::{Attributes, Step, open, word};
+use super::tree::{Attributes, Step, open, skip_block, word};
 use crate::xml::Element;
 
 const PATTERNS: &str = "none solid mediumGray darkGray lightGray darkHorizontal darkVertical \
@@ -25,30 +25,33 @@ const TABLE_AREAS: &str = "wholeTable headerRow totalRow firstColumn lastColumn 
 pub const NEWER_DXFS: &str = "dxfs14";
 
 pub fn decode(record: &mut Record) -> Option<Step> {
-    Some(Step::Leaf(match record.kind {
-        278 => return Some(open(record, "styleSheet")),
-        615 => return Some(open(record, "numFmts")),
-        611 => return Some(open(record, "fonts")),
-        603 => return Some(open(record, "fills")),
-        613 => return Some(open(record, "borders")),
-        626 => return Some(open(record, "cellStyleXfs")),
-        617 => return Some(open(record, "cellXfs")),
-        619 => return Some(open(record, "cellStyles")),
-        505 => return Some(open(record, "dxfs")),
-        1172 => return Some(open(record, NEWER_DXFS)),
-        508 => return Some(open(record, "tableStyles")),
-        473 => return Some(open(record, "colors")),
-        565 => return Some(open(record, "indexedColors")),
+    Some(match record.kind {
+        278 => open(record, "styleSheet"),
+        615 => open(record, "numFmts"),
+        611 => open(record, "fonts"),
+        603 => open(record, "fills"),
+        613 => open(record, "borders"),
+        626 => open(record, "cellStyleXfs"),
+        617 => open(record, "cellXfs"),
+        619 => open(record, "cellStyles"),
+        505 => open(record, "dxfs"),
+        1172 => open(record, NEWER_DXFS),
+        508 => open(record, "tableStyles"),
+        473 => open(record, "colors"),
+        565 => open(record, "indexedColors"),
         510 => {
             let style = Element::new("tableStyle").with_bits(record.u16(), "- pivot table");
-            return Some(Step::Open(
-                style.with_attr("name", record.skip(4).text()),
-                511,
-            ));
+            Step::Open(style.with_attr("name", record.skip(4).text()), 511)
         }
         // Recent colours, and the formats and styles of slicers and timelines.
-        569 | 1131 | 2096 | 2102 => return Some(Step::SkipTo(record.kind + 1)),
-        1025 => return Some(Step::Skip),
+        569 | 1131 | 2096 | 2103 => skip_block(record),
+        1025 => Step::Skip,
+        _ => Step::Leaf(leaf(record)?),
+    })
+}
+
+fn leaf(record: &mut Record) -> Option<Element> {
+    Some(match record.kind {
         44 => Element::new("numFmt")
             .with_attr("numFmtId", record.u16())
             .with_attr("formatCode", record.text()),
@@ -73,7 +76,7 @@ pub fn decode(record: &mut Record) -> Option<Step> {
         475 => Element::new("rgbColor")
             .with_attr("rgb", format!("00{}", hex::encode_upper(record.take(3)))),
         _ => return None,
-    }))
+    })
 }
 
 /// A `BrtColor`, or `None` if it says that no colour is set.

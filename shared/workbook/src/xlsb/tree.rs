@@ -10,11 +10,16 @@ use crate::limits::{XML_DEPTH, XML_NODES};
 use crate::xml::{Element, decode_escapes};
 use crate::{ReadError, fingerprint};
 
-/// The name of the element that stands for a record which we could not decode.
+/// The name of the children of a root that stand for the records which we could not decode.
 pub const UNDECODED: &str = "undecodedRecord";
 
+/// Begins records that only some versions of Excel understand: a `BrtACBegin`.
+const ALTERNATE_CONTENT: u16 = 37;
 /// The brackets around newer records, and the revision ids that Excel makes up at each save.
-const MEANINGLESS: [u16; 6] = [35, 36, 37, 38, 3072, 3073];
+const MEANINGLESS: [u16; 6] = [35, 36, ALTERNATE_CONTENT, 38, 3072, 3073];
+/// Number formats and differential formats. As alternate content each comes twice (MS-XLSB 2.1.7.50):
+/// for the newest versions, and then for all.
+const WRITTEN_TWICE: [u16; 2] = [44, 507];
 
 /// What a record adds to the tree.
 pub enum Step {
@@ -27,12 +32,16 @@ pub enum Step {
     SkipTo(u16),
 }
 
+#[derive(Default)]
 pub struct Tree {
     root: Element,
     open: Vec<(Element, u16)>,
     skipping_to: Option<u16>,
+    previous: u16,
+    awaits_second_copy: bool,
     nodes: u64,
-    undecoded: BTreeSet<u16>,
+    /// Kept apart, since the items of a list are known by their place in it.
+    undecoded: Vec<Element>,
 }
 
 /// A part as an element tree, and what could not be decoded.
@@ -46,10 +55,7 @@ impl Tree {
     pub fn new(root: &str) -> Self {
         Self {
             root: Element::new(root),
-            open: Vec::new(),
-            skipping_to: None,
-            nodes: 0,
-            undecoded: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
@@ -73,6 +79,13 @@ impl Tree {
         decode: impl FnOnce(&mut Record<'a>) -> Option<Step>,
     ) -> Result<(), ReadError> {
         let (kind, content) = (record.kind, record.rest());
+        let previous = std::mem::replace(&mut self.previous, kind);
+        if previous == ALTERNATE_CONTENT && WRITTEN_TWICE.contains(&kind) {
+            self.awaits_second_copy ^= true;
+            if self.awaits_second_copy {
+                return Ok(());
+            }
+        }
         if let Some(end) = self.skipping_to {
             self.skipping_to = Some(end).filter(|_| kind != end);
             return Ok(());
@@ -84,12 +97,13 @@ impl Tree {
             self.close_to(depth);
             return Ok(());
         }
-        let step = decode(&mut record).filter(|_| record.sound().is_some());
-        let step = step.unwrap_or_else(|| {
-            self.undecoded.insert(kind);
+        let Some(step) = decode(&mut record).filter(|_| record.sound().is_some()) else {
             let element = Element::new(UNDECODED).with_attr("type", kind);
-            Step::Leaf(element.with_attr("content", fingerprint(content)))
-        });
+            let mut element = element.with_attr("content", fingerprint(content));
+            self.admit(&mut element)?;
+            self.undecoded.push(element);
+            return Ok(());
+        };
         match step {
             Step::Open(mut element, end) => {
                 self.admit(&mut element)?;
@@ -138,16 +152,25 @@ impl Tree {
     pub fn finish(mut self) -> Transcoded {
         self.close_to(0);
         // Most parts have a record of their own for the root.
-        let root = match self.root.children.as_slice() {
+        let mut root = match self.root.children.as_slice() {
             [only] if only.name == self.root.name => self.root.children.remove(0),
             _ => self.root,
         };
-        let kinds: Vec<String> = self.undecoded.iter().map(u16::to_string).collect();
-        let problem = format!(
-            "records of type {} are compared only by fingerprint",
-            kinds.join(", ")
-        );
-        let problems = Vec::from_iter((!kinds.is_empty()).then_some(problem));
+        let mut problems = Vec::new();
+        if !self.undecoded.is_empty() {
+            let kinds = self.undecoded.iter().filter_map(|it| it.number("type"));
+            let kinds = BTreeSet::<u16>::from_iter(kinds);
+            let kinds = Vec::from_iter(kinds.iter().map(u16::to_string)).join(", ");
+            problems.push(format!(
+                "records of type {kinds} are compared only by fingerprint"
+            ));
+        }
+        if let Some(end) = self.skipping_to {
+            problems.push(format!(
+                "a record of type {end} is missing, so the last records were not read"
+            ));
+        }
+        root.children.append(&mut self.undecoded);
         Transcoded { root, problems }
     }
 }
@@ -155,6 +178,11 @@ impl Tree {
 /// An element that holds what follows, up to the record type after `record`'s own.
 pub fn open(record: &Record, name: &str) -> Step {
     Step::Open(Element::new(name), record.kind + 1)
+}
+
+/// Passes over a record and all that follows, up to the record type after its own.
+pub fn skip_block(record: &Record) -> Step {
+    Step::SkipTo(record.kind + 1)
 }
 
 /// The word at `index` in a list separated by spaces, where `-` holds a place that has none.
@@ -172,8 +200,14 @@ pub fn sqref(ranges: &[Range]) -> String {
 pub trait Attributes: Sized {
     fn with_optional(self, name: &str, value: Option<impl ToString>) -> Self;
 
+    /// One text for each name, unless it is absent or empty.
+    fn with_texts(self, record: &mut Record, names: &str) -> Self;
+
     /// One boolean for each name, from the lowest bit up. `-` passes over a bit, and `!` inverts it.
     fn with_bits(self, flags: impl Into<u32>, names: &str) -> Self;
+
+    /// The same for the bits that are set, where XML leaves out the others.
+    fn with_set_bits(self, flags: impl Into<u32>, names: &str) -> Self;
 }
 
 impl Attributes for Element {
@@ -182,6 +216,12 @@ impl Attributes for Element {
             Some(value) => self.with_attr(name, value),
             None => self,
         }
+    }
+
+    fn with_texts(self, record: &mut Record, names: &str) -> Self {
+        names.split_ascii_whitespace().fold(self, |element, name| {
+            element.with_optional(name, Some(record.text()).filter(|it| !it.is_empty()))
+        })
     }
 
     fn with_bits(mut self, flags: impl Into<u32>, names: &str) -> Self {
@@ -195,5 +235,11 @@ impl Attributes for Element {
             }
         }
         self
+    }
+
+    fn with_set_bits(self, flags: impl Into<u32>, names: &str) -> Self {
+        let (flags, names) = (flags.into(), names.split_ascii_whitespace().zip(0..));
+        let set = names.filter(|(_, bit)| flags >> bit & 1 != 0);
+        set.fold(self, |element, (name, _)| element.with_bits(1u8, name))
     }
 }

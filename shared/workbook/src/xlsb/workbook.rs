@@ -4,7 +4,7 @@ use super::Formulas;
 use super::formula::scope::{Book, Name, Scope, Span, Table};
 use super::layout::Password;
 use super::record::{Record, Records};
-use super::tree::{Attributes, Step, Transcoded, Tree, open, word};
+use super::tree::{Attributes, Step, Transcoded, Tree, open, skip_block, word};
 use crate::ReadError;
 use crate::limits::{SHEETS, XML_NODES};
 use crate::package::Relationships;
@@ -161,8 +161,16 @@ fn decode(record: &mut Record, formulas: &mut Formulas, password: &mut Password)
         131 => open(record, "workbook"),
         143 => open(record, "sheets"),
         353 => open(record, "externalReferences"),
-        // Windows, pivot and slicer caches, smart tags, function groups and calculation features.
-        135 | 384 | 597 | 1073 | 1075 | 2083 | 5095 => Step::SkipTo(record.kind + 1),
+        2121 => open(record, "dataModel"),
+        2123 => open(record, "modelTables"),
+        2126 => open(record, "modelRelationships"),
+        // Windows, smart tags, errors of a recovery, and calculation features.
+        135 | 597 | 608 | 5095 => skip_block(record),
+        // Lists of the parts that hold pivot caches, pivots of charts, slicers and timelines.
+        384 | 1070 | 1113 | 2048 | 2051 | 2080 | 2083 => skip_block(record),
+        2075 | 2076 => Step::Skip,
+        // Function groups, and the help for a macro's arguments.
+        1036 => Step::Skip,
         664 => Step::SkipTo(666),
         // What wrote the file and where, options for the web and for pictures, and the scope's records.
         16 | 128 | 154 | 155 | 549 | 553 | 1117 | 2071 | 2091 | 357 | 358 | 361 | 362 | 667 => {
@@ -234,6 +242,9 @@ fn leaf(record: &mut Record, formulas: &mut Formulas, password: &mut Password) -
         548 => Element::new("fileSharing")
             .with_bits(record.u16(), "readOnlyRecommended")
             .with_optional("reservationPassword", password.read(record)),
+        2125 => Element::new("modelTable").with_texts(record.skip(4), "id name connection"),
+        2128 => Element::new("modelRelationship")
+            .with_texts(record.skip(4), "fromTable fromColumn toTable toColumn"),
         397 => Element::new("customWorkbookView")
             .with_bits(record.skip(42).u32() >> 16, "personalView")
             .with_attr("name", record.text()),

@@ -3,6 +3,7 @@
 mod functions;
 pub mod operand;
 pub mod scope;
+mod structured;
 
 use std::mem::take;
 
@@ -221,7 +222,7 @@ impl Decoder<'_> {
             0x16 => String::new(),
             0x17 => operand::string(input),
             0x18 => match input.u8() {
-                0x19 => operand::structured(input, &mut self.extra, scope)?,
+                0x19 => structured::reference(input, &mut self.extra, scope)?,
                 0x1D => self.site.pivot_fields.get(input.u32() as usize)?.clone(),
                 _ => return None,
             },

@@ -1,8 +1,7 @@
-//! The text of a formula's operands: constants, areas and structured references.
+//! The text of a formula's operands: constants and areas.
 
 use xldiff_formula::{Area, CellRef, Corner, MAX_COLUMNS, MAX_ROWS, Shape};
 
-use super::scope::Scope;
 use crate::xlsb::record::Record;
 
 pub const COLUMN_IS_RELATIVE: u16 = 0x4000;
@@ -98,59 +97,4 @@ pub fn area(input: &mut Record, origin: CellRef) -> String {
         () => Shape::Block,
     };
     Area { first, last, shape }.to_string()
-}
-
-/// A `PtgList`, such as `Sales[[#Totals],[Qty]]`.
-pub fn structured(input: &mut Record, extra: &mut Record, scope: &Scope) -> Option<String> {
-    let (span, flags, table) = (input.u16(), input.u16(), input.u32());
-    let ends = [input.u16(), input.u16()];
-    let bit = |number: u16| flags >> number & 1 != 0;
-    let count = usize::from(flags & 0b11);
-    let (name, columns) = if bit(13) {
-        // The table is in another workbook, and a `PtgExtraList` spells it out.
-        let name_length = extra.skip(3).u16();
-        let name = scope.book_prefix(span)? + &extra.utf16(name_length.into());
-        let columns = (0..count).map(|_| {
-            let length = extra.skip(2).u32();
-            extra.utf16(length as usize)
-        });
-        (name, columns.collect())
-    } else if bit(12) {
-        return Some("#REF!".to_owned());
-    } else {
-        let table = scope.tables.get(&table)?;
-        let columns = ends.iter().take(count);
-        let columns = columns.map(|&index| table.columns.get(usize::from(index)).cloned());
-        (table.name.clone(), columns.collect::<Option<Vec<_>>>()?)
-    };
-    let mut items: Vec<String> = ["All", "Headers", "Data", "Totals", "This Row"]
-        .iter()
-        .zip(2..)
-        .filter(|(_, number)| bit(*number))
-        .map(|(rows, _)| format!("[#{rows}]"))
-        .collect();
-    if !columns.is_empty() {
-        let columns: Vec<String> = columns.iter().map(|name| column(name)).collect();
-        items.push(columns.join(":"));
-    }
-    let padding = if bit(7) { " " } else { "" };
-    let spaced = |name: &String| name.starts_with(' ') || name.ends_with(' ');
-    Some(match items.as_slice() {
-        [only] if count < 2 && !columns.iter().any(spaced) => format!("{name}{only}"),
-        _ => {
-            let items = items.join(if bit(8) { ", " } else { "," });
-            format!("{name}[{padding}{items}{padding}]")
-        }
-    })
-}
-
-fn column(name: &str) -> String {
-    let mut text = String::from("[");
-    for character in name.chars() {
-        if matches!(character, '[' | ']' | '#' | '\'' | '@') {
-            text.push('\'');
-        }
-        text.push(character);
-    }
-    text + "]"
 }

@@ -1,0 +1,144 @@
+//! Where data comes from, as the XML twins say it: links to other files, connections and query tables.
+
+use super::record::Record;
+use super::tree::{Attributes, Step, skip_block, word};
+use crate::xml::Element;
+
+pub fn external_link(record: &mut Record) -> Option<Step> {
+    Some(match record.kind {
+        360 => {
+            let link = match record.u16() {
+                0 => Element::new("externalBook").with_attr("r:id", record.text()),
+                1 => Element::new("ddeLink")
+                    .with_attr("ddeService", record.text())
+                    .with_attr("ddeTopic", record.text()),
+                _ => Element::new("oleLink")
+                    .with_attr("r:id", record.text())
+                    .with_attr("progId", record.text()),
+            };
+            Step::Open(link, 588)
+        }
+        359 => {
+            let mut sheets = Element::new("sheetNames");
+            sheets.children =
+                record.list(|it| Element::new("sheetName").with_attr("val", it.text()));
+            Step::Leaf(sheets)
+        }
+        577 => Step::Open(
+            Element::new("definedName").with_attr("name", record.text()),
+            587,
+        ),
+        586 => {
+            let sheet = record.skip(2).u32().checked_sub(1);
+            Step::Leaf(Element::new("scope").with_optional("sheetId", sheet))
+        }
+        // What the other workbook held when it was last seen.
+        363 | 578 => skip_block(record),
+        // The same of a name, and other spellings of the link's path.
+        585 | 5108 => Step::Skip,
+        _ => return None,
+    })
+}
+
+pub fn connections(record: &mut Record) -> Option<Step> {
+    let element = match record.kind {
+        429 => Element::new("connections"),
+        201 => connection(record)?,
+        203 => {
+            let (kind, flags) = (record.u32(), record.u8());
+            Element::new("dbPr")
+                .with_attr("commandType", kind)
+                .with_attr("connection", record.text())
+                .with_optional("command", record.text_if(flags, 1))
+                .with_optional("serverCommand", record.text_if(flags, 0))
+        }
+        261 => {
+            let (options, flags) = (record.u32(), record.u8());
+            let names = "xml sourceData parsePre consecutive firstRow - textDates - htmlTables";
+            Element::new("webPr")
+                .with_attr("htmlFormat", word("none rtf all", options & 255)?)
+                .with_bits(options >> 8, names)
+                .with_optional("url", record.text_if(flags, 2))
+                .with_optional("post", record.text_if(flags, 0))
+                .with_optional("editPage", record.text_if(flags, 1))
+        }
+        538 => Element::new("textPr")
+            .with_attr("options", hex::encode(record.take(12)))
+            .with_attr("sourceFile", record.text()),
+        540 => Element::new("textFields"),
+        205 => cube_options(record),
+        1068 => Element::new("connection").with_texts(record.skip(4), "culture embeddedDataId"),
+        // From here on, the connections that feed the data model.
+        2109 => {
+            let names = "- model excludeFromRefreshAll autoDelete usedByAddin";
+            Element::new("connection").with_set_bits(record.skip(4).u8(), names)
+        }
+        2111 => Element::new("oledbPr").with_texts(record.skip(4), "connection"),
+        2118 => Element::new("dbTables"),
+        _ => return connection_leaf(record).map(Step::Leaf),
+    };
+    Some(Step::Open(element, record.kind + 1))
+}
+
+fn connection_leaf(record: &mut Record) -> Option<Element> {
+    Some(match record.kind {
+        542 => Element::new("textField")
+            .with_attr("type", record.u32())
+            .with_attr("position", record.u32()),
+        2116 => Element::new("rangePr").with_texts(record.skip(4), "sourceName"),
+        2117 => Element::new("dbCommand").with_texts(record.skip(4), "text"),
+        2120 => Element::new("dbTable").with_texts(record.skip(4), "name"),
+        _ => return None,
+    })
+}
+
+fn cube_options(record: &mut Record) -> Element {
+    const USUALLY_SET: u8 = 0b11_1100;
+    let names = "local !localRefresh !serverFill !serverFontColor !serverFont !serverNumberFormat sendLocale";
+    let (flags, rows, present) = (record.u8(), record.u32(), record.u8());
+    Element::new("olapPr")
+        .with_set_bits(flags ^ USUALLY_SET, names)
+        .with_optional("rowDrillCount", Some(rows).filter(|&rows| rows > 0))
+        .with_optional("localConnection", record.text_if(present, 0))
+}
+
+fn connection(record: &mut Record) -> Option<Element> {
+    let names = "keepAlive - deleted onlyUseConnectionFile background refreshOnLoad saveData";
+    let connection = Element::new("connection")
+        .with_attr("savePassword", u8::from(record.skip(2).u8() == 1))
+        .with_attr("interval", record.skip(1).u16())
+        .with_bits(record.u16(), names);
+    let present = record.u16();
+    let mut connection = connection
+        .with_attr("type", record.u32())
+        .with_attr("reconnectionMethod", record.u32())
+        .with_attr("id", record.u32())
+        .with_attr(
+            "credentials",
+            word("integrated none stored prompt", record.u8())?,
+        );
+    let texts = [
+        "sourceFile",
+        "odcFile",
+        "description",
+        "name",
+        "singleSignOnId",
+    ];
+    for (name, bit) in texts.into_iter().zip(0..) {
+        connection = connection.with_optional(name, record.text_if(present, bit));
+    }
+    Some(connection)
+}
+
+pub fn query_table(record: &mut Record) -> Option<Step> {
+    Some(match record.kind {
+        447 => {
+            let table = Element::new("queryTable").with_attr("connectionId", record.skip(6).u32());
+            Step::Open(table.with_attr("name", record.text()), 448)
+        }
+        // The fields that the last refresh returned, and whether its rows all fitted.
+        449 => skip_block(record),
+        2067 => Step::Skip,
+        _ => return None,
+    })
+}
