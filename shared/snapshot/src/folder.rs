@@ -1,5 +1,7 @@
 //! A snapshot as a folder, with `manifest.json` directly in it.
 
+mod scratch;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
@@ -8,6 +10,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
+
+pub use scratch::Scratch;
 
 use crate::{File, FileEntry, Manifest, ParseError, Snapshot, Source, WriteError};
 
@@ -49,27 +53,16 @@ fn relative(folder: &Path, path: &Path) -> String {
 /// Writes beside `folder` and then renames, so that the folder never holds half a snapshot.
 /// It may be new, empty, or hold an earlier snapshot and nothing else.
 pub fn write(snapshot: &Snapshot, folder: &Path) -> Result<Manifest, WriteError> {
-    let folder = &match folder.canonicalize() {
-        Ok(real) => check_replaceable(folder).map(|()| real)?,
-        Err(_) => std::path::absolute(folder).map_err(WriteError::at(folder))?,
-    };
-    let parent = folder.parent().unwrap_or(folder);
-    fs::create_dir_all(parent).map_err(WriteError::at(parent))?;
-    let staging = tempfile::Builder::new()
-        .prefix(".xldiff-")
-        .tempdir_in(parent);
-    let staging = staging.map_err(WriteError::at(folder))?;
-    let (new, old) = (staging.path().join("new"), staging.path().join("old"));
-    let manifest = write_new(snapshot, &new)?;
-    let replacing = folder.exists();
-    if replacing {
-        fs::rename(folder, &old).map_err(WriteError::at(folder))?;
+    let real = folder
+        .canonicalize()
+        .or_else(|_| std::path::absolute(folder));
+    let real = &real.map_err(WriteError::at(folder))?;
+    let scratch = Scratch::new(real.parent().unwrap_or(real)).map_err(WriteError::at(folder))?;
+    if real.exists() {
+        check_replaceable(folder)?;
     }
-    let placed = fs::rename(&new, folder);
-    if placed.is_err() && replacing {
-        fs::rename(&old, folder).map_err(WriteError::at(folder))?;
-    }
-    placed.map_err(WriteError::at(folder))?;
+    let manifest = write_new(snapshot, scratch.path())?;
+    scratch.replace(real).map_err(WriteError::at(folder))?;
     Ok(manifest)
 }
 
