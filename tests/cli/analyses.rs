@@ -41,6 +41,7 @@ fn check_finds_each_planted_fault_and_passes_the_clean_twin() {
             &["inconsistent_formula D7"],
         ),
         (row, "K-006 | '21 | 12 | =B{r}*C{r}", &["number_as_text B7"]),
+        (row, "K-006 | 21 | 12 | =B{r} * C{r}", &[]),
         ("D2:D13", "D2:D11", &["short_total D14"]),
         ("D2:D13", "D4:D13", &["short_total D14"]),
         ("SUM(D2:D13)", "ROUND(SUM(D2:D12),2)", &["short_total D14"]),
@@ -61,6 +62,20 @@ fn check_finds_each_planted_fault_and_passes_the_clean_twin() {
         assert!(clean().contains(from));
         desk.book("in.xlsx", &[("S", &clean().replacen(from, to, 1))]);
         assert_eq!(findings(&desk, &[]), expected, "{to}");
+    }
+}
+
+#[test]
+fn the_target_of_an_interpolation_is_an_input_and_no_slip() {
+    let desk = Desk::new();
+    let years = "1 | =A1+1 | =B1+1 | =C1+1 | =D1+1 | =E1+1";
+    let path = "0 | =A2+$H2 | =B2+$H2 | =C2+$H2 | =D2+$H2 | 9 | | ";
+    for (step, expected) in [
+        ("=(F2-A2)/5", &[][..]),
+        ("2", &["hardcoded_in_formulas F2"]),
+    ] {
+        desk.book("in.xlsx", &[("S", &format!("{years}\n{path}{step}"))]);
+        assert_eq!(findings(&desk, &[]), expected, "{step}");
     }
 }
 

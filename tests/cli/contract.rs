@@ -72,6 +72,14 @@ fn a_rule_that_tests_nothing_fails() {
         ),
         (&CONTRACT.replace("Placed:", "Amount:"), "duplicate"),
         ("owner: finance", "test nothing"),
+        (
+            &CONTRACT.replace("    primary_key: Order", "\tprimary_key: Order"),
+            "line 4 is indented with a tab",
+        ),
+        (
+            &CONTRACT.replace("header_row: 1", "header_row: one"),
+            "plain number, not \"one\"",
+        ),
     ] {
         desk.write("contract.yaml", contract);
         let refused = desk.run(&["check", "in.xlsx", "--contract", "contract.yaml"]);
@@ -131,4 +139,27 @@ fn files_as_people_type_them_pass_like_clean_ones() {
         .1,
         [""; 0]
     );
+}
+
+#[test]
+fn a_contract_that_was_pasted_or_loosely_typed_finds_what_a_clean_one_does() {
+    let orders = ORDERS.replace("paid", "").replace("60.5", "60.501");
+    for contract in [
+        format!("```yaml\n{CONTRACT}```\n"),
+        CONTRACT.replace(": ", ":\u{a0}").replace("  ", "\u{a0} "),
+        CONTRACT
+            .replace("row: 1", "row: \"1\"")
+            .replace("0.005", "'0.005'"),
+        CONTRACT
+            .replace("false", "No")
+            .replace("number,", "Number,"),
+    ] {
+        assert_eq!(
+            test(&contract, &orders, CUSTOMERS).1,
+            ["not_null C3"],
+            "{contract}"
+        );
+    }
+    let [contract, orders] = [CONTRACT, ORDERS].map(|text| text.replace("Amount", "2025"));
+    assert_eq!(test(contract, &orders, CUSTOMERS).1, [""; 0]);
 }

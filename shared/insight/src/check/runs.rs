@@ -1,7 +1,7 @@
 //! Cells that are unlike their neighbours: typed numbers and odd formulas in a filled run, and
 //! numbers stored as text.
 
-use xldiff_formula::{Axis, CellRef, Formula, Shape};
+use xldiff_formula::{Axis, CellRef, Formula, Range, Shape, tokenize};
 use xldiff_snapshot::{Cell, FormulaId, Number, Sheet, Value};
 
 use super::{Fault, Rule};
@@ -9,6 +9,8 @@ use crate::graph::Graph;
 
 /// How many typed numbers in a row still count as an interruption of a run.
 const LONGEST_GAP: i32 = 3;
+/// How many of the formulas that read a cell are looked at.
+const MOST_READERS: usize = 20;
 
 struct Around<'a> {
     sheet: &'a Sheet,
@@ -139,6 +141,7 @@ impl<'a> Around<'a> {
             .into_iter()
             .any(|steps| self.formula(axis, steps) == Some(own));
         moves(usual, axis)
+            && !is_respaced(formula, usual, self.at)
             && !is_subtotal
             && !is_crossing
             && !takes_turns
@@ -152,6 +155,28 @@ fn moves(formula: &Formula, axis: Axis) -> bool {
         || formula
             .references()
             .any(|r| !r.area.first.is_fixed(axis) || !r.area.last.is_fixed(axis))
+}
+
+/// Whether two formulas differ only in the spaces and line ends between their tokens.
+fn is_respaced(one: &Formula, other: &Formula, at: CellRef) -> bool {
+    let [one, other] = [one, other].map(|formula| formula.text(at));
+    let words = |text| {
+        let words = tokenize(text).map(|token| token.text);
+        words.filter(|word| !word.trim().is_empty())
+    };
+    words(&one).eq(words(&other))
+}
+
+/// Whether the formula before a typed number is worked out from it, directly or through one more
+/// cell. The number is then a target that the run leads up to, as in an interpolation.
+fn is_target(graph: &Graph<'_>, sheet: usize, at: CellRef) -> bool {
+    let readers = |cells: Range| {
+        let readers = graph.dependents(sheet, cells).take(MOST_READERS);
+        readers.filter_map(move |(run, cells)| (graph.runs[run].sheet == sheet).then_some(cells))
+    };
+    let before = [at.offset(-1, 0), at.offset(0, -1)];
+    let is_before = |cells: Range| before.iter().flatten().any(|&at| cells.contains(at));
+    readers(at.into()).any(|cells| is_before(cells) || readers(cells).any(is_before))
 }
 
 /// Codes keep their leading zeros, signs and length on purpose.
@@ -208,7 +233,7 @@ pub(super) fn find(graph: &Graph<'_>, index: usize, sheet: &Sheet, faults: &mut 
                 let is_summed = || {
                     graph
                         .dependents(index, cell.at.into())
-                        .take(20)
+                        .take(MOST_READERS)
                         .any(|(run, _)| {
                             let run = &graph.runs[run];
                             let text = graph.snapshot.sheets[run.sheet]
@@ -239,7 +264,8 @@ pub(super) fn find(graph: &Graph<'_>, index: usize, sheet: &Sheet, faults: &mut 
                     && value.number().is_some()
                     && Axis::BOTH
                         .into_iter()
-                        .any(|axis| around.interrupts_run(axis) == Some(true)) =>
+                        .any(|axis| around.interrupts_run(axis) == Some(true))
+                    && !is_target(graph, index, cell.at) =>
             {
                 faults.push(Fault::at(
                     Rule::HardcodedInFormulas,

@@ -3,10 +3,13 @@
 mod rules;
 mod sums;
 mod table;
+mod yaml;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+
+use yaml::{Names, Number, Switch};
 
 /// Far more than any contract that a person writes.
 const LARGEST: usize = 1 << 20;
@@ -40,7 +43,7 @@ struct TableRules {
     sheet: Option<String>,
     /// The name of an Excel table, in place of sheet, header row and range.
     table: Option<String>,
-    header_row: Option<u32>,
+    header_row: Option<Number<u32>>,
     #[serde(alias = "range")]
     data_range: Option<String>,
     primary_key: Names,
@@ -57,19 +60,18 @@ struct FieldRules {
     #[serde(rename = "type")]
     kind: Option<Type>,
     allowed_values: Option<Vec<String>>,
-    nullable: Option<bool>,
-    not_null: bool,
-    unique: bool,
-    sensitive: bool,
+    nullable: Option<Switch>,
+    not_null: Switch,
+    unique: Switch,
+    sensitive: Switch,
     /// A number, or a date such as `2025-01-31`.
     min: Option<String>,
     max: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(try_from = "String")]
 enum Type {
-    #[serde(alias = "text")]
     String,
     Number,
     Integer,
@@ -83,7 +85,7 @@ struct ForeignKey {
     column: String,
     references: Source,
     #[serde(default)]
-    nullable: bool,
+    nullable: Switch,
 }
 
 /// A column of a table, or a range.
@@ -100,52 +102,12 @@ struct Source {
 #[serde(deny_unknown_fields)]
 struct Balance {
     name: Option<String>,
-    #[serde(deserialize_with = "one_or_more")]
+    #[serde(deserialize_with = "yaml::sources")]
     left: Vec<Source>,
-    #[serde(deserialize_with = "one_or_more")]
+    #[serde(deserialize_with = "yaml::sources")]
     right: Vec<Source>,
     #[serde(default)]
-    tolerance: f64,
-}
-
-/// One column or a list of them.
-#[derive(Clone, Debug, Default)]
-struct Names(Vec<String>);
-
-fn items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<serde_norway::Value>, D::Error> {
-    Ok(match serde_norway::Value::deserialize(deserializer)? {
-        serde_norway::Value::Sequence(items) => items,
-        item => vec![item],
-    })
-}
-
-impl<'de> Deserialize<'de> for Names {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = |item| match item {
-            serde_norway::Value::String(name) => Ok(name),
-            serde_norway::Value::Number(year) => Ok(year.to_string()),
-            _ => Err(serde::de::Error::custom(
-                "expected the name of a column, or a list of names",
-            )),
-        };
-        items(deserializer)?
-            .into_iter()
-            .map(name)
-            .collect::<Result<_, _>>()
-            .map(Names)
-    }
-}
-
-/// Text alone is a range: `Summary!B9`.
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
-    let source = |item| match item {
-        serde_norway::Value::String(range) => Ok(Source {
-            range: Some(range),
-            ..Source::default()
-        }),
-        item => serde_norway::from_value(item).map_err(serde::de::Error::custom),
-    };
-    items(deserializer)?.into_iter().map(source).collect()
+    tolerance: Number<f64>,
 }
 
 impl Contract {
@@ -160,11 +122,7 @@ impl Contract {
         if text.contains('\u{fffd}') {
             return Err(ContractError("it is not UTF-8; save it as that".to_owned()));
         }
-        // Only this first reading refuses a repeated key, which would drop a rule.
-        serde_norway::from_str::<serde_norway::Value>(&text)
-            .map_err(|error| ContractError(error.to_string()))?;
-        let contract: Self =
-            serde_norway::from_str(&text).map_err(|error| ContractError(error.to_string()))?;
+        let contract: Self = yaml::read(&text).map_err(ContractError)?;
         contract
             .problem()
             .map_or(Ok(contract), |problem| Err(ContractError(problem)))
@@ -182,7 +140,7 @@ impl Contract {
                 .flatten();
             let problem = match (&table.sheet, &table.table, &table.data_range) {
                 (None, None, _) => "it needs a sheet or a table".to_owned(),
-                _ if table.header_row == Some(0) => "rows count from 1".to_owned(),
+                _ if table.header_row == Some(Number(0)) => "rows count from 1".to_owned(),
                 (.., Some(range)) if range.trim().parse::<xldiff_formula::Range>().is_err() => {
                     format!("{range:?} is not a range such as A2:F500 or A:F")
                 }
@@ -198,8 +156,14 @@ impl Contract {
         let empty_side = self.balances.iter().position(|balance| {
             balance.left.is_empty()
                 || balance.right.is_empty()
-                || !(0.0..f64::INFINITY).contains(&balance.tolerance)
+                || !(0.0..f64::INFINITY).contains(&balance.tolerance.0)
         });
-        (self.tables.iter().enumerate().find_map(of_table)).or(empty_side.map(|index| format!("balances[{index}]: it needs something on each side, and a tolerance of zero or more")))
+        let of_balance = |index| {
+            format!(
+                "balances[{index}]: it needs something on each side, and a tolerance of zero or more"
+            )
+        };
+        let in_tables = self.tables.iter().enumerate().find_map(of_table);
+        in_tables.or(empty_side.map(of_balance))
     }
 }

@@ -6,7 +6,7 @@ use xldiff_formula::CellRef;
 use xldiff_snapshot::{Calendar, Number, Snapshot, Value};
 
 use super::table::{Table, filled};
-use super::{Contract, FieldRules, TableRules, Type};
+use super::{Contract, FieldRules, Switch, TableRules, Type};
 use crate::check::{Fault, Rule};
 use crate::place::folded;
 
@@ -131,7 +131,7 @@ impl<'a> Tester<'a> {
             );
         }
         let required = FieldRules {
-            not_null: true,
+            not_null: Switch(true),
             ..FieldRules::default()
         };
         for (name, field) in rules
@@ -142,7 +142,7 @@ impl<'a> Tester<'a> {
             if let Ok(col) = table.column(name) {
                 self.field(table, name, col, field);
             }
-            if field.unique {
+            if field.unique.0 {
                 self.unique(table, std::slice::from_ref(name), false);
             }
         }
@@ -168,7 +168,7 @@ impl<'a> Tester<'a> {
             };
             for (at, value) in table.values(col) {
                 let problem = match value {
-                    None if !key.nullable => "it is empty".to_owned(),
+                    None if !key.nullable.0 => "it is empty".to_owned(),
                     Some(value) if !known.contains(&self.key(value)) => format!(
                         "{} is not in {}",
                         self.told(table.sheet, at, value),
@@ -206,7 +206,7 @@ impl<'a> Tester<'a> {
                 ))
             };
             let value = match value {
-                None if field.not_null || field.nullable == Some(false) => {
+                None if field.not_null.0 || field.nullable == Some(Switch(false)) => {
                     Err((Rule::NotNull, "it is empty"))
                 }
                 Some(Value::Empty) => Err((

@@ -136,7 +136,7 @@ impl<'a> Tester<'a> {
                     .contains(&(found.sheet, at.line(Axis::Column)))
             });
         }
-        if (sums[0] - sums[1]).abs() > balance.tolerance + ROUNDING * size {
+        if (sums[0] - sums[1]).abs() > balance.tolerance.0 + ROUNDING * size {
             let [left, right] = sums.map(|sum| Number::from_f64(sum).unwrap_or_default());
             let problem = if is_sensitive {
                 "the two sides differ".to_owned()

@@ -53,7 +53,7 @@ impl TableRules {
         let marked = self
             .fields
             .iter()
-            .filter(|(_, field)| field.sensitive)
+            .filter(|(_, field)| field.sensitive.0)
             .map(|(name, _)| name);
         marked
             .chain(&self.sensitive_columns.0)
@@ -68,7 +68,7 @@ impl<'a> Table<'a> {
             .as_deref()
             .and_then(|range| range.trim().parse().ok())
             .unwrap_or(Range::SHEET);
-        let mut header_row = rules.header_row.map(|row| (row - 1).min(MAX_ROWS - 1));
+        let mut header_row = rules.header_row.map(|row| (row.0 - 1).min(MAX_ROWS - 1));
         let sheet = match (&rules.table, &rules.sheet) {
             (Some(name), _) => {
                 let mut tables = snapshot

@@ -1,51 +1,19 @@
-//! A workbook for a newcomer or a language model, in chunks that carry their addresses.
+//! The chunks of a description: each sheet's tables, inputs, outputs, formulas and objects.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{Kind, ScriptKind, Snapshot, Visibility};
+use xldiff_snapshot::{Kind, ScriptKind};
 
-use crate::graph::{Graph, Run, swept};
+use crate::graph::{Graph, Run};
 use crate::place::{Captions, Spot};
 
 const ITEMS_A_CHUNK: usize = 40;
 /// Of one kind on one sheet.
 const MOST_ITEMS: usize = 200;
-/// A larger range that formulas read is data, not a set of inputs.
-const LARGEST_INPUT: u64 = 60;
 const LONG_LIST: usize = 12;
 const LONGEST_FORMULA: usize = 400;
-
-#[derive(Debug, Serialize)]
-pub struct Description {
-    pub schema_version: u32,
-    pub workbook: String,
-    pub sheets: Vec<SheetOutline>,
-    pub flow: Vec<Flow>,
-    pub chunks: Vec<Chunk>,
-    /// Formulas whose sources cannot be known without running them.
-    pub unresolved_formulas: usize,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct SheetOutline {
-    pub name: String,
-    pub state: Visibility,
-    pub range: Option<Range>,
-    pub values: usize,
-    pub formulas: usize,
-    pub formula_families: usize,
-}
-
-/// So many formulas of the sheet `to` read the sheet or the workbook `from`.
-#[derive(Debug, Serialize)]
-pub struct Flow {
-    pub from: String,
-    pub to: String,
-    pub formulas: u64,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -87,93 +55,10 @@ pub struct Item {
     pub cells: u64,
 }
 
-struct Describer<'a> {
+pub(super) struct Describer<'a> {
     graph: &'a Graph<'a>,
     captions: Captions<'a>,
-    chunks: Vec<Chunk>,
-}
-
-pub fn describe(snapshot: &Snapshot) -> Description {
-    let graph = Graph::new(snapshot);
-    let mut describer = Describer {
-        graph: &graph,
-        captions: Captions::new(snapshot),
-        chunks: Vec::new(),
-    };
-    let mut flow: BTreeMap<(usize, String), u64> = BTreeMap::new();
-    let mut read: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); snapshot.sheets.len()];
-    for run in &graph.runs {
-        let links = graph.links(run);
-        let sheets = links
-            .cells
-            .iter()
-            .filter(|link| link.sheet != run.sheet)
-            .map(|link| &snapshot.sheets[link.sheet].name);
-        for from in sheets.chain(&links.books).collect::<BTreeSet<_>>() {
-            *flow.entry((run.sheet, from.clone())).or_default() += run.range.cell_count();
-        }
-        for link in &links.cells {
-            read[link.sheet].extend(
-                Some(swept(link.area, run.range))
-                    .filter(|range| range.cell_count() <= LARGEST_INPUT),
-            );
-        }
-    }
-    for (sheet, read) in read.iter().enumerate() {
-        let runs = &graph.runs[graph.runs.partition_point(|run| run.sheet < sheet)
-            ..graph.runs.partition_point(|run| run.sheet <= sheet)];
-        describer.sheet(sheet, runs, read);
-    }
-    let scripts = snapshot.scripts.iter().filter(|script| {
-        script.code.as_ref().is_none_or(|code| {
-            code.lines()
-                .any(|line| !line.starts_with("Attribute ") && !line.is_empty())
-        })
-    });
-    let scripts = scripts.map(|script| {
-        named(
-            &script.name,
-            if script.kind == ScriptKind::Query {
-                "query"
-            } else {
-                "VBA module"
-            },
-        )
-    });
-    let items: Vec<Item> = describer.objects(None).into_iter().chain(scripts).collect();
-    describer.add(ChunkKind::Objects, None, items.len(), items.into_iter());
-    let outline = |sheet: &xldiff_snapshot::Sheet| SheetOutline {
-        name: sheet.name.clone(),
-        state: sheet.visibility,
-        range: sheet.cells.extent(),
-        values: sheet
-            .cells
-            .iter()
-            .filter(|cell| cell.is_hardcoded())
-            .count(),
-        formulas: sheet
-            .cells
-            .iter()
-            .filter(|cell| cell.formula.is_some())
-            .count(),
-        formula_families: sheet.cells.formulas().len(),
-    };
-    Description {
-        schema_version: crate::SCHEMA_VERSION,
-        workbook: snapshot.provenance.workbook_filename.clone(),
-        sheets: snapshot.sheets.iter().map(outline).collect(),
-        flow: flow
-            .into_iter()
-            .map(|((to, from), formulas)| Flow {
-                from,
-                to: snapshot.sheets[to].name.clone(),
-                formulas,
-            })
-            .collect(),
-        chunks: describer.chunks,
-        unresolved_formulas: graph.unresolved_count(),
-        warnings: snapshot.warnings.clone(),
-    }
+    pub chunks: Vec<Chunk>,
 }
 
 fn named(name: &str, what: &str) -> Item {
@@ -204,7 +89,37 @@ fn stretches(cells: impl Iterator<Item = CellRef>) -> Vec<Range> {
         .collect()
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    pub fn new(graph: &'a Graph<'a>) -> Self {
+        Self {
+            graph,
+            captions: Captions::new(graph.snapshot),
+            chunks: Vec::new(),
+        }
+    }
+
+    /// What belongs to no sheet.
+    pub fn workbook(&mut self) {
+        let scripts = self.graph.snapshot.scripts.iter().filter(|script| {
+            script.code.as_ref().is_none_or(|code| {
+                code.lines()
+                    .any(|line| !line.starts_with("Attribute ") && !line.is_empty())
+            })
+        });
+        let scripts = scripts.map(|script| {
+            named(
+                &script.name,
+                if script.kind == ScriptKind::Query {
+                    "query"
+                } else {
+                    "VBA module"
+                },
+            )
+        });
+        let items: Vec<Item> = self.objects(None).into_iter().chain(scripts).collect();
+        self.add(ChunkKind::Objects, None, items.len(), items.into_iter());
+    }
+
     fn add(
         &mut self,
         kind: ChunkKind,
@@ -262,7 +177,8 @@ impl Describer<'_> {
         }
     }
 
-    fn sheet(&mut self, sheet: usize, runs: &[Run], read: &BTreeSet<Range>) {
+    /// `read` holds the small ranges of the sheet that formulas read.
+    pub fn sheet(&mut self, sheet: usize, runs: &[Run], read: &BTreeSet<Range>) {
         let (graph, cells) = (self.graph, &self.graph.snapshot.sheets[sheet].cells);
         let tables = self.tables(sheet);
         self.add(
