@@ -250,6 +250,7 @@ Resources:
             - Effect: Allow
               Action: ["s3:PutObject", "s3:PutObjectTagging"]
               Resource: [!Sub "${BlobBucket.Arn}/jobs/*", !Sub "${BlobBucket.Arn}/uploads/*"]
+            - { Effect: Allow, Action: "s3:DeleteObject", Resource: !Sub "${BlobBucket.Arn}/jobs/*" }
             - { Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt JobTable.Arn }
             - { Effect: Allow, Action: ["sqs:SendMessage", "sqs:GetQueueAttributes"], Resource: !GetAtt JobQueue.Arn }
             - !If

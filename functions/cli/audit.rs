@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
-use xldiff_report::insight;
 
 use crate::common::Common;
 use crate::input::Input;
@@ -38,7 +37,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         link: args.format.link(),
     };
     if args.common.remote.print(request, &reader, path)?.is_none() {
-        let audit = insight::audit(&reader.open(input)?, reader.password(), args.reveal_paths);
+        let audit =
+            xldiff_insight::audit(&reader.open(input)?, reader.password(), args.reveal_paths);
         output::warn(&audit.warnings);
         args.format
             .write(path, &audit, xldiff_report::write_audit)?;

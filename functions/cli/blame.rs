@@ -22,15 +22,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (reader, path) = (args.common.read.reader()?, args.common.output());
+    let mut fields = args.workbook.fields(&args.common.remote)?;
+    fields["cell"] = serde_json::json!(args.cell);
     let request = Request {
         route: "blame",
         inputs: &[],
-        fields: args.workbook.fields("cell", &args.cell),
+        fields,
         link: args.format.link(),
     };
     if args.common.remote.print(request, &reader, path)?.is_none() {
         let history = args.workbook.history(&reader)?;
-        let blame = xldiff_report::versions::blame(&history.versions, &args.cell, &history)?;
+        let blame = xldiff_history::blame(&history.versions.list, &args.cell, &history)?;
         output::warn(&blame.warnings);
         args.format
             .write(path, &blame, xldiff_report::write_blame)?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use xldiff_report::insight::{self, Contract};
+use xldiff_insight::Contract;
 
 use crate::common::Common;
 use crate::input::{self, Input};
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::from(u8::from(result["passed"] != true)));
     }
     let baseline = baseline.map(|old| reader.open(old)).transpose()?;
-    let check = insight::check(&reader.open(input)?, contract.as_ref(), baseline.as_ref());
+    let check = xldiff_insight::check(&reader.open(input)?, contract.as_ref(), baseline.as_ref());
     output::warn(&check.warnings);
     match args.format {
         Format::Text => output::write_listing(path, |color, out| {

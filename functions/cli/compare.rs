@@ -108,7 +108,7 @@ pub fn either(old: Option<Snapshot>, new: Option<Snapshot>, options: &Options) -
             other.calendar,
         );
     }
-    xldiff_report::insight::compare(
+    xldiff_insight::compare(
         old.as_ref().unwrap_or(&empty),
         new.as_ref().unwrap_or(&empty),
         options,
@@ -147,7 +147,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     old.provenance.include_evaluated |= args.include_evaluated;
     new.provenance.include_evaluated |= args.include_evaluated;
     xldiff_diff::with_same_reader(&mut old, &mut new, |bytes, name| reader.read(bytes, name));
-    let diff = xldiff_report::insight::compare(&old, &new, &options);
+    let diff = xldiff_insight::compare(&old, &new, &options);
     output::warn(&diff.warnings);
     match args.format {
         Format::Text => output::write_listing(path, |color, out| {

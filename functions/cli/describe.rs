@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
-use xldiff_report::insight;
 
 use crate::common::Common;
 use crate::input::Input;
@@ -46,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         link,
     };
     if args.common.remote.print(request, &reader, path)?.is_none() {
-        let description = insight::describe(&reader.open(input)?);
+        let description = xldiff_insight::describe(&reader.open(input)?);
         output::warn(&description.warnings);
         output::write(path, |out| match args.format {
             Format::Markdown => xldiff_report::write_description(&description, out),

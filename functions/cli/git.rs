@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use xldiff_history::git::Repo;
 use xldiff_report::printable;
 use xldiff_snapshot::Snapshot;
 
 use crate::input::{self, EXTENSIONS, Input, Reader};
 use crate::output;
-use crate::repo::Repo;
 
 const ATTRIBUTE: &str = " diff=xldiff";
 

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use xldiff_history::git::Repo;
 use xldiff_snapshot::Snapshot;
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_workbook::{Converter, ReadError, ReadOptions};
-
-use crate::repo::Repo;
 
 /// How workbooks are told from other files in a repo. A file's format is told from its content.
 pub const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xlsb", "xltx", "xltm", "xlam", "xls", "ods"];

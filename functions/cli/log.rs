@@ -23,16 +23,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (reader, path) = (args.common.read.reader()?, args.common.output());
+    let mut fields = args.workbook.fields(&args.common.remote)?;
+    fields["limit"] = serde_json::json!(args.limit);
     let request = Request {
         route: "log",
         inputs: &[],
-        fields: args.workbook.fields("limit", args.limit),
+        fields,
         link: args.format.link(),
     };
     if args.common.remote.print(request, &reader, path)?.is_none() {
         let history = args.workbook.history(&reader)?;
-        let log = xldiff_report::versions::log(
-            &history.versions,
+        let log = xldiff_history::log(
+            &history.versions.list,
             args.limit.unwrap_or(usize::MAX),
             &history,
         );

@@ -13,7 +13,6 @@ mod log;
 mod manual;
 mod output;
 mod remote;
-mod repo;
 mod review;
 #[cfg(feature = "server")]
 mod service;

@@ -42,7 +42,8 @@ pub fn write(
     render: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     if path.is_none() && io::stdout().is_terminal() {
-        return finish(path, &mut Terminal(io::stdout(), Vec::new()), render);
+        let (out, held) = (io::stdout(), Vec::new());
+        return finish(path, &mut Terminal { out, held }, render);
     }
     write_listing(path, |_, out| render(out))
 }
@@ -84,32 +85,31 @@ fn finish(
     }
 }
 
-/// Spells out control characters, a line at a time.
-struct Terminal(io::Stdout, Vec<u8>);
+/// Spells out control characters. It holds back an unfinished line, whose end may be half a character.
+struct Terminal<W> {
+    out: W,
+    held: Vec<u8>,
+}
 
-impl Write for Terminal {
+impl<W: Write> Write for Terminal<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.1.extend(bytes);
-        let whole = self
-            .1
-            .iter()
-            .rposition(|&byte| byte == b'\n')
-            .map_or(0, |end| end + 1);
-        let lines: Vec<u8> = self.1.drain(..whole).collect();
-        for piece in String::from_utf8_lossy(&lines).split_inclusive(['\n', '\t']) {
-            let text = piece.trim_end_matches(['\n', '\t']);
-            write!(
-                self.0,
-                "{}{}",
-                xldiff_report::printable(text),
-                &piece[text.len()..]
-            )?;
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.held.extend(line);
+            if line.ends_with(b"\n") {
+                self.flush()?;
+            }
         }
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        let line = std::mem::take(&mut self.held);
+        for piece in String::from_utf8_lossy(&line).split_inclusive(['\n', '\t']) {
+            let text = piece.trim_end_matches(['\n', '\t']);
+            let end = &piece[text.len()..];
+            write!(self.out, "{}{end}", xldiff_report::printable(text))?;
+        }
+        self.out.flush()
     }
 }
 
@@ -129,4 +129,22 @@ pub fn warn(warnings: &[String]) {
 /// Leaves a large value for the process's end to free, which is much the quicker way.
 pub fn leave<T>(value: T) {
     std::mem::forget(value);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_gets_all_the_text_and_no_control_character() {
+        let (out, held) = (Vec::new(), Vec::new());
+        let mut terminal = Terminal { out, held };
+        for byte in "é\t\u{1b}[2J\nlast".bytes() {
+            terminal.write_all(&[byte]).unwrap();
+        }
+        terminal.flush().unwrap();
+        let shown = String::from_utf8(terminal.out).unwrap();
+        assert!(shown.starts_with("é\t") && shown.ends_with("[2J\nlast"));
+        assert!(!shown.contains('\u{1b}'));
+    }
 }

@@ -49,6 +49,13 @@ impl Remote {
         Ok(Some(result))
     }
 
+    pub fn is_named(&self) -> bool {
+        #[cfg(feature = "server")]
+        return self.server.url().is_some();
+        #[cfg(not(feature = "server"))]
+        false
+    }
+
     #[cfg(feature = "server")]
     pub fn run(
         &self,

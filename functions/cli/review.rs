@@ -1,20 +1,19 @@
 //! `xldiff review`: one Markdown review of all the workbooks that a range of commits changed.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 use xldiff_diff::{Category, Flag, Options};
+use xldiff_history::git::{Blob, Repo};
 use xldiff_report::escape_markdown;
 
 use crate::common::Common;
 use crate::compare::{self, DiffArgs};
-use crate::input::{self, EXTENSIONS, Input, Reader};
+use crate::input::{EXTENSIONS, Input, Reader};
 use crate::output;
 use crate::remote::{Remote, Request};
-use crate::repo::Repo;
 
 /// Lets a script find its earlier comment.
 const MARKER: &str = "<!-- xldiff review -->";
@@ -58,9 +57,6 @@ fn trigger(text: &str) -> Result<String, String> {
     }
 }
 
-/// A workbook's path and its blob, which is all zeros for the file in the work tree.
-type Side = Option<(String, String)>;
-
 fn is_workbook(path: &str) -> bool {
     let (name, extension) = (
         path.rsplit('/').next().unwrap_or(path),
@@ -72,53 +68,6 @@ fn is_workbook(path: &str) -> bool {
             .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-fn changed(repo: &Repo, args: &Args) -> Result<Vec<(Side, Side)>> {
-    let mut words = vec![
-        "diff",
-        "--raw",
-        "-z",
-        "--no-abbrev",
-        "--no-relative",
-        "--find-renames",
-        "--end-of-options",
-        &args.range,
-        "--",
-    ];
-    words.extend(args.paths.iter().map(String::as_str));
-    let (listing, mut pairs) = (repo.text(&words)?, Vec::<(Side, Side)>::new());
-    let mut fields = listing.split('\0');
-    while let Some([_, _, old, new, status]) = fields
-        .next()
-        .and_then(|head| <[&str; 5]>::try_from(head.split(' ').collect::<Vec<_>>()).ok())
-    {
-        let from = fields.next().unwrap_or_default();
-        let to = if status.starts_with(['R', 'C']) {
-            fields.next().unwrap_or_default()
-        } else {
-            from
-        };
-        let side = |path: &str, blob: &str, absent| {
-            (status != absent && is_workbook(path)).then(|| (path.to_owned(), blob.to_owned()))
-        };
-        pairs.push((side(from, old, "A"), side(to, new, "D")));
-    }
-    // git cannot see that a zip was moved and edited, but its name tells.
-    let name = |side: &Side| {
-        side.as_ref()
-            .and_then(|(path, _)| Some(Path::new(path).file_name()?.to_owned()))
-    };
-    for index in 0..pairs.len() {
-        let moved = pairs.iter().position(|(old, new)| {
-            old.is_none() && new.is_some() && name(new) == name(&pairs[index].0)
-        });
-        if let Some(target) = moved.filter(|_| pairs[index].1.is_none()) {
-            pairs[target].0 = pairs[index].0.take();
-        }
-    }
-    pairs.retain(|pair| *pair != (None, None));
-    Ok(pairs)
-}
-
 struct Reviewer<'a> {
     repo: Repo,
     reader: Reader,
@@ -128,12 +77,9 @@ struct Reviewer<'a> {
 
 impl Reviewer<'_> {
     /// The Markdown, and the summary as JSON.
-    fn section(&self, sides: [&Side; 2], most_bytes: usize) -> Result<(String, Value)> {
-        let [old, new] = sides.map(|side| {
-            side.as_ref()
-                .map(|(path, blob)| self.input(path, blob))
-                .transpose()
-        });
+    fn section(&self, sides: &[Option<Blob>; 2], most_bytes: usize) -> Result<(String, Value)> {
+        let input = |side: &Option<Blob>| side.as_ref().map(|blob| self.input(blob)).transpose();
+        let [old, new] = sides.each_ref().map(input);
         let (old, new, mut text) = (old?, new?, Vec::new());
         if let (Some(old), Some(new)) = (&old, &new) {
             let request = Request {
@@ -156,17 +102,21 @@ impl Reviewer<'_> {
         Ok((String::from_utf8(text)?, json!(diff.summary)))
     }
 
-    fn input(&self, path: &str, blob: &str) -> Result<Input> {
-        let bytes = match blob.bytes().all(|digit| digit == b'0') {
-            true => input::read_file(
-                &Path::new(&self.repo.text(&["rev-parse", "--show-toplevel"])?).join(path),
-            )?,
-            false => self.repo.content(blob)?,
-        };
+    fn input(&self, blob: &Blob) -> Result<Input> {
         Ok(Input::Bytes {
-            name: path.to_owned(),
-            bytes,
+            name: blob.path.clone(),
+            bytes: self.repo.read(blob)?,
         })
+    }
+}
+
+fn title(sides: &[Option<Blob>; 2]) -> String {
+    let path = |side: &Option<Blob>| side.as_ref().map(|blob| escape_markdown(&blob.path));
+    match sides.each_ref().map(path) {
+        [Some(old), Some(new)] if old != new => format!("{old} → {new}"),
+        [Some(_), Some(new)] => new,
+        [old, None] => format!("{} (deleted)", old.unwrap_or_default()),
+        [None, Some(new)] => format!("{new} (added)"),
     }
 }
 
@@ -190,22 +140,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         options: args.diff.options()?,
         remote: &args.common.remote,
     };
-    let pairs = changed(&reviewer.repo, &args)?;
+    let pairs = reviewer
+        .repo
+        .changed(&args.range, &args.paths, is_workbook)?;
     let (mut body, mut failed_on, mut unread, mut unshown) = (String::new(), BTreeSet::new(), 0, 0);
-    for (done, (old, new)) in pairs.iter().enumerate() {
-        let title =
-            match [old, new].map(|side| side.as_ref().map(|(path, _)| escape_markdown(path))) {
-                [Some(old), Some(new)] if old != new => format!("{old} → {new}"),
-                [Some(_), Some(new)] => new,
-                [old, None] => format!("{} (deleted)", old.unwrap_or_default()),
-                [None, Some(new)] => format!("{new} (added)"),
-            };
+    for (done, sides) in pairs.iter().enumerate() {
+        let title = title(sides);
         let room = (args.max_bytes as usize).saturating_sub(body.len() + RESERVE);
         let share = (room / (pairs.len() - done))
             .max(SMALLEST_SECTION)
             .min(room)
             .saturating_sub(title.len() + 8);
-        let text = match reviewer.section([old, new], share) {
+        let text = match reviewer.section(sides, share) {
             Ok((text, summary)) => {
                 let has = |word: &str| {
                     ["edits_by_flag", "edits_by_category"]

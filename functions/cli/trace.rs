@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
-use xldiff_report::insight::{self, Direction, TraceOptions};
+use xldiff_insight::{Direction, TraceOptions};
 
 use crate::common::Common;
 use crate::input::Input;
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.common.remote.print(request, &reader, path)?.is_some() {
         return Ok(ExitCode::SUCCESS);
     }
-    let trace = insight::trace(&reader.open(input)?, &options)?;
+    let trace = xldiff_insight::trace(&reader.open(input)?, &options)?;
     output::warn(&trace.warnings);
     match args.format {
         Format::Text => output::write_listing(path, |color, out| {

@@ -253,3 +253,17 @@ fn a_long_review_is_cut_to_fit_a_comment() {
         "{review}"
     );
 }
+
+#[test]
+fn review_joins_a_workbook_that_was_moved_and_edited_and_reads_the_work_tree() {
+    let desk = repo(false);
+    fs::remove_file(desk.path(MODEL)).unwrap();
+    desk.book("done/Q3 model.xlsx", &[("Orders", &orders(3))]);
+    desk.git(&["add", "--intent-to-add", "done"]);
+    let review = desk.run(&["review", "HEAD"]).out;
+    let title = "1 workbook changed.\n\n### plans/Q3 model.xlsx → done/Q3 model.xlsx\n";
+    assert!(
+        review.contains(title) && review.contains("Orders"),
+        "{review}"
+    );
+}

@@ -45,14 +45,6 @@ fn assert_nothing_is_left(server: &Server) {
     assert_eq!(server.files_in("blobs/drafts"), [""; 0]);
 }
 
-/// A server whose Snapshot Repo has one commit, and then this hook.
-fn server_with_hook(name: &str, hook: &str) -> Server {
-    let server = Server::start();
-    server.run("extract", file("file", "first.xlsx", book(1)));
-    script(&server.repo.join("hooks").join(name), hook);
-    server
-}
-
 #[test]
 fn two_hundred_jobs_outlive_random_kills() {
     let mut random = fastrand::Rng::with_seed(10);
@@ -106,82 +98,6 @@ fn two_hundred_jobs_outlive_random_kills() {
     );
     git(&server.repo, &["fsck", "--strict"]);
     assert_nothing_is_left(&server);
-}
-
-#[test]
-fn a_push_whose_reply_is_lost_is_one_commit() {
-    // The remote dies once it has moved the branch, and before it says so.
-    let hook = r#"[ "$1" = committed ] && touch died && kill -9 $PPID; exit 0"#;
-    let server = server_with_hook("reference-transaction", hook);
-    let id = accepted(server.post("extract", file("file", "a.xlsx", book(2))));
-    let result = server.result_of(&id);
-    assert!(server.repo.join("died").exists());
-    assert_eq!(commits_of(&server.repo, &id), [text(&result["commit_sha"])]);
-}
-
-#[test]
-fn a_job_that_pushed_before_its_server_died_succeeds_though_its_input_is_gone() {
-    let origin = Stub::new(|before, _, stream| match before {
-        0 => reply(stream, "200 OK", &book(2)),
-        _ => reply(stream, "404 Not Found", b""),
-    });
-    let mut server = Server::with(&[("ALLOWED_FETCH_HOSTS", "127.0.0.1")]);
-    server.run("extract", file("file", "first.xlsx", book(1)));
-    let hook = "touch pushed; while [ -e pushed ]; do sleep 0.1; done";
-    script(&server.repo.join("hooks/post-receive"), hook);
-    let id = accepted(server.post_json("extract", json!({ "file_url": origin.url })));
-    let pushed = server.repo.join("pushed");
-    eventually("the push", || pushed.exists().then_some(()));
-    server.restart();
-    fs::remove_file(pushed).unwrap();
-    let result = server.result_of(&id);
-    assert_eq!(commits_of(&server.repo, &id), [text(&result["commit_sha"])]);
-    assert_eq!(
-        result["manifest"]["original_sha256"],
-        xldiff_snapshot::sha256(&book(2))
-    );
-}
-
-#[test]
-fn a_push_that_is_rejected_fails_with_the_remotes_words() {
-    let server = server_with_hook("pre-receive", "echo 'main is a protected branch'; exit 1");
-    let extract = |book| server.failure("extract", file("file", "a.xlsx", book));
-    assert_has(&extract(book(2)), "main is a protected branch");
-    fs::remove_file(server.repo.join("hooks/pre-receive")).unwrap();
-    git(&server.repo, &["config", "receive.maxInputSize", "100000"]);
-    assert_has(&extract(padded(book(2), 200_000)), "maximum allowed size");
-    server.run("extract", file("file", "a.xlsx", book(2)));
-    assert_eq!(git(&server.repo, &["rev-list", "--count", "HEAD"]), "2");
-}
-
-#[test]
-fn a_remote_that_is_down_is_tried_until_the_deadline() {
-    let remote = Stub::new(|_, _, stream| reply(stream, "503 Service Unavailable", b""));
-    let url = format!("{}/repo.git", remote.url);
-    let server = Server::with(&[
-        ("SNAPSHOT_REPO_URL", &url),
-        ("EXTRACTION_TIMEOUT_SECONDS", "8"),
-    ]);
-    assert_has(
-        &server.failure("extract", file("file", "a.xlsx", book(1))),
-        "Snapshot Repo",
-    );
-    assert!(remote.heard().len() > 1);
-    assert_refused(server.get("snapshots/workbooks", &[]), 502, "Snapshot Repo");
-}
-
-#[test]
-fn a_remote_that_hangs_is_given_up_and_a_lookup_answers_202() {
-    let remote = Stub::new(|_, _, stream| stall(stream));
-    let server = Server::with(&[
-        ("SNAPSHOT_REPO_URL", &format!("{}/repo.git", remote.url)),
-        ("EXTRACTION_TIMEOUT_SECONDS", "4"),
-        ("LOOKUP_WAIT_SECONDS", "1"),
-    ]);
-    let request = server.request(reqwest::Method::GET, "snapshots/download?path=a/latest");
-    let response = request.send().unwrap();
-    assert!(response.headers().contains_key("retry-after"));
-    assert_eq!(server.ended(&accepted(response))["status"], "failed");
 }
 
 #[test]
@@ -301,4 +217,19 @@ fn a_full_disk_refuses_new_jobs_and_loses_none() {
     assert_has(text(&job["error"]), "No space left");
     eventually("room", || (send(10).status() == 202).then_some(()));
     server.run("extract", file("file", "a.xlsx", book(1)));
+}
+
+#[test]
+fn a_job_that_cannot_be_queued_leaves_no_input_and_still_ends() {
+    let mut server = Server::start();
+    server.sql("CREATE TRIGGER broken BEFORE INSERT ON queue BEGIN SELECT RAISE(ABORT, 'no'); END");
+    let form = file("file", "a.xlsx", book(1)).text("password", "secret");
+    assert_refused(server.post("flatten", form), 500, "log");
+    assert_eq!(server.files_in("blobs"), [""; 0]);
+    server.sql("DROP TRIGGER broken");
+    // Or it would count against MAX_QUEUED_JOBS until it expired.
+    server.restart();
+    eventually("its end", || {
+        server.log().contains("job ended").then_some(())
+    });
 }

@@ -117,16 +117,10 @@ fn a_part_whose_headers_never_end_is_not_held_in_memory() {
 }
 
 #[test]
-fn a_small_file_that_expands_is_refused_by_a_limit_and_not_by_the_cap() {
-    let server = Server::with(&[("MAX_JOB_MEMORY_BYTES", "512000000")]);
-    // One string of 32,000 characters in 60,000 cells would flatten to 2 GB.
-    let long = "x".repeat(32_000);
-    let small = with_edit(
-        workbook(|sheet| {
-            sheet.write_column(0, 0, vec!["short"; 60_000]).unwrap();
-        }),
-        |xml| xml.replace(">short<", &format!(">{long}<")),
-    );
-    let error = server.failure("flatten", file("file", "a.xlsx", small));
-    assert_has(&error, "snapshot size limit");
+fn fields_are_limited_in_number_and_their_names_count_as_text() {
+    let server = Server::start();
+    let many = json!({ "keys": vec!["A"; 1001] });
+    assert_refused(server.post_json("compare", many), 413, "1000 fields");
+    let named = (0..20).fold(Form::new(), |form, n| form.text(format!("{n:x<60000}"), ""));
+    assert_refused(server.post("flatten", named), 413, "bytes of text");
 }

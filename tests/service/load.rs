@@ -72,5 +72,6 @@ fn fifty_clients_and_a_thousand_jobs_all_succeed() {
         peak_memory(server.id()),
     );
     assert_eq!(git(&server.repo, &["rev-list", "--count", "HEAD"]), "98");
+    assert!(peak_memory(server.id()) < 512);
     assert!(!server.log().contains("ERROR"));
 }

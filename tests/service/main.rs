@@ -1,11 +1,12 @@
 //! `xldiff serve` and `xldiff extract`, through real HTTP and real git.
 
 mod access;
-mod client;
+mod bombs;
 mod extract;
 mod faults;
 mod limits;
 mod load;
+mod pushes;
 mod remotes;
 mod serve;
 mod server;

@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::Server;
+use crate::extract::complaint;
 use crate::support::*;
 
 #[test]
@@ -127,20 +128,18 @@ fn settings_choose_the_places_and_the_defaults() {
 #[test]
 fn a_server_that_cannot_start_says_why() {
     let server = Server::start();
-    let complaint = |data: &str, settings: &[(&str, &str)]| {
+    let refusal = |data: &str, settings: &[(&str, &str)]| {
         let mut command = xldiff(&server.path(""));
         command.args(["serve", "--listen", "127.0.0.1:0", "--data-dir", data]);
-        let output = command.envs(settings.iter().copied()).output().unwrap();
-        assert_eq!(output.status.code(), Some(2));
-        String::from_utf8(output.stderr).unwrap()
+        complaint(command.envs(settings.iter().copied()))
     };
-    assert_has(&complaint("data", &[]), "another xldiff serve");
+    assert_has(&refusal("data", &[]), "another xldiff serve");
     for setting in [
         ("MAX_UPLOAD_BYTES", "200MB"),
         ("WORKER_CONCURRENCY", "0"),
         ("CALLBACK_SECRET", "x"),
     ] {
-        assert_has(&complaint("other", &[setting]), setting.0);
+        assert_has(&refusal("other", &[setting]), setting.0);
     }
     let upgrade =
         "import sqlite3; sqlite3.connect('other/jobs.sqlite').execute('PRAGMA user_version = 99')";
@@ -149,7 +148,7 @@ fn a_server_that_cannot_start_says_why() {
             .args(["-c", upgrade])
             .current_dir(server.path("")),
     );
-    assert_has(&complaint("other", &[]), "a newer xldiff");
+    assert_has(&refusal("other", &[]), "a newer xldiff");
 }
 
 /// This is what the first release stored. It must never be changed to suit a later one.
@@ -174,14 +173,7 @@ fn jobs_stored_in_format_1_are_read_and_run() {
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join(name), content).unwrap();
     }
-    let load =
-        "import sqlite3, sys; sqlite3.connect('data/jobs.sqlite').executescript(sys.argv[1])";
-    let dump = include_str!("jobs-v1.sql");
-    output(
-        tool("python")
-            .args(["-c", load, dump])
-            .current_dir(server.path("")),
-    );
+    server.sql(include_str!("jobs-v1.sql"));
 
     server.restart();
     assert_eq!(
@@ -191,5 +183,37 @@ fn jobs_stored_in_format_1_are_read_and_run() {
     assert_has(
         text(&server.result_of(&waiting)["snapshot_path"]),
         "/20260102T030405Z-",
+    );
+}
+
+#[test]
+fn what_a_later_release_stored_is_refused_by_its_version() {
+    let server = Server::start();
+    let id = accepted(server.post("extract", file("file", "a.xlsx", book(1))));
+    server.result_of(&id);
+    let later = r#"{"format_version": 2}"#;
+    server.sql(&format!("UPDATE jobs SET record = '{later}'"));
+    assert_eq!(server.get(&format!("jobs/{id}"), &[]).status(), 500);
+    assert_has(&server.log(), "a newer xldiff");
+
+    git(
+        &server.path(""),
+        &["clone", "--quiet", "data/snapshots.git", "clone"],
+    );
+    let clone = server.path("clone");
+    fs::write(clone.join("default/a.xlsx/versions.jsonl"), later).unwrap();
+    let who = ["-c", "user.name=A", "-c", "user.email=a@example.com"];
+    git(
+        &clone,
+        &[&who[..], &["commit", "--all", "--message=Later"]].concat(),
+    );
+    git(&clone, &["push", "--quiet"]);
+    assert_has(
+        &server.failure("extract", file("file", "a.xlsx", book(2))),
+        "a newer xldiff",
+    );
+    assert_has(
+        &complaint(xldiff(&clone).args(["log", "a.xlsx"])),
+        "a newer xldiff",
     );
 }

@@ -71,6 +71,17 @@ impl Server {
         (self.process, self.api) = launch(command, &self.home, &self.settings);
     }
 
+    /// Runs statements on the job database.
+    pub fn sql(&self, statements: &str) {
+        let run =
+            "import sqlite3, sys; sqlite3.connect('data/jobs.sqlite').executescript(sys.argv[1])";
+        output(
+            tool("python")
+                .args(["-c", run, statements])
+                .current_dir(self.path("")),
+        );
+    }
+
     /// The processes that work in the server's temporary folder, with their command lines.
     pub fn job_processes(&self) -> Vec<(u32, String)> {
         let inside = |entry: fs::DirEntry| {
@@ -88,11 +99,11 @@ impl Server {
             .collect()
     }
 
-    /// The files below a folder of the data directory, less lock files.
+    /// The files below a folder of the data directory, less the hidden ones that mark a temporary folder.
     pub fn files_in(&self, folder: &str) -> Vec<String> {
         let mut find = Command::new("find");
         find.arg(self.path("data").join(folder))
-            .args(["-type", "f", "!", "-name", "lock"]);
+            .args(["-type", "f", "!", "-name", ".*"]);
         let found = String::from_utf8(find.output().unwrap().stdout).unwrap();
         found.lines().map(str::to_owned).collect()
     }

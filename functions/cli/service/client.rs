@@ -1,19 +1,4 @@
 //! `--server URL`: has a deployed service do a subcommand's work.
-//!
-//! A subcommand flattens [`ServerArgs`] into its own arguments, and then:
-//!
-//! ```text
-//! if let Some(client) = args.server.client()? {
-//!     let job = Job::new("compare")
-//!         .file("_a", &args.old)          // or .bytes("_a", "old.xlsx", bytes)
-//!         .file("_b", &args.new)
-//!         .fields(&options)               // each field of a struct
-//!         .field("password", &args.password);
-//!     let done = client.run(job)?;        // uploads, waits, shows progress; a failed job is an Err
-//!     done.download("diff_unified_url", &mut out)?;
-//!     let differs = done.result["summary"]["edits"] != 0;
-//! }
-//! ```
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Write};
@@ -46,11 +31,15 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
+    pub fn url(&self) -> Option<&str> {
+        let text = self.server.as_deref().map(str::trim);
+        text.filter(|text| !text.is_empty())
+    }
+
     pub fn client(&self) -> Result<Option<Client>> {
-        let text = self.server.as_deref().unwrap_or_default().trim();
-        if text.is_empty() {
+        let Some(text) = self.url() else {
             return Ok(None);
-        }
+        };
         let is_http = |url: &Url| matches!(url.scheme(), "http" | "https");
         let url = Url::parse(text).ok().filter(is_http);
         let url = url.context("--server takes a URL that starts with http:// or https://")?;

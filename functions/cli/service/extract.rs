@@ -16,7 +16,8 @@ use xldiff_snapshot::{Origin, folder};
 
 use super::DataArgs;
 use super::client::{Client, Job, ServerArgs};
-use crate::{input, output};
+use crate::input;
+use crate::output::{self, TextOrJson};
 
 /// A person would rather hear of a mistyped host than wait for it.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -59,19 +60,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     contract: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
     server: ServerArgs,
     #[command(flatten)]
     read: input::ReadArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -106,8 +101,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     output::write(None, |out| match args.format {
-        Format::Json => writeln!(out, "{result:#}"),
-        Format::Text => {
+        TextOrJson::Json => writeln!(out, "{result:#}"),
+        TextOrJson::Text => {
             writeln!(out, "commit   {}", text(&result["commit_sha"]))?;
             writeln!(out, "snapshot {}", text(&result["snapshot_path"]))
         }

@@ -1,15 +1,22 @@
 //! A workbook's history: what each version changed, and which versions changed one cell.
 //!
-//! It does not know where versions are kept. The caller lists them, newest first, and loads each
-//! when asked; no more than two are in memory at a time.
+//! [`log`] and [`blame`] do not know where versions are kept. The caller lists them, newest first, and
+//! loads each when asked; no more than two are in memory at a time. [`git`] finds them in a user's repo.
+
+mod blame;
+pub mod git;
+pub mod list;
+mod log;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use xldiff_diff::{Category, Diff, Options, Place, Summary};
-use xldiff_insight::{PlaceError, SCHEMA_VERSION, Spot, locate};
+use serde::{Deserialize, Serialize};
+use xldiff_diff::{Diff, Options};
 use xldiff_snapshot::Snapshot;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+pub use blame::{Blame, BlameError, CellChange, blame};
+pub use log::{Log, LogEntry, log};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
     /// In a Snapshot Repo, the Origin Repo's commit if extract was told it, or else its own.
     pub commit: Option<String>,
@@ -30,65 +37,14 @@ pub trait Store {
     fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String>;
 }
 
-#[derive(Debug, Serialize)]
-pub struct Log {
-    pub schema_version: u32,
-    /// Newest first.
-    pub versions: Vec<LogEntry>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct LogEntry {
-    #[serde(flatten)]
-    pub version: Version,
-    /// Against the version before it that can be read. The first has none.
-    pub summary: Option<Summary>,
-    /// Why this version cannot be read.
-    pub error: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Blame {
-    pub schema_version: u32,
-    /// `Model!H101`, and what it holds, in the newest version.
-    pub cell: String,
-    pub content: Option<String>,
-    /// Newest first, back to the version that first filled the cell.
-    pub changes: Vec<CellChange>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct CellChange {
-    #[serde(flatten)]
-    pub version: Version,
-    /// Where the cell was in that version.
-    pub cell: String,
-    pub old: Option<String>,
-    pub new: Option<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum BlameError {
-    #[error("the newest version cannot be read: {0}")]
-    Unreadable(String),
-    #[error(transparent)]
-    Place(#[from] PlaceError),
-    #[error("blame follows one cell, and {0} is several")]
-    Range(String),
-}
-
 fn compare(
     store: &dyn Store,
     old: &mut Snapshot,
     new: &mut Snapshot,
     warnings: &mut Vec<String>,
 ) -> Diff {
-    (
-        old.provenance.include_evaluated,
-        new.provenance.include_evaluated,
-    ) = (false, false);
+    old.provenance.include_evaluated = false;
+    new.provenance.include_evaluated = false;
     xldiff_diff::with_same_reader(old, new, |original, filename| {
         store.read(original, filename)
     });
@@ -97,123 +53,4 @@ fn compare(
         warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
     }
     diff
-}
-
-/// The newest `limit` of `versions`.
-pub fn log(versions: &[Version], limit: usize, store: &dyn Store) -> Log {
-    let mut log = Log {
-        schema_version: SCHEMA_VERSION,
-        versions: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let mut newer: Option<(usize, Snapshot)> = None;
-    for (index, version) in versions.iter().enumerate() {
-        if index >= limit && newer.as_ref().is_none_or(|(place, _)| *place >= limit) {
-            break;
-        }
-        let loaded = store.load(index);
-        log.versions.push(LogEntry {
-            version: version.clone(),
-            summary: None,
-            error: loaded.as_ref().err().cloned(),
-        });
-        let Ok(mut old) = loaded else { continue };
-        if let Some((place, mut new)) = newer.take() {
-            log.versions[place].summary =
-                Some(compare(store, &mut old, &mut new, &mut log.warnings).summary);
-        }
-        newer = Some((index, old));
-    }
-    log.versions.truncate(limit);
-    log
-}
-
-fn address(snapshot: &Snapshot, (sheet, at): Place) -> String {
-    Spot {
-        sheet: snapshot.sheets[sheet].name.clone(),
-        range: at.into(),
-    }
-    .to_string()
-}
-
-fn content(snapshot: &Snapshot, (sheet, at): Place) -> Option<String> {
-    let cells = &snapshot.sheets[sheet].cells;
-    cells
-        .get(at)
-        .filter(|cell| !cell.is_filled)
-        .map(|cell| cells.content(&cell, snapshot.calendar))
-}
-
-/// Follows a cell of the newest version back through inserts, moves, sorts and renames. A formula
-/// whose references only followed their targets did not change.
-pub fn blame(versions: &[Version], cell: &str, store: &dyn Store) -> Result<Blame, BlameError> {
-    let mut new = store.load(0).map_err(BlameError::Unreadable)?;
-    let (sheet, range) = locate(&new, cell)?;
-    if range.cell_count() > 1 {
-        return Err(BlameError::Range(cell.to_owned()));
-    }
-    // A cell that shows part of an array's result belongs to that formula.
-    let fill = new.sheets[sheet]
-        .cells
-        .fills()
-        .iter()
-        .find(|fill| fill.range.contains(range.first));
-    let (mut place, mut version) = (
-        (sheet, fill.map_or(range, |fill| fill.range).first),
-        &versions[0],
-    );
-    let mut blame = Blame {
-        schema_version: SCHEMA_VERSION,
-        cell: address(&new, place),
-        content: content(&new, place),
-        changes: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let change = |version: &Version, new: &Snapshot, place, old| CellChange {
-        version: version.clone(),
-        cell: address(new, place),
-        old,
-        new: content(new, place),
-    };
-    for (index, earlier) in versions.iter().enumerate().skip(1) {
-        let mut old = match store.load(index) {
-            Ok(old) => old,
-            Err(error) => {
-                let name = earlier.commit.as_ref().unwrap_or(&earlier.path);
-                blame.warnings.push(format!(
-                    "{name} cannot be read, so its changes count as the next version's: {error}"
-                ));
-                continue;
-            }
-        };
-        let diff = compare(store, &mut old, &mut new, &mut blame.warnings);
-        let Some(before) = diff.alignment.backward(place) else {
-            break;
-        };
-        let is_here = |entry: &xldiff_diff::Change| {
-            let is_content = matches!(entry.category, Category::Formula | Category::ValueHardcoded);
-            is_content
-                && entry.cell == Some(place.1)
-                && entry.sheet.as_ref() == Some(&new.sheets[place.0].name)
-        };
-        // The cells of a removed row are listed by their old addresses, which may be this one.
-        let (was, is) = (content(&old, before), content(&new, place));
-        let has_entry = |entry: &xldiff_diff::Change| {
-            is_here(entry)
-                && entry
-                    .content
-                    .as_ref()
-                    .is_some_and(|content| content.new.is_some())
-        };
-        if (is.is_none() && was.is_some()) || (was != is && diff.changes.iter().any(has_entry)) {
-            blame.changes.push(change(version, &new, place, was));
-        }
-        (new, place, version) = (old, before, earlier);
-    }
-    blame.changes.extend(
-        content(&new, place)
-            .is_some()
-            .then(|| change(version, &new, place, None)),
-    );
-    Ok(blame)
 }

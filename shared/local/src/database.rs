@@ -27,10 +27,13 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE INDEX queue_by_due ON queue (due);
 "];
 
-/// No worker outlives its server, so its jobs need not wait for their leases to run out.
+/// No worker outlives its server, so its jobs need not wait for their leases to run out. A server
+/// that died while accepting a job may have left it without a message.
 const RECOVER: &str = "
     UPDATE jobs SET record = json_set(record, '$.lease', NULL)
-    WHERE id IN (SELECT job FROM queue) AND record ->> '$.lease' IS NOT NULL
+    WHERE id IN (SELECT job FROM queue) AND record ->> '$.lease' IS NOT NULL;
+    INSERT INTO queue (job, due)
+    SELECT id, 0 FROM jobs WHERE waiting AND id NOT IN (SELECT job FROM queue);
 ";
 
 #[derive(Clone)]

@@ -1,22 +1,24 @@
 //! One extract job, one commit.
 
-use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use gix::ObjectId;
 use gix::objs::Tree;
-use gix::objs::tree::{Entry, EntryKind};
+use gix::objs::tree::EntryKind;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+use xldiff_history::list::{FORMAT_VERSION, LATEST, Line, List, SNAPSHOTS, TRAILER, VERSIONS};
 use xldiff_snapshot::{Provenance, compact_time};
 
 use crate::cache::Cache;
 use crate::history::commits_of_jobs;
 use crate::read::{entry, read_versions};
-use crate::versions::{FORMAT_VERSION, LATEST, SNAPSHOTS, VERSIONS, Versions};
-use crate::{Error, RepoPath, SnapshotRepo, Version};
+use crate::tree::{set, write, write_folder};
+use crate::{Error, Person, RepoPath, SnapshotRepo};
 
-pub(crate) const TRAILER: &str = "Xldiff-Job";
+/// How long the remote is watched for a push that got no answer, even past the deadline.
+pub const OVERTIME: Duration = Duration::from_secs(15);
 
 /// Snapshots hold their own hashes, so git must not touch their line ends. `git log -p` is about
 /// `latest/`, and there about what a person changed.
@@ -26,41 +28,6 @@ versions.jsonl -diff linguist-generated
 snapshots/** -diff linguist-generated
 latest/results/** -diff linguist-generated
 ";
-
-/// An author or committer.
-#[derive(Clone, Debug)]
-pub struct Person {
-    pub name: String,
-    pub email: String,
-}
-
-impl Person {
-    /// Reads `Name <email>`, a name alone or an address alone.
-    fn parse(text: &str) -> Self {
-        let (name, email) = match text.split_once('<') {
-            Some(parts) => parts,
-            None if text.contains('@') => (text, text),
-            None => (text, ""),
-        };
-        let name = if name.trim().is_empty() { email } else { name };
-        Self {
-            name: name.to_owned(),
-            email: email.to_owned(),
-        }
-    }
-
-    fn at(&self, time: Timestamp) -> gix::actor::Signature {
-        let plain = |text: &str| {
-            let text = text.replace(|c: char| c.is_control() || c == '<' || c == '>', " ");
-            text.trim().into()
-        };
-        gix::actor::Signature {
-            name: plain(&self.name),
-            email: plain(&self.email),
-            time: gix::date::Time::new(time.as_second().max(0), 0),
-        }
-    }
-}
 
 /// A snapshot to commit.
 pub struct NewSnapshot<'a> {
@@ -83,11 +50,11 @@ pub struct Committed {
 }
 
 impl Committed {
-    fn new(commit: ObjectId, workbook: &RepoPath, versions: &Versions, name: &str) -> Self {
+    fn new(commit_sha: String, workbook: &RepoPath, versions: &List, name: &str) -> Self {
         Self {
-            commit_sha: commit.to_string(),
+            commit_sha,
             snapshot_path: workbook.join(SNAPSHOTS).join(name),
-            latest: versions.latest().is_some_and(|last| last.snapshot == name),
+            latest: versions.is_latest(name),
         }
     }
 
@@ -96,15 +63,15 @@ impl Committed {
         cache: &mut Cache,
         tip: Option<ObjectId>,
         workbook: &RepoPath,
-        versions: &Versions,
+        versions: &List,
         job_id: &str,
     ) -> Result<Option<Self>, Error> {
         let ours = versions.iter().find(|version| version.job_id == job_id);
         let (Some(ours), Some(tip)) = (ours, tip) else {
             return Ok(None);
         };
-        let found = commits_of_jobs(cache, Some(tip), &[job_id].into())?;
-        let commit = found.get(job_id).map_or(tip, |commit| commit.id);
+        let mut found = commits_of_jobs(cache, Some(tip), &[job_id].into())?;
+        let commit = found.remove(job_id).map_or(tip.to_string(), |own| own.id);
         Ok(Some(Self::new(commit, workbook, versions, &ours.snapshot)))
     }
 }
@@ -112,7 +79,30 @@ impl Committed {
 impl SnapshotRepo {
     /// Commits and pushes a snapshot.
     pub fn commit(&self, new: &NewSnapshot) -> Result<Committed, Error> {
-        self.retrying(|cache| self.commit_once(cache, new))
+        let mut unanswered = false;
+        match self.retrying(|cache| self.commit_once(cache, new, &mut unanswered)) {
+            Err(cause) if unanswered => self.await_arrival(new).ok_or_else(|| Error::Unanswered {
+                cause: Box::new(cause),
+                job_id: new.job_id.to_owned(),
+            }),
+            result => result,
+        }
+    }
+
+    /// A remote goes on with a push that it has received, whether or not we still listen.
+    fn await_arrival(&self, new: &NewSnapshot) -> Option<Committed> {
+        let deadline = Instant::now() + OVERTIME;
+        let repo = Self {
+            deadline,
+            ..self.clone()
+        };
+        while Instant::now() < deadline {
+            match repo.commit_of(new.workbook, new.job_id) {
+                Ok(None) | Err(Error::Unreachable { .. }) => std::thread::sleep(OVERTIME / 15),
+                seen => return seen.ok().flatten(),
+            }
+        }
+        None
     }
 
     /// The commit that a job has already made, if it has.
@@ -125,7 +115,12 @@ impl SnapshotRepo {
         })
     }
 
-    fn commit_once(&self, cache: &mut Cache, new: &NewSnapshot) -> Result<Committed, Error> {
+    fn commit_once(
+        &self,
+        cache: &mut Cache,
+        new: &NewSnapshot,
+        unanswered: &mut bool,
+    ) -> Result<Committed, Error> {
         cache.create_remote()?;
         let tip = cache.tip()?;
         let (above, mut home) = descend(cache, tip.commit, new.workbook)?;
@@ -145,13 +140,13 @@ impl SnapshotRepo {
         };
         let name = free_name(&snapshots, new);
         let message = message(new);
-        versions.insert(self.version(new, &name, &message))?;
+        versions.insert(self.line(new, &name, &message))?;
 
         let snapshot = write_folder(cache, new.folder)?;
         set(&mut snapshots, &name, EntryKind::Tree, snapshot);
         let snapshots = write(cache, snapshots)?;
         set(&mut home, SNAPSHOTS, EntryKind::Tree, snapshots);
-        if versions.latest().is_some_and(|last| last.snapshot == name) {
+        if versions.is_latest(&name) {
             set(&mut home, LATEST, EntryKind::Tree, snapshot);
         }
         for (file, text) in [
@@ -189,11 +184,18 @@ impl SnapshotRepo {
             extra_headers: Vec::new(),
         };
         let commit = cache.objects.write_object(commit)?.detach();
-        cache.push(commit, &tip.branch)?;
-        Ok(Committed::new(commit, new.workbook, &versions, &name))
+        cache.push(commit, &tip.branch).inspect_err(|error| {
+            *unanswered |= matches!(error, Error::TimedOut(_) | Error::Unreachable { .. });
+        })?;
+        Ok(Committed::new(
+            commit.to_string(),
+            new.workbook,
+            &versions,
+            &name,
+        ))
     }
 
-    fn version(&self, new: &NewSnapshot, name: &str, message: &str) -> Version {
+    fn line(&self, new: &NewSnapshot, name: &str, message: &str) -> Line {
         let short = |name: &str| name.strip_prefix("refs/heads/").unwrap_or(name).to_owned();
         let origin_ref = new.provenance.origin.origin_ref.as_deref();
         // A dropped file belongs to no ref, and is its workbook's only line of history.
@@ -201,7 +203,7 @@ impl SnapshotRepo {
             new.sequencer.is_some() || origin_ref.map(short) == Some(short(tracked))
         });
         let subject = message.lines().next().unwrap_or_default();
-        Version {
+        Line {
             format_version: FORMAT_VERSION,
             snapshot: name.to_owned(),
             job_id: new.job_id.to_owned(),
@@ -276,41 +278,4 @@ fn message(new: &NewSnapshot) -> String {
     message
         .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
         .replace(&format!("{TRAILER}:"), &format!("Quoted-{TRAILER}="))
-}
-
-fn write_folder(cache: &Cache, folder: &Path) -> Result<ObjectId, Error> {
-    let mut tree = Tree::empty();
-    for item in fs::read_dir(folder)? {
-        let item = item?;
-        let (kind, oid) = match item.file_type()? {
-            kind if kind.is_dir() => (EntryKind::Tree, write_folder(cache, &item.path())?),
-            kind if kind.is_file() => {
-                let blob = cache.objects.write_blob(fs::read(item.path())?)?;
-                (EntryKind::Blob, blob.detach())
-            }
-            _ => continue,
-        };
-        if !oid.is_empty_tree() {
-            tree.entries.push(Entry {
-                mode: kind.into(),
-                filename: item.file_name().to_string_lossy().as_ref().into(),
-                oid,
-            });
-        }
-    }
-    write(cache, tree)
-}
-
-fn set(tree: &mut Tree, name: &str, kind: EntryKind, oid: ObjectId) {
-    tree.entries.retain(|entry| entry.filename != name);
-    tree.entries.push(Entry {
-        mode: kind.into(),
-        filename: name.into(),
-        oid,
-    });
-}
-
-fn write(cache: &Cache, mut tree: Tree) -> Result<ObjectId, Error> {
-    tree.entries.sort();
-    Ok(cache.objects.write_object(tree)?.detach())
 }

@@ -1,5 +1,7 @@
 //! What can go wrong with a Snapshot Repo, in words for its users.
 
+use xldiff_history::list::{ListError, TRAILER};
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A URL or path that cannot be used.
@@ -16,12 +18,23 @@ pub enum Error {
     Overtaken(String),
     #[error("the Snapshot Repo {0} did not answer in time")]
     TimedOut(String),
+    /// A push was sent, and neither an answer nor its commit was seen.
+    #[error("{cause}; {}", in_doubt(.job_id))]
+    Unanswered { cause: Box<Error>, job_id: String },
     #[error("cannot run git, which the Snapshot Repo needs: {0}")]
     NoGit(std::io::Error),
     #[error("the Snapshot Repo is damaged: {0}")]
     Damaged(String),
     #[error("cannot use the Snapshot Repo's local cache: {0}")]
     Cache(String),
+}
+
+/// What to tell the sender of an extract that failed, where a push may have been on its way.
+pub fn in_doubt(job_id: &str) -> String {
+    format!(
+        "its commit may have arrived all the same, so before sending it again, \
+         look for \"{TRAILER}: {job_id}\" in the Snapshot Repo's log"
+    )
 }
 
 impl Error {
@@ -40,5 +53,14 @@ impl From<std::io::Error> for Error {
 impl From<gix::Error> for Error {
     fn from(error: gix::Error) -> Self {
         Self::cache(error)
+    }
+}
+
+impl From<ListError> for Error {
+    fn from(error: ListError) -> Self {
+        match error {
+            ListError::Damaged(_) => Self::Damaged(error.to_string()),
+            _ => Self::Invalid(error.to_string()),
+        }
     }
 }

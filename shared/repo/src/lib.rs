@@ -10,19 +10,19 @@ mod error;
 mod git;
 mod history;
 mod path;
+mod person;
 mod read;
 mod remote;
-mod versions;
+mod tree;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use commit::{Committed, NewSnapshot, Person};
-pub use error::Error;
-pub use history::Revision;
+pub use commit::{Committed, NewSnapshot, OVERTIME};
+pub use error::{Error, in_doubt};
 pub use path::RepoPath;
+pub use person::Person;
 pub use remote::{Login, Remote, without_credentials};
-pub use versions::Version;
 
 use cache::Cache;
 
@@ -47,7 +47,8 @@ pub struct Config {
 pub struct SnapshotRepo {
     pub remote: Remote,
     pub config: Config,
-    /// Nothing runs past this, and a push that loses a race is tried again until then.
+    /// A push that loses a race is tried again until then. Nothing runs past it but the search for
+    /// a push that got no answer, by [`OVERTIME`].
     pub deadline: Instant,
     /// How long to keep trying a remote that cannot be reached.
     pub patience: Duration,

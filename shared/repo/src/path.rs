@@ -4,6 +4,7 @@ use std::fmt;
 
 use gix::validate::path::component;
 use serde::{Deserialize, Serialize};
+use xldiff_history::list::{LATEST, SNAPSHOTS};
 
 use crate::remote::split_scp;
 use crate::{Error, Remote};
@@ -62,7 +63,7 @@ impl RepoPath {
 
     /// Whether this names one version, whose content never changes, and not `latest`.
     pub fn is_fixed(&self) -> bool {
-        self.names().nth_back(1) == Some(crate::versions::SNAPSHOTS)
+        self.names().nth_back(1) == Some(SNAPSHOTS) && self.names().next_back() != Some(LATEST)
     }
 
     pub fn as_str(&self) -> &str {

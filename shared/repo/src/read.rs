@@ -5,11 +5,12 @@ use std::path::Path;
 
 use gix::objs::Tree;
 use gix::objs::tree::Entry;
+use xldiff_history::list::{List, VERSIONS};
+use xldiff_snapshot::Manifest;
 
 use crate::cache::Cache;
 use crate::path::check_name;
-use crate::versions::{SNAPSHOTS, VERSIONS, Versions};
-use crate::{Error, RepoPath, SnapshotRepo, Version};
+use crate::{Error, RepoPath, SnapshotRepo};
 
 impl SnapshotRepo {
     /// The folder of every workbook, in order.
@@ -30,22 +31,26 @@ impl SnapshotRepo {
         })
     }
 
-    /// A workbook's versions, oldest first, each with the path of its snapshot.
-    pub fn versions(&self, workbook: &RepoPath) -> Result<Vec<(RepoPath, Version)>, Error> {
+    pub fn versions(&self, workbook: &RepoPath) -> Result<List, Error> {
         self.retrying(|cache| {
             let home = find(cache, workbook, VERSIONS, "workbook")?;
-            let located = |version: &Version| {
-                let path = RepoPath::parse(&format!("{workbook}/{SNAPSHOTS}/{}", version.snapshot));
-                Ok((path?, version.clone()))
-            };
-            read_versions(cache, &home)?.iter().map(located).collect()
+            read_versions(cache, &home)
+        })
+    }
+
+    /// The bytes of a snapshot's manifest, without fetching the rest.
+    pub fn manifest(&self, path: &RepoPath) -> Result<Vec<u8>, Error> {
+        self.retrying(|cache| {
+            let snapshot = find(cache, path, Manifest::PATH, "snapshot")?;
+            let file = entry(&snapshot, Manifest::PATH);
+            file.map_or(Ok(Vec::new()), |file| cache.blob(file.oid))
         })
     }
 
     /// Writes the files of the snapshot at `path` into the folder `to`.
     pub fn export(&self, path: &RepoPath, to: &Path) -> Result<(), Error> {
         self.retrying(|cache| {
-            let snapshot = find(cache, path, "manifest.json", "snapshot")?;
+            let snapshot = find(cache, path, Manifest::PATH, "snapshot")?;
             let mut files = Vec::new();
             walk(cache, snapshot, |below, folder| {
                 fs::create_dir_all(to.join(below))?;
@@ -69,10 +74,10 @@ pub(crate) fn entry<'a>(tree: &'a Tree, name: &str) -> Option<&'a Entry> {
     tree.entries.iter().find(|entry| entry.filename == name)
 }
 
-pub(crate) fn read_versions(cache: &mut Cache, home: &Tree) -> Result<Versions, Error> {
+pub(crate) fn read_versions(cache: &mut Cache, home: &Tree) -> Result<List, Error> {
     match entry(home, VERSIONS) {
-        Some(file) => Versions::parse(&cache.blob(file.oid)?),
-        None => Ok(Versions::default()),
+        Some(file) => Ok(List::parse(&cache.blob(file.oid)?)?),
+        None => Ok(List::default()),
     }
 }
 

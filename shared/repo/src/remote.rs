@@ -59,7 +59,7 @@ impl Remote {
                 _ => return Err(invalid("use https, ssh or a folder")),
             }
         } else if let Some((user_host, path)) = split_scp(text) {
-            if path.starts_with(':') {
+            if path.starts_with(':') || after_bare_login(text).is_some() {
                 return Err(invalid("use https, ssh or a folder"));
             }
             Place::Scp {
@@ -182,10 +182,16 @@ fn take_login(url: &mut Url) -> Option<Login> {
     Some(login)
 }
 
+/// What follows the login in `user:password@host/path`, a URL that lacks its scheme.
+fn after_bare_login(text: &str) -> Option<&str> {
+    let (login, rest) = text.split_once('@')?;
+    (login.contains(':') && !login.contains(['/', '\\'])).then_some(rest)
+}
+
 /// A URL without its user name, password and query, even if it is malformed.
 pub fn without_credentials(text: &str) -> String {
     let Some((scheme, rest)) = text.split_once("://") else {
-        return text.to_owned();
+        return after_bare_login(text).unwrap_or(text).to_owned();
     };
     if let Ok(mut url) = Url::parse(text) {
         take_login(&mut url);
@@ -253,5 +259,8 @@ mod tests {
         ] {
             assert_eq!(without_credentials(url), "https://git.example/a");
         }
+        let bare = "me:cret@git.example/a";
+        assert_eq!(without_credentials(bare), "git.example/a");
+        assert!(Remote::parse(bare).is_err_and(|error| !error.to_string().contains("cret")));
     }
 }

@@ -25,8 +25,6 @@ pub use markdown::{escape_markdown, write_markdown};
 pub use printable::printable;
 pub use text::write_text;
 pub use trace::{write_mermaid, write_trace};
-pub use xldiff_history as versions;
-pub use xldiff_insight as insight;
 
 /// Indented, with a last line end.
 pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -8,6 +8,9 @@ use crate::job::{Failure, Job, JobId, Recipient};
 use crate::request::{self, Request, Work};
 use crate::{Service, VERSION};
 
+/// A request has at most this many inputs.
+const MOST_INPUTS: usize = 2;
+
 /// Who sent a job, for the audit log.
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
@@ -44,6 +47,16 @@ impl Service {
         let mut job = Job::new(id, "extract", Some(notify));
         job.end(Some(failure), self.settings.result_ttl);
         self.record(job, caller, None).await
+    }
+
+    /// Deletes what a job was sent: its workbooks, and the request with its passwords.
+    pub(crate) async fn discard_inputs(&self, id: JobId) {
+        let inputs = (0..MOST_INPUTS).map(|index| id.input_key(index));
+        for key in inputs.chain([id.key(request::BLOB)]) {
+            if let Err(error) = self.blobs.delete(&key).await {
+                tracing::warn!(job_id = %id, "{key} stays until it expires: {error:#}");
+            }
+        }
     }
 
     async fn record(&self, job: Job, caller: &Caller, request: Option<&Request>) -> Result<()> {

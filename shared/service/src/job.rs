@@ -6,15 +6,30 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use url::Url;
 use uuid::Uuid;
 
 use crate::Service;
+pub use crate::failure::{Failure, FailureCode};
 
 /// Of job records, and of the requests and outcomes stored beside them.
 pub const FORMAT_VERSION: u32 = 1;
+
+/// Looks at the version first, since a later format may have none of the other fields.
+pub(crate) fn read_stored<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        format_version: u32,
+    }
+    ensure!(
+        serde_json::from_slice::<Stamp>(json)?.format_version <= FORMAT_VERSION,
+        "a newer xldiff stored this job; upgrade this one"
+    );
+    Ok(serde_json::from_slice(json)?)
+}
 
 /// The longest that SQS keeps a message, and so the longest that a job can wait.
 const LONGEST_WAIT: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -93,77 +108,6 @@ impl Stage {
     }
 }
 
-/// Why a job failed, in words that its sender can act on.
-#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
-#[error("{message}")]
-pub struct Failure {
-    pub code: FailureCode,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FailureCode {
-    InvalidInput,
-    NotFound,
-    FetchFailed,
-    RepoFailed,
-    ContractFailed,
-    Timeout,
-    Internal,
-}
-
-impl FailureCode {
-    pub fn because(self, message: impl fmt::Display) -> Failure {
-        // A message may quote a workbook, and the record must stay small.
-        let mut message = message.to_string();
-        message.truncate(message.floor_char_boundary(8000));
-        Failure {
-            code: self,
-            message,
-        }
-    }
-}
-
-impl Failure {
-    pub(crate) fn out_of_memory() -> Self {
-        FailureCode::InvalidInput
-            .because("the job needs more memory than MAX_JOB_MEMORY_BYTES allows")
-    }
-}
-
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        FailureCode::Internal.because(format!("the server could not do this job: {error:#}"))
-    }
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        match error.kind() {
-            std::io::ErrorKind::OutOfMemory => Self::out_of_memory(),
-            _ => anyhow::Error::from(error).into(),
-        }
-    }
-}
-
-impl From<serde_json::Error> for Failure {
-    fn from(error: serde_json::Error) -> Self {
-        anyhow::Error::from(error).into()
-    }
-}
-
-impl From<xldiff_repo::Error> for Failure {
-    fn from(error: xldiff_repo::Error) -> Self {
-        let code = match error {
-            xldiff_repo::Error::Invalid(_) => FailureCode::InvalidInput,
-            xldiff_repo::Error::NotFound(_) => FailureCode::NotFound,
-            _ => FailureCode::RepoFailed,
-        };
-        code.because(error)
-    }
-}
-
 /// One worker's sole right to finish a job, for as long as it keeps renewing it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lease {
@@ -234,13 +178,7 @@ impl Job {
     }
 
     pub fn from_json(json: &str) -> Result<Self> {
-        let job: Self = serde_json::from_str(json)?;
-        ensure!(
-            job.format_version <= FORMAT_VERSION,
-            "job {} was stored by a newer xldiff",
-            job.id
-        );
-        Ok(job)
+        read_stored(json.as_bytes())
     }
 
     pub fn has_ended(&self) -> bool {
@@ -258,6 +196,15 @@ impl Job {
         self.lease = None;
         self.completed_at = Some(now);
         self.expires_at = now + keep_for;
+    }
+
+    /// For the failure of a job that earlier workers had, where the Snapshot Repo was not asked.
+    pub(crate) fn with_doubt(&self, mut failure: Failure) -> Failure {
+        let doubt = xldiff_repo::in_doubt(&self.id.to_string());
+        if self.kind == "extract" && !failure.message.ends_with(&doubt) {
+            failure.message += &format!("; {doubt}");
+        }
+        failure
     }
 
     pub(crate) fn is_held_by(&self, holder: Uuid) -> bool {

@@ -3,6 +3,7 @@
 
 mod accept;
 pub mod backend;
+mod failure;
 pub mod http;
 pub mod job;
 mod logging;
@@ -11,7 +12,6 @@ mod outcome;
 pub mod request;
 mod runner;
 pub mod sandbox;
-mod scratch;
 mod settings;
 
 use std::sync::Arc;
@@ -21,8 +21,8 @@ use tokio::sync::Semaphore;
 pub use accept::{Caller, NewJob};
 pub use logging::start_logging;
 pub use net::install_tls;
-pub use scratch::Scratch;
 pub use settings::Settings;
+pub use xldiff_snapshot::folder::Scratch;
 
 use backend::{Blobs, JobRecords, Queue};
 

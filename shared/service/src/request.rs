@@ -7,8 +7,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use xldiff_insight::TraceOptions;
 use xldiff_repo::RepoPath;
-use xldiff_report::insight::TraceOptions;
 pub use xldiff_snapshot::Origin;
 
 use crate::job::FORMAT_VERSION;

@@ -1,6 +1,6 @@
 //! The kinds of job that a `POST` can start, and the fields of each.
 
-use xldiff_report::insight::{Direction, TraceOptions};
+use xldiff_insight::{Direction, TraceOptions};
 use xldiff_snapshot::Origin;
 
 use super::ApiError;

@@ -58,20 +58,29 @@ async fn submit(
     }
 
     let id = JobId::random();
-    for (index, mut input) in given.into_iter().enumerate() {
-        input.or_password(password.as_deref());
-        request.inputs.push(input.store(&service, id, index).await?);
-    }
     let Client { caller, base_url } = client;
     let notify = callback.map(|url| Recipient::Callback { url, base_url });
-    let new = NewJob {
-        id,
-        request,
-        notify,
-        caller,
-    };
     // In a task of its own, so that a client who hangs up cannot stop it half-way.
-    let accepting = tokio::spawn(async move { service.accept(new).await });
+    let accepting = tokio::spawn(async move {
+        let accept = async {
+            for (index, mut input) in given.into_iter().enumerate() {
+                input.or_password(password.as_deref());
+                request.inputs.push(input.store(&service, id, index).await?);
+            }
+            let new = NewJob {
+                id,
+                request,
+                notify,
+                caller,
+            };
+            service.accept(new).await
+        };
+        let accepted = accept.await;
+        if accepted.is_err() {
+            service.discard_inputs(id).await;
+        }
+        accepted
+    });
     accepting.await.map_err(anyhow::Error::from)??;
     Ok(accepted(id))
 }

@@ -4,8 +4,10 @@
 //! again. So no back end has to notice a dead worker, and a message can always be deleted once
 //! [`Service::handle`] has returned.
 
+mod extract;
 mod fetch;
 mod notify;
+mod repo;
 mod work;
 
 use std::time::{Duration, Instant};
@@ -14,23 +16,18 @@ use anyhow::Result;
 use jiff::Timestamp;
 use tokio::sync::watch;
 use uuid::Uuid;
+use xldiff_repo::OVERTIME;
 
-pub(crate) use work::archive_of;
+pub(crate) use repo::archive_of;
 
-use crate::job::{Failure, FailureCode, Job, JobId, Lease, Stage, Status};
-use crate::{Service, request};
-
-/// A job that this many workers died on is probably what kills them.
-const MOST_ATTEMPTS: u32 = 5;
+use crate::Service;
+use crate::job::{FailureCode, Job, JobId, Lease, Stage, Status};
 
 /// How often a running job's progress is stored.
 const TICK: Duration = Duration::from_millis(500);
 
-/// A request has at most this many inputs.
-const MOST_INPUTS: usize = 2;
-
 impl Service {
-    /// Does what the job needs next. It gets the timeout, or `time_left` if that is less. After an
+    /// Does what the job needs next. Its work, and any overtime, ends within `time_left`. After an
     /// error the message must come again.
     pub async fn handle(&self, id: JobId, time_left: Duration) -> Result<()> {
         let holder = Uuid::new_v4();
@@ -50,7 +47,9 @@ impl Service {
             let look_again = running.lease_left().unwrap_or_default();
             self.queue.send(id, look_again).await?;
             if running.is_held_by(holder) {
-                let limit = self.settings.timeout.min(time_left);
+                let limit = time_left
+                    .saturating_sub(OVERTIME)
+                    .min(self.settings.timeout);
                 job = self.run(&running, holder, limit).await?;
             }
         }
@@ -71,7 +70,11 @@ impl Service {
             had_ended = job.has_ended();
             let is_free = !had_ended && job.lease_left().is_none();
             if is_free {
-                job.end(Some(failure.clone()), self.settings.result_ttl);
+                let failure = match job.attempts {
+                    0 => failure.clone(),
+                    _ => job.with_doubt(failure.clone()),
+                };
+                job.end(Some(failure), self.settings.result_ttl);
             }
             is_free
         };
@@ -96,7 +99,7 @@ impl Service {
     async fn run(&self, job: &Job, holder: Uuid, limit: Duration) -> Result<Option<Job>> {
         let (progress, stage) = watch::channel(job.stage);
         let result = tokio::select! {
-            result = self.attempt(job, limit, &progress) => result,
+            result = self.attempt(job, limit, &progress) => result?,
             () = self.hold(job.id, holder, stage) => return Ok(None),
         };
         let finish = |job: &mut Job| {
@@ -111,30 +114,6 @@ impl Service {
             self.clear_up(job).await;
         }
         Ok(job)
-    }
-
-    async fn attempt(
-        &self,
-        job: &Job,
-        limit: Duration,
-        progress: &watch::Sender<Stage>,
-    ) -> Result<(), Failure> {
-        if job.attempts > MOST_ATTEMPTS {
-            return Err(FailureCode::Internal.because(format!(
-                "{MOST_ATTEMPTS} workers were stopped while they ran this job; \
-                 it may need more memory or disk than they have"
-            )));
-        }
-        let work = self.perform(job, Instant::now() + limit, progress);
-        // Git stops at the deadline by itself, and its error says more than this one.
-        let grace = Duration::from_millis(500);
-        let Ok(result) = tokio::time::timeout(limit + grace, work).await else {
-            return Err(FailureCode::Timeout.because(format!(
-                "the job did not finish in {} seconds (EXTRACTION_TIMEOUT_SECONDS)",
-                limit.as_secs()
-            )));
-        };
-        result
     }
 
     /// Renews the lease and stores the progress. Returns only if the lease is lost.
@@ -172,11 +151,6 @@ impl Service {
             error = job.failure.as_ref().map(|failure| failure.message.as_str()),
             "job ended"
         );
-        let inputs = (0..MOST_INPUTS).map(|index| job.id.input_key(index));
-        for key in inputs.chain([job.id.key(request::BLOB)]) {
-            if let Err(error) = self.blobs.delete(&key).await {
-                tracing::warn!(job_id = %job.id, "{key} stays until the job expires: {error:#}");
-            }
-        }
+        self.discard_inputs(job.id).await;
     }
 }

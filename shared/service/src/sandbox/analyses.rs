@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde::Serialize;
-use xldiff_report::insight::{Contract, TraceOptions};
-use xldiff_report::{self as report, insight};
+use xldiff_insight::{Contract, TraceOptions};
+use xldiff_report as report;
 
 use super::child::enter;
 use super::{Results, Task};
@@ -24,7 +24,7 @@ pub(super) fn compare(task: &Task, work: &Compare, results: &mut Results) -> Res
             .or_else(|_| task.workbook(1, bytes))
     });
     enter(Stage::Analysing);
-    let diff = insight::compare(&old, &new, &work.options);
+    let diff = xldiff_insight::compare(&old, &new, &work.options);
 
     enter(Stage::Writing);
     let json = results.json("diff_json_url", "diff.json", &diff)?;
@@ -68,7 +68,8 @@ pub(super) fn trace(
 ) -> Result<(), Failure> {
     let snapshot = task.snapshot(0)?;
     enter(Stage::Analysing);
-    let trace = insight::trace(&snapshot, options).map_err(|error| task.bad_input(0, error))?;
+    let trace =
+        xldiff_insight::trace(&snapshot, options).map_err(|error| task.bad_input(0, error))?;
     results.write("text_url", "trace.txt", |out| {
         report::write_trace(&trace, options.direction, false, out)
     })?;
@@ -91,7 +92,7 @@ pub(super) fn check(task: &Task, yaml: Option<&str>, results: &mut Results) -> R
         .then(|| task.snapshot(1))
         .transpose()?;
     enter(Stage::Analysing);
-    let check = insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+    let check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
     let name = &snapshot.provenance.workbook_filename;
     results.write("text_url", "check.txt", |out| {
         report::write_check(&check, false, out)
@@ -107,7 +108,7 @@ pub(super) fn check(task: &Task, yaml: Option<&str>, results: &mut Results) -> R
 pub(super) fn audit(task: &Task, reveal_paths: bool, results: &mut Results) -> Result<(), Failure> {
     let snapshot = task.snapshot(0)?;
     enter(Stage::Analysing);
-    let audit = insight::audit(&snapshot, task.inputs[0].1.as_deref(), reveal_paths);
+    let audit = xldiff_insight::audit(&snapshot, task.inputs[0].1.as_deref(), reveal_paths);
     results.write("text_url", "audit.txt", |out| {
         report::write_audit(&audit, false, out)
     })?;
@@ -117,7 +118,7 @@ pub(super) fn audit(task: &Task, reveal_paths: bool, results: &mut Results) -> R
 pub(super) fn describe(task: &Task, results: &mut Results) -> Result<(), Failure> {
     let snapshot = task.snapshot(0)?;
     enter(Stage::Analysing);
-    let description = insight::describe(&snapshot);
+    let description = xldiff_insight::describe(&snapshot);
     results.write("markdown_url", "description.md", |out| {
         report::write_description(&description, out)
     })?;

@@ -34,7 +34,7 @@ pub(super) struct Parent {
 
 impl Parent {
     /// The error says why the repo has no such snapshot.
-    pub fn ask_for_revision(&self, index: usize) -> Result<(), String> {
+    pub fn ask_for_version(&self, index: usize) -> Result<(), String> {
         let ask = || {
             send(&Report::Need(index))?;
             anyhow::Ok(serde_json::from_str(&self.answers.recv()?)?)

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use xldiff_report::versions::{self, Store, Version};
+use xldiff_history::Store;
 use xldiff_snapshot::{Snapshot, folder};
 
 use super::analyses::add_json;
@@ -19,7 +19,7 @@ pub(super) struct History<'a> {
 impl History<'_> {
     pub fn log(&self, limit: Option<usize>, results: &mut Results) -> Result<(), Failure> {
         enter(Stage::Analysing);
-        let log = versions::log(&self.versions(), limit.unwrap_or(usize::MAX), self);
+        let log = xldiff_history::log(&self.task.versions, limit.unwrap_or(usize::MAX), self);
         results.write("text_url", "log.txt", |out| {
             xldiff_report::write_log(&log, false, out)
         })?;
@@ -28,30 +28,18 @@ impl History<'_> {
 
     pub fn blame(&self, cell: &str, results: &mut Results) -> Result<(), Failure> {
         enter(Stage::Analysing);
-        let blame = versions::blame(&self.versions(), cell, self);
+        let blame = xldiff_history::blame(&self.task.versions, cell, self);
         let blame = blame.map_err(|error| FailureCode::InvalidInput.because(error))?;
         results.write("text_url", "blame.txt", |out| {
             xldiff_report::write_blame(&blame, false, out)
         })?;
         add_json(results, "blame.json", &blame, &blame.warnings)
     }
-
-    fn versions(&self) -> Vec<Version> {
-        let revisions = self.task.revisions.iter().cloned();
-        let versions = revisions.map(|revision| Version {
-            commit: revision.commit,
-            author: revision.author,
-            date: revision.date,
-            subject: revision.subject,
-            path: revision.snapshot_path.into(),
-        });
-        versions.collect()
-    }
 }
 
 impl Store for History<'_> {
     fn load(&self, index: usize) -> Result<Snapshot, String> {
-        self.parent.ask_for_revision(index)?;
+        self.parent.ask_for_version(index)?;
         let snapshot = folder::read(Path::new(SNAPSHOT));
         fs::remove_dir_all(SNAPSHOT).map_err(|error| error.to_string())?;
         snapshot.map_err(|error| error.to_string())

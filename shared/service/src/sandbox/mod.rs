@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout};
-use xldiff_repo::Revision;
+use xldiff_history::Version;
 
 pub use child::main;
 pub(crate) use results::Results;
@@ -48,7 +48,7 @@ pub(crate) struct Task {
     /// The name and the password of each.
     inputs: Vec<(String, Option<String>)>,
     /// For log and blame.
-    pub revisions: Vec<Revision>,
+    pub versions: Vec<Version>,
     include_evaluated: bool,
     converter_path: Option<PathBuf>,
     convert_xlsb: bool,
@@ -70,7 +70,7 @@ impl Task {
             accepted_at: job.created_at,
             work: request.work.clone(),
             inputs: inputs.collect(),
-            revisions: Vec::new(),
+            versions: Vec::new(),
             include_evaluated: request.include_evaluated,
             converter_path: settings.converter_path.as_ref().map(anchored),
             convert_xlsb: settings.convert_xlsb,
@@ -83,7 +83,7 @@ impl Task {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Report {
     Stage(Stage),
-    /// The child waits until that revision is in [`SNAPSHOT`].
+    /// The child waits until that version is in [`SNAPSHOT`].
     Need(usize),
     Done(Result<Outcome, Failure>),
 }
@@ -157,11 +157,12 @@ impl Sandbox {
         {
             return Err(Failure::out_of_memory());
         }
-        tracing::error!(job_id = %self.job_id, %status, said = said.lines().find(|line| !line.is_empty()), "the reader died");
+        let said = said.lines().find(|line| !line.is_empty());
+        tracing::error!(job_id = %self.job_id, %status, said, "the reader died");
         Err(FailureCode::Internal.because(format!(
-        "the process that read the workbook stopped ({status}); the machine may have run out of \
-         memory, or the file may have met a fault in xldiff"
-    )))
+            "the process that read the workbook stopped ({status}); the machine may have run out \
+             of memory, or the file may have met a fault in xldiff"
+        )))
     }
 }
 

@@ -92,7 +92,7 @@ pub fn admit(snapshot: &Snapshot, extract: &Extract) -> Result<(), Failure> {
         ));
     }
     if let Some(contract) = analyses::contract(extract.contract.as_deref())? {
-        let check = xldiff_report::insight::check(snapshot, Some(&contract), None);
+        let check = xldiff_insight::check(snapshot, Some(&contract), None);
         if !check.passed {
             let mut findings =
                 b"the workbook fails its contract, so it was not committed\n".to_vec();

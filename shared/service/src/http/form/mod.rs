@@ -2,7 +2,7 @@
 
 mod multipart;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -30,7 +30,8 @@ pub(super) struct SentFile {
 pub(super) struct Form {
     texts: BTreeMap<String, Vec<String>>,
     files: BTreeMap<String, SentFile>,
-    blank: Vec<String>,
+    blank: BTreeSet<String>,
+    values: usize,
     /// The body was JSON, which a hook may fill with fields of its own.
     pub is_json: bool,
 }
@@ -40,9 +41,7 @@ impl FromRequest<Arc<Service>> for Form {
 
     async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self, ApiError> {
         if request.method().is_safe() {
-            return Ok(Self::from_query(
-                request.uri().query().unwrap_or_default().as_bytes(),
-            ));
+            return Self::from_query(request.uri().query().unwrap_or_default().as_bytes());
         }
         let headers = request.headers();
         let header = |name| headers.get(name)?.to_str().ok();
@@ -62,7 +61,7 @@ impl FromRequest<Arc<Service>> for Form {
         if content_type.contains("json") || body.trim_ascii_start().starts_with(b"{") {
             Self::from_json(body, "the body")
         } else if body.is_empty() || content_type.starts_with("application/x-www-form") {
-            Ok(Self::from_query(body))
+            Self::from_query(body)
         } else {
             Err(ApiError::invalid(
                 "send multipart/form-data or application/json",
@@ -86,12 +85,12 @@ fn unreadable(error: impl Display) -> ApiError {
 }
 
 impl Form {
-    fn from_query(query: &[u8]) -> Self {
+    fn from_query(query: &[u8]) -> Result<Self, ApiError> {
         let mut form = Self::default();
         for (name, value) in url::form_urlencoded::parse(query) {
-            form.add(&name, value.into_owned());
+            form.add(&name, value.into_owned())?;
         }
-        form
+        Ok(form)
     }
 
     pub fn from_json(json: &[u8], what: &str) -> Result<Self, ApiError> {
@@ -109,8 +108,8 @@ impl Form {
             for item in items {
                 match item {
                     Value::Null => {}
-                    Value::String(text) => form.add(&name, text),
-                    other => form.add(&name, other.to_string()),
+                    Value::String(text) => form.add(&name, text)?,
+                    other => form.add(&name, other.to_string())?,
                 }
             }
         }
@@ -118,16 +117,21 @@ impl Form {
     }
 
     /// An empty value counts as none, as when a CI variable is not set.
-    fn add(&mut self, name: &str, value: String) {
-        if !value.trim().is_empty() {
-            self.texts.entry(name.to_owned()).or_default().push(value);
-        } else {
-            self.blank.push(name.to_owned());
+    fn add(&mut self, name: &str, value: String) -> Result<(), ApiError> {
+        self.values += 1;
+        if self.values > MAX_FIELDS {
+            return Err(too_much_text());
         }
+        if value.trim().is_empty() {
+            self.blank.insert(name.to_owned());
+        } else {
+            self.texts.entry(name.to_owned()).or_default().push(value);
+        }
+        Ok(())
     }
 
     pub fn was_blank(&self, name: &str) -> bool {
-        self.blank.iter().any(|blank| blank == name)
+        self.blank.contains(name)
     }
 
     /// Takes over a field of `other`, under the name `to`, unless this form has that already.

@@ -80,13 +80,16 @@ async fn fields(
             form.files.extend(file.map(|file| (name, file)));
             continue;
         }
+        let mut count = |more: usize| {
+            text_bytes += more;
+            (text_bytes <= MAX_TEXT_BYTES)
+                .then_some(())
+                .ok_or_else(too_much_text)
+        };
+        count(name.len())?;
         let mut bytes = Vec::new();
-        text_bytes += name.len();
         while let Some(chunk) = chunk_of(&mut field, held).await? {
-            text_bytes += chunk.len();
-            if text_bytes > MAX_TEXT_BYTES {
-                return Err(too_much_text());
-            }
+            count(chunk.len())?;
             bytes.extend(chunk);
         }
         // A file, such as a contract, may be UTF-16 with a byte-order mark.
@@ -97,7 +100,7 @@ async fn fields(
                 "{name:?} is not UTF-8 text; workbooks go in {files}"
             )));
         }
-        form.add(&name, text.into_owned());
+        form.add(&name, text.into_owned())?;
     }
     Err(too_much_text())
 }

@@ -1,11 +1,17 @@
 //! Reads a git repo through the `git` program, so that its own settings and git-lfs apply.
 
+mod changed;
+mod versions;
+
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+
+pub use changed::Blob;
+pub use versions::Versions;
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
@@ -84,7 +90,7 @@ impl Repo {
     }
 
     /// A path as typed, from the repo's root.
-    pub fn relative(&self, path: &Path) -> Result<String> {
+    fn relative(&self, path: &Path) -> Result<String> {
         let root = || {
             Ok::<_, anyhow::Error>(
                 Path::new(&self.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?,
@@ -115,7 +121,7 @@ impl Repo {
     }
 
     /// The same repo, from its root if it has a work tree.
-    pub fn root(&self) -> Result<Repo> {
+    fn root(&self) -> Result<Repo> {
         Ok(Repo::at(
             self.0.join(self.text(&["rev-parse", "--show-cdup"])?),
         ))

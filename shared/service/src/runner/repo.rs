@@ -1,0 +1,144 @@
+//! What an attempt reads from the Snapshot Repo: its lists, and snapshots as folders or zips.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use xldiff_history::list::{Line, SNAPSHOTS};
+use xldiff_repo::{Remote, RepoPath, SnapshotRepo};
+use xldiff_snapshot::archive::{self, ArchiveFormat};
+use xldiff_snapshot::{Manifest, escape_name, sha256};
+
+use super::work::Attempt;
+use crate::backend::Download;
+use crate::job::{Failure, FailureCode};
+use crate::outcome::Outcome;
+use crate::sandbox::{self, Results};
+
+/// Someone is waiting for a read, so it does not sit out an outage as a commit does.
+pub(super) const READ_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Where the zip of a snapshot is kept for downloads.
+pub(crate) fn archive_of(remote: &Remote, path: &RepoPath) -> Download {
+    let hash = sha256(format!("{remote}\n{path}").as_bytes());
+    let mut names = path.names().rev().filter(|name| *name != SNAPSHOTS);
+    let version = names.next().unwrap_or_default();
+    let workbook = escape_name(names.next().unwrap_or_default());
+    Download {
+        key: format!("snapshots/{hash}.zip"),
+        filename: format!("{workbook}-snapshot-{version}.zip"),
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Listing<'a> {
+    Workbooks(Vec<RepoPath>),
+    Versions(Vec<ListedVersion<'a>>),
+}
+
+#[derive(Serialize)]
+struct ListedVersion<'a> {
+    snapshot_path: String,
+    #[serde(flatten)]
+    line: &'a Line,
+}
+
+impl Attempt<'_> {
+    pub async fn list_workbooks(&self, results: &mut Results) -> Result<(), Failure> {
+        let listing = Listing::Workbooks(self.read_repo(|repo| repo.workbooks()).await?);
+        results.json("workbooks_url", "workbooks.json", &listing)?;
+        Ok(())
+    }
+
+    pub async fn list_versions(
+        &self,
+        workbook: RepoPath,
+        results: &mut Results,
+    ) -> Result<(), Failure> {
+        let folder = workbook.to_string();
+        let list = self.read_repo(move |repo| repo.versions(&workbook)).await?;
+        let versions = list.iter().map(|line| ListedVersion {
+            snapshot_path: line.snapshot_path(&folder),
+            line,
+        });
+        let listing = Listing::Versions(versions.collect());
+        results.json("versions_url", "versions.json", &listing)?;
+        Ok(())
+    }
+
+    pub async fn download(&self, path: RepoPath) -> Result<Outcome, Failure> {
+        let mut download = archive_of(&self.remote()?, &path);
+        if !path.is_fixed() {
+            download.key = self.job.id.key("snapshot.zip");
+        }
+        let folder = self.folder.path().join(sandbox::SNAPSHOT);
+        self.export(path, folder).await?;
+        self.store_archive(&download).await?;
+        let mut outcome = Outcome::default();
+        outcome.links.insert("archive_url".to_owned(), download);
+        Ok(outcome)
+    }
+
+    pub async fn store_archive(&self, download: &Download) -> Result<(), Failure> {
+        let folder = self.folder.path().join(sandbox::SNAPSHOT);
+        let pack = move || {
+            let root = manifest_in(&folder)?.provenance.folder_name();
+            // The manifest may come from a repo that others write to.
+            let root = root.replace(['/', '\\'], "_");
+            let zip = folder.with_extension("zip");
+            archive::pack(&folder, &root, ArchiveFormat::Zip, fs::File::create(&zip)?)?;
+            Ok(zip)
+        };
+        let zip = self.blocking(pack).await?;
+        Ok(self.service.blobs.put_file(&download.key, &zip).await?)
+    }
+
+    pub async fn export(&self, path: RepoPath, to: PathBuf) -> Result<(), Failure> {
+        self.read_repo(move |repo| repo.export(&path, &to)).await
+    }
+
+    pub fn remote(&self) -> Result<Remote, Failure> {
+        let requested = self.request.repo_url.as_deref();
+        Ok(self.service.settings.remote(requested)?)
+    }
+
+    pub fn repo(&self, patience: Duration) -> Result<SnapshotRepo, Failure> {
+        Ok(SnapshotRepo {
+            remote: self.remote()?,
+            config: self.service.settings.repo_config.clone(),
+            deadline: self.deadline,
+            patience,
+        })
+    }
+
+    pub async fn read_repo<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&SnapshotRepo) -> Result<T, xldiff_repo::Error> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let repo = self.repo(READ_PATIENCE)?;
+        self.blocking(move || Ok(read(&repo)?)).await
+    }
+
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let folder = Arc::clone(&self.folder);
+        let done = tokio::task::spawn_blocking(move || {
+            let _in_use = folder;
+            work()
+        });
+        done.await.map_err(anyhow::Error::from)?
+    }
+}
+
+pub(super) fn manifest_in(folder: &Path) -> Result<Manifest, Failure> {
+    parse_manifest(&fs::read(folder.join(Manifest::PATH))?)
+}
+
+pub(super) fn parse_manifest(json: &[u8]) -> Result<Manifest, Failure> {
+    Manifest::parse(json).map_err(|error| FailureCode::InvalidInput.because(error))
+}
