@@ -4,5 +4,6 @@ mod analyses;
 mod compare;
 mod contract;
 mod git;
+mod outside_cells;
 mod snapshots;
 mod support;

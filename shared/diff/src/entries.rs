@@ -163,6 +163,7 @@ fn of_pair<'a>(
     }
     let mut others = objects::compare(mapper, Some(pair.old), Some(pair.new));
     others.extend(formats::compare(mapper, pair, &mut warnings));
+    others.extend(formats::rich_text::compare(mapper, pair));
     others.extend(line_states::compare(mapper, pair));
     for change in others.iter_mut().filter(|change| change.is_edit()) {
         change.part_of = carrier(mapper, pair, &structure, change);

@@ -27,12 +27,8 @@ pub(crate) fn apply(
             .and_then(|change| change.sheet.clone())
     };
     let mut resolve = |name: &str| {
-        let find = |snapshot: &Snapshot| {
-            let index = snapshot
-                .sheet_index(name)
-                .or_else(|| snapshot.sheet_index(name.trim()))?;
-            Some(snapshot.sheets[index].name.clone())
-        };
+        let find =
+            |snapshot: &Snapshot| Some(snapshot.sheets[snapshot.find_sheet(name)?].name.clone());
         find(new)
             .or_else(|| find(old).map(|name| renamed(&name).unwrap_or(name)))
             .unwrap_or_else(|| {

@@ -1,19 +1,12 @@
 //! Finds the columns that a user named as keys.
 
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Sheet, Snapshot};
+use xldiff_snapshot::{Sheet, Snapshot, folded};
 
 use crate::options::on_sheet;
 
 /// Titles and notes may stand above a header.
 const HEADER_ROWS: usize = 50;
-
-fn folded(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase()
-}
 
 fn by_header(sheet: &Sheet, header: &str) -> Option<u32> {
     let header = folded(header);
@@ -41,7 +34,7 @@ pub(crate) fn resolve(
     let mut columns = vec![Vec::new(); new.sheets.len()];
     for key in keys {
         let (name, column) = on_sheet(key);
-        let only = name.map(|name| new.sheet_index(&name));
+        let only = name.map(|name| new.find_sheet(&name));
         let sheets = new
             .sheets
             .iter()

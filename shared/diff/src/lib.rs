@@ -28,6 +28,7 @@ mod refresh;
 mod revision;
 mod scripts;
 mod sheets;
+mod spans;
 mod structure;
 mod summary;
 

@@ -5,6 +5,7 @@ use xldiff_snapshot::{Kind, LineState, Number, Sheet};
 
 use crate::objects::describe;
 use crate::references::Mapper;
+use crate::spans::span_from;
 use crate::structure::category;
 use crate::{Action, Category, Change, FieldChange, PartOf, SheetPair};
 
@@ -14,14 +15,8 @@ const DRIFT: f64 = 0.08;
 
 /// The state of a line, and the last line that surely shares it.
 fn state_from(sheet: &Sheet, axis: Axis, line: u32) -> (LineState, u32) {
-    let states = sheet.lines(axis);
-    match states.get(states.partition_point(|state| state.last < line)) {
-        Some(state) if state.first <= line => (*state, state.last),
-        next => (
-            LineState::default(),
-            next.map_or(axis.size(), |state| state.first) - 1,
-        ),
-    }
+    let (state, last) = span_from(sheet.lines(axis), |it| (it.first, it.last), axis, line);
+    (state.copied().unwrap_or_default(), last)
 }
 
 fn push(
@@ -121,9 +116,14 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
     changes
 }
 
+/// Whether two measures differ by no more than a save explains, or than `least`.
+pub(crate) fn drifts(old: f64, new: f64, least: f64) -> bool {
+    (old - new).abs() <= (DRIFT * old.max(new)).max(least)
+}
+
 fn resized(old: Option<Number>, new: Option<Number>) -> bool {
     match old.zip(new).map(|(old, new)| (old.to_f64(), new.to_f64())) {
-        Some((old, new)) => (old - new).abs() > (DRIFT * old.max(new)).max(0.5),
+        Some((old, new)) => !drifts(old, new, 0.5),
         None => old != new,
     }
 }

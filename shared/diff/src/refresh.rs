@@ -1,5 +1,7 @@
 //! A pivot or a query that was refreshed is one entry, with its changed cells under it.
 
+use std::collections::HashSet;
+
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{Kind, Object};
 
@@ -16,6 +18,17 @@ fn output_of(object: &Object) -> Option<(Category, PartOf)> {
             .map(|_| (Category::Query, PartOf::Query)),
         _ => None,
     }
+}
+
+/// The sheet's columns in which a query's table holds what a person put there.
+fn own_columns(table: &Object) -> Vec<u32> {
+    let own: HashSet<&str> = table.fields.all("own column").collect();
+    let first = table.ranges.first().map_or(0, |range| range.first.col);
+    let columns = (first..).zip(table.fields.all("column"));
+    columns
+        .filter(|(_, name)| own.contains(name))
+        .map(|(col, _)| col)
+        .collect()
 }
 
 /// `changes` are those of the pair of sheets.
@@ -68,10 +81,16 @@ pub(crate) fn fold(mapper: &Mapper<'_>, pair: &SheetPair, changes: &mut Vec<Chan
                     .within(lines)
                     .all(|cell| inside(ranges, cell.at.into()))
         };
+        let typed = own_columns(object);
         let mut count = 0;
         for change in changes.iter_mut() {
             let is_old_place = change.action == Action::Removed && change.part_of.is_some();
             let belongs = match change.category {
+                Category::ValueHardcoded
+                    if change.cell.is_some_and(|at| typed.contains(&at.col)) =>
+                {
+                    false
+                }
                 // No refresh writes a formula, so one is a person's.
                 Category::ValueHardcoded => change
                     .place()

@@ -13,5 +13,5 @@ pub use area::{Area, Corner, Shape};
 pub use prefix::Prefix;
 pub use relative::{Formula, Reference};
 pub use specifier::Specifier;
-pub use spelling::{Spelling, is_volatile};
+pub use spelling::{Spelling, addin_functions, is_volatile};
 pub use token::{ERRORS, Token, TokenKind, tokenize};

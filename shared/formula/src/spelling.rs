@@ -25,6 +25,17 @@ pub fn is_volatile(function: &str) -> bool {
     )
 }
 
+/// The functions of XLL and COM add-ins that a stored formula calls, in capitals.
+pub fn addin_functions(stored: &str) -> impl Iterator<Item = String> {
+    const MARKER: &str = "_xll.";
+    let tokens = stored.contains(MARKER).then(|| tokenize(stored));
+    let calls = tokens
+        .into_iter()
+        .flatten()
+        .filter(|token| token.kind == TokenKind::Function);
+    calls.filter_map(|call| Some(after(call.text, MARKER)?.to_ascii_uppercase()))
+}
+
 /// What a workbook's formulas need in order to be shown.
 #[derive(Clone, Debug, Default)]
 pub struct Spelling {
@@ -216,6 +227,13 @@ mod tests {
             shown("T[[#This Row],[Qty]]*T[[#This Row],[Unit price]]+SUM(T[[#This Row],[A]:[B]])"),
             "T[@Qty]*T[@[Unit price]]+SUM(T[@[A]:[B]])"
         );
+    }
+
+    #[test]
+    fn add_in_functions_are_found_outside_strings() {
+        let found: Vec<_> =
+            addin_functions("_xll.bdp(A1,\"_xll.NO(\")+SUM(_xll.Risk.Mean(B1))").collect();
+        assert_eq!(found, ["BDP", "RISK.MEAN"]);
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
+pub(crate) use xldiff_snapshot::folded;
 use xldiff_snapshot::{Formatter, Kind, Labels, Snapshot, Value};
 
 /// A range of a named sheet.
@@ -40,13 +41,7 @@ pub enum PlaceError {
 }
 
 pub(crate) fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> {
-    let by_words = || {
-        snapshot
-            .sheets
-            .iter()
-            .position(|sheet| folded(&sheet.name) == folded(name))
-    };
-    snapshot.sheet_index(name).or_else(by_words).ok_or_else(|| {
+    snapshot.find_sheet(name).ok_or_else(|| {
         let known: Vec<String> = snapshot
             .sheets
             .iter()
@@ -58,18 +53,6 @@ pub(crate) fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, Place
             known: known.join(", "),
         }
     })
-}
-
-/// Text without what people vary when they type it: letter case, spacing, and how accents are composed.
-pub(crate) fn folded(text: &str) -> String {
-    let composed: String = unicode_normalization::UnicodeNormalization::nfkc(text)
-        .filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'))
-        .collect();
-    composed
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase()
 }
 
 /// Reads `Model!H101`, `'Q1 plan'!B2:B9` or a defined name. With one sheet, `H101` is enough.

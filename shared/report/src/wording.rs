@@ -276,9 +276,7 @@ pub(crate) fn happened(change: &Change, carried: &[&Change]) -> String {
         .details()
         .filter(|_| change.action != Action::Moved || is_structure)
     {
-        _ if change.action == Action::Refreshed => {
-            Some(format!("{} changed", counted(carried.len(), "cell")))
-        }
+        _ if change.action == Action::Refreshed => Some(refreshed(carried)),
         Some(details) => Some(details.to_owned()),
         None => (!cells.is_empty()).then(|| cells.join(", ")),
     };
@@ -287,6 +285,22 @@ pub(crate) fn happened(change: &Change, carried: &[&Change]) -> String {
         .chain(details)
         .collect::<Vec<_>>()
         .join(": ")
+}
+
+/// A few cells are spelled out, since a person may have typed them over the output.
+fn refreshed(cells: &[&Change]) -> String {
+    let spelled = |cell: &&Change| {
+        let [old, new] = values(cell)?.map(|side| shortened(&side, 30));
+        Some(format!("{}: {old} → {new}", cell.cell?))
+    };
+    let count = format!("{} changed", counted(cells.len(), "cell"));
+    match cells.len() {
+        1..=MOST_CELLS => format!(
+            "{count} ({})",
+            Vec::from_iter(cells.iter().filter_map(spelled)).join("; ")
+        ),
+        _ => count,
+    }
 }
 
 /// Why a flag matters, with the cells that it concerns.

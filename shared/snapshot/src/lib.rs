@@ -16,8 +16,10 @@ mod model;
 mod names;
 mod number;
 mod object;
+mod rich_text;
 mod size;
 mod text;
+mod typed;
 mod value;
 
 pub use cells::{Cell, Cells, CellsBuilder, Fill, FillKind, FormulaId, Row, TextId, Texts};
@@ -32,5 +34,7 @@ pub use model::{LineState, Script, ScriptKind, Sheet, SheetKind, Snapshot, Visib
 pub use names::escape_name;
 pub use number::Number;
 pub use object::{Field, FieldValue, Fields, Kind, Object};
+pub use rich_text::{RichText, TextRun, TextRuns};
 pub use text::{File, Source};
+pub use typed::folded;
 pub use value::{Value, ValueType};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, CellRef};
 
 use crate::{Calendar, Cells, Fields, Format, FormatId, Formats, Kind, Number, Object, Provenance};
+use crate::{RichText, folded};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -64,6 +65,15 @@ impl Snapshot {
         })
     }
 
+    /// The place of a sheet whose name a person typed.
+    pub fn find_sheet(&self, typed: &str) -> Option<usize> {
+        self.sheet_index(typed).or_else(|| {
+            let typed = folded(typed);
+            let mut names = self.sheets.iter().map(|sheet| folded(&sheet.name));
+            names.position(|name| name == typed)
+        })
+    }
+
     /// The objects of a kind, each with the place of its sheet.
     pub fn objects_of(&self, kind: Kind) -> impl Iterator<Item = (Option<usize>, &Object)> {
         let sheets = self.sheets.iter().enumerate();
@@ -81,10 +91,12 @@ impl Snapshot {
                 object.ranges.sort();
             }
             objects.sort_by_cached_key(|object| {
-                // Rules on one range keep their order, which is their priority.
                 let by_place = object.kind.is_known_by_place();
                 let name = if by_place { "" } else { &object.name };
-                (object.kind, name.to_lowercase(), object.ranges.clone())
+                // Conditional formats keep their order, which is their priority.
+                let ranges =
+                    (object.kind != Kind::ConditionalFormat).then(|| object.ranges.clone());
+                (object.kind, name.to_lowercase(), ranges)
             });
         }
         self.scripts
@@ -135,6 +147,7 @@ pub struct Sheet {
     pub protection: Option<String>,
     pub cells: Cells,
     pub formats: Formats,
+    pub rich_text: RichText,
     /// The rows that are hidden, grouped or sized by hand: sorted, and not overlapping.
     pub rows: Vec<LineState>,
     pub columns: Vec<LineState>,

@@ -28,12 +28,14 @@ pub enum Kind {
 
     // On a sheet, known by their names. The ranges say where they are.
     Print,
+    /// Like a picture or a chart, it may have a `size` and a `position`: `12.7 x 7.6 cm`.
     Shape,
     Image,
     /// The output of a query that is not a table. `connection` names its source.
     QueryRange,
     /// `column` stands once for each column, in order. `header rows` (1) and `totals rows` (0)
-    /// stand when they differ from that. `connection` stands if a query fills the table.
+    /// stand when they differ from that. `connection` stands if a query fills the table,
+    /// and `own column` for each column that the query leaves alone.
     Table,
     Chart,
     /// Its ranges are all the cells that it writes, page filters included.

@@ -8,12 +8,22 @@ use crate::{Kind, Sheet, Snapshot, TooLarge};
 /// 3 to 50 times their size.
 const BASE: u64 = 128 << 20;
 const PER_BYTE: u64 = 200;
+/// An address and its separators.
+const LINE: usize = 12;
 
 impl Snapshot {
     /// `file_size` is that of the workbook. This takes one pass over the cells, and renders none.
     pub fn check_size(&self, file_size: usize) -> Result<(), TooLarge> {
         let limit = BASE + PER_BYTE * file_size as u64;
-        let size = self.sheets.iter().map(|sheet| self.text_size(sheet)).sum();
+        let mut size = self.sheets.iter().map(|sheet| self.text_size(sheet)).sum();
+        // Cells share their runs, so there can be too many even to count.
+        let rich_cells = self.sheets.iter().flat_map(|sheet| sheet.rich_text.iter());
+        let mut runs = rich_cells.flat_map(|(_, runs)| runs);
+        while size <= limit
+            && let Some(run) = runs.next()
+        {
+            size += (LINE + run.font.len()) as u64;
+        }
         if size > limit {
             return Err(TooLarge { size, limit });
         }
@@ -21,7 +31,6 @@ impl Snapshot {
     }
 
     fn text_size(&self, sheet: &Sheet) -> u64 {
-        const LINE: usize = 12;
         let cells = &sheet.cells;
         let content = cells.iter().map(|cell| {
             let formula = cell.formula.map_or(0, |id| {

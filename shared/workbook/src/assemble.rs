@@ -1,13 +1,13 @@
 //! Reads a package's parts in the order that they depend on one another, and puts a snapshot together.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use xldiff_formula::Spelling;
-use xldiff_snapshot::{Provenance, Sheet, Snapshot, Texts};
+use xldiff_snapshot::{Provenance, Sheet, Snapshot};
 
 use crate::ReadError;
-use crate::cells::{self, Context};
+use crate::cells::{self, Context, RawStrings};
 use crate::container::{Macros, main_part};
 use crate::limits::{SHEETS, STYLES};
 use crate::package::{Package, Relationships};
@@ -104,7 +104,8 @@ impl Main {
         snapshot.calendar = workbook::calendar(&self.root);
         let (strings, book) =
             rayon::join(|| self.strings(source), || self.book(source, &mut found));
-        let (strings, (book, style_sheet)) = (Arc::new(strings?), book?);
+        let (strings, (book, style_sheet)) = (strings?, book?);
+        let strings = strings.finish(&book.styles);
         let shared = Shared {
             book: &book,
             context: Context {
@@ -125,9 +126,11 @@ impl Main {
             .enumerate();
         let sheets =
             sheets.map(|(index, entry)| self.sheet(index, entry, names(Some(index)), &shared));
+        let mut addin_functions = BTreeSet::new();
         // Collected first, so that the error given is the first sheet's whichever thread met its own.
         for sheet in sheets.collect::<Vec<_>>() {
-            let (sheet, warnings) = sheet?;
+            let (sheet, warnings, functions) = sheet?;
+            addin_functions.extend(functions);
             snapshot.sheets.push(sheet);
             found.warnings.extend(warnings);
         }
@@ -137,6 +140,7 @@ impl Main {
             reader.names(names(None));
             reader.workbook_settings(&self.root);
             reader.web_addins();
+            reader.addin_functions(addin_functions);
             snapshot.metadata = reader.properties(&package_links);
             snapshot.scripts = reader.queries(&self.links);
             let own = self.links.target("vbaProject").filter(|_| macros.is_none());
@@ -156,17 +160,17 @@ impl Main {
         Ok(snapshot)
     }
 
-    fn strings(&self, source: &Source) -> Result<Texts, ReadError> {
+    fn strings(&self, source: &Source) -> Result<RawStrings, ReadError> {
         let named = self.links.target("sharedStrings").into_iter();
         let mut parts = named
             .chain(["xl/sharedStrings.xml"])
             .filter_map(|it| source.package.part(it));
         let Some(part) = parts.find(|part| part.size > 0) else {
-            return Ok(Texts::default());
+            return Ok(RawStrings::default());
         };
         let content = source.open(&part.name)?;
         let strings = if is_binary(&part.name) {
-            xlsb::strings(content)
+            xlsb::strings(content).map(RawStrings::from)
         } else {
             cells::read_strings(content)
         };
@@ -202,17 +206,19 @@ impl Main {
         Ok((book, styles.unwrap_or_default()))
     }
 
+    /// Also gives its warnings, and the functions of add-ins that it calls.
     fn sheet(
         &self,
         index: usize,
         entry: &Element,
         names: &[&Element],
         shared: &Shared,
-    ) -> Result<(Sheet, Vec<String>), ReadError> {
+    ) -> Result<(Sheet, Vec<String>, BTreeSet<String>), ReadError> {
         let link = entry.attr("r:id").and_then(|id| self.links.by_id(id));
         let mut sheet = workbook::listed_sheet(entry, link);
         let place = format!("sheet {}", sheet.name);
         let (book, mut found) = (shared.book, Found::default());
+        let mut functions = BTreeSet::new();
         // A module sheet of Excel 5 stays in the list, with no part.
         if link.is_none() && entry.attr("r:id").is_some_and(|id| !id.is_empty()) {
             return Err(ReadError::damaged("the sheet's part is missing").at(place));
@@ -237,6 +243,7 @@ impl Main {
                 .charge_tree(&root)
                 .map_err(|error| error.at(&place))?;
             (sheet.cells, sheet.formats) = (content.cells, content.formats);
+            (sheet.rich_text, functions) = (content.rich_text, content.addin_functions);
             (sheet.rows, sheet.columns) = (content.rows, content.columns);
             found
                 .warnings
@@ -247,7 +254,7 @@ impl Main {
         }
         book.read(&mut found, |reader| reader.names(names))?;
         sheet.objects = found.objects;
-        Ok((sheet, found.warnings))
+        Ok((sheet, found.warnings, functions))
     }
 }
 

@@ -79,7 +79,13 @@ impl Scope<'_> {
         let mut changes = Vec::new();
         for (key, (_, [olds, news])) in keys {
             let same = |a: &FieldValue, b: &FieldValue| self.same_value(kind, a, b);
-            if olds.len() == news.len() && olds.iter().zip(&news).all(|(a, b)| same(a, b)) {
+            let is_same =
+                olds.len() == news.len() && olds.iter().zip(&news).all(|(a, b)| same(a, b));
+            if is_same
+                || old
+                    .zip(new)
+                    .is_some_and(|(old, new)| self.is_same_measure(key, old, new))
+            {
                 continue;
             }
             let mut push = |field: String, old: Option<String>, new: Option<String>| {

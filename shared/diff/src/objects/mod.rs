@@ -1,7 +1,9 @@
 //! Compares names, tables, charts, rules and all other objects, each kind in the same way.
 
+mod drawings;
 mod fields;
 mod pairing;
+mod priorities;
 mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -85,12 +87,15 @@ pub(crate) fn compare(
                 .filter(|object| object.kind == kind)
                 .collect::<Vec<_>>()
         });
+        let (pairs, kept) = scope.pairs(kind, old, new.clone());
         changes.extend(
-            scope
-                .pairs(kind, old, new)
+            pairs
                 .into_iter()
                 .filter_map(|(old, new)| scope.entry(old, new)),
         );
+        if kind == Kind::ConditionalFormat {
+            changes.extend(scope.priorities(&kept, &new));
+        }
     }
     changes
 }
@@ -125,7 +130,13 @@ impl Scope<'_> {
             (_, None) => Action::Removed,
             _ if !fields.is_empty() => Action::Modified,
             _ if renamed.is_some() && kind != Kind::ExternalLink => Action::Renamed,
-            _ if moved.is_some() && pairing::floats(kind) => Action::Moved,
+            (Some(old), Some(new))
+                if moved.is_some()
+                    && drawings::floats(kind)
+                    && !self.starts_where_it_did(old, new) =>
+            {
+                Action::Moved
+            }
             _ if moved.is_some() || renamed.is_some() => Action::Modified,
             _ => return None,
         };

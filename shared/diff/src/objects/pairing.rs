@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Kind, LineState, Object};
+use xldiff_formula::Range;
+use xldiff_snapshot::{Kind, Object};
 
 use super::Scope;
+use super::drawings::floats;
 
 /// Past this many pairs of objects left over, they count as removed and added.
 const MOST_TRIES: usize = 100_000;
@@ -13,11 +14,6 @@ const MOST_TRIES: usize = 100_000;
 pub(super) type Pair<'o> = (Option<&'o Object>, Option<&'o Object>);
 
 type Test<'a> = &'a dyn Fn(&Object, &Object) -> bool;
-
-/// Drawn over the cells, where each may or may not follow them.
-pub(super) fn floats(kind: Kind) -> bool {
-    matches!(kind, Kind::Chart | Kind::Shape | Kind::Image)
-}
 
 /// Takes the objects with equal keys out of both lists, first with first.
 fn take_by<'o, K: Ord>(
@@ -92,63 +88,26 @@ impl Scope<'_> {
         let (Some(i), Some(j)) = (self.host.old_sheet, self.host.new_sheet) else {
             return old.ranges == new.ranges;
         };
-        let follows = |(&a, &b): (&Range, &Range)| {
-            self.mapper.alignment.explains((i, a), (j, b))
-                || (floats(old.kind) && self.drifted(i, a, b))
-        };
+        let follows = |(&a, &b): (&Range, &Range)| self.mapper.alignment.explains((i, a), (j, b));
         self.mapped(old) == new.ranges
             || (old.ranges.len() == new.ranges.len()
                 && old.ranges.iter().zip(&new.ranges).all(follows))
+            || (floats(old.kind) && self.drifted(old, new))
     }
 
-    /// A drawing may keep its place or size on the page while rows and columns change under it.
-    fn drifted(&self, sheet: usize, old: Range, new: Range) -> bool {
-        let Some(pair) = self.mapper.alignment.of_old(sheet) else {
-            return false;
-        };
-        Axis::BOTH.into_iter().all(|axis| {
-            let map = pair.map(axis);
-            let changed = map
-                .added()
-                .into_iter()
-                .chain(map.removed())
-                .map(|(first, last)| last - first + 1);
-            let states = [
-                &self.mapper.old.sheets[sheet],
-                &self.mapper.new.sheets[pair.new],
-            ]
-            .map(|sheet| sheet.lines(axis));
-            let above = |state: &&LineState| {
-                state.hidden && state.first <= old.last.line(axis).max(new.last.line(axis))
-            };
-            let hidden = states
-                .iter()
-                .flat_map(|states| states.iter().filter(above))
-                .map(|state| state.last - state.first + 1);
-            let resized = if states[0] == states[1] {
-                0
-            } else {
-                1 + hidden.sum::<u32>()
-            };
-            let slack = 2 * changed.sum::<u32>() + resized;
-            let ((a, b), (c, d)) = (old.span(axis), new.span(axis));
-            a.abs_diff(c) <= slack && b.abs_diff(d) <= slack + 1
-        })
-    }
-
-    /// The pairs that may differ. Those that are plainly the same are left out.
+    /// The pairs that may differ, and those of the rest that kept their place and fields.
     pub(super) fn pairs<'o>(
         &self,
         kind: Kind,
         mut old: Vec<&'o Object>,
         mut new: Vec<&'o Object>,
-    ) -> Vec<Pair<'o>> {
+    ) -> (Vec<Pair<'o>>, Vec<Pair<'o>>) {
         let same_fields = |a: &Object, b: &Object| self.field_changes(Some(a), Some(b)).is_empty();
         let (mapped, place) = (|o: &Object| self.mapped(o), |o: &Object| o.ranges.clone());
         let name = |object: &Object| object.name.to_lowercase();
-        let mut pairs = Vec::new();
+        let (mut pairs, mut kept) = (Vec::new(), Vec::new());
         if kind.is_known_by_place() {
-            take_by(&mut old, &mut new, [&mapped, &place], same_fields);
+            kept = take_by(&mut old, &mut new, [&mapped, &place], same_fields);
             take_by(
                 &mut old,
                 &mut new,
@@ -209,7 +168,7 @@ impl Scope<'_> {
                     .all(|rule| redundant.contains(&std::ptr::from_ref(rule)))
             });
         }
-        pairs
+        (pairs, kept)
     }
 
     fn went(&self, old: &Object) -> bool {

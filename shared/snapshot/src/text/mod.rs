@@ -5,6 +5,7 @@ mod formats;
 mod lines;
 mod objects;
 mod parse;
+mod rich_text;
 mod scripts;
 mod sheets;
 mod table_csv;
@@ -152,6 +153,7 @@ impl Snapshot {
                     .map(|kind| kind.file(&stem, sheet, self.calendar)),
             );
             files.push(formats::file(&stem, self, sheet));
+            files.extend(rich_text::file(&stem, &sheet.rich_text));
         }
         sheets::write(self, &mut files);
         formats::write_styles(self, &mut files);

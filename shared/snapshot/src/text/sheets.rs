@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, Range, column_name};
 
 use super::parse::Loader;
-use super::{File, cells, lines};
+use super::{File, cells, lines, rich_text};
 use crate::{LineState, Number, ParseError, Sheet, SheetKind, Snapshot, Visibility, escape_name};
 
 const STRUCTURE: &str = "workbook/structure.txt";
@@ -139,6 +139,7 @@ fn parse_sheet(loader: &Loader<'_>, index: usize, name: String) -> Result<Sheet,
         tab_color: metadata.tab_color,
         protection: metadata.protection,
         cells: cells::parse(loader, &stem)?,
+        rich_text: rich_text::parse(loader, &stem)?,
         rows: LineState::tidy(rows),
         columns: LineState::tidy(columns),
         ..Sheet::default()

@@ -1,13 +1,15 @@
 //! Takes a sheet's columns, rows and cells from any encoding.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use xldiff_formula::{CellRef, Formula, MAX_COLUMNS, MAX_ROWS, Range};
+use xldiff_formula::{CellRef, Formula, MAX_COLUMNS, MAX_ROWS, Range, addin_functions};
 use xldiff_snapshot::{Cells, CellsBuilder, Fill, FillKind, Formats, FormatsBuilder, FormulaId};
-use xldiff_snapshot::{LineState, Number, TextId, Value};
+use xldiff_snapshot::{LineState, Number, RichText, TextId, TextRuns, Value};
 
-use super::{Context, FORMULA_LENGTH, STRING_LENGTH};
+use super::rich::RunFonts;
+use super::{Context, FORMULA_LENGTH, Marks, STRING_LENGTH};
 use crate::ReadError;
 
 const MOST_WARNINGS: usize = 20;
@@ -15,8 +17,11 @@ const MOST_WARNINGS: usize = 20;
 pub struct SheetContent {
     pub cells: Cells,
     pub formats: Formats,
+    pub rich_text: RichText,
     pub rows: Vec<LineState>,
     pub columns: Vec<LineState>,
+    /// The functions of add-ins that its formulas call.
+    pub addin_functions: BTreeSet<String>,
     /// They name cells, but not the sheet.
     pub warnings: Vec<String>,
 }
@@ -52,6 +57,11 @@ pub struct SheetBuilder<'a> {
     pub(super) context: Context<'a>,
     cells: CellsBuilder,
     formats: FormatsBuilder,
+    pub(super) fonts: RunFonts,
+    rich_text: Vec<(CellRef, TextRuns)>,
+    /// Those of the text that the next cell will hold.
+    next_runs: Option<TextRuns>,
+    addin_functions: BTreeSet<String>,
     rows: Vec<LineState>,
     columns: Vec<LineState>,
     /// The latest formula of each column, and of all: the next is most often a copy of one.
@@ -66,8 +76,12 @@ impl<'a> SheetBuilder<'a> {
     pub fn new(context: Context<'a>) -> Self {
         Self {
             context,
-            cells: CellsBuilder::new(Arc::clone(context.strings)),
+            cells: CellsBuilder::new(Arc::clone(&context.strings.texts)),
             formats: FormatsBuilder::default(),
+            fonts: RunFonts::default(),
+            rich_text: Vec::new(),
+            next_runs: None,
+            addin_functions: BTreeSet::new(),
             rows: Vec::new(),
             columns: Vec::new(),
             above: Vec::new(),
@@ -128,6 +142,7 @@ impl<'a> SheetBuilder<'a> {
         value: Value<TextId>,
         formula: Option<FormulaId>,
     ) {
+        let runs = self.next_runs.take();
         if at.row >= MAX_ROWS || at.col >= MAX_COLUMNS {
             return self.warn("a cell past the edge of the sheet is left out");
         }
@@ -142,11 +157,21 @@ impl<'a> SheetBuilder<'a> {
         };
         self.formats.cell(at, style.format);
         self.cells.push(at, value, formula);
+        // Excel shows a formula's result in one font.
+        if let (Some(runs), Value::Text(_), None) = (runs, value, formula) {
+            self.rich_text.push((at, runs));
+        }
     }
 
-    /// The value of a cell that refers to a shared string.
+    /// Gives the fonts within the next cell's own text.
+    pub fn mark_next(&mut self, marks: &Marks) {
+        self.next_runs = (!marks.is_empty()).then(|| self.fonts.runs(marks, self.context.styles));
+    }
+
+    /// The value of the next cell, which refers to a shared string.
     #[inline]
     pub fn shared_text(&mut self, at: CellRef, index: usize) -> Value<TextId> {
+        self.next_runs = self.context.strings.runs.get(index).cloned().flatten();
         self.cells.shared_text(index).map_or_else(
             || {
                 self.missing(format_args!(
@@ -189,6 +214,7 @@ impl<'a> SheetBuilder<'a> {
                 }
             });
         let id = copied.unwrap_or_else(|| {
+            self.addin_functions.extend(addin_functions(stored));
             self.cells
                 .formula(Formula::parse(&self.context.spelling.show(stored), at))
         });
@@ -222,6 +248,8 @@ impl<'a> SheetBuilder<'a> {
         SheetContent {
             cells: self.cells.finish(),
             formats: self.formats.finish(),
+            rich_text: RichText::new(self.rich_text),
+            addin_functions: self.addin_functions,
             rows: LineState::tidy(self.rows),
             columns: LineState::tidy(self.columns),
             warnings: self.warnings,

@@ -6,18 +6,18 @@
 mod builder;
 mod plain;
 mod raw;
+mod rich;
 mod sheet;
 mod stream;
 mod strings;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use xldiff_formula::Spelling;
-use xldiff_snapshot::{Calendar, Texts};
+use xldiff_snapshot::Calendar;
 
 pub use builder::{Line, SheetBuilder, SheetContent};
+pub use rich::{Marks, RawStrings, SharedStrings};
 pub use sheet::read_sheet;
 pub use strings::read_strings;
 
@@ -40,7 +40,7 @@ pub const FORMULA_LENGTH: Limit = Limit {
 /// What the cells of every sheet refer to.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub strings: &'a Arc<Texts>,
+    pub strings: &'a SharedStrings,
     pub styles: &'a Styles,
     pub spelling: &'a Spelling,
     pub calendar: Calendar,

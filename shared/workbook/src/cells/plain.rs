@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
         if !self.eat(b"<t>") {
             self.expect(b"<t xml:space=\"preserve\">")?;
         }
-        let text = self.text()?;
+        let text = self.text().filter(|text| !text.contains("_x"))?;
         self.expect(b"</t>").map(|()| text)
     }
 

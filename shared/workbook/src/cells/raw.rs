@@ -174,12 +174,13 @@ impl RawFormula {
 pub(super) struct Inside<'a> {
     pub formula: Option<(RawFormula, Cow<'a, str>)>,
     pub value: Option<Cow<'a, [u8]>>,
+    /// Free of `_x000D_` escapes too.
     pub inline: Option<Cow<'a, str>>,
 }
 
 /// Turns scanned elements into calls on the builder.
 pub(super) struct Interpreter<'a> {
-    builder: SheetBuilder<'a>,
+    pub builder: SheetBuilder<'a>,
     /// Where a row or a cell with no address of its own goes.
     next_row: u32,
     next: CellRef,
@@ -229,7 +230,7 @@ impl<'a> Interpreter<'a> {
         };
         self.next = CellRef::new(at.row, at.col.saturating_add(1));
         let value = match (&inside.inline, &inside.value) {
-            (Some(text), _) => Value::Text(self.builder.text(&decode_escapes(text))?),
+            (Some(text), _) => Value::Text(self.builder.text(text)?),
             (None, Some(text)) => self.value(raw.kind, text, at)?,
             (None, None) => Value::Empty,
         };

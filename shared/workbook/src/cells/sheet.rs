@@ -38,7 +38,7 @@ pub(super) fn parse(
                     (2, "col") => {
                         sheet.columns(&attributes(start)?);
                         if has_content {
-                            stream::text(&mut xml, &mut Vec::new(), true)?;
+                            stream::text(&mut xml, &mut Vec::new())?;
                         }
                     }
                     _ => {
@@ -75,10 +75,11 @@ fn rows(xml: &mut Xml<'_>, sheet: &mut Interpreter<'_>) -> Result<(), ReadError>
                 match start.local_name().as_ref() {
                     "row" => sheet.row(&attributes(start)?),
                     "c" if has_content => {
-                        sheet.cell(&attributes(start)?, &inside(xml, &mut inner)?)?
+                        let inside = inside(xml, &mut inner, &mut sheet.builder)?;
+                        sheet.cell(&attributes(start)?, &inside)?
                     }
                     "c" => sheet.cell(&attributes(start)?, &Inside::default())?,
-                    _ if has_content => drop(stream::text(xml, &mut inner, true)?),
+                    _ if has_content => drop(stream::text(xml, &mut inner)?),
                     _ => {}
                 }
             }
@@ -89,7 +90,11 @@ fn rows(xml: &mut Xml<'_>, sheet: &mut Interpreter<'_>) -> Result<(), ReadError>
     }
 }
 
-fn inside(xml: &mut Xml<'_>, buffer: &mut Vec<u8>) -> Result<Inside<'static>, ReadError> {
+fn inside(
+    xml: &mut Xml<'_>,
+    buffer: &mut Vec<u8>,
+    builder: &mut SheetBuilder<'_>,
+) -> Result<Inside<'static>, ReadError> {
     let (mut inside, mut inner) = (Inside::default(), Vec::new());
     loop {
         let event = stream::next(xml, buffer)?;
@@ -101,9 +106,14 @@ fn inside(xml: &mut Xml<'_>, buffer: &mut Vec<u8>) -> Result<Inside<'static>, Re
             _ => continue,
         };
         let name = start.local_name();
-        let text = match has_content {
-            true => stream::text(xml, &mut inner, name.as_ref() == "is")?,
-            false => String::new(),
+        let text = match (has_content, name.as_ref()) {
+            (false, _) => String::new(),
+            (true, "is") => {
+                let (text, marks) = stream::rich_text(xml, &mut inner, &mut builder.fonts)?;
+                builder.mark_next(&marks);
+                text
+            }
+            (true, _) => stream::text(xml, &mut inner)?,
         };
         match name.as_ref() {
             "f" => inside.formula = Some((attributes(start)?, text.into())),

@@ -3,16 +3,23 @@
 use std::io::{self, BufRead, Cursor, Read};
 use std::sync::mpsc;
 
-use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, Writer};
 
 use super::STRING_LENGTH;
 use super::raw::Attributes;
-use crate::limits::{PART_BYTES, XML_DEPTH};
+use super::rich::{Marks, RunFonts};
+use crate::limits::{Limit, PART_BYTES, XML_DEPTH};
 use crate::{ReadError, xml};
 
 const CHUNK: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
+/// Excel writes under 300.
+const RUN_FONT_LENGTH: Limit = Limit {
+    name: "run font length",
+    max: 2048,
+    unit: "bytes",
+};
 
 pub(super) type Xml<'a> = Reader<&'a mut dyn BufRead>;
 
@@ -123,36 +130,71 @@ pub(super) fn cut_off() -> ReadError {
     ReadError::damaged("the XML ends too early")
 }
 
-/// Reads to the end of the element just opened. Gives its own text or, for `rich` text, that of
-/// its `<t>`s without the reading guides (`<rPh>`) of East Asian text.
-pub(super) fn text(
-    xml: &mut Xml<'_>,
-    buffer: &mut Vec<u8>,
-    rich: bool,
-) -> Result<String, ReadError> {
+/// Reads to the end of the element just opened, and gives its own text.
+pub(super) fn text(xml: &mut Xml<'_>, buffer: &mut Vec<u8>) -> Result<String, ReadError> {
     let (mut text, mut depth) = (String::new(), 0);
-    let (mut wanted, mut guide_depth) = (!rich, None);
     loop {
         match next(xml, buffer)? {
-            Event::Start(start) => {
-                depth += 1;
-                XML_DEPTH.check(depth)?;
-                match start.local_name().as_ref() {
-                    "rPh" => guide_depth = guide_depth.or(Some(depth)),
-                    name => wanted = name == "t" && guide_depth.is_none(),
-                }
-            }
+            Event::Start(_) => depth += 1,
             Event::End(_) if depth == 0 => return Ok(text),
-            Event::End(_) => {
-                guide_depth = guide_depth.filter(|&guide| guide < depth);
-                (wanted, depth) = (false, depth - 1);
-            }
-            Event::Text(piece) if wanted => text.push_str(&piece.xml10_content()),
-            Event::CData(piece) if wanted => text.push_str(&piece.xml10_content()),
-            Event::GeneralRef(name) if wanted => text.push(xml::resolve_reference(&name)?),
+            Event::End(_) => depth -= 1,
+            Event::Text(piece) if depth == 0 => text.push_str(&piece.xml10_content()),
+            Event::CData(piece) if depth == 0 => text.push_str(&piece.xml10_content()),
+            Event::GeneralRef(name) if depth == 0 => text.push(xml::resolve_reference(&name)?),
             Event::Eof => return Err(cut_off()),
             _ => {}
         }
+        XML_DEPTH.check(depth)?;
         STRING_LENGTH.check(text.len() as u64)?;
+    }
+}
+
+/// Reads to the end of the `<si>` or `<is>` just opened. Gives its text, free of escapes and
+/// without the reading guides (`<rPh>`) of East Asian text, and the fonts of its runs.
+pub(super) fn rich_text(
+    xml: &mut Xml<'_>,
+    buffer: &mut Vec<u8>,
+    fonts: &mut RunFonts,
+) -> Result<(String, Marks), ReadError> {
+    let (mut whole, mut marks) = (String::new(), Marks::default());
+    let (mut in_run, mut font) = (false, None);
+    loop {
+        match next(xml, buffer)? {
+            Event::Start(start) => match start.local_name().as_ref() {
+                "r" if !in_run => in_run = true,
+                "rPr" if in_run => font = Some(fonts.add(&properties(xml, buffer)?)?),
+                "t" => {
+                    let piece = text(xml, buffer)?;
+                    let piece = xml::decode_escapes(&piece);
+                    marks.push(&piece, font);
+                    whole.push_str(&piece);
+                    STRING_LENGTH.check(whole.len() as u64)?;
+                }
+                _ => drop(text(xml, buffer)?),
+            },
+            Event::End(_) if in_run => (in_run, font) = (false, None),
+            Event::End(_) => return Ok((whole, marks)),
+            Event::Eof => return Err(cut_off()),
+            _ => {}
+        }
+    }
+}
+
+/// The `<rPr>` just opened, as a document of its own.
+fn properties(xml: &mut Xml<'_>, buffer: &mut Vec<u8>) -> Result<Vec<u8>, ReadError> {
+    let mut font = b"<font>".to_vec();
+    loop {
+        let (start, has_content) = match next(xml, buffer)? {
+            Event::Start(start) => (start, true),
+            Event::Empty(start) => (start, false),
+            Event::End(_) => return Ok([&font[..], b"</font>"].concat()),
+            Event::Eof => return Err(cut_off()),
+            _ => continue,
+        };
+        Writer::new(&mut font).write_event(Event::Empty(start))?;
+        RUN_FONT_LENGTH.check(font.len() as u64)?;
+        if has_content {
+            text(xml, buffer)?;
+        }
     }
 }

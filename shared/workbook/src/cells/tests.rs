@@ -1,21 +1,22 @@
 use std::io::BufReader;
-use std::sync::Arc;
 
 use xldiff_formula::Spelling;
-use xldiff_snapshot::{Calendar, FillKind, Texts};
+use xldiff_snapshot::{Calendar, FillKind};
 
 use super::*;
 use crate::xml::Element;
 
 const STYLES: &str = r#"<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
 
+const STRINGS: &str = "<sst><si><t>shared</t></si><si><r><t>a_x000D_\n😀</t></r>\
+    <r><rPr><b/></rPr><t>b</t></r><r><rPr><b val='1'></b></rPr><t>c</t></r><r><t>d</t></r></si></sst>";
+
 /// Reads through a buffer of `capacity` bytes. One byte leaves every element to quick-xml.
 fn read(rows: &str, capacity: usize) -> SheetContent {
-    let mut strings = Texts::default();
-    strings.push("shared");
+    let styles = Styles::read(Some(&Element::parse(STYLES.as_bytes()).unwrap()), None);
     let context = Context {
-        strings: &Arc::new(strings),
-        styles: &Styles::read(Some(&Element::parse(STYLES.as_bytes()).unwrap()), None),
+        strings: &read_strings(STRINGS.as_bytes()).unwrap().finish(&styles),
+        styles: &styles,
         spelling: &Spelling::default(),
         calendar: Calendar::From1900,
     };
@@ -96,7 +97,25 @@ fn a_cell_that_cannot_be_read_is_named_in_a_warning() {
 fn rich_strings_lose_their_reading_guides() {
     let xml = "<sst><si><t>a</t></si><si><t>b</t></si><si/>\
         <si><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>キョウ</t></rPh></si></sst>";
-    let texts = read_strings(xml.as_bytes()).unwrap();
+    let texts = read_strings(xml.as_bytes()).unwrap().texts;
     let all: Vec<&str> = (0..texts.len()).map(|index| texts.get(index)).collect();
     assert_eq!(all, ["a", "b", "", "東京"]);
+}
+
+#[test]
+fn runs_count_the_characters_that_the_snapshot_has() {
+    let inline = "<is><r><rPr><rFont val='Arial'/><i/></rPr><t>x</t></r><r><t>y</t></r></is>";
+    let rows = format!(
+        "<row><c t='s'><v>1</v></c><c t='s'><v>0</v></c><c t='inlineStr'>{inline}</c></row>"
+    );
+    let sheet = read(&rows, 4096);
+    assert_eq!(listing(&sheet), ["A1 a\n😀bcd", "B1 shared", "C1 xy"]);
+    let runs = sheet.rich_text.iter().flat_map(|(at, runs)| {
+        runs.iter()
+            .map(move |run| format!("{at} {}..{} {}", run.start, run.end, run.font))
+    });
+    assert_eq!(
+        runs.collect::<Vec<_>>(),
+        ["A1 3..5 bold", "C1 0..1 Arial, italic"]
+    );
 }

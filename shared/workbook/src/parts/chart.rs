@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use xldiff_formula::Range;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text, paragraphs};
+use super::drawing::Placing;
 use crate::package::Relationship;
 use crate::xml::{Element, to_text};
 
@@ -37,12 +37,11 @@ const DESCRIBED: [&str; 19] = [
 const MOST_SERIES: usize = 255;
 
 impl Reader<'_> {
-    pub fn chart(&mut self, link: &Relationship, name: &str, place: Option<Range>) {
+    pub fn chart(&mut self, link: &Relationship, name: &str, place: &Placing) {
         let Some(space) = self.tree_or_raw(link, Kind::Chart, Some(name)) else {
             return;
         };
         let mut object = Object::named(Kind::Chart, name);
-        object.ranges.extend(place);
         let fields = &mut object.fields;
         let chart = space.child("chart").unwrap_or(&space);
         let area = chart.child("plotArea").unwrap_or(chart);
@@ -117,6 +116,7 @@ impl Reader<'_> {
             let xml = self.book.source.read(&link.target).unwrap_or_default();
             object.raw_xml = Some(to_text(&xml).into_owned());
         }
+        place.apply(&mut object);
         self.add(object);
     }
 

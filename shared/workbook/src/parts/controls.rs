@@ -74,7 +74,13 @@ impl Reader<'_> {
             let mut object = Object::named(Kind::Shape, name.as_deref().unwrap_or(kind));
             let anchor = data.child("Anchor").map_or("", |anchor| &anchor.text);
             let number = |index| anchor.split(',').nth(index)?.trim().parse().ok();
-            object.ranges.extend(cell_at(number(2), number(0)));
+            let corners = [cell_at(number(2), number(0)), cell_at(number(6), number(4))];
+            object.ranges.extend(
+                corners
+                    .into_iter()
+                    .flatten()
+                    .reduce(xldiff_formula::Range::union),
+            );
             match embedded.get(id).filter(|_| kind == "Pict") {
                 Some(element) => self.embedded(element, links, &mut object.fields),
                 None => drop(

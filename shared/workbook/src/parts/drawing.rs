@@ -1,7 +1,7 @@
 //! What floats over a sheet: charts, pictures, shapes and text boxes.
 //!
-//! A thing's place is the cell under its top left corner. Its size and offsets are left out, since they
-//! change with the rows and columns beneath it.
+//! A thing's place is the cells under it. Where the drawing also gives its size or position on the
+//! page, that is kept too: lines that come, go or grow change one of the two, and a person both.
 
 use std::collections::HashMap;
 
@@ -20,6 +20,55 @@ pub fn cell_at(row: Option<i32>, column: Option<i32>) -> Option<Range> {
     CellRef::default().offset(row?, column?).map(Range::from)
 }
 
+/// Where a thing is. The members of a group all have the group's.
+#[derive(Default)]
+pub struct Placing {
+    cells: Option<Range>,
+    position: Option<String>,
+    size: Option<String>,
+}
+
+impl Placing {
+    fn of(anchor: &Element) -> Self {
+        const EMU_PER_CM: f64 = 360_000.0;
+        let corner = |name| {
+            let line = |axis| anchor.path(&[name, axis])?.text.trim().parse().ok();
+            cell_at(line("row"), line("col"))
+        };
+        // A chart's frame has zeros for these.
+        let frame = anchor.find("xfrm").filter(|frame| {
+            let size = frame.child("ext");
+            size.is_some_and(|size| size.attributes.iter().any(|(_, value)| value != "0"))
+        });
+        let measure = |own, framed, keys: [&str; 2]| {
+            let pair = anchor.child(own).or_else(|| frame?.child(framed))?;
+            let [x, y] = keys.map(|key| pair.number::<f64>(key).map(|emu| emu / EMU_PER_CM));
+            Some(format!("{:.1} x {:.1} cm", x?, y?))
+        };
+        // A thing that does not move with cells is over different ones after each insertion.
+        let is_fixed = anchor.name == "absoluteAnchor" || anchor.attr("editAs") == Some("absolute");
+        let position = measure("pos", "off", ["x", "y"]).filter(|_| is_fixed);
+        let cells =
+            corner("from").map(|first| corner("to").map_or(first, |last| first.union(last)));
+        Self {
+            cells: cells.filter(|_| position.is_none()),
+            position,
+            size: measure("ext", "ext", ["cx", "cy"]),
+        }
+    }
+
+    pub fn apply(&self, object: &mut Object) {
+        object.ranges.extend(self.cells);
+        for (key, measure) in [("position", &self.position), ("size", &self.size)] {
+            add_text(
+                &mut object.fields,
+                key,
+                measure.as_deref().unwrap_or_default(),
+            );
+        }
+    }
+}
+
 impl Reader<'_> {
     pub fn drawings(&mut self, links: &Relationships) -> ControlNames {
         let mut controls = ControlNames::new();
@@ -29,17 +78,7 @@ impl Reader<'_> {
             };
             let links = self.links(&link.target);
             for anchor in &drawing.children {
-                // A thing that does not move with cells is over a different one after each insertion.
-                let corner = anchor
-                    .child("from")
-                    .filter(|_| anchor.attr("editAs") != Some("absolute"));
-                let line = |name| corner?.child(name)?.text.trim().parse().ok();
-                self.things(
-                    anchor,
-                    cell_at(line("row"), line("col")),
-                    &links,
-                    &mut controls,
-                );
+                self.things(anchor, &Placing::of(anchor), &links, &mut controls);
             }
         }
         for link in links.of_kind("image") {
@@ -62,7 +101,7 @@ impl Reader<'_> {
     fn things(
         &mut self,
         group: &Element,
-        place: Option<Range>,
+        place: &Placing,
         links: &Relationships,
         controls: &mut ControlNames,
     ) {
@@ -88,7 +127,7 @@ impl Reader<'_> {
         }
     }
 
-    fn shape(&mut self, thing: &Element, name: &str, place: Option<Range>, links: &Relationships) {
+    fn shape(&mut self, thing: &Element, name: &str, place: &Placing, links: &Relationships) {
         let kind = if thing.name == "pic" {
             Kind::Image
         } else {
@@ -110,7 +149,6 @@ impl Reader<'_> {
         };
         let form = describe::words(form);
         let mut object = Object::named(kind, if name.is_empty() { &form } else { name });
-        object.ranges.extend(place);
         let fields = &mut object.fields;
         if kind == Kind::Shape {
             fields.text("type", &form);
@@ -162,6 +200,7 @@ impl Reader<'_> {
             .iter()
             .filter(|it| !it.name.starts_with("nv"));
         fields.text("formatting", describe::look(looks, &["t"]));
+        place.apply(&mut object);
         self.add(object);
     }
 

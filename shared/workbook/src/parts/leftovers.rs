@@ -46,7 +46,7 @@ impl Reader<'_> {
             target: part.to_owned(),
             external: false,
         };
-        self.chart(&link, "on no sheet", None);
+        self.chart(&link, "on no sheet", &Default::default());
     }
 
     /// Parts are numbered anew at each save, so those whose names differ only in digits are one object.

@@ -1,6 +1,6 @@
 //! Where a workbook's data and functions come from: links, connections, queries and add-ins.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use percent_encoding::percent_decode_str;
 use xldiff_snapshot::{Fields, Kind, Object, Script, ScriptKind};
@@ -113,6 +113,15 @@ impl Reader<'_> {
             }));
         }
         scripts
+    }
+
+    /// A workbook names the functions that it takes from XLL and COM add-ins, but not the add-ins.
+    pub fn addin_functions(&mut self, functions: BTreeSet<String>) {
+        let mut fields = Fields::default();
+        for function in functions {
+            fields.text("function", function);
+        }
+        self.add_fields(Kind::Addin, "add-in functions", fields);
     }
 
     /// The add-ins from Office's store that the workbook opens in a pane or on a sheet.

@@ -1,13 +1,13 @@
 //! Tables, and the ranges that queries fill.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use xldiff_formula::{TokenKind, tokenize};
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_settings, add_text};
-use super::rules::ranges;
+use super::rules::{all, ranges};
 use crate::package::Relationships;
 use crate::xlsb::UNDECODED;
 use crate::xml::Element;
@@ -31,6 +31,9 @@ impl Reader<'_> {
                 object
                     .fields
                     .text("connection", self.connection_name(&query));
+                for column in own_columns(&table, &query) {
+                    object.fields.text("own column", column);
+                }
                 self.found.query_names.push(describe::text(&query, "name"));
             }
             self.add(object);
@@ -130,6 +133,15 @@ impl Reader<'_> {
             .and_then(|id| self.book.connections.get(&id));
         name.map_or("unknown", String::as_str)
     }
+}
+
+/// The columns that a person put beside a query's, and that a refresh leaves alone.
+fn own_columns(table: &Element, query: &Element) -> Vec<String> {
+    let fields = all(query, "queryTableField").filter(|it| it.flag("dataBound") == Some(false));
+    let ids: HashSet<&str> = fields.filter_map(|it| it.attr("tableColumnId")).collect();
+    let columns = table.list("tableColumns").iter();
+    let own = columns.filter(|column| column.attr("id").is_some_and(|id| ids.contains(id)));
+    own.map(|column| describe::text(column, "name")).collect()
 }
 
 /// What a query's name and its defined name share: Excel turns all else into underscores.

@@ -1,4 +1,4 @@
-//! Colours: given outright, by their place in a palette, or by their role in the theme.
+//! The palette and the theme. A colour is given outright, by its place in the one, or by its role in the other.
 
 use xldiff_snapshot::{Kind, Object};
 
@@ -22,7 +22,12 @@ const INDEXED: [u32; 64] = [
     0x333333,
 ];
 
-pub(super) struct Palette([u32; 64]);
+/// What formats may take from the workbook as a whole.
+pub(super) struct Palette {
+    colors: [u32; 64],
+    major_font: Option<String>,
+    minor_font: Option<String>,
+}
 
 fn rgb(text: &str) -> Option<u32> {
     u32::from_str_radix(text.trim().trim_start_matches('#'), 16).ok()
@@ -33,7 +38,7 @@ fn hex(color: u32) -> String {
 }
 
 impl Palette {
-    pub fn read(styles: &Element) -> Self {
+    pub fn read(styles: &Element, theme: Option<&Element>) -> Self {
         let mut colors = INDEXED;
         let own = styles
             .child("colors")
@@ -41,14 +46,28 @@ impl Palette {
         for (color, own) in colors.iter_mut().zip(own) {
             *color = own.attr("rgb").and_then(rgb).unwrap_or(*color);
         }
-        Self(colors)
+        let font = |name| Some(typeface(theme?, name)?.to_owned()).filter(|it| !it.is_empty());
+        Self {
+            colors,
+            major_font: font("majorFont"),
+            minor_font: font("minorFont"),
+        }
+    }
+
+    /// The name of a font that follows the theme. Each locale's Excel stores another with the font itself.
+    pub fn theme_font(&self, scheme: &str) -> Option<&str> {
+        match scheme {
+            "major" => self.major_font.as_deref(),
+            "minor" => self.minor_font.as_deref(),
+            _ => None,
+        }
     }
 
     pub fn describe(&self, color: &Element) -> Option<String> {
         let base = match (color.number::<usize>("theme"), color.attr("rgb")) {
             (Some(role), _) => format!("theme:{}", ROLES.get(role)?),
             (None, Some(text)) => hex(rgb(text)?),
-            (None, None) => hex(*self.0.get(color.number::<usize>("indexed")?)?),
+            (None, None) => hex(*self.colors.get(color.number::<usize>("indexed")?)?),
         };
         Some(
             match (color.number("tint").unwrap_or(0.0f64) * 100.0).round() as i32 {
@@ -59,16 +78,22 @@ impl Palette {
     }
 }
 
+fn typeface<'a>(theme: &'a Element, font: &str) -> Option<&'a str> {
+    theme
+        .path(&["themeElements", "fontScheme", font, "latin"])?
+        .attr("typeface")
+}
+
 pub(super) fn theme(theme: &Element) -> Vec<Object> {
     let mut colors = Object::named(Kind::Theme, "colors");
     for role in ROLES {
         let scheme = theme.path(&["themeElements", "clrScheme", role]);
         let color = scheme.and_then(|role| role.children.first());
-        let value = color.and_then(|color| color.attr("lastClr").or(color.attr("val")));
-        let value = value.map(|value| match value {
-            "window" => "FFFFFF",
-            "windowText" => "000000",
-            other => other,
+        // `lastClr` is what the saver's Windows had for a system colour.
+        let value = color.and_then(|color| match color.attr("val") {
+            Some("window") => Some("FFFFFF"),
+            Some("windowText") => Some("000000"),
+            value => color.attr("lastClr").or(value),
         });
         if let Some(color) = value.and_then(rgb) {
             colors.fields.text(role, hex(color));
@@ -76,8 +101,7 @@ pub(super) fn theme(theme: &Element) -> Vec<Object> {
     }
     let mut fonts = Object::named(Kind::Theme, "fonts");
     for (key, name) in [("headings", "majorFont"), ("body", "minorFont")] {
-        let font = theme.path(&["themeElements", "fontScheme", name, "latin"]);
-        if let Some(typeface) = font.and_then(|font| font.attr("typeface")) {
+        if let Some(typeface) = typeface(theme, name) {
             fonts.fields.text(key, typeface);
         }
     }

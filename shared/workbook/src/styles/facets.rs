@@ -32,9 +32,10 @@ pub(super) fn font(font: &Element, palette: &Palette) -> String {
         Some("single") | None => Some("underline".to_owned()),
         Some(kind) => Some(format!("underline {kind}")),
     });
+    let name = value("scheme").and_then(|scheme| palette.theme_font(scheme));
     let size = value("sz").and_then(|size| size.parse::<f32>().ok());
     joined([
-        value("name").map(str::to_owned),
+        name.or(value("name")).or(value("rFont")).map(str::to_owned),
         size.map(|size| size.to_string()),
         word(on("b"), "bold"),
         word(on("i"), "italic"),

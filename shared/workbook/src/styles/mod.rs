@@ -5,6 +5,7 @@ mod facets;
 mod number_formats;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use xldiff_snapshot::{DateStyle, Format, FormatId, Kind, Object};
 
@@ -27,6 +28,7 @@ pub struct Styles {
     /// Named styles and the theme.
     pub objects: Vec<Object>,
     cell_styles: Vec<CellStyle>,
+    fonts: Vec<Arc<str>>,
     differentials: Vec<String>,
     palette: Palette,
 }
@@ -43,15 +45,21 @@ impl Styles {
         let root = styles.unwrap_or(&empty);
         let codes: BTreeMap<u32, String> = (root.list("numFmts").iter())
             .filter_map(|code| Some((code.number("numFmtId")?, code.attr("formatCode")?)))
-            .map(|(id, code)| (id, bounded(decode_escapes(code).replace('\r', "\n"))))
+            .map(|(id, code)| {
+                (
+                    id,
+                    number_formats::tidy(&bounded(decode_escapes(code).into_owned())),
+                )
+            })
             .collect();
         let mut this = Self {
             formats: Vec::new(),
             number_formats: codes.into_iter().collect(),
             objects: theme.map(colors::theme).unwrap_or_default(),
             cell_styles: Vec::new(),
+            fonts: Vec::new(),
             differentials: Vec::new(),
-            palette: Palette::read(root),
+            palette: Palette::read(root, theme),
         };
         this.differentials = root
             .list("dxfs")
@@ -122,6 +130,7 @@ impl Styles {
         Self {
             formats,
             cell_styles,
+            fonts: fonts.into_iter().map(Arc::from).collect(),
             ..this
         }
     }
@@ -138,12 +147,18 @@ impl Styles {
     /// The code of a number format, built in or the workbook's own.
     pub fn number_format(&self, id: u32) -> &str {
         match self.number_formats.binary_search_by_key(&id, |(id, _)| *id) {
-            Ok(index) if !self.number_formats[index].1.eq_ignore_ascii_case("general") => {
-                &self.number_formats[index].1
-            }
-            Ok(_) => "General",
+            Ok(index) => &self.number_formats[index].1,
             Err(_) => number_formats::built_in(id),
         }
+    }
+
+    pub fn listed_font(&self, index: usize) -> Option<&Arc<str>> {
+        self.fonts.get(index)
+    }
+
+    /// What the font of a run of text looks like.
+    pub fn font(&self, font: &Element) -> String {
+        bounded(facets::font(font, &self.palette))
     }
 
     /// What a `dxfId` looks like: `font: bold, #9C0006; fill: #FFC7CE`.
@@ -155,7 +170,7 @@ impl Styles {
     pub fn describe(&self, dxf: &Element) -> String {
         let facets = dxf.children.iter().filter_map(|facet| {
             let (name, look) = match facet.name.as_str() {
-                "numFmt" => ("number", facet.attr("formatCode")?.to_owned()),
+                "numFmt" => ("number", number_formats::tidy(facet.attr("formatCode")?)),
                 "font" => ("font", facets::font(facet, &self.palette)),
                 "fill" => ("fill", facets::differential_fill(facet, &self.palette)),
                 "border" => ("border", facets::border(facet, &self.palette)),
@@ -190,7 +205,7 @@ impl Styles {
 fn named_style(style: &Element, format: &Format) -> Object {
     let name = decode_escapes(style.attr("name").unwrap_or_default());
     let mut object = Object::named(Kind::CellStyle, name);
-    if style.attr("builtinId").is_some() {
+    if style.attr("builtinId").is_some() || object.name == "Normal" {
         object.fields.text("built in", "yes");
     }
     object.fields.text("number", &format.number);

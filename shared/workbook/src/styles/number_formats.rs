@@ -42,3 +42,33 @@ pub(super) fn built_in(id: u32) -> &'static str {
         _ => "General",
     }
 }
+
+/// A workbook's own code as Excel would write it. LibreOffice has colours in capitals.
+pub(super) fn tidy(code: &str) -> String {
+    const COLORS: [&str; 8] = [
+        "[Black]",
+        "[Blue]",
+        "[Cyan]",
+        "[Green]",
+        "[Magenta]",
+        "[Red]",
+        "[White]",
+        "[Yellow]",
+    ];
+    if code.is_empty() || code.eq_ignore_ascii_case("general") {
+        return "General".to_owned();
+    }
+    let with_colors = |unquoted: &str| {
+        let recased = |code: String, color: &&str| code.replace(&color.to_uppercase(), color);
+        COLORS.iter().fold(unquoted.to_owned(), recased)
+    };
+    let pieces = code.split('"').enumerate();
+    let pieces = pieces.map(|(index, piece)| {
+        if index % 2 == 0 {
+            with_colors(piece)
+        } else {
+            piece.to_owned()
+        }
+    });
+    pieces.collect::<Vec<_>>().join("\"").replace('\r', "\n")
+}

@@ -1,87 +1,22 @@
 //! Compares how cells look, band by band, so that a million formatted rows cost one step.
 
+mod looks;
+pub(crate) mod rich_text;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use xldiff_formula::{CellRef, MAX_COLUMNS, MAX_ROWS, Range};
-use xldiff_snapshot::{Band, Calendar, Format, FormatId, Formats, Run, Snapshot};
+use xldiff_formula::{Axis, CellRef, MAX_COLUMNS, MAX_ROWS, Range};
+use xldiff_snapshot::{Band, Calendar, FormatId, Formats, Run, Snapshot};
 
+use self::looks::differences;
 use crate::objects::describe;
 use crate::references::Mapper;
+use crate::spans::span_from;
 use crate::{Action, Category, Change, FieldChange, PartOf, Segment, SheetPair};
 
 /// Many formats of columns under many bands of rows cost their product.
 const MOST_STEPS: usize = 100_000_000;
-
-fn facets(format: &Format) -> impl Iterator<Item = (&'static str, &str)> {
-    [("number format", format.number.as_str())]
-        .into_iter()
-        .chain(format.facets())
-}
-
-/// Programs differ in which literal characters of a number format they escape.
-fn same_look(facet: &str, old: &str, new: &str) -> bool {
-    let is_plain = |c: char| " -/():$+.,".contains(c);
-    let plain = |code: &str| {
-        let mut code = code.replace("\"$\"", "$");
-        while let Some((at, _)) = code
-            .match_indices('\\')
-            .find(|&(at, _)| code[at + 1..].starts_with(is_plain))
-        {
-            code.remove(at);
-        }
-        code
-    };
-    old == new || (facet == "number format" && plain(old) == plain(new))
-}
-
-/// What differs. Of a font, a border or an alignment, only the words that came or went.
-fn differences(old: &Format, new: &Format, defaults: Option<[&Format; 2]>) -> Vec<FieldChange> {
-    let words = |look: &str| look.split(", ").map(str::to_owned).collect::<Vec<_>>();
-    let only = |a: &[String], b: &[String]| {
-        a.iter()
-            .filter(|word| !b.contains(word))
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    let mut changes = Vec::new();
-    for (index, ((field, old), (_, new))) in facets(old)
-        .zip(facets(new))
-        .enumerate()
-        .filter(|(_, (a, b))| !same_look(a.0, a.1, b.1))
-    {
-        let split = |look: &str| {
-            if matches!(field, "number format" | "fill") {
-                vec![look.to_owned()]
-            } else {
-                words(look)
-            }
-        };
-        let (mut gone, mut come) = (
-            only(&split(old), &split(new)),
-            only(&split(new), &split(old)),
-        );
-        // What followed a change of the default format is told once, for the workbook.
-        if let Some([a, b]) = defaults
-            .map(|both| both.map(|format| split(facets(format).nth(index).unwrap_or_default().1)))
-        {
-            let (default_gone, default_come) = (only(&a, &b), only(&b, &a));
-            if only(&gone, &default_gone).is_empty() && only(&come, &default_come).is_empty() {
-                (gone, come) = Default::default();
-            }
-        }
-        let [old, new] =
-            [gone, come].map(|words| Some(words.join(", ")).filter(|look| !look.is_empty()));
-        if old != new {
-            changes.push(FieldChange {
-                field: field.to_owned(),
-                old,
-                new,
-            });
-        }
-    }
-    changes
-}
 
 pub(crate) fn of_workbook(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     let year = |calendar| {
@@ -185,23 +120,21 @@ struct Sweep<'a> {
     steps: usize,
 }
 
-/// The band that a row is in, and the last row for which that is the answer.
 fn band_from(formats: &Formats, row: u32) -> (Option<&Band>, u32) {
-    match formats
-        .bands()
-        .get(formats.bands().partition_point(|band| band.last < row))
-    {
-        Some(band) if band.first <= row => (Some(band), band.last),
-        next => (None, next.map_or(MAX_ROWS, |band| band.first) - 1),
-    }
+    span_from(
+        formats.bands(),
+        |band| (band.first, band.last),
+        Axis::Row,
+        row,
+    )
 }
 
 /// The format at a column, and the last column that surely shares it.
 fn format_from(formats: &Formats, band: Option<&Band>, col: u32) -> (FormatId, u32) {
-    let layer = |runs: &[Run]| match runs.get(runs.partition_point(|run| u32::from(run.last) < col))
-    {
-        Some(run) if u32::from(run.first) <= col => (Some(run.format), u32::from(run.last)),
-        next => (None, next.map_or(MAX_COLUMNS, |run| run.first.into()) - 1),
+    let layer = |runs: &[Run]| {
+        let ends = |run: &Run| (run.first.into(), run.last.into());
+        let (run, last) = span_from(runs, ends, Axis::Column, col);
+        (run.map(|run| run.format), last)
     };
     let (own, last) = layer(band.map_or(&[], |band| formats.runs(band)));
     match own.or(band.and_then(|band| band.row_format)) {

@@ -1,0 +1,13 @@
+//! Names as people type them.
+
+/// Text without what people vary when they type it: letter case, spacing, and how accents are composed.
+pub fn folded(text: &str) -> String {
+    let composed: String = unicode_normalization::UnicodeNormalization::nfkc(text)
+        .filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'))
+        .collect();
+    composed
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+}

@@ -1,0 +1,197 @@
+//! What `compare` reports for edits to anything but the content of cells.
+
+use rust_xlsxwriter::{
+    Chart, ChartType, ConditionalFormatFormula, Format, ObjectMovement, Shape, Worksheet,
+};
+
+use crate::support::{Desk, fill, orders};
+
+/// Builds `old.xlsx` and `new.xlsx` from the same few orders, each with its own setting.
+fn versions<T>(settings: [T; 2], furnish: impl Fn(&mut Worksheet, &T)) -> Desk {
+    let desk = Desk::new();
+    for (file, setting) in ["old.xlsx", "new.xlsx"].into_iter().zip(&settings) {
+        desk.build(file, |workbook| {
+            let sheet = workbook.add_worksheet().set_name("S").unwrap();
+            furnish(fill(sheet, &orders(8)), setting);
+        });
+    }
+    desk
+}
+
+fn listing(desk: &Desk) -> String {
+    desk.run(&["compare", "old.xlsx", "new.xlsx"]).out
+}
+
+/// F2 holds "Pay by" and a day, which has the given font.
+fn notice(old: (&str, Format), new: (&str, Format)) -> Desk {
+    versions([old, new], |sheet, (day, font)| {
+        let pieces = [(&Format::default(), "Pay by "), (font, *day)];
+        sheet.write_rich_string(1, 5, &pieces).unwrap();
+    })
+}
+
+#[test]
+fn a_font_given_to_part_of_a_text_is_an_edit_in_files_and_snapshots() {
+    let bold = Format::new().set_bold();
+    let desk = notice(
+        ("Friday", bold.clone()),
+        ("Friday", bold.set_font_strikethrough()),
+    );
+    assert_eq!(desk.edits(&[]), ["format modified F2"]);
+    assert!(
+        listing(&desk).contains("font of \"Friday\": none → strikethrough"),
+        "{}",
+        listing(&desk)
+    );
+    desk.run(&["flatten", "old.xlsx", "-o", "old"]);
+    assert_eq!(
+        desk.files("old")["sheets/01.S.rich_text.txt"],
+        b"F2\t8-13: Calibri, 11, bold, theme:dk1\n"
+    );
+    assert_eq!(
+        desk.run(&["compare", "old", "new.xlsx"]).out,
+        listing(&desk)
+    );
+}
+
+#[test]
+fn fonts_that_stay_with_edited_words_are_no_second_edit() {
+    let bold = Format::new().set_bold();
+    let desk = notice(("Friday", bold.clone()), ("next Monday", bold.clone()));
+    assert_eq!(desk.edits(&[]), ["value_hardcoded modified F2"]);
+    let desk = notice(
+        ("Friday", bold),
+        ("Monday", Format::new().set_font_color("#FFFFFF")),
+    );
+    assert_eq!(
+        desk.edits(&[]),
+        ["value_hardcoded modified F2", "format modified F2"]
+    );
+}
+
+#[test]
+fn a_resized_drawing_is_an_edit_and_one_whose_rows_grew_is_not() {
+    let cover = |movement| {
+        move |sheet: &mut Worksheet, &(width, row_height): &(u32, u32)| {
+            let shape = Shape::textbox()
+                .set_width(width)
+                .set_object_movement(movement);
+            sheet.set_row_height(3, row_height).unwrap();
+            sheet.insert_shape(1, 1, &shape).unwrap();
+        }
+    };
+    for movement in [
+        ObjectMovement::MoveAndSizeWithCells,
+        ObjectMovement::MoveButDontSizeWithCells,
+        ObjectMovement::DontMoveOrSizeWithCells,
+    ] {
+        let desk = versions([(190, 20), (400, 20)], cover(movement));
+        assert_eq!(desk.edits(&[]).len(), 1);
+        assert!(
+            listing(&desk).contains("size: 5.0 x 3.2 cm → 10.6 x 3.2 cm"),
+            "{}",
+            listing(&desk)
+        );
+        let desk = versions([(190, 20), (192, 80)], cover(movement));
+        assert_eq!(desk.edits(&[]), ["format modified 4:4"]);
+    }
+}
+
+#[test]
+fn a_chart_is_moved_or_resized() {
+    let place = |sheet: &mut Worksheet, &(row, height): &(u32, u32)| {
+        let mut chart = Chart::new(ChartType::Column);
+        chart
+            .set_height(height)
+            .add_series()
+            .set_values("S!$B$2:$B$9");
+        sheet.insert_chart(row, 5, &chart).unwrap();
+    };
+    let edits = |new| versions([(1, 280), new], place).edits(&[]);
+    assert_eq!(edits((20, 280)), ["chart moved F21:M35 Chart 1"]);
+    assert_eq!(edits((1, 560)), ["chart modified F2:M30 Chart 1"]);
+}
+
+#[test]
+fn the_order_of_conditional_formats_counts_only_where_they_overlap() {
+    let ranked = |sheet: &mut Worksheet, formulas: &[&str; 2]| {
+        for formula in formulas {
+            let rule = ConditionalFormatFormula::new().set_rule(*formula);
+            sheet.add_conditional_format(1, 1, 8, 1, &rule).unwrap();
+        }
+    };
+    let desk = versions([["=B2>9", "=B2>50"], ["=B2>50", "=B2>9"]], ranked);
+    assert_eq!(desk.edits(&[]), ["conditional_format modified B2:B9"]);
+    assert!(listing(&desk).contains("takes priority: expression =B2>9 → expression =B2>50"));
+
+    for (other, expected) in [
+        ("B5:C9", &["conditional_format modified B5:B9"][..]),
+        ("C2:C9", &[]),
+    ] {
+        let rules = [
+            "B2:B9\ttype: duplicate values\n".to_owned(),
+            format!("{other}\ttype: top10\n"),
+        ];
+        let desk = ranked_snapshots(&rules);
+        let diff = desk
+            .run(&["compare", "old", "new", "--format", "json"])
+            .json();
+        let entries = diff["diff_json"].as_array().unwrap().iter();
+        let brief = |entry: &serde_json::Value| {
+            ["category", "action", "range"]
+                .map(|key| entry[key].as_str().unwrap())
+                .join(" ")
+        };
+        assert_eq!(entries.map(brief).collect::<Vec<_>>(), expected);
+    }
+}
+
+/// The snapshots `old` and `new`, with two rules in one order and in the other.
+fn ranked_snapshots([a, b]: &[String; 2]) -> Desk {
+    let desk = versions([(), ()], |_, ()| {});
+    for (folder, rules) in [("old", format!("{a}{b}")), ("new", format!("{b}{a}"))] {
+        desk.run(&["flatten", "old.xlsx", "-o", folder]);
+        desk.write(
+            &format!("{folder}/sheets/01.S.conditional_formats.txt"),
+            rules,
+        );
+    }
+    desk
+}
+
+#[test]
+fn a_value_typed_beside_a_querys_columns_is_no_part_of_its_refresh() {
+    let desk = Desk::new();
+    let table = "name: Orders\nsheet: S\nrange: A1:C4\ncolumn: SKU\ncolumn: Units\ncolumn: Note\n\
+        connection: Warehouse\nown column: Note\n";
+    for (folder, units, note) in [("old", 5, "late"), ("new", 6, "paid")] {
+        let rows = format!("SKU | Units | Note\nK-1 | {units} | new\nK-2 | 7 | {note}\nK-3 | 9");
+        desk.book("book.xlsx", &[("S", &rows)]);
+        desk.run(&["flatten", "book.xlsx", "-o", folder]);
+        desk.write(
+            &format!("{folder}/tables/Table_Orders.definition.txt"),
+            table,
+        );
+    }
+    insta::assert_snapshot!(desk.run(&["compare", "old", "new"]).out, @r#"
+    S
+      query  "Orders" at A1:C4 refreshed: 1 cell changed (B2: 5 → 6)
+      C3     K-2 · Note: "late" → "paid"
+
+    2 edits.
+    "#);
+}
+
+#[test]
+fn the_functions_of_add_ins_are_listed() {
+    let desk = Desk::new();
+    desk.book(
+        "book.xlsx",
+        &[("S", "=_xll.BDP(B1)"), ("T", "=_xll.BDH(B1)+_xll.BDP(B2)")],
+    );
+    desk.run(&["flatten", "book.xlsx", "-o", "out"]);
+    assert_eq!(
+        desk.files("out")["workbook/addins.txt"],
+        b"add-in functions\tfunction: BDH\tfunction: BDP\n"
+    );
+}
