@@ -10,3 +10,4 @@ mod parts;
 #[path = "../support/mod.rs"]
 mod support;
 mod xlsb;
+mod xlsb_twins;

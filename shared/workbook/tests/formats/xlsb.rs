@@ -104,6 +104,47 @@ fn structured_references_name_their_table_and_columns() {
 }
 
 #[test]
+fn a_table_of_another_workbook_is_spelled_out_after_the_tokens() {
+    let short = |text: &str| join(&[&(text.len() as u16), &utf16(text)]);
+    let column = |name| join(&[&0u8, &2u16, &short(name)]);
+    let token = join(&[&0x1918u16, &2u16, &0x2000u16, &zeros(8)]);
+    let (rows, columns) = (8u16, [column("Low"), column("High")].concat());
+    let extra = join(&[&1u8, &rows, &short("Rates"), &0u16, &2u8, &columns]);
+    assert_eq!(
+        decoded(&[token], &extra),
+        "=Budget.xlsx!Rates[[#Totals],[Low]:[High]]"
+    );
+}
+
+#[test]
+fn newer_functions_and_their_parameters_are_names() {
+    let names = [
+        "_xlfn.LAMBDA",
+        "_xlpm.x",
+        "_xlfn.ANCHORARRAY",
+        "_xlfn.SINGLE",
+    ];
+    let names = names.map(|it| xlsb::defined_name(0x2_000B, it, &[vec![0x1C, 0x1D]]));
+    let lambda = [
+        name(1),
+        name(2),
+        name(4),
+        name(2),
+        call(255, 2),
+        call(255, 3),
+    ];
+    let spill = [name(3), cell(0, 0), call(255, 2)];
+    let tokens = [&lambda[..], &spill, &[call(255, 2)]].concat();
+    let cells = [row(4), calculated(2, 0.0, formula(&tokens, &[]))];
+    let snapshot = xlsb::workbook(xlsb::sheet(&cells, &[]), &names).snapshot();
+    assert_eq!(
+        text(&snapshot, "Data.formulas.txt"),
+        "C5\t=LAMBDA(x,@x)(A1#)\n"
+    );
+    assert_eq!(text(&snapshot, "defined_names.txt"), "");
+}
+
+#[test]
 fn an_array_constant_comes_from_after_the_tokens() {
     let values = join(&[
         &2u32,
@@ -149,6 +190,12 @@ fn an_unknown_record_is_a_fingerprint_and_a_warning() {
         |value: u32| xlsb::workbook(xlsb::sheet(&[], &[record(9000, &[&value])]), &[]).snapshot();
     assert_ne!(texts(&with(1)), texts(&with(2)));
     assert!(with(1).warnings[0].starts_with("sheet Data: records of type 9000"));
+}
+
+#[test]
+fn a_block_without_an_end_is_a_warning() {
+    let snapshot = xlsb::workbook(xlsb::sheet(&[], &[record(605, &[])]), &[]).snapshot();
+    assert!(snapshot.warnings[0].contains("type 606 is missing"));
 }
 
 #[test]
