@@ -124,39 +124,20 @@ fn the_order_of_conditional_formats_counts_only_where_they_overlap() {
     assert_eq!(desk.edits(&[]), ["conditional_format modified B2:B9"]);
     assert!(listing(&desk).contains("takes priority: expression =B2>9 → expression =B2>50"));
 
-    for (other, expected) in [
-        ("B5:C9", &["conditional_format modified B5:B9"][..]),
-        ("C2:C9", &[]),
-    ] {
-        let rules = [
-            "B2:B9\ttype: duplicate values\n".to_owned(),
-            format!("{other}\ttype: top10\n"),
-        ];
-        let desk = ranked_snapshots(&rules);
-        let diff = desk
-            .run(&["compare", "old", "new", "--format", "json"])
-            .json();
-        let entries = diff["diff_json"].as_array().unwrap().iter();
-        let brief = |entry: &serde_json::Value| {
-            ["category", "action", "range"]
-                .map(|key| entry[key].as_str().unwrap())
-                .join(" ")
-        };
-        assert_eq!(entries.map(brief).collect::<Vec<_>>(), expected);
-    }
-}
-
-/// The snapshots `old` and `new`, with two rules in one order and in the other.
-fn ranked_snapshots([a, b]: &[String; 2]) -> Desk {
-    let desk = versions([(), ()], |_, ()| {});
-    for (folder, rules) in [("old", format!("{a}{b}")), ("new", format!("{b}{a}"))] {
-        desk.run(&["flatten", "old.xlsx", "-o", folder]);
-        desk.write(
-            &format!("{folder}/sheets/01.S.conditional_formats.txt"),
-            rules,
+    let swapped = |range: &str| {
+        let (a, b) = (
+            "B2:B9\ttype: duplicate values\n",
+            format!("{range}\ttype: top10\n"),
         );
-    }
-    desk
+        let orders = [format!("{a}{b}"), format!("{b}{a}")];
+        snapshots_with(
+            "sheets/01.S.conditional_formats.txt",
+            [&orders[0], &orders[1]],
+        )
+        .edits_between("old", "new", &[])
+    };
+    assert_eq!(swapped("B5:C9"), ["conditional_format modified B5:B9"]);
+    assert_eq!(swapped("C2:C9"), [""; 0]);
 }
 
 #[test]
@@ -193,5 +174,52 @@ fn the_functions_of_add_ins_are_listed() {
     assert_eq!(
         desk.files("out")["workbook/addins.txt"],
         b"add-in functions\tfunction: BDH\tfunction: BDP\n"
+    );
+}
+
+/// Two snapshots that differ in one file.
+fn snapshots_with(path: &str, texts: [&str; 2]) -> Desk {
+    let desk = versions([(), ()], |_, ()| {});
+    for (folder, text) in ["old", "new"].into_iter().zip(texts) {
+        desk.run(&["flatten", "old.xlsx", "-o", folder]);
+        desk.write(&format!("{folder}/{path}"), text);
+    }
+    desk
+}
+
+#[test]
+fn a_sub_added_to_a_module_is_a_new_macro_and_an_edited_one_is_not() {
+    let code = "Sub Total()\n    x = 1\nEnd Sub\n";
+    let edits = |new: &str| {
+        snapshots_with("vba/Module_Tools.bas", [code, new]).edits_between("old", "new", &[])
+    };
+    assert_eq!(edits(&code.replace('1', "2")), ["vba modified Tools"]);
+    assert_eq!(
+        edits(&code.replace("Total", "TOTAL")),
+        ["vba modified Tools case_only"]
+    );
+    assert_eq!(
+        edits(&format!("{code}Private Sub Auto_Open()\nEnd Sub\n")),
+        ["vba modified Tools new_macro"]
+    );
+}
+
+#[test]
+fn a_connection_to_another_source_counts_as_new() {
+    let connection = "Sales\tconnection string: Server=a\tinterval: 5\n";
+    let edits = |new: &str| {
+        snapshots_with("workbook/connections.txt", [connection, new]).edits_between(
+            "old",
+            "new",
+            &[],
+        )
+    };
+    assert_eq!(
+        edits(&connection.replace('5', "9")),
+        ["connection modified Sales"]
+    );
+    assert_eq!(
+        edits(&connection.replace("=a", "=b")),
+        ["connection modified Sales new_connection"]
     );
 }

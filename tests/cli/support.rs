@@ -132,16 +132,14 @@ impl Desk {
         ran.out
     }
 
-    /// The edits between `old.xlsx` and `new.xlsx`, each in a few words. The JSON must fit its schema.
     pub fn edits(&self, options: &[&str]) -> Vec<String> {
+        self.edits_between("old.xlsx", "new.xlsx", options)
+    }
+
+    /// Each edit in a few words. The JSON must fit its schema.
+    pub fn edits_between(&self, old: &str, new: &str, options: &[&str]) -> Vec<String> {
         let diff = self
-            .run(
-                &[
-                    &["compare", "old.xlsx", "new.xlsx", "--format", "json"],
-                    options,
-                ]
-                .concat(),
-            )
+            .run(&[&["compare", old, new, "--format", "json"], options].concat())
             .json();
         let schema = serde_json::from_str(include_str!("../../docs/diff.schema.json")).unwrap();
         jsonschema::validate(&schema, &diff).unwrap();

@@ -1,5 +1,6 @@
 //! Finds rectangles that were cut and pasted, among the cells that still differ after alignment.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use xldiff_formula::{Axis, CellRef, Range};
@@ -8,7 +9,7 @@ use xldiff_snapshot::Snapshot;
 use crate::alignment::carried;
 use crate::cells::{Differences, content};
 use crate::fingerprint::Prints;
-use crate::{Alignment, Block, Place};
+use crate::{Alignment, Block, Options, Place};
 
 /// Each block is looked through for every cell, so there are few. Further ones show as cell edits.
 const MOST_BLOCKS: usize = 32;
@@ -22,8 +23,9 @@ type Shift = (usize, usize, i32, i32);
 struct Finder<'a> {
     old: &'a Snapshot,
     new: &'a Snapshot,
-    old_prints: Vec<Prints<'a>>,
-    new_prints: Vec<Prints<'a>>,
+    /// Of each old and each new sheet, made when it is first looked at.
+    prints: [Vec<OnceCell<Prints<'a>>>; 2],
+    exact: &'a Options,
 }
 
 /// Adds blocks to the alignment. True if it found any.
@@ -44,20 +46,11 @@ pub(crate) fn find(
     if !edits.iter().any(was_empty) {
         return false;
     }
-    let exact = crate::Options::default();
     let finder = Finder {
         old,
         new,
-        old_prints: old
-            .sheets
-            .iter()
-            .map(|sheet| Prints::new(&sheet.cells, &exact))
-            .collect(),
-        new_prints: new
-            .sheets
-            .iter()
-            .map(|sheet| Prints::new(&sheet.cells, &exact))
-            .collect(),
+        prints: [old, new].map(|side| side.sheets.iter().map(|_| OnceCell::new()).collect()),
+        exact: &Options::default(),
     };
     let gone: Vec<(u32, Place)> = edits
         .iter()
@@ -112,12 +105,18 @@ fn likely_shifts(mut gone: Vec<(u32, Place)>, mut come: Vec<(u32, Place)>) -> Ve
 }
 
 impl Finder<'_> {
-    fn old_print(&self, (sheet, at): Place) -> Option<u32> {
-        self.old_prints[sheet].of(&self.old.sheets[sheet].cells.get(at)?)
+    fn print(&self, side: usize, (sheet, at): Place) -> Option<u32> {
+        let cells = &[self.old, self.new][side].sheets[sheet].cells;
+        let prints = self.prints[side][sheet].get_or_init(|| Prints::new(cells, self.exact));
+        prints.of(&cells.get(at)?)
     }
 
-    fn new_print(&self, (sheet, at): Place) -> Option<u32> {
-        self.new_prints[sheet].of(&self.new.sheets[sheet].cells.get(at)?)
+    fn old_print(&self, place: Place) -> Option<u32> {
+        self.print(0, place)
+    }
+
+    fn new_print(&self, place: Place) -> Option<u32> {
+        self.print(1, place)
     }
 
     /// Takes the rectangle around the cells, or else those around its parts between gaps.
@@ -175,7 +174,7 @@ impl Finder<'_> {
             .within(block.old)
             .filter(|cell| !cell.is_filled)
         {
-            let print = self.old_prints[block.old_sheet].of(&cell);
+            let print = self.old_print((block.old_sheet, cell.at));
             count += 1;
             arrived += usize::from(
                 self.new_print((block.new_sheet, carried(cell.at, block.old, block.new))) == print,

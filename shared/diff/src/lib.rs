@@ -15,6 +15,7 @@ mod fingerprint;
 mod flags;
 mod formats;
 mod groups;
+mod hunks;
 mod ignore;
 mod impact;
 mod keys;

@@ -6,7 +6,6 @@ use xldiff_snapshot::{Kind, LineState, Number, Sheet};
 use crate::objects::describe;
 use crate::references::Mapper;
 use crate::spans::span_from;
-use crate::structure::category;
 use crate::{Action, Category, Change, FieldChange, PartOf, SheetPair};
 
 /// Sizes are stored in characters and points, but kept in pixels, so a save on another screen
@@ -95,7 +94,8 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
         }
         let is_filtered = |range: Range| axis == Axis::Row && filter_changed(old, new, range);
         for (range, field) in shown.into_iter().chain(grouped) {
-            let mut change = Change::new(category(axis), Action::Modified, Some(&new.name));
+            let mut change =
+                Change::new(Category::of_lines(axis), Action::Modified, Some(&new.name));
             change.ranges = vec![range];
             change.part_of =
                 (field.field == "visibility" && is_filtered(range)).then_some(PartOf::Filter);

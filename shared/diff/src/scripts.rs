@@ -1,11 +1,11 @@
 //! VBA modules and queries, as diffs of their code.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_snapshot::{Script, ScriptKind, Snapshot};
 
 use crate::objects::describe;
-use crate::{Action, Category, Change, FieldChange, Flag, patch};
+use crate::{Action, Category, Change, FieldChange, Flag, hunks};
 
 /// The lines that the editor shows, which leave out the module's name.
 fn body(script: &Script) -> impl Iterator<Item = &str> {
@@ -17,9 +17,36 @@ fn has_code(script: &Script) -> bool {
     script.code.is_none() || body(script).any(|line| !line.starts_with("Option "))
 }
 
+/// The names of a module's `Sub`s, which are what Excel calls macros.
+fn macros(script: &Script) -> impl Iterator<Item = &str> {
+    body(script).filter_map(|line| {
+        let is_modifier = |word: &&str| {
+            ["Public", "Private", "Friend", "Static"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(word))
+        };
+        let words = line.split([' ', '\t', '(']).filter(|word| !word.is_empty());
+        let mut words = words.skip_while(is_modifier);
+        words
+            .next()
+            .filter(|word| word.eq_ignore_ascii_case("Sub"))?;
+        words.next()
+    })
+}
+
+fn has_new_macro(old: Option<&Script>, new: &Script) -> bool {
+    let known: BTreeSet<String> = old
+        .into_iter()
+        .flat_map(macros)
+        .map(str::to_lowercase)
+        .collect();
+    (has_code(new) && !old.is_some_and(has_code))
+        || macros(new).any(|name| !known.contains(&name.to_lowercase()))
+}
+
 /// A line of VBA with its identifiers in lower case. Strings and comments keep theirs.
-fn folded(line: &str) -> String {
-    let (mut in_string, mut in_comment) = (false, false);
+fn with_plain_identifiers(line: &str) -> String {
+    let (mut in_string, mut in_comment) = (false, line.trim_start().starts_with("Rem "));
     let fold = |c: char| {
         in_string ^= c == '"' && !in_comment;
         in_comment |= c == '\'' && !in_string;
@@ -108,11 +135,14 @@ fn entry(old: Option<&Script>, new: Option<&Script>, same_project: bool) -> Opti
     let is_case_only = !is_query
         && before != after
         && fields.is_empty()
-        && before.lines().map(folded).eq(after.lines().map(folded));
+        && before
+            .lines()
+            .map(with_plain_identifiers)
+            .eq(after.lines().map(with_plain_identifiers));
     change.flag(Flag::CaseOnly, is_case_only);
     change.flag(
         Flag::NewMacro,
-        !is_query && new.is_some_and(has_code) && !old.is_some_and(has_code),
+        !is_query && new.is_some_and(|new| has_new_macro(old, new)),
     );
     let fields = fields.into_iter().map(|(field, [old, new])| FieldChange {
         field: field.to_owned(),
@@ -125,7 +155,7 @@ fn entry(old: Option<&Script>, new: Option<&Script>, same_project: bool) -> Opti
     about.old_name = old
         .map(|old| old.name.clone())
         .filter(|name| *name != script.name);
-    about.diff = Some(patch::hunks(before, after, 3));
+    about.diff = Some(hunks::between(before, after));
     if is_unreadable {
         about.details = Some("its code cannot be read, and the project's bytes differ".to_owned());
     } else if is_case_only {

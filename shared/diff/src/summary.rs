@@ -73,6 +73,8 @@ impl Summary {
 #[derive(Clone, Debug)]
 pub struct Edit<'a> {
     pub first: &'a Change,
+    /// The place of `first` among the entries.
+    pub index: usize,
     /// The other entries of its group.
     pub rest: Vec<&'a Change>,
     /// Those of all its entries, riskiest first.
@@ -82,7 +84,7 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     pub(crate) fn all(changes: &'a [Change]) -> Vec<Self> {
         let (mut edits, mut groups): (Vec<Edit<'a>>, BTreeMap<u32, usize>) = Default::default();
-        for change in changes.iter().filter(|change| change.is_edit()) {
+        for (index, change) in changes.iter().enumerate().filter(|(_, it)| it.is_edit()) {
             let place = change.group.map_or(edits.len(), |group| {
                 *groups.entry(group).or_insert(edits.len())
             });
@@ -95,6 +97,7 @@ impl<'a> Edit<'a> {
                 }
                 None => edits.push(Edit {
                     first: change,
+                    index,
                     rest: Vec::new(),
                     flags: change.flags.clone(),
                 }),

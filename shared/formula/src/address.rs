@@ -226,6 +226,11 @@ impl Range {
         }
     }
 
+    /// `A1:B2 D4`
+    pub fn spell_list(ranges: &[Range]) -> String {
+        Vec::from_iter(ranges.iter().map(Range::to_string)).join(" ")
+    }
+
     /// Reads a list such as `A1:B2 D4`, leaving out what is no range.
     pub fn list(text: &str) -> Vec<Range> {
         text.split([' ', ','])

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use xldiff_diff::{Action, Category, Change, Diff, Impact, Options, Output, Place};
+use xldiff_diff::{
+    Action, Alignment, Category, Change, Diff, Edit, Impact, Options, Output, Place,
+};
 use xldiff_formula::Range;
 use xldiff_snapshot::{Snapshot, Value};
 
@@ -24,105 +26,121 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
 }
 
 fn can_feed(change: &Change) -> bool {
-    change.is_edit()
-        && match change.category {
-            Category::Formula | Category::ValueHardcoded => true,
-            Category::Name => change.action == Action::Modified,
-            Category::Sheet => change.action == Action::Removed,
-            Category::Row | Category::Column => {
-                matches!(change.action, Action::Added | Action::Removed)
-            }
-            _ => change.action == Action::Refreshed,
+    match change.category {
+        Category::Formula | Category::ValueHardcoded => true,
+        Category::Name => change.action == Action::Modified,
+        Category::Sheet => change.action == Action::Removed,
+        Category::Row | Category::Column => {
+            matches!(change.action, Action::Added | Action::Removed)
         }
+        _ => change.action == Action::Refreshed,
+    }
 }
 
 fn add_impact(diff: &mut Diff, old: &Snapshot, new: &Snapshot) {
-    // The entries of each edit, by their places in the diff. The flagged ones go first.
-    let (mut edits, mut groups): (Vec<Vec<usize>>, HashMap<u32, usize>) = Default::default();
-    for (index, change) in diff
-        .changes
+    let mut edits = diff.edits();
+    edits.retain(|edit| can_feed(edit.first));
+    edits.sort_by_key(|edit| edit.flags.is_empty());
+    let mut tracer = Tracer::new(&diff.alignment, [old, new]);
+    let traced = edits
         .iter()
-        .enumerate()
-        .filter(|(_, change)| can_feed(change))
-    {
-        match change
-            .group
-            .map(|group| *groups.entry(group).or_insert(edits.len()))
-            .and_then(|place| edits.get_mut(place))
-        {
-            Some(entries) => entries.push(index),
-            None => edits.push(vec![index]),
-        }
+        .map_while(|edit| Some((edit.index, tracer.impact(edit)?)));
+    let (impacts, count): (Vec<_>, _) = (traced.collect(), edits.len());
+    if impacts.len() < count {
+        diff.warnings.push(format!(
+            "impact was worked out for {} of {count} edits; the rest would take too long",
+            impacts.len()
+        ));
     }
-    edits.sort_by_key(|entries| diff.changes[entries[0]].flags.is_empty());
+    for (index, impact) in impacts {
+        diff.changes[index].impact = Some(Box::new(impact));
+    }
+}
 
-    let sides = [old, new].map(|snapshot| (snapshot, OnceCell::new()));
-    let captions = [old, new].map(Captions::new);
-    let mut budget = STEPS
-        + new
+/// Each array has the old side, then the new.
+struct Tracer<'a> {
+    alignment: &'a Alignment,
+    snapshots: [&'a Snapshot; 2],
+    /// With the number of formulas that each cannot resolve.
+    graphs: [OnceCell<(Graph<'a>, usize)>; 2],
+    captions: [Captions<'a>; 2],
+    /// By the name that entries have for it.
+    sheets: HashMap<&'a str, [Option<usize>; 2]>,
+    budget: usize,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(alignment: &'a Alignment, snapshots @ [old, new]: [&'a Snapshot; 2]) -> Self {
+        let olds = old
             .sheets
             .iter()
-            .map(|sheet| sheet.cells.len())
-            .sum::<usize>();
-    let count = edits.len();
-    for (done, entries) in edits.into_iter().enumerate() {
-        if budget == 0 {
-            diff.warnings.push(format!(
-                "impact was worked out for {done} of {count} edits; the rest would take too long"
-            ));
-            break;
+            .enumerate()
+            .map(|(i, sheet)| (&*sheet.name, [Some(i), None]));
+        let news = new.sheets.iter().enumerate().map(|(j, sheet)| {
+            (
+                &*sheet.name,
+                [alignment.of_new(j).map(|pair| pair.old), Some(j)],
+            )
+        });
+        let cells: usize = new.sheets.iter().map(|sheet| sheet.cells.len()).sum();
+        Self {
+            alignment,
+            snapshots,
+            graphs: Default::default(),
+            captions: snapshots.map(Captions::new),
+            sheets: olds.chain(news).collect(),
+            budget: STEPS + cells,
         }
-        let first = &diff.changes[entries[0]];
+    }
+
+    /// `None` once the budget is spent.
+    fn impact(&mut self, edit: &Edit<'_>) -> Option<Impact> {
+        if self.budget == 0 {
+            return None;
+        }
+        let ([old, new], first) = (self.snapshots, edit.first);
         // What a deleted line or sheet fed, only the old workbook knows.
         let is_old = first.action == Action::Removed && first.content.is_none();
-        let (snapshot, graph) = &sides[usize::from(!is_old)];
-        let (graph, unresolved) = graph.get_or_init(|| {
-            let graph = Graph::new(snapshot);
+        let side = usize::from(!is_old);
+        let (graph, unresolved) = self.graphs[side].get_or_init(|| {
+            let graph = Graph::new(self.snapshots[side]);
             let unresolved = graph.unresolved_count();
             (graph, unresolved)
         });
         let sheet = first.sheet.as_deref().and_then(|name| {
-            match new.sheet_index(name).and_then(|j| diff.alignment.of_new(j)) {
-                Some(pair) if is_old => Some(pair.old),
-                _ => snapshot.sheet_index(name),
-            }
+            self.sheets.get(name)?[side].or_else(|| self.snapshots[side].sheet_index(name))
         });
-        let mut reach = Reach::new(graph, budget);
-        for change in entries.iter().map(|&index| &diff.changes[index]) {
+        let mut reach = Reach::new(graph, self.budget);
+        for change in [first].into_iter().chain(edit.rest.iter().copied()) {
             seed(&mut reach, graph, change, sheet);
         }
         reach.spread();
 
-        let mut impact = Impact {
-            unresolved: *unresolved,
-            complete: reach.is_complete(),
-            ..Impact::default()
-        };
-        let mut outputs: Vec<(bool, [Option<Place>; 2])> = Vec::new();
         let own = first
             .place()
             .filter(|_| first.content.is_none() && !is_old)
             .zip(sheet);
-        for place in reach.cells() {
-            let both = if is_old {
-                [Some(place), diff.alignment.forward(place)]
-            } else {
-                [diff.alignment.backward(place), Some(place)]
+        let is_own =
+            |(sheet, at): Place| own.is_some_and(|own| own.1 == sheet && own.0.contains(at));
+        let (mut cells, mut outputs) = (0, Vec::new());
+        for place in reach.cells().filter(|&place| !is_own(place)) {
+            let both = match is_old {
+                true => [Some(place), self.alignment.forward(place)],
+                false => [self.alignment.backward(place), Some(place)],
             };
-            if both[1].is_none()
-                || own.is_some_and(|(range, sheet)| sheet == place.0 && range.contains(place.1))
-            {
-                continue;
-            }
-            impact.cells += 1;
-            if graph.is_final(place.0, place.1) {
+            cells += usize::from(both[1].is_some());
+            if both[1].is_some() && graph.is_final(place.0, place.1) {
                 outputs.push((result(old, both[0]) != result(new, both[1]), both));
             }
         }
-        budget = reach.budget.saturating_sub(impact.cells / 2);
-        impact.output_count = outputs.len();
-        impact.outputs = telling(outputs, new, &captions);
-        diff.changes[entries[0]].impact = Some(Box::new(impact));
+        self.budget = reach.budget.saturating_sub(cells / 2);
+        Some(Impact {
+            cells,
+            output_count: outputs.len(),
+            outputs: telling(outputs, new, &self.captions),
+            unresolved: *unresolved,
+            complete: reach.is_complete(),
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use xldiff_diff::{Category, Diff, Edit, Flag};
+use xldiff_diff::{Diff, Edit};
 
 use crate::printable;
 use crate::wording::{self, Carried};
@@ -129,14 +129,7 @@ fn item<'a>(edit: &Edit<'a>, carried: &Carried<'a>, with_code: bool) -> String {
             .iter()
             .map(|text| format!("  - {}\n", escape_markdown(text))),
     );
-    let hunks = change
-        .about
-        .as_ref()
-        .and_then(|about| about.diff.as_deref())
-        .filter(|hunks| !hunks.is_empty());
-    if let Some(hunks) = hunks.filter(|_| {
-        with_code && change.category != Category::File && !edit.flags.contains(&Flag::CaseOnly)
-    }) {
+    if let Some(hunks) = wording::code(edit).filter(|_| with_code) {
         let lines: String = hunks
             .lines()
             .map(|line| format!("  {}\n", printable(&line.replace('\t', "    "))))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
-use xldiff_diff::{Action, Category, Diff, Edit, Flag};
+use xldiff_diff::{Action, Diff, Edit};
 use xldiff_snapshot::ValueType;
 
 use crate::marks::{Marked, changed_tokens};
@@ -73,15 +73,7 @@ pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<(
         for line in wording::impact(edit.first) {
             page.line(&page.paint(FAINT, &line))?;
         }
-        let shows_code =
-            edit.first.category != Category::File && !edit.flags.contains(&Flag::CaseOnly);
-        page.code(
-            edit.first
-                .about
-                .as_ref()
-                .and_then(|about| about.diff.as_deref())
-                .filter(|_| shows_code),
-        )?;
+        page.code(wording::code(edit))?;
     }
     let flagged = edits
         .iter()

@@ -173,8 +173,7 @@ impl Object {
 
     /// The ranges as a snapshot lists them: `A1:B2 D4`.
     pub fn place(&self) -> String {
-        let ranges: Vec<String> = self.ranges.iter().map(Range::to_string).collect();
-        ranges.join(" ")
+        Range::spell_list(&self.ranges)
     }
 
     /// For a table: how many rows its header and its totals take.

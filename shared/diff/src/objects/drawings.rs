@@ -60,10 +60,7 @@ impl Scope<'_> {
         corner: fn(Range) -> CellRef,
         least: u32,
     ) -> bool {
-        let pair = self
-            .host
-            .old_sheet
-            .and_then(|sheet| self.mapper.alignment.of_old(sheet));
+        let pair = self.pair();
         let (Some(pair), &[old], &[new]) = (pair, &old.ranges[..], &new.ranges[..]) else {
             return false;
         };

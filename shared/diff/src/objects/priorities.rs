@@ -67,8 +67,12 @@ impl Scope<'_> {
                 };
                 Some((place?, brief(fell), brief(rose)))
             });
-        let sheet = &self.mapper.new.sheets[self.host.new_sheet?].name;
-        let mut change = Change::new(Category::ConditionalFormat, Action::Modified, Some(sheet));
+
+        let mut change = Change::new(
+            Category::ConditionalFormat,
+            Action::Modified,
+            self.sheet_name(),
+        );
         let mut fields = Vec::new();
         for (place, fell, rose) in swaps.take(MOST_TOLD) {
             change.ranges.push(place);

@@ -36,10 +36,7 @@ impl Scope<'_> {
         new: &[&Object],
     ) -> HashSet<*const Object> {
         let size = |rules: &[&Object]| rules.iter().map(|rule| rule.ranges.len()).sum::<usize>();
-        let pair = self
-            .host
-            .old_sheet
-            .and_then(|sheet| self.mapper.alignment.of_old(sheet));
+        let pair = self.pair();
         let Some(pair) = pair.filter(|_| size(old) * size(new) <= MOST_TRIES) else {
             return HashSet::new();
         };

@@ -24,7 +24,7 @@ pub(crate) enum Verdict {
 }
 
 /// The cell that holds a formula, before and after. A formula of the workbook has no sheet.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Host {
     pub old_sheet: Option<usize>,
     pub new_sheet: Option<usize>,
@@ -33,10 +33,10 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn on(old_sheet: usize, new_sheet: usize) -> Self {
+    pub fn of(old_sheet: Option<usize>, new_sheet: Option<usize>) -> Self {
         Self {
-            old_sheet: Some(old_sheet),
-            new_sheet: Some(new_sheet),
+            old_sheet,
+            new_sheet,
             sorted_by: (0, 0),
         }
     }
@@ -85,7 +85,7 @@ impl<'a> Mapper<'a> {
                 Verdict::Edited
             };
         }
-        let mut host = Host::on(old_sheet, new_sheet);
+        let mut host = Host::of(Some(old_sheet), Some(new_sheet));
         if let Some(pair) = self
             .alignment
             .of_old(old_sheet)

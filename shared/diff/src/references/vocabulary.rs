@@ -160,11 +160,7 @@ impl<'a> Vocabulary<'a> {
                     .fields
                     .get("refers to")
                     .zip(after.fields.get("refers to"));
-                let host = Host {
-                    old_sheet,
-                    new_sheet,
-                    ..Host::default()
-                };
+                let host = Host::of(old_sheet, new_sheet);
                 targets.is_some_and(|(a, b)| {
                     !a.contains("#REF!") && mapper.judge_text(a, b, host) <= Verdict::Shifted
                 })

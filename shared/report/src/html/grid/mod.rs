@@ -1,22 +1,21 @@
 //! Each changed sheet as one grid in which the old and the new line up. Of a large sheet it holds
 //! only the lines around the changes, so the report's size follows the diff.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod lines;
+
+use std::collections::HashMap;
 
 use serde::Serialize;
 use xldiff_diff::{Action, Category, Change, Diff, Edit, LineMap, PartOf, Place};
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Formatter, Sheet, Snapshot, Value};
 
+use self::lines::Line;
 use super::styles::Looks;
 use crate::wording::shortened;
 
-/// A sheet within these is there whole, so that its folds can be opened.
+/// A sheet of no more cells is there whole, so that its folds can be opened.
 const WHOLE_CELLS: u64 = 40_000;
-const WHOLE_COLUMNS: u32 = 64;
-const CONTEXT: u32 = 2;
-/// The first lines hold the labels.
-const LABEL_LINES: u32 = 3;
 /// Of one range that changed, and of a sheet's columns.
 const MOST_LINES: usize = 400;
 const MOST_CELLS: usize = 600_000;
@@ -30,21 +29,6 @@ pub(super) struct Grid {
     columns: Vec<Line>,
     /// For each row, its cells that have something to show.
     cells: Vec<Vec<GridCell>>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-struct Line {
-    old: Option<u32>,
-    new: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    fate: Option<Action>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    hidden: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    width: Option<u32>,
-    /// Removed lines stand after the last line above them that survived.
-    #[serde(skip)]
-    order: (Option<u32>, Option<u32>),
 }
 
 /// The text as displayed, the formula, the look, and whether it is a number.
@@ -129,104 +113,6 @@ impl Builder<'_> {
         Some(&self.snapshots[side].sheets[self.sheets[side]?])
     }
 
-    fn line(&self, axis: Axis, side: usize, number: u32) -> Line {
-        let map = self.maps[usize::from(axis == Axis::Column)];
-        let (old, new) = match side {
-            0 => (Some(number), map.and_then(|map| map.forward(number))),
-            _ => (map.and_then(|map| map.backward(number)), Some(number)),
-        };
-        let state = self
-            .sheet(usize::from(new.is_some()))
-            .and_then(|sheet| sheet.line(axis, new.or(old)?));
-        let above = || {
-            map.and_then(|map| map.span((0, number.min(axis.size() - 2))))
-                .map(|span| span.1)
-        };
-        Line {
-            old,
-            new,
-            fate: None,
-            hidden: state.is_some_and(|state| state.hidden),
-            width: state
-                .and_then(|state| state.size)
-                .filter(|_| axis == Axis::Column)
-                .map(|size| size.to_f64() as u32),
-            order: if new.is_some() {
-                (new, None)
-            } else {
-                (above(), old)
-            },
-        }
-    }
-
-    fn lines(&self, axis: Axis, is_whole: bool) -> Vec<Line> {
-        let ends = [0, 1].map(|side| {
-            self.sheet(side)
-                .and_then(|sheet| sheet.cells.extent())
-                .map_or(0, |extent| extent.last.line(axis) + 1)
-        });
-        let mut wanted: BTreeSet<(usize, u32)> = BTreeSet::new();
-        for side in (0..2).filter(|&side| self.sheets[side].is_some()) {
-            let all = is_whole || (axis == Axis::Column && ends[side] <= WHOLE_COLUMNS);
-            wanted.extend(
-                (0..if all { ends[side].max(1) } else { LABEL_LINES }).map(|line| (side, line)),
-            );
-        }
-        for change in self.changes {
-            let side = usize::from(!is_old(change));
-            for range in change
-                .cell
-                .map(Range::from)
-                .iter()
-                .chain(&change.ranges)
-                .filter(|range| range.extent(axis) < axis.size())
-            {
-                let (first, last) = range.span(axis);
-                // A range may run far past the content.
-                let last = (last + CONTEXT)
-                    .min(ends[side].max(first + 1) + CONTEXT)
-                    .min(axis.size() - 1);
-                wanted.extend(
-                    (first.saturating_sub(CONTEXT)..=last)
-                        .take(MOST_LINES)
-                        .map(|line| (side, line)),
-                );
-            }
-        }
-        let lines = wanted
-            .into_iter()
-            .map(|(side, number)| self.line(axis, side, number));
-        let mut lines: Vec<Line> = lines
-            .map(|line| (line.order, line))
-            .collect::<BTreeMap<_, _>>()
-            .into_values()
-            .collect();
-        let category = if axis == Axis::Row {
-            Category::Row
-        } else {
-            Category::Column
-        };
-        for change in self
-            .changes
-            .iter()
-            .filter(|change| change.category == category)
-        {
-            let (first, last) = change.ranges[0].span(axis);
-            let order = |number| self.line(axis, usize::from(!is_old(change)), number).order;
-            let (start, end) = (
-                lines.partition_point(|line| line.order < order(first)),
-                lines.partition_point(|line| line.order <= order(last)),
-            );
-            let lines = lines[start..end.max(start)]
-                .iter_mut()
-                .filter(|line| is_old(change) || line.new.is_some());
-            lines
-                .filter(|line| change.action != Action::Reordered || line.old != line.new)
-                .for_each(|line| line.fate = Some(change.action));
-        }
-        lines
-    }
-
     fn side(&self, side: usize, (sheet, at): Place, looks: &mut Looks<'_>) -> Option<Side> {
         let sheet = &self.snapshots[side].sheets[sheet];
         let (format, cell) = (sheet.formats.at(at), sheet.cells.get(at));
@@ -264,16 +150,10 @@ impl Builder<'_> {
         let is_cut = columns.len() > MOST_LINES || rows.len() * columns.len() > budget;
         columns.truncate(MOST_LINES);
         rows.truncate(budget / columns.len().max(1));
-        let is_content = |change: &&Change| {
-            matches!(
-                change.category,
-                Category::Formula | Category::ValueHardcoded
-            )
-        };
         let marks: HashMap<(bool, CellRef), Action> = self
             .changes
             .iter()
-            .filter(is_content)
+            .filter(|change| change.category.is_content())
             .filter_map(|change| Some(((is_old(change), change.cell?), change.action)))
             .collect();
         let ranges = |category| {

@@ -1,13 +1,16 @@
 //! Marks what a reviewer must not miss.
 
+mod totals;
+
 use std::collections::BTreeMap;
 
-use xldiff_formula::{Axis, CellRef, Formula, Prefix, Range, Shape};
+use xldiff_formula::{Axis, CellRef, Prefix, Range};
 use xldiff_snapshot::{Cell, Cells, Kind, Snapshot, ValueType, Visibility};
 
+pub(crate) use totals::on_additions;
+
 use crate::cells::Differences;
-use crate::references::{Host, Mapper, Target, Verdict};
-use crate::structure::category;
+use crate::references::{Host, Mapper, Verdict};
 use crate::{Action, Category, Change, Flag, Place, SheetPair};
 
 /// An entry names no more cells than this.
@@ -106,15 +109,7 @@ fn broken_names<'a>(mapper: &'a Mapper<'_>) -> impl Iterator<Item = (String, usi
                 name.fields.get("refers to")?,
                 broken.get(&(new_sheet, &name.name))?,
             );
-            match mapper.judge_text(
-                before,
-                after,
-                Host {
-                    old_sheet,
-                    new_sheet,
-                    ..Host::default()
-                },
-            ) {
+            match mapper.judge_text(before, after, Host::of(old_sheet, new_sheet)) {
                 Verdict::Broken(sheet, range) => Some((name.name.clone(), sheet, range)),
                 _ => None,
             }
@@ -155,154 +150,11 @@ pub(crate) fn on_deletions(mapper: &Mapper<'_>, found: &[Differences], changes: 
     }
 }
 
-/// Whether the text before a reference leaves it inside a function that totals its cells.
-fn is_total(formula: &Formula) -> bool {
-    const TOTALS: [&str; 9] = [
-        "SUM",
-        "AVERAGE",
-        "COUNT",
-        "MIN",
-        "MAX",
-        "SUBTOTAL(",
-        "AGGREGATE(",
-        "NPV(",
-        "IRR(",
-    ];
-    TOTALS
-        .iter()
-        .any(|name| formula.without_areas().contains(name))
-}
-
-/// New lines or cells with numbers just past an end of a total that covers their neighbours.
-pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
-    // By new sheet, axis, and the line at which a total would end or start: the entries, and their cells.
-    let mut edges: BTreeMap<_, Vec<(usize, Range)>> = BTreeMap::new();
-    let comes = |change: &Change| {
-        matches!(change.action, Action::Added | Action::Moved) && change.is_edit()
-    };
-    for (index, change) in changes
-        .iter()
-        .enumerate()
-        .filter(|(_, change)| comes(change))
-    {
-        let sheet = change
-            .sheet
-            .as_deref()
-            .and_then(|name| mapper.new.sheet_index(name));
-        let (Some(sheet), Some(place)) = (sheet, change.place()) else {
-            continue;
-        };
-        let is_cell = matches!(
-            change.category,
-            Category::Formula | Category::ValueHardcoded
-        );
-        for axis in Axis::BOTH
-            .into_iter()
-            .filter(|&axis| is_cell || category(axis) == change.category)
-        {
-            let (first, last) = place.span(axis);
-            edges
-                .entry((sheet, axis, first.wrapping_sub(1), true))
-                .or_default()
-                .push((index, place));
-            // A cell just before a range is more often its header.
-            edges
-                .entry((sheet, axis, last + 1, false))
-                .or_default()
-                .extend((!is_cell).then_some((index, place)));
-        }
-    }
-    for (j, sheet) in mapper
-        .new
-        .sheets
-        .iter()
-        .enumerate()
-        .filter(|_| !edges.is_empty())
-    {
-        let has_block =
-            |formula: &Formula| formula.references().any(|r| r.area.shape == Shape::Block);
-        let totals: Vec<bool> = sheet
-            .cells
-            .formulas()
-            .iter()
-            .map(|formula| has_block(formula) && is_total(formula))
-            .collect();
-        let cells = sheet.cells.iter().take(if totals.contains(&true) {
-            usize::MAX
-        } else {
-            0
-        });
-        for (host, id) in
-            cells.filter_map(|cell| Some((cell.at, cell.formula.filter(|id| totals[id.index()])?)))
-        {
-            for reference in sheet
-                .cells
-                .formula(id)
-                .references()
-                .filter(|r| r.area.shape == Shape::Block)
-            {
-                let Target::Sheet(target) =
-                    *mapper.vocabulary.new_target(reference.prefix, Some(j))
-                else {
-                    continue;
-                };
-                let area = reference.area.placed_at(host).ordered();
-                for (axis, is_end) in Axis::BOTH
-                    .into_iter()
-                    .flat_map(|axis| [(axis, true), (axis, false)])
-                {
-                    let corner = if is_end { area.last } else { area.first };
-                    let edge = edges.get(&(target, axis, corner.at.line(axis), is_end));
-                    let Some(entries) = edge.filter(|_| area.range().extent(axis) > 1) else {
-                        continue;
-                    };
-                    // A running total or a moving window is filled along the axis, and ends anywhere.
-                    let step = |by: i32| {
-                        if axis == Axis::Row {
-                            host.offset(by, 0)
-                        } else {
-                            host.offset(0, by)
-                        }
-                    };
-                    let continues =
-                        |by| step(by).and_then(|at| sheet.cells.get(at)?.formula) == Some(id);
-                    if !corner.is_fixed(axis) && (continues(-1) || continues(1)) {
-                        continue;
-                    }
-                    let cells = &mapper.new.sheets[target].cells;
-                    for &(index, place) in entries.iter().take(MOST_NAMED) {
-                        let beside = area
-                            .range()
-                            .with_span(axis, place.span(axis))
-                            .intersection(place);
-                        let beside = beside.filter(|_| target != j || !place.contains(host));
-                        if beside.is_some_and(|beside| {
-                            cells
-                                .within(beside)
-                                .any(|cell| is_amount(cells, &cell, area.range()))
-                        }) {
-                            name_total(&mut changes[index], full_name(mapper.new, (j, host)));
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-fn name_total(change: &mut Change, total: String) {
-    change.flag(Flag::OutsideRange, true);
-    let named = &mut change.about_mut().data.totals;
-    if named.len() < MOST_NAMED && named.last() != Some(&total) {
-        named.push(total);
-    }
-}
-
 /// Added or removed lines that are hidden, and an inserted line that breaks a run which crosses it.
 pub(crate) fn on_lines(mapper: &Mapper<'_>, pair: &SheetPair, change: &mut Change) {
     let Some(axis) = Axis::BOTH
         .into_iter()
-        .find(|&axis| category(axis) == change.category)
+        .find(|&axis| Category::of_lines(axis) == change.category)
     else {
         return;
     };
@@ -339,21 +191,4 @@ pub(crate) fn on_lines(mapper: &Mapper<'_>, pair: &SheetPair, change: &mut Chang
         Flag::InconsistentFormula,
         change.action == Action::Added && sheet.cells.within(lines).any(breaks_run),
     );
-}
-
-/// A number, or a formula other than a subtotal of the range itself.
-fn is_amount(cells: &Cells, cell: &Cell<'_>, total: Range) -> bool {
-    let Some(formula) = cell.formula.map(|id| cells.formula(id)) else {
-        return cell.value.number().is_some();
-    };
-    let sums_it = formula.references().any(|r| {
-        r.prefix.is_empty()
-            && r.area.shape == Shape::Block
-            && r.area
-                .placed_at(cell.at)
-                .range()
-                .intersection(total)
-                .is_some()
-    });
-    !sums_it && cell.value.text().is_none()
 }

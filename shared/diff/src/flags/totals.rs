@@ -1,0 +1,209 @@
+//! Flags new lines or cells with numbers just past an end of a total that covers their neighbours.
+
+use std::collections::{BTreeMap, HashMap};
+
+use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape};
+use xldiff_snapshot::{Cell, Cells, FormulaId};
+
+use super::{MOST_NAMED, full_name};
+use crate::references::{Mapper, Target};
+use crate::{Action, Category, Change, Flag};
+
+/// Where a range would start or end, if it stopped just short of something new.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Edge {
+    sheet: usize,
+    axis: Axis,
+    line: u32,
+    is_end: bool,
+}
+
+/// The entries beside each edge, by their places in the diff, with their cells.
+type Edges = BTreeMap<Edge, Vec<(usize, Range)>>;
+
+fn is_total(formula: &Formula) -> bool {
+    const TOTALS: [&str; 9] = [
+        "SUM",
+        "AVERAGE",
+        "COUNT",
+        "MIN",
+        "MAX",
+        "SUBTOTAL(",
+        "AGGREGATE(",
+        "NPV(",
+        "IRR(",
+    ];
+    formula.references().any(|r| r.area.shape == Shape::Block)
+        && TOTALS
+            .iter()
+            .any(|name| formula.without_areas().contains(name))
+}
+
+fn edges(mapper: &Mapper<'_>, changes: &[Change]) -> Edges {
+    let names = mapper.new.sheets.iter().map(|sheet| sheet.name.as_str());
+    let sheets: HashMap<&str, usize> = names.zip(0..).collect();
+    let mut edges = Edges::new();
+    for (index, change) in changes.iter().enumerate() {
+        if !change.is_edit() || !matches!(change.action, Action::Added | Action::Moved) {
+            continue;
+        }
+        let sheet = change.sheet.as_deref().and_then(|name| sheets.get(name));
+        let (Some(&sheet), Some(place)) = (sheet, change.place()) else {
+            continue;
+        };
+        for axis in Axis::BOTH {
+            let mut add = |line, is_end| {
+                let edge = Edge {
+                    sheet,
+                    axis,
+                    line,
+                    is_end,
+                };
+                edges.entry(edge).or_default().push((index, place));
+            };
+            let (first, last) = place.span(axis);
+            let is_lines = change.category == Category::of_lines(axis);
+            if is_lines || change.category.is_content() {
+                add(first.wrapping_sub(1), true);
+            }
+            // A cell just before a range is more often its header.
+            if is_lines {
+                add(last + 1, false);
+            }
+        }
+    }
+    edges
+}
+
+pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
+    let edges = edges(mapper, changes);
+    if edges.is_empty() {
+        return;
+    }
+    for (sheet, cells) in mapper
+        .new
+        .sheets
+        .iter()
+        .map(|sheet| &sheet.cells)
+        .enumerate()
+    {
+        let totals: Vec<bool> = cells.formulas().iter().map(is_total).collect();
+        if !totals.contains(&true) {
+            continue;
+        }
+        for cell in cells.iter() {
+            if let Some(formula) = cell.formula.filter(|id| totals[id.index()]) {
+                let total = Total {
+                    mapper,
+                    sheet,
+                    at: cell.at,
+                    formula,
+                };
+                total.flag_what_it_misses(&edges, changes);
+            }
+        }
+    }
+}
+
+/// A cell of the new workbook that totals a range.
+struct Total<'a> {
+    mapper: &'a Mapper<'a>,
+    sheet: usize,
+    at: CellRef,
+    formula: FormulaId,
+}
+
+impl Total<'_> {
+    fn cells(&self, sheet: usize) -> &Cells {
+        &self.mapper.new.sheets[sheet].cells
+    }
+
+    fn flag_what_it_misses(&self, edges: &Edges, changes: &mut [Change]) {
+        let references = self.cells(self.sheet).formula(self.formula).references();
+        for reference in references.filter(|r| r.area.shape == Shape::Block) {
+            let target = self
+                .mapper
+                .vocabulary
+                .new_target(reference.prefix, Some(self.sheet));
+            let Target::Sheet(sheet) = *target else {
+                continue;
+            };
+            let area = reference.area.placed_at(self.at).ordered();
+            for (axis, is_end) in Axis::BOTH
+                .into_iter()
+                .flat_map(|axis| [(axis, true), (axis, false)])
+            {
+                let corner = if is_end { area.last } else { area.first };
+                let edge = Edge {
+                    sheet,
+                    axis,
+                    line: corner.at.line(axis),
+                    is_end,
+                };
+                let Some(entries) = edges.get(&edge).filter(|_| area.range().extent(axis) > 1)
+                else {
+                    continue;
+                };
+                // A running total or a moving window is filled along the axis, and ends anywhere.
+                if !corner.is_fixed(axis) && self.is_filled_along(axis) {
+                    continue;
+                }
+                for &(index, place) in entries.iter().take(MOST_NAMED) {
+                    if self.misses(area, &edge, place) {
+                        self.flag(&mut changes[index]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_filled_along(&self, axis: Axis) -> bool {
+        [-1, 1].into_iter().any(|by| {
+            let beside = match axis {
+                Axis::Row => self.at.offset(by, 0),
+                Axis::Column => self.at.offset(0, by),
+            };
+            beside.and_then(|at| self.cells(self.sheet).get(at)?.formula) == Some(self.formula)
+        })
+    }
+
+    /// Whether `added` has an amount in line with `area`, and is not the total itself.
+    fn misses(&self, area: Area, edge: &Edge, added: Range) -> bool {
+        let (cells, summed) = (self.cells(edge.sheet), area.range());
+        let beside = summed
+            .with_span(edge.axis, added.span(edge.axis))
+            .intersection(added);
+        (edge.sheet != self.sheet || !added.contains(self.at))
+            && beside.is_some_and(|beside| {
+                cells
+                    .within(beside)
+                    .any(|cell| is_amount(cells, &cell, summed))
+            })
+    }
+
+    fn flag(&self, change: &mut Change) {
+        change.flag(Flag::OutsideRange, true);
+        let name = full_name(self.mapper.new, (self.sheet, self.at));
+        let named = &mut change.about_mut().data.totals;
+        if named.len() < MOST_NAMED && named.last() != Some(&name) {
+            named.push(name);
+        }
+    }
+}
+
+/// A number, or a formula other than a subtotal of the range itself.
+fn is_amount(cells: &Cells, cell: &Cell<'_>, total: Range) -> bool {
+    let Some(formula) = cell.formula.map(|id| cells.formula(id)) else {
+        return cell.value.number().is_some();
+    };
+    let sums_it = formula.references().any(|r| {
+        r.prefix.is_empty()
+            && r.area.shape == Shape::Block
+            && r.area
+                .placed_at(cell.at)
+                .range()
+                .intersection(total)
+                .is_some()
+    });
+    !sums_it && cell.value.text().is_none()
+}
