@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use cfb::CompoundFile;
 
-use crate::ReadError;
 use crate::limits::{COMPOUND_DEPTH, COMPOUND_ENTRIES};
+use crate::{ReadError, fingerprint};
 
 pub const SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
@@ -60,10 +60,18 @@ impl Streams {
         self.0.insert(path.to_uppercase(), Stream { path, content });
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.0
-            .values()
-            .map(|stream| (stream.path.as_str(), stream.content.as_slice()))
+    /// Follows the streams' names and contents, but not the file's layout and times, which are new at
+    /// each save. So are the preview and summary of an embedded object, and what OLE keeps about it.
+    pub fn fingerprint(&self) -> String {
+        let is_content = |path: &str| {
+            !path.contains(['\u{2}', '\u{3}', '\u{5}'])
+                && !path.ends_with("\u{1}OLE")
+                && !path.ends_with("COMPOBJ")
+        };
+        let streams = self.0.iter().filter(|(path, _)| is_content(path));
+        let listing =
+            streams.map(|(path, stream)| format!("{path} {}\n", fingerprint(&stream.content)));
+        fingerprint(String::from_iter(listing).as_bytes())
     }
 
     /// The streams at any depth in a storage, with their paths from there.

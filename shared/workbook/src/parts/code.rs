@@ -6,7 +6,6 @@ use super::Reader;
 use super::describe::{self, add_text};
 use crate::compound::Streams;
 use crate::container::Macros;
-use crate::fingerprint;
 use crate::vba::{self, Module, Project};
 use crate::xml::Element;
 
@@ -32,9 +31,8 @@ impl Reader<'_> {
     }
 
     fn vba(&mut self, part: &str, bytes: &[u8]) -> Vec<Script> {
-        let read = Streams::read(bytes).and_then(|streams| Ok((Project::read(&streams)?, streams)));
-        let (project, streams) = match read {
-            Ok(read) => read,
+        let project = match Streams::read(bytes).and_then(|streams| Project::read(&streams)) {
+            Ok(project) => project,
             Err(error) => {
                 self.complain(part, error);
                 let (kind, name) = (ScriptKind::Module, "VBAProject".to_owned());
@@ -82,13 +80,18 @@ impl Reader<'_> {
         }
         let mut scripts: Vec<Script> = Vec::new();
         for module in project.modules {
-            scripts.push(self.module(part, module, &streams));
+            scripts.push(self.module(part, module));
         }
         scripts
     }
 
-    fn module(&mut self, part: &str, module: Module, streams: &Streams) -> Script {
-        let Module { name, kind, code } = module;
+    fn module(&mut self, part: &str, module: Module) -> Script {
+        let Module {
+            name,
+            kind,
+            code,
+            design,
+        } = module;
         let code = code.map(|code| line_feeds(&code));
         let code = code
             .map_err(|error| self.complain(&format!("{part}, module {name}"), error))
@@ -100,6 +103,9 @@ impl Reader<'_> {
             attributes.any(|line| line.contains(WORKBOOK_CLASS))
         };
         let mut fields = Fields::default();
+        for (control, properties) in design {
+            add_text(&mut fields, &control, properties);
+        }
         let kind = match kind {
             vba::Kind::Standard => ScriptKind::Module,
             vba::Kind::Class => ScriptKind::Class,
@@ -107,11 +113,7 @@ impl Reader<'_> {
                 ScriptKind::Workbook
             }
             vba::Kind::Document => ScriptKind::Sheet,
-            vba::Kind::Form => {
-                let design: Vec<&[u8]> = streams.under(&name).map(|(_, content)| content).collect();
-                fields.text("design", fingerprint(&design.concat()));
-                ScriptKind::Form
-            }
+            vba::Kind::Form => ScriptKind::Form,
         };
         // A form's base class is a pair of ids that each save makes up.
         let code = code.map(|code| match kind {

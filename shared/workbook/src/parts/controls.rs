@@ -11,8 +11,8 @@ use super::describe::{self, add_text};
 use super::drawing::{ControlNames, cell_at, macro_name};
 use super::rules::all;
 use crate::compound::Streams;
-use crate::fingerprint;
 use crate::package::Relationships;
+use crate::vba::activex_properties;
 use crate::xml::{Element, to_text};
 
 /// The children of `ClientData` that say what a control does. The others are about its look.
@@ -127,58 +127,58 @@ impl Reader<'_> {
         }
     }
 
-    /// A compound file is laid out anew at each save, with new times and a new preview.
-    fn document_hash(&self, part: &str) -> Option<String> {
-        let streams = Streams::read(&self.book.source.read(part).ok()?).ok()?;
-        let is_content = |path: &str| {
-            !path.contains(['\u{2}', '\u{3}'])
-                && !path.ends_with("\u{1}Ole")
-                && !path.ends_with("CompObj")
-        };
-        let content: Vec<&[u8]> = streams
-            .all()
-            .filter(|(path, _)| is_content(path))
-            .map(|(_, it)| it)
-            .collect();
-        Some(fingerprint(&content.concat()))
+    /// Of an embedded document, or of the state of another maker's control.
+    fn content_hash(&mut self, links: &Relationships, owner: &Element) -> String {
+        let streams = self
+            .linked_bytes(links, owner)
+            .and_then(|it| Streams::read(&it).ok());
+        streams.map_or_else(
+            || self.linked_hash(links, owner.attr("r:id")),
+            |it| it.fingerprint(),
+        )
+    }
+
+    fn linked_bytes(&self, links: &Relationships, owner: &Element) -> Option<Vec<u8>> {
+        let link = links
+            .by_id(owner.attr("r:id")?)
+            .filter(|link| !link.external)?;
+        self.book.source.read(&link.target).ok()
     }
 
     fn embedded(&mut self, element: &Element, links: &Relationships, fields: &mut Fields) {
         if element.name == "oleObject" {
-            fields.text(
-                "type",
-                format!("embedded {}", describe::text(element, "progId")),
-            );
-            let link = element.attr("r:id").and_then(|id| links.by_id(id));
-            let content = link
-                .filter(|link| !link.external)
-                .and_then(|link| self.document_hash(&link.target));
-            return add_text(
-                fields,
-                "sha256",
-                content.unwrap_or_else(|| self.linked_hash(links, element.attr("r:id"))),
-            );
+            let program = describe::text(element, "progId");
+            fields.text("type", format!("embedded {program}"));
+            return add_text(fields, "sha256", self.content_hash(links, element));
         }
         fields.text("type", "ActiveX control");
         let Some(link) = element.attr("r:id").and_then(|id| links.by_id(id)) else {
             return;
         };
-        if let Some(control) = self.tree(link) {
-            add_text(fields, "class", describe::text(&control, "classid"));
-            // Excel measures a control anew on each screen.
-            for property in control
-                .children
-                .iter()
-                .filter(|it| it.attr("name") != Some("Size"))
-            {
-                describe::add_tree(property, fields);
-            }
-            let links = self.links(&link.target);
-            add_text(
-                fields,
-                "sha256",
-                self.linked_hash(&links, control.attr("r:id")),
-            );
+        let Some(control) = self.tree(link) else {
+            return;
+        };
+        add_text(fields, "class", describe::text(&control, "classid"));
+        // Excel keeps the properties in the XML, or else in a binary part.
+        let links = self.links(&link.target);
+        let binary = self
+            .linked_bytes(&links, &control)
+            .and_then(|it| activex_properties(&it));
+        if binary.is_none() {
+            add_text(fields, "sha256", self.content_hash(&links, &control));
+        }
+        let listed = control.children.iter().map(|property| {
+            let value = match property.find("picture") {
+                Some(picture) => self.linked_hash(&links, picture.attr("r:id")),
+                None if property.children.is_empty() => describe::text(property, "value"),
+                None => describe::look(&property.children, &[]),
+            };
+            (property.attr("name").unwrap_or_default(), value)
+        });
+        // Excel measures a control anew on each screen.
+        let properties = listed.chain(binary.into_iter().flatten());
+        for (name, value) in properties.filter(|(name, _)| *name != "Size") {
+            add_text(fields, &describe::words(name), value);
         }
     }
 }

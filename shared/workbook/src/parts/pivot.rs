@@ -100,7 +100,7 @@ impl Reader<'_> {
         }
         for item in definition.descendants() {
             match item.name.as_str() {
-                "calculatedItem" | "calculatedMember" | UNDECODED => {
+                "calculatedItem" | "calculatedMember" => {
                     source.text(describe::words(&item.name), describe::summary(item));
                 }
                 _ => {}

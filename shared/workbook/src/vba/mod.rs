@@ -1,12 +1,14 @@
-//! A VBA project (MS-OVBA): its modules' code, its references, and whether it is locked.
+//! A VBA project (MS-OVBA): its modules' code, its forms' design, its references, and whether it is locked.
 
 mod compression;
 mod directory;
+mod forms;
 
 use std::collections::HashSet;
 
 use compression::{Expanded, expand};
 use directory::{Directory, Entry};
+pub use forms::activex_properties;
 
 use crate::ReadError;
 use crate::compound::Streams;
@@ -21,6 +23,8 @@ pub struct Module {
     pub name: String,
     pub kind: Kind,
     pub code: Result<String, ReadError>,
+    /// Empty unless it is a form.
+    pub design: forms::Design,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,7 +70,16 @@ impl Project {
                 () => Kind::Class,
             };
             let name = entry.name.clone();
-            modules.push(Module { name, kind, code });
+            let design = match kind {
+                Kind::Form => forms::design(streams.under(&entry.stream), &directory, &mut spent)?,
+                _ => forms::Design::new(),
+            };
+            modules.push(Module {
+                name,
+                kind,
+                code,
+                design,
+            });
         }
         let locked = values(&properties, "CMG").any(|state| is_locked(state) == Some(true));
         Ok(Self {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod converter;
 mod encryption;
+mod forms;
 mod limits;
 mod macros;
 mod mutation;

@@ -10,7 +10,7 @@ use xldiff_formula::{CellRef, Formula, Spelling, tokenize};
 use xldiff_snapshot::{FORMAT_VERSION, Manifest, SheetEntry, Snapshot, Visibility};
 use zip::CompressionMethod;
 
-use super::{Parts, read, sample, texts, vba, xlsb};
+use super::{Parts, forms, read, sample, texts, vba, xlsb};
 
 pub struct Target {
     pub name: &'static str,
@@ -224,6 +224,11 @@ fn vba_project(input: &[u8]) {
     let bytes = match input.split_first() {
         Some((0, whole)) => whole.to_vec(),
         Some((1, directory)) => project.bytes_with(directory),
+        Some((stream @ 3..=6, content)) => {
+            let mut design = forms::form("Run", 0);
+            design[usize::from(stream - 3)].1 = content.to_vec();
+            vba::Project::with_form(design).bytes()
+        }
         Some((_, module)) => {
             project.modules[0].1 = module.to_vec();
             project.bytes()
@@ -236,7 +241,13 @@ fn vba_project(input: &[u8]) {
 fn vba_seeds() -> Vec<Vec<u8>> {
     let project = vba::Project::with_code(b"Sub Main()\r\nEnd Sub\r\n");
     let with_copy = vec![1, 0x04, 0xB0, 0b100, b'a', b'b', 0x03, 0x10];
-    numbered(&[project.bytes(), project.directory(), with_copy])
+    let mut seeds = vec![project.bytes(), project.directory(), with_copy];
+    seeds.extend(
+        forms::form("Run", 0)
+            .into_iter()
+            .map(|(_, content)| content),
+    );
+    numbered(&seeds)
 }
 
 fn snapshot_text(input: &[u8]) {

@@ -1,6 +1,7 @@
 //! Builds workbooks for the tests, the examples and the fuzz targets, each of which uses only some of it.
 #![allow(dead_code)]
 
+pub mod forms;
 pub mod fuzzing;
 pub mod sample;
 pub mod vba;

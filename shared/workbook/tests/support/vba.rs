@@ -24,6 +24,8 @@ pub struct Project {
     pub terse: bool,
     /// Each module's name and its stream. `Module…` is procedural, and `ThisWorkbook` a document.
     pub modules: Vec<(&'static str, Vec<u8>)>,
+    /// The streams of its forms.
+    pub designs: Vec<(String, Vec<u8>)>,
 }
 
 impl Project {
@@ -37,7 +39,14 @@ impl Project {
             locked: false,
             terse: false,
             modules,
+            designs: Vec::new(),
         }
+    }
+
+    pub fn with_form(designs: Vec<(String, Vec<u8>)>) -> Self {
+        let mut project = Self::with_code(b"");
+        project.modules.push(("Entry", compress(b"")));
+        Self { designs, ..project }
     }
 
     pub fn directory(&self) -> Vec<u8> {
@@ -116,7 +125,7 @@ impl Project {
             ("PROJECT".into(), properties.into()),
             ("VBA/dir".into(), compress(directory)),
         ];
-        modules.chain(own).collect()
+        modules.chain(own).chain(self.designs.clone()).collect()
     }
 }
 
