@@ -170,7 +170,7 @@ impl Main {
         };
         let content = source.open(&part.name)?;
         let strings = if is_binary(&part.name) {
-            xlsb::strings(content).map(RawStrings::from)
+            xlsb::strings(content)
         } else {
             cells::read_strings(content)
         };

@@ -17,7 +17,7 @@ use xldiff_formula::Spelling;
 use xldiff_snapshot::Calendar;
 
 pub use builder::{Line, SheetBuilder, SheetContent};
-pub use rich::{Marks, RawStrings, SharedStrings};
+pub use rich::{Marks, RawStrings, RunFont, SharedStrings};
 pub use sheet::read_sheet;
 pub use strings::read_strings;
 

@@ -101,15 +101,6 @@ pub struct RawStrings {
     marked: Vec<(usize, Marks)>,
 }
 
-impl From<Texts> for RawStrings {
-    fn from(texts: Texts) -> Self {
-        Self {
-            texts,
-            ..Self::default()
-        }
-    }
-}
-
 impl RawStrings {
     pub fn push(&mut self, text: &str, marks: Marks) {
         if !marks.is_empty() {

@@ -44,6 +44,12 @@ impl Reader<'_> {
                 }];
             }
         };
+        self.project_settings(part, &project);
+        let modules = project.modules.into_iter();
+        modules.map(|module| self.module(part, module)).collect()
+    }
+
+    fn project_settings(&mut self, part: &str, project: &Project) {
         let directory = &project.directory;
         let mut settings = Fields::default();
         if project.locked {
@@ -67,22 +73,14 @@ impl Reader<'_> {
         self.add_fields(Kind::VbaReference, "(project)", settings);
         for reference in &directory.references {
             let mut object = Object::named(Kind::VbaReference, &reference.name);
-            add_text(
-                &mut object.fields,
-                if reference.is_project {
-                    "project"
-                } else {
-                    "library"
-                },
-                &reference.target,
-            );
+            let key = if reference.is_project {
+                "project"
+            } else {
+                "library"
+            };
+            add_text(&mut object.fields, key, &reference.target);
             self.add(object);
         }
-        let mut scripts: Vec<Script> = Vec::new();
-        for module in project.modules {
-            scripts.push(self.module(part, module));
-        }
-        scripts
     }
 
     fn module(&mut self, part: &str, module: Module) -> Script {

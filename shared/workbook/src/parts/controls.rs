@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use xldiff_formula::Range;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
@@ -23,6 +24,7 @@ const FORMULAS: [(&str, &str); 4] = [
     ("FmlaPict", "shows"),
 ];
 const VALUES: [&str; 5] = ["Min", "Max", "Inc", "SelType", "ListItem"];
+const STATES: [&str; 3] = ["Checked", "Sel", "Val"];
 
 /// VML is HTML of a sort: Excel leaves its line breaks unclosed, and writes conditional comments.
 static NOT_XML: LazyLock<Regex> =
@@ -75,18 +77,15 @@ impl Reader<'_> {
             let anchor = data.child("Anchor").map_or("", |anchor| &anchor.text);
             let number = |index| anchor.split(',').nth(index)?.trim().parse().ok();
             let corners = [cell_at(number(2), number(0)), cell_at(number(6), number(4))];
-            object.ranges.extend(
-                corners
-                    .into_iter()
-                    .flatten()
-                    .reduce(xldiff_formula::Range::union),
-            );
+            object
+                .ranges
+                .extend(corners.into_iter().flatten().reduce(Range::union));
             match embedded.get(id).filter(|_| kind == "Pict") {
                 Some(element) => self.embedded(element, links, &mut object.fields),
-                None => drop(
-                    object
-                        .fields
-                        .text("type", format!("{} control", describe::words(kind))),
+                None => add_text(
+                    &mut object.fields,
+                    "type",
+                    describe::words(kind) + " control",
                 ),
             }
             self.control(shape, data, &mut object.fields);
@@ -116,12 +115,8 @@ impl Reader<'_> {
         // A linked control's state is its cell's value, and is reported there.
         let is_linked = data.child("FmlaLink").is_some();
         for setting in &data.children {
-            let is_state = matches!(setting.name.as_str(), "Checked" | "Sel" | "Val");
-            if if is_state {
-                !is_linked
-            } else {
-                VALUES.contains(&setting.name.as_str())
-            } {
+            let name = setting.name.as_str();
+            if VALUES.contains(&name) || !is_linked && STATES.contains(&name) {
                 add_text(fields, &describe::words(&setting.name), setting.text.trim());
             }
         }

@@ -12,6 +12,7 @@ mod record;
 mod rules;
 mod sheet;
 mod sources;
+mod strings;
 mod styles;
 mod tree;
 mod workbook;
@@ -19,16 +20,15 @@ mod workbook;
 use std::io::Read;
 
 use xldiff_formula::{CellRef, Range};
-use xldiff_snapshot::Texts;
 
 pub use formula::scope::Scope;
 pub use sheet::sheet;
+pub use strings::strings;
 pub use styles::NEWER_DXFS;
 pub use tree::{Transcoded, UNDECODED};
 pub use workbook::workbook;
 
 use crate::ReadError;
-use crate::cells::STRING_LENGTH;
 use formula::{Site, Tokens};
 use record::Records;
 use tree::Tree;
@@ -55,23 +55,6 @@ pub fn part(kind: &str, content: impl Read, scope: &Scope) -> Result<Transcoded,
     Ok(tree)
 }
 
-pub fn strings(content: impl Read) -> Result<Texts, ReadError> {
-    const ITEM: u16 = 19;
-    let (mut records, mut texts, mut text) =
-        (Records::new(content), Texts::default(), String::new());
-    while let Some(mut record) = records.next()? {
-        if record.kind == ITEM {
-            record.skip(1).text_into(&mut text);
-            record
-                .sound()
-                .ok_or_else(|| ReadError::damaged("a shared string is cut off"))?;
-            STRING_LENGTH.check(text.len() as u64)?;
-            texts.push(&text);
-        }
-    }
-    Ok(texts)
-}
-
 pub fn calculation_chain(
     content: impl Read,
     add: &mut impl FnMut(u32, CellRef),
@@ -80,14 +63,8 @@ pub fn calculation_chain(
     let mut records = Records::new(content);
     while let Some(mut record) = records.next()? {
         if record.kind == ITEM {
-            let (row, column, sheet) = (record.u32(), record.u32(), record.u32());
-            add(
-                sheet,
-                CellRef::new(
-                    row % xldiff_formula::MAX_ROWS,
-                    column % xldiff_formula::MAX_COLUMNS,
-                ),
-            );
+            let cell = record.cell();
+            add(record.u32(), cell);
         }
     }
     Ok(())

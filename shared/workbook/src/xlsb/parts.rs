@@ -23,7 +23,8 @@ pub fn table(record: &mut Record, formulas: &mut Formulas) -> Option<Step> {
         347 => {
             let totals = "none average count countNums max min sum stdDev var custom";
             Element::new("tableColumn")
-                .with_attr("totalsRowFunction", word(totals, record.skip(4).u32())?)
+                .with_attr("id", record.u32())
+                .with_attr("totalsRowFunction", word(totals, record.u32())?)
                 .with_texts(record.skip(16), "uniqueName name totalsRowLabel")
         }
         349 => Element::new("xmlColumnPr").with_attr("xpath", record.skip(12).text()),

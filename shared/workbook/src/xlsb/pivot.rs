@@ -68,6 +68,12 @@ pub fn table(record: &mut Record) -> Option<Step> {
             let shown = shown.and_then(|shown| word(NEWER_SHOWN_AS, shown));
             Step::Leaf(Element::new("dataField").with_optional("pivotShowAs", shown))
         }
+        316 => open(record, "pivotHierarchies"),
+        318 => open(record, "pivotHierarchy"),
+        328 => open(record, "members"),
+        330 => Step::Open(Element::new("member").with_attr("name", record.text()), end),
+        // The hierarchies on each axis and their properties, which the fields say again.
+        320 | 322 | 324 => skip_block(record),
         599 => open(record, "filters"),
         601 => Step::Open(pivot_filter(record)?, end),
         513 => Step::Leaf(style(record, "pivotTableStyleInfo")),

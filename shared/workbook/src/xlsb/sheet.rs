@@ -12,6 +12,7 @@ use super::formula::{Site, Tokens, operand};
 use super::layout::{self, Password};
 use super::record::{Record, Records};
 use super::rules::Rules;
+use super::strings::rich_text;
 use super::tree::Tree;
 use super::{Formulas, Scope};
 use crate::ReadError;
@@ -237,10 +238,12 @@ impl<'a> Grid<'a> {
                 Value::Error(self.builder.text(&name)?)
             }
             4 | 10 => Value::Boolean(record.u8() != 0),
-            6 | 8 | RICH_TEXT_CELL => {
-                record
-                    .skip((kind == RICH_TEXT_CELL).into())
-                    .text_into(&mut self.text);
+            RICH_TEXT_CELL => {
+                self.builder.mark_next(&rich_text(record, &mut self.text));
+                Value::Text(self.builder.text(&self.text)?)
+            }
+            6 | 8 => {
+                record.text_into(&mut self.text);
                 Value::Text(self.builder.text(&self.text)?)
             }
             7 => self.builder.shared_text(at, record.u32() as usize),
@@ -320,7 +323,6 @@ impl<'a> Grid<'a> {
                 };
                 (self.own_formula(record.skip(1).tokens(), at)?, Some(kind))
             }
-
             _ => (self.undecoded(Tokens::default(), at)?, None),
         };
         if let Some(kind) = fill {

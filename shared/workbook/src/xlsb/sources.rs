@@ -1,7 +1,7 @@
 //! Where data comes from, as the XML twins say it: links to other files, connections and query tables.
 
 use super::record::Record;
-use super::tree::{Attributes, Step, skip_block, word};
+use super::tree::{Attributes, Step, open, skip_block, word};
 use crate::xml::Element;
 
 pub fn external_link(record: &mut Record) -> Option<Step> {
@@ -136,8 +136,14 @@ pub fn query_table(record: &mut Record) -> Option<Step> {
             let table = Element::new("queryTable").with_attr("connectionId", record.skip(6).u32());
             Step::Open(table.with_attr("name", record.text()), 448)
         }
-        // The fields that the last refresh returned, and whether its rows all fitted.
-        449 => skip_block(record),
+        449 => open(record, "queryTableRefresh"),
+        455 => open(record, "queryTableFields"),
+        457 => {
+            let field = Element::new("queryTableField").with_bits(record.u32(), "!dataBound");
+            Step::Open(field.with_attr("tableColumnId", record.skip(4).u32()), 458)
+        }
+        // The fields that a person deleted, the last sort, and whether the rows all fitted.
+        451 | 530 => skip_block(record),
         2067 => Step::Skip,
         _ => return None,
     })

@@ -188,7 +188,7 @@ fn the_data_model_after_the_list_of_slicers() {
     ];
     let xml = r#"<extLst><ext><dataModel><modelTables><modelTable id="S_1" name="Sales" connection="Query"/></modelTables><modelRelationships><modelRelationship fromTable="Sales" fromColumn="Day" toTable="Dates" toColumn="Date"/></modelRelationships></dataModel></ext></extLst></workbook>"#;
     assert_twins(
-        "workbook/other.txt",
+        "workbook/other_content.txt",
         xlsb::workbook(xlsb::sheet(&[], &[]), &records),
         sample::plain().edit(sample::WORKBOOK, "</workbook>", xml),
     );
@@ -242,4 +242,53 @@ fn formats_keep_their_places_among_records_that_are_unknown_or_written_twice() {
         snapshot.warnings,
         ["xl/styles.bin: records of type 9000 are compared only by fingerprint"]
     );
+}
+
+#[test]
+fn text_in_two_fonts() {
+    let rich = join(&[&1u8, &"\u{1F600}a b", &2u32, &3u16, &1u16, &4u16, &0u16]);
+    let cells = [
+        xlsb::row(0),
+        record(7, &[&zeros(12)]),
+        record(62, &[&1u32, &0u32, &rich]),
+    ];
+    let binary = xlsb::workbook(xlsb::sheet(&cells, &[]), &[])
+        .link(xlsb::WORKBOOK, "sharedStrings", "sharedStrings.bin")
+        .with("xl/sharedStrings.bin", record(19, &[&rich]))
+        .link(xlsb::WORKBOOK, "styles", "styles.bin")
+        .with("xl/styles.bin", xlsb::styles());
+    let font = r#"<sz val="11"/><rFont val="Arial"/>"#;
+    let item = format!(
+        "<si><r><t>\u{1F600}a</t></r><r><rPr><b/>{font}</rPr><t> </t></r><r><rPr>{font}</rPr><t>b</t></r></si>"
+    );
+    let plain = "<si><t>x</t></si>".repeat(2);
+    let xml = sample::plain().with(
+        "xl/sharedStrings.xml",
+        format!("<sst>{item}{item}{plain}</sst>"),
+    );
+    assert_twins("rich_text.txt", binary, xml);
+}
+
+#[test]
+fn a_pivot_that_repeats_its_labels_and_filters_a_cube() {
+    let records = [
+        record(280, &[&0u32, &0x6400u32, &0xC0u32, &zeros(20), &"Summary"]),
+        marks(&[287]),
+        record(285, &[&0x1000_0100u32, &0u32, &0x140u32, &zeros(8)]),
+        record(1061, &[&0u32, &1u8]),
+        marks(&[286, 288, 316, 318, 328]),
+        record(330, &[&"[Region].&[North]"]),
+        marks(&[331, 329, 319, 317, 1064, 1065, 315]),
+    ];
+    let binary = xlsb::furnished(&[]).with("xl/pivotTables/pivotTable1.bin", records.concat());
+    let pivot = r#"<pivotTableDefinition name="Summary"><pivotFields><pivotField><extLst><ext><pivotField fillDownLabels="1"/></ext></extLst></pivotField></pivotFields><pivotHierarchies><pivotHierarchy><members><member name="[Region].&amp;[North]"/></members></pivotHierarchy></pivotHierarchies></pivotTableDefinition>"#;
+    for parts in [binary, sample::furnished().with(sample::PIVOT, pivot)] {
+        let text = text(&parts.snapshot(), "Summary.definition.txt");
+        assert!(text.contains("shown member: [Region].&[North]\n"), "{text}");
+        assert!(
+            text.contains("layout of Region: fill down labels: yes\n"),
+            "{text}"
+        );
+        assert!(!text.contains("undecoded"), "{text}");
+    }
 }

@@ -1,17 +1,19 @@
-//! Pivot tables: their source, layout, filters and measures. What a refresh rewrites is left out.
+//! Pivot tables: their layout, filters and measures. What a refresh rewrites is left out.
 
-use std::collections::BTreeMap;
+mod cache;
 
-use xldiff_formula::{MAX_COLUMNS, Prefix, Range};
+use xldiff_formula::{MAX_COLUMNS, Range};
 use xldiff_snapshot::{Fields, Kind, Object};
 
+use super::Reader;
 use super::describe::{self, add_text};
-use super::rules::ranges;
+use super::rules::{all, ranges};
 use super::table::add_style;
-use super::{Reader, secrets};
-use crate::package::{Relationship, Relationships};
+use crate::package::Relationships;
 use crate::xlsb::UNDECODED;
 use crate::xml::Element;
+pub use cache::Caches;
+use cache::{Cache, CacheField};
 
 /// In place of a field's index on an axis: the measures.
 const VALUES: i64 = -2;
@@ -30,6 +32,7 @@ const FIELD_LAYOUT: [(&str, bool); 5] = [
     ("insertBlankRow", false),
     ("defaultSubtotal", true),
 ];
+const REPEATS_LABELS: (&str, bool) = ("fillDownLabels", false);
 
 /// The ways to show a measure that compare it with no base field.
 const WITHOUT_BASE: [&str; 6] = [
@@ -41,79 +44,7 @@ const WITHOUT_BASE: [&str; 6] = [
     "percentOfParentCol",
 ];
 
-/// The definition of a pivot cache, which many pivots may share.
-#[derive(Default)]
-pub struct Cache {
-    source: Fields,
-    fields: Vec<CacheField>,
-}
-
-struct CacheField {
-    name: String,
-    items: Vec<String>,
-    /// Its formula or grouping.
-    definition: Fields,
-}
-
-/// By the name of their part.
-pub type Caches = BTreeMap<String, Cache>;
-
 impl Reader<'_> {
-    pub fn pivot_caches(&mut self, links: &Relationships) -> Caches {
-        let caches = links.of_kind("pivotCacheDefinition");
-        caches
-            .filter_map(|link| Some((link.target.clone(), self.pivot_cache(link)?)))
-            .collect()
-    }
-
-    fn pivot_cache(&mut self, link: &Relationship) -> Option<Cache> {
-        let definition = self.tree(link)?;
-        let links = self.links(&link.target);
-        let mut source = Fields::default();
-        let origin = definition.child("cacheSource").unwrap_or(&definition);
-        if let Some(cells) = origin.child("worksheetSource") {
-            let book = cells.attr("r:id").and_then(|id| links.by_id(id));
-            let book = book.map(|book| secrets::in_address(&book.target));
-            let sheet = describe::text(cells, "sheet");
-            let is_local = sheet.is_empty() && book.is_none();
-            let prefix = Prefix {
-                book,
-                sheet,
-                last_sheet: None,
-            };
-            let prefix = if is_local {
-                String::new()
-            } else {
-                prefix.to_string()
-            };
-            source.formula(
-                "source",
-                prefix + cells.attr("name").or(cells.attr("ref")).unwrap_or_default(),
-            );
-        } else if origin.attr("type") == Some("external") {
-            source.text("connection", self.connection_name(origin));
-        } else {
-            describe::add_tree(origin, &mut source);
-        }
-        if definition.flag("refreshOnLoad") == Some(true) {
-            source.text("refresh on load", "yes");
-        }
-        for item in definition.descendants() {
-            match item.name.as_str() {
-                "calculatedItem" | "calculatedMember" => {
-                    source.text(describe::words(&item.name), describe::summary(item));
-                }
-                _ => {}
-            }
-        }
-        let fields = definition
-            .list("cacheFields")
-            .iter()
-            .map(cache_field)
-            .collect();
-        Some(Cache { source, fields })
-    }
-
     pub fn pivots(&mut self, links: &Relationships) {
         let no_cache = Cache::default();
         for link in links.of_kind("pivotTable") {
@@ -146,43 +77,6 @@ impl Reader<'_> {
             pivot.options(&mut object.fields);
             self.add(object);
         }
-    }
-}
-
-fn cache_field(field: &Element) -> CacheField {
-    let name: String = describe::text(field, "name").chars().take(255).collect();
-    let items = field
-        .path(&["fieldGroup", "groupItems"])
-        .or(field.child("sharedItems"));
-    let item = |item: &Element| match item.name.as_str() {
-        "m" => "(blank)".to_owned(),
-        "n" => describe::number(&describe::text(item, "v")),
-        _ => describe::text(item, "v").chars().take(255).collect(),
-    };
-    let items = items
-        .iter()
-        .flat_map(|list| &list.children)
-        .map(item)
-        .collect();
-    let mut definition = Fields::default();
-    add_text(
-        &mut definition,
-        &format!("formula of {name}"),
-        describe::text(field, "formula").trim(),
-    );
-    if let Some(steps) = field.path(&["fieldGroup", "rangePr"]) {
-        definition.text(format!("grouping of {name}"), describe::summary(steps));
-    }
-    if let Some(groups) = field.path(&["fieldGroup", "discretePr"]) {
-        definition.text(
-            format!("grouping of {name}"),
-            describe::look(&groups.children, &[]),
-        );
-    }
-    CacheField {
-        name,
-        items,
-        definition,
     }
 }
 
@@ -239,6 +133,14 @@ impl Pivot<'_> {
                 fields.text(key, self.name(field.number("x")));
             }
         }
+        // A pivot on a cube or the data model filters by naming the members that it shows.
+        for member in self
+            .list("pivotHierarchies")
+            .iter()
+            .flat_map(|it| all(it, "member"))
+        {
+            fields.text("shown member", describe::text(member, "name"));
+        }
         let pivot_fields = self.list("pivotFields");
         for page in self.list("pageFields") {
             let chosen = || {
@@ -284,16 +186,10 @@ impl Pivot<'_> {
             .list("pivotFields")
             .iter()
             .zip(&self.cache.fields);
-        for (
-            index,
-            (
-                field,
-                CacheField {
-                    name, definition, ..
-                },
-            ),
-        ) in cached.enumerate()
-        {
+        for (index, (field, cached)) in cached.enumerate() {
+            let CacheField {
+                name, definition, ..
+            } = cached;
             fields.0.extend(definition.iter().cloned());
             add_text(
                 fields,
@@ -328,6 +224,8 @@ impl Pivot<'_> {
             let totals =
                 totals.filter(|(key, _)| key.ends_with("Subtotal") && *key != "defaultSubtotal");
             let mut layout = unusual(field, FIELD_LAYOUT.into_iter().chain(totals));
+            let extensions = field.descendants().skip(1);
+            layout.extend(extensions.flat_map(|it| unusual(it, [REPEATS_LABELS].into_iter())));
             layout.sort();
             add_text(fields, &format!("layout of {name}"), layout.join(", "));
         }

@@ -1,0 +1,119 @@
+//! Pivot caches: where a pivot's data comes from, and the fields and items that it found there.
+
+use std::collections::BTreeMap;
+
+use xldiff_formula::Prefix;
+use xldiff_snapshot::Fields;
+
+use crate::package::{Relationship, Relationships};
+use crate::parts::describe::{self, add_text};
+use crate::parts::{Reader, secrets};
+use crate::xml::Element;
+
+/// The definition of a pivot cache, which many pivots may share.
+#[derive(Default)]
+pub struct Cache {
+    pub(super) source: Fields,
+    pub(super) fields: Vec<CacheField>,
+}
+
+pub(super) struct CacheField {
+    pub name: String,
+    pub items: Vec<String>,
+    /// Its formula or grouping.
+    pub definition: Fields,
+}
+
+/// By the name of their part.
+pub type Caches = BTreeMap<String, Cache>;
+
+impl Reader<'_> {
+    pub fn pivot_caches(&mut self, links: &Relationships) -> Caches {
+        let caches = links.of_kind("pivotCacheDefinition");
+        caches
+            .filter_map(|link| Some((link.target.clone(), self.pivot_cache(link)?)))
+            .collect()
+    }
+
+    fn pivot_cache(&mut self, link: &Relationship) -> Option<Cache> {
+        let definition = self.tree(link)?;
+        let links = self.links(&link.target);
+        let mut source = Fields::default();
+        let origin = definition.child("cacheSource").unwrap_or(&definition);
+        if let Some(cells) = origin.child("worksheetSource") {
+            let book = cells.attr("r:id").and_then(|id| links.by_id(id));
+            let book = book.map(|book| secrets::in_address(&book.target));
+            let sheet = describe::text(cells, "sheet");
+            let is_local = sheet.is_empty() && book.is_none();
+            let prefix = Prefix {
+                book,
+                sheet,
+                last_sheet: None,
+            };
+            let prefix = if is_local {
+                String::new()
+            } else {
+                prefix.to_string()
+            };
+            source.formula(
+                "source",
+                prefix + cells.attr("name").or(cells.attr("ref")).unwrap_or_default(),
+            );
+        } else if origin.attr("type") == Some("external") {
+            source.text("connection", self.connection_name(origin));
+        } else {
+            describe::add_tree(origin, &mut source);
+        }
+        if definition.flag("refreshOnLoad") == Some(true) {
+            source.text("refresh on load", "yes");
+        }
+        for item in definition.descendants() {
+            if matches!(item.name.as_str(), "calculatedItem" | "calculatedMember") {
+                source.text(describe::words(&item.name), describe::summary(item));
+            }
+        }
+        let fields = definition
+            .list("cacheFields")
+            .iter()
+            .map(cache_field)
+            .collect();
+        Some(Cache { source, fields })
+    }
+}
+
+fn cache_field(field: &Element) -> CacheField {
+    let name: String = describe::text(field, "name").chars().take(255).collect();
+    let items = field
+        .path(&["fieldGroup", "groupItems"])
+        .or(field.child("sharedItems"));
+    let item = |item: &Element| match item.name.as_str() {
+        "m" => "(blank)".to_owned(),
+        "n" => describe::number(&describe::text(item, "v")),
+        _ => describe::text(item, "v").chars().take(255).collect(),
+    };
+    let items = items
+        .iter()
+        .flat_map(|list| &list.children)
+        .map(item)
+        .collect();
+    let mut definition = Fields::default();
+    add_text(
+        &mut definition,
+        &format!("formula of {name}"),
+        describe::text(field, "formula").trim(),
+    );
+    if let Some(steps) = field.path(&["fieldGroup", "rangePr"]) {
+        definition.text(format!("grouping of {name}"), describe::summary(steps));
+    }
+    if let Some(groups) = field.path(&["fieldGroup", "discretePr"]) {
+        definition.text(
+            format!("grouping of {name}"),
+            describe::look(&groups.children, &[]),
+        );
+    }
+    CacheField {
+        name,
+        items,
+        definition,
+    }
+}
