@@ -1,7 +1,7 @@
 //! What `compare` reports for edits to anything but the content of cells.
 
 use rust_xlsxwriter::{
-    Chart, ChartType, ConditionalFormatFormula, Format, ObjectMovement, Shape, Worksheet,
+    Chart, ChartType, ConditionalFormatFormula, Format, Image, ObjectMovement, Shape, Worksheet,
 };
 
 use crate::support::{Desk, fill, orders};
@@ -191,7 +191,14 @@ fn snapshots_with(path: &str, texts: [&str; 2]) -> Desk {
 fn a_sub_added_to_a_module_is_a_new_macro_and_an_edited_one_is_not() {
     let code = "Sub Total()\n    x = 1\nEnd Sub\n";
     let edits = |new: &str| {
-        snapshots_with("vba/Module_Tools.bas", [code, new]).edits_between("old", "new", &[])
+        let desk = snapshots_with("vba/Module_Tools.bas", [code, new]);
+        for folder in ["old", "new"] {
+            desk.write(
+                &format!("{folder}/vba/modules.txt"),
+                "Tools\tModule_Tools.bas\n",
+            );
+        }
+        desk.edits_between("old", "new", &[])
     };
     assert_eq!(edits(&code.replace('1', "2")), ["vba modified Tools"]);
     assert_eq!(
@@ -222,4 +229,21 @@ fn a_connection_to_another_source_counts_as_new() {
         edits(&connection.replace("=a", "=b")),
         ["connection modified Sales new_connection"]
     );
+}
+
+#[test]
+fn two_pictures_that_swap_cells_are_two_edits() {
+    let picture = |name: &str| {
+        let mut png =
+            b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0crc!\0\0\0\0IEND"
+                .to_vec();
+        png.extend(name.as_bytes());
+        Image::new_from_buffer(&png).unwrap()
+    };
+    let desk = versions([["lamp", "desk"], ["desk", "lamp"]], |sheet, names| {
+        for (row, name) in (1..).zip(names) {
+            sheet.embed_image(row, 4, &picture(name)).unwrap();
+        }
+    });
+    assert_eq!(desk.edits(&[]), ["image modified E2", "image modified E3"]);
 }

@@ -288,10 +288,17 @@ fn a_flatten_that_is_cut_off_leaves_no_half_snapshot() {
     desk.book("large.xlsx", &[("S", &orders(5000))]);
     desk.run(&["flatten", V1, "-o", "out"]);
     let before = desk.files("out");
-    for folder in ["out", "fresh"] {
+    for folder in ["out", "fresh", "fresh.zip"] {
         // The limit on a file's size kills it part of the way through.
         let script = format!("ulimit -f 64; '{XLDIFF}' flatten large.xlsx -o {folder} || exit 9");
         assert_eq!(desk.run_with("sh", &["-c", &script], &[]).status, 9);
     }
     assert!(desk.files("out") == before && !desk.path("fresh").exists());
+    assert!(!desk.path("fresh.zip").exists());
+    desk.run(&["flatten", V1, "-o", "next"]);
+    assert!(
+        desk.files("")
+            .keys()
+            .all(|path| !path.starts_with(".xldiff-"))
+    );
 }

@@ -60,11 +60,7 @@ pub fn write(
 ) -> Result<Manifest, WriteError> {
     let path = &std::path::absolute(path).map_err(WriteError::at(path))?;
     let parent = path.parent().unwrap_or(path);
-    fs::create_dir_all(parent).map_err(WriteError::at(parent))?;
-    let staging = tempfile::Builder::new()
-        .prefix(".xldiff-")
-        .tempdir_in(parent);
-    let staging = staging.map_err(WriteError::at(path))?;
+    let staging = folder::Scratch::new(parent).map_err(WriteError::at(path))?;
     let (files, draft) = (staging.path().join("files"), staging.path().join("archive"));
     let manifest = folder::write_new(snapshot, &files)?;
     fs::File::create(&draft)

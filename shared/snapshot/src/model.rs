@@ -151,6 +151,7 @@ pub struct Sheet {
     /// The rows that are hidden, grouped or sized by hand: sorted, and not overlapping.
     pub rows: Vec<LineState>,
     pub columns: Vec<LineState>,
+    /// Sorted by kind: see [`Snapshot::put_in_order`].
     pub objects: Vec<Object>,
 }
 
@@ -178,9 +179,10 @@ impl Sheet {
     }
 
     pub fn objects_of(&self, kind: Kind) -> impl Iterator<Item = &Object> {
-        self.objects
+        let start = self.objects.partition_point(|object| object.kind < kind);
+        self.objects[start..]
             .iter()
-            .filter(move |object| object.kind == kind)
+            .take_while(move |object| object.kind == kind)
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Kind {
     /// Formulas are relative to the first cell of the first range.
     ConditionalFormat,
     Hyperlink,
+    /// What a cell that stores `#VALUE!` really holds. Its `type` is `picture` or `data type`.
+    RichValue,
     Filter,
     Sparkline,
 

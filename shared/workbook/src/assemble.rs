@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use xldiff_formula::Spelling;
-use xldiff_snapshot::{Provenance, Sheet, Snapshot};
+use xldiff_snapshot::{Kind, Object, Provenance, Sheet, Snapshot};
 
 use crate::ReadError;
 use crate::cells::{self, Context, RawStrings};
 use crate::container::{Macros, main_part};
 use crate::limits::{SHEETS, STYLES};
 use crate::package::{Package, Relationships};
-use crate::parts::{Book, Found, MASK, calculation, workbook};
+use crate::parts::{Book, Found, calculation, warn_of_secrets, workbook};
 use crate::source::{Source, is_binary};
 use crate::styles::Styles;
 use crate::xlsb;
@@ -111,6 +111,7 @@ impl Main {
             context: Context {
                 strings: &strings,
                 styles: &book.styles,
+                rich_values: &book.rich_values,
                 spelling: &book.spelling,
                 calendar: snapshot.calendar,
             },
@@ -203,6 +204,7 @@ impl Main {
         book.spelling = Spelling::new(files, names);
         (book.connections, book.people) = (connections, people);
         book.caches = book.read(found, |reader| reader.pivot_caches(links))?;
+        book.rich_values = book.read(found, |reader| reader.rich_values(links))?;
         Ok((book, styles.unwrap_or_default()))
     }
 
@@ -249,35 +251,18 @@ impl Main {
                 .warnings
                 .extend(content.warnings.iter().map(|it| format!("{place}: {it}")));
             book.read(&mut found, |reader| {
+                for (at, fields) in content.rich_values {
+                    let place = Object::at(Kind::RichValue, vec![at.into()]);
+                    reader.add(Object {
+                        fields: (*fields).clone(),
+                        ..place
+                    });
+                }
                 reader.sheet(part, &root, names, &mut sheet)
             })?;
         }
         book.read(&mut found, |reader| reader.names(names))?;
         sheet.objects = found.objects;
         Ok((sheet, found.warnings, functions))
-    }
-}
-
-fn warn_of_secrets(snapshot: &mut Snapshot) {
-    let on_sheets = snapshot.sheets.iter().flat_map(|sheet| &sheet.objects);
-    let fields = snapshot
-        .objects
-        .iter()
-        .chain(on_sheets)
-        .flat_map(|object| object.fields.iter());
-    let fields = fields.filter(|field| !matches!(field.key.as_str(), "text" | "reply"));
-    let queries = snapshot
-        .scripts
-        .iter()
-        .filter(|it| it.kind == xldiff_snapshot::ScriptKind::Query);
-    let queries = queries.filter_map(|query| query.code.as_deref());
-    if fields
-        .map(|field| field.value.as_str())
-        .chain(queries)
-        .any(|text| text.contains(MASK))
-    {
-        let warning = "a password or key in a connection, link or query is masked in the text, \
-            but the original workbook still holds it";
-        snapshot.warnings.push(warning.to_owned());
     }
 }

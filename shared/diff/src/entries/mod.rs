@@ -121,10 +121,8 @@ fn carrier(
                 .and_then(|(first, last)| structure.went(Range::new(first, last)))
                 .or_else(|| in_block(range))
         }),
-        (
-            Category::Chart | Category::Pivot | Category::Table | Category::Shape | Category::Image,
-            _,
-        ) => None,
+        (Category::Chart | Category::Pivot | Category::Table | Category::Shape, _) => None,
+        (Category::Image, _) if change.name().is_some() => None,
         (Category::Hyperlink | Category::Comment, _) if structure.came(range).is_some() => {
             structure.came(range)
         }

@@ -12,8 +12,8 @@ use crate::{Action, Category, Change, FieldChange, Flag, PartOf, SheetDetails, h
 /// The fields that say where a connection gets its data.
 const SOURCES: [&str; 4] = ["connection string", "url", "source file", "odc file"];
 
-fn category(kind: Kind, is_on_sheet: bool) -> Category {
-    match kind {
+fn category(object: &Object, is_on_sheet: bool) -> Category {
+    match object.kind {
         Kind::MergedRange => Category::MergedRange,
         Kind::Validation => Category::Validation,
         Kind::Comment => Category::Comment,
@@ -24,6 +24,7 @@ fn category(kind: Kind, is_on_sheet: bool) -> Category {
         Kind::Print => Category::Print,
         Kind::Shape => Category::Shape,
         Kind::Image => Category::Image,
+        Kind::RichValue if object.fields.get("type") == Some("picture") => Category::Image,
         Kind::QueryRange => Category::Query,
         Kind::Table => Category::Table,
         Kind::Chart => Category::Chart,
@@ -31,7 +32,7 @@ fn category(kind: Kind, is_on_sheet: bool) -> Category {
         Kind::Name => Category::Name,
         Kind::Setting if is_on_sheet => Category::Sheet,
         Kind::Setting | Kind::Addin => Category::Workbook,
-        Kind::Other => Category::File,
+        Kind::Other | Kind::RichValue => Category::File,
         Kind::ExternalLink => Category::ExternalLink,
         Kind::Connection => Category::Connection,
         Kind::VbaReference => Category::Vba,
@@ -67,6 +68,7 @@ fn name(object: &Object) -> Option<String> {
         Kind::VbaReference => Some(format!("reference to {name}")),
         Kind::CellStyle => Some(format!("style {name}")),
         Kind::Theme => Some(format!("theme {name}")),
+        Kind::RichValue if category(object, true) == Category::File => Some("data type".to_owned()),
         _ => (!name.is_empty()).then(|| name.clone()),
     }
 }
@@ -123,7 +125,7 @@ impl Scope<'_> {
             }
         }
 
-        let mut change = Change::new(category(kind, sheet.is_some()), action, sheet);
+        let mut change = Change::new(category(object, sheet.is_some()), action, sheet);
         self.place(old, new, &mut change);
         if !moved && self.only_columns_followed(old, new, &fields) {
             change.part_of = Some(PartOf::Column);

@@ -12,12 +12,13 @@ use crate::names::Stems;
 use crate::{Field, FieldValue, Fields, Kind, Object, ParseError, Snapshot};
 
 /// Each kind's list: its name after a sheet's stem, and its folder if it is the workbook's.
-const LISTS: [(Kind, &str, &str); 19] = [
+const LISTS: [(Kind, &str, &str); 20] = [
     (Kind::MergedRange, "workbook", "merged_ranges"),
     (Kind::Validation, "workbook", "data_validations"),
     (Kind::Comment, "workbook", "comments"),
     (Kind::ConditionalFormat, "workbook", "conditional_formats"),
     (Kind::Hyperlink, "workbook", "hyperlinks"),
+    (Kind::RichValue, "workbook", "rich_values"),
     (Kind::Filter, "workbook", "filters"),
     (Kind::Sparkline, "workbook", "sparklines"),
     (Kind::Print, "workbook", "print"),

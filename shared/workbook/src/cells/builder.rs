@@ -5,11 +5,13 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use xldiff_formula::{CellRef, Formula, MAX_COLUMNS, MAX_ROWS, Range, addin_functions};
-use xldiff_snapshot::{Cells, CellsBuilder, Fill, FillKind, Formats, FormatsBuilder, FormulaId};
+use xldiff_snapshot::{
+    Cells, CellsBuilder, Fields, Fill, FillKind, Formats, FormatsBuilder, FormulaId,
+};
 use xldiff_snapshot::{LineState, Number, RichText, TextId, TextRuns, Value};
 
 use super::rich::RunFonts;
-use super::{Context, FORMULA_LENGTH, Marks, STRING_LENGTH};
+use super::{Context, FORMULA_LENGTH, Marks, RichValue, STRING_LENGTH};
 use crate::ReadError;
 
 const MOST_WARNINGS: usize = 20;
@@ -18,6 +20,8 @@ pub struct SheetContent {
     pub cells: Cells,
     pub formats: Formats,
     pub rich_text: RichText,
+    /// The pictures and linked data types that a person put in cells.
+    pub rich_values: Vec<(CellRef, Arc<Fields>)>,
     pub rows: Vec<LineState>,
     pub columns: Vec<LineState>,
     /// The functions of add-ins that its formulas call.
@@ -61,6 +65,7 @@ pub struct SheetBuilder<'a> {
     rich_text: Vec<(CellRef, TextRuns)>,
     /// Those of the text that the next cell will hold.
     next_runs: Option<TextRuns>,
+    rich_values: Vec<(CellRef, Arc<Fields>)>,
     addin_functions: BTreeSet<String>,
     rows: Vec<LineState>,
     columns: Vec<LineState>,
@@ -81,6 +86,7 @@ impl<'a> SheetBuilder<'a> {
             fonts: RunFonts::default(),
             rich_text: Vec::new(),
             next_runs: None,
+            rich_values: Vec::new(),
             addin_functions: BTreeSet::new(),
             rows: Vec::new(),
             columns: Vec::new(),
@@ -160,6 +166,33 @@ impl<'a> SheetBuilder<'a> {
         // Excel shows a formula's result in one font.
         if let (Some(runs), Value::Text(_), None) = (runs, value, formula) {
             self.rich_text.push((at, runs));
+        }
+    }
+
+    /// For a cell with value metadata, gives the value to keep in place of the `stored` one.
+    #[cold]
+    pub fn rich_value(
+        &mut self,
+        at: CellRef,
+        number: u32,
+        stored: Value<TextId>,
+        has_formula: bool,
+    ) -> Value<TextId> {
+        let values = self.context.rich_values;
+        match values
+            .get((number as usize).wrapping_sub(1))
+            .and_then(Option::as_ref)
+        {
+            Some(RichValue::Error(name)) if has_formula => Value::Error(self.cells.text(name)),
+            Some(RichValue::Content(fields)) if has_formula => {
+                let shown = fields.get("text").or(fields.get("type"));
+                Value::Text(self.cells.text(shown.unwrap_or_default()))
+            }
+            Some(RichValue::Content(fields)) => {
+                self.rich_values.push((at, Arc::clone(fields)));
+                stored
+            }
+            _ => stored,
         }
     }
 
@@ -245,8 +278,12 @@ impl<'a> SheetBuilder<'a> {
             self.warnings
                 .push(format!("{more} more cells could not be read in full"));
         }
+        let cells = self.cells.finish();
+        self.rich_values
+            .retain(|(at, _)| cells.get(*at).is_some_and(|cell| cell.is_hardcoded()));
         SheetContent {
-            cells: self.cells.finish(),
+            cells,
+            rich_values: self.rich_values,
             formats: self.formats.finish(),
             rich_text: RichText::new(self.rich_text),
             addin_functions: self.addin_functions,

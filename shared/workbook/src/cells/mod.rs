@@ -13,8 +13,10 @@ mod strings;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use xldiff_formula::Spelling;
-use xldiff_snapshot::Calendar;
+use xldiff_snapshot::{Calendar, Fields};
 
 pub use builder::{Line, SheetBuilder, SheetContent};
 pub use rich::{Marks, RawStrings, RunFont, SharedStrings};
@@ -37,11 +39,21 @@ pub const FORMULA_LENGTH: Limit = Limit {
     unit: "bytes",
 };
 
+/// What a cell really shows, where it stores `#VALUE!` for older programs.
+#[derive(Clone)]
+pub enum RichValue {
+    Error(&'static str),
+    /// A picture or a linked data type, as the fields of its object.
+    Content(Arc<Fields>),
+}
+
 /// What the cells of every sheet refer to.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub strings: &'a SharedStrings,
     pub styles: &'a Styles,
+    /// By the number of a cell's value metadata, from 1.
+    pub rich_values: &'a [Option<RichValue>],
     pub spelling: &'a Spelling,
     pub calendar: Calendar,
 }

@@ -98,6 +98,8 @@ pub(super) struct RawCell {
     kind: Type,
     /// Cell metadata, which marks a dynamic array.
     has_metadata: bool,
+    /// From 1, or zero for none.
+    value_metadata: u32,
 }
 
 impl Attributes for RawCell {
@@ -116,6 +118,7 @@ impl Attributes for RawCell {
                     _ => Type::Number,
                 }
             }
+            b"vm" => self.value_metadata = integer(value).unwrap_or(0),
             b"cm" => self.has_metadata = value != b"0",
             _ => {}
         }
@@ -229,11 +232,16 @@ impl<'a> Interpreter<'a> {
             return Ok(());
         };
         self.next = CellRef::new(at.row, at.col.saturating_add(1));
-        let value = match (&inside.inline, &inside.value) {
+        let mut value = match (&inside.inline, &inside.value) {
             (Some(text), _) => Value::Text(self.builder.text(text)?),
             (None, Some(text)) => self.value(raw.kind, text, at)?,
             (None, None) => Value::Empty,
         };
+        if raw.value_metadata > 0 {
+            value =
+                self.builder
+                    .rich_value(at, raw.value_metadata, value, inside.formula.is_some());
+        }
         let formula = match &inside.formula {
             None => None,
             Some((formula, text)) if formula.is_shared && text.trim().is_empty() => {

@@ -17,6 +17,7 @@ fn read(rows: &str, capacity: usize) -> SheetContent {
     let context = Context {
         strings: &read_strings(STRINGS.as_bytes()).unwrap().finish(&styles),
         styles: &styles,
+        rich_values: &[],
         spelling: &Spelling::default(),
         calendar: Calendar::From1900,
     };

@@ -6,7 +6,6 @@ use xldiff_snapshot::{Fields, Kind};
 
 use super::{Reader, describe};
 use crate::package::Relationship;
-use crate::xml::Element;
 
 /// Pieces of the names of parts that are the package's own plumbing, caches, copies of what other parts
 /// say, or records of who did what.
@@ -52,7 +51,6 @@ impl Reader<'_> {
     /// Parts are numbered anew at each save, so those whose names differ only in digits are one object.
     pub fn leftovers(&mut self) {
         let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        let (mut rich_values, mut structures) = (Vec::new(), Vec::new());
         for part in self.book.source.unread() {
             let lower = part.to_lowercase();
             if NEVER_A_CHANGE.iter().any(|piece| lower.contains(piece)) {
@@ -67,8 +65,6 @@ impl Reader<'_> {
                 .and_then(|xml| self.book.source.parse(&xml).ok())
             {
                 Some(root) if BOOKKEEPING.contains(&root.name.as_str()) => {}
-                Some(root) if root.name == "rvData" => rich_values = root.children,
-                Some(root) if root.name == "rvStructures" => structures = root.children,
                 Some(root) if root.name == "chartSpace" => self.unused_chart(part),
                 Some(root) => {
                     let group = groups.entry(format!("{name} ({})", root.name));
@@ -77,19 +73,6 @@ impl Reader<'_> {
                 None => groups.entry(name).or_default().push(self.hash(part)),
             }
         }
-        // Pictures in cells and linked data types. The newer errors are stored so too, and are results.
-        let kinds: Vec<_> = structures.iter().map(|it| it.attr("t")).collect();
-        let is_content = |value: &&Element| {
-            value.number("s").and_then(|kind: usize| *kinds.get(kind)?) != Some("_error")
-        };
-        let hashes = rich_values
-            .iter()
-            .filter(is_content)
-            .map(|value| describe::look(&value.children, &[]));
-        groups.insert(
-            "pictures and data types in cells".to_owned(),
-            hashes.collect(),
-        );
         for (name, mut hashes) in groups {
             hashes.sort();
             let mut fields = Fields::default();

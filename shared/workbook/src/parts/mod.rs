@@ -11,7 +11,9 @@ mod filter;
 mod leftovers;
 mod page;
 mod pivot;
+mod printing;
 mod properties;
+mod rich_values;
 mod rules;
 mod secrets;
 mod sources;
@@ -26,13 +28,15 @@ use xldiff_formula::Spelling;
 use xldiff_snapshot::{Fields, Kind, Object, Sheet};
 
 pub use rules::origin;
-pub use secrets::MASK;
+pub use secrets::warn_of_secrets;
 
 use crate::ReadError;
+use crate::cells::RichValue;
 use crate::limits::{OBJECT_BYTES, PART_BYTES, XML_NODES};
 use crate::package::{Relationship, Relationships};
 use crate::source::{Source, is_binary};
 use crate::styles::Styles;
+use crate::xlsb::UNDECODED;
 use crate::xml::{Element, decode_escapes, to_text};
 
 /// What the parts of a workbook refer to. It is filled in before the sheets are read.
@@ -43,6 +47,7 @@ pub struct Book<'a> {
     pub connections: HashMap<u32, String>,
     pub people: BTreeMap<String, String>,
     pub caches: pivot::Caches,
+    pub rich_values: Vec<Option<RichValue>>,
     object_bytes: AtomicU64,
 }
 
@@ -55,6 +60,7 @@ impl<'a> Book<'a> {
             connections: HashMap::new(),
             people: BTreeMap::new(),
             caches: pivot::Caches::new(),
+            rich_values: Vec::new(),
             object_bytes: AtomicU64::new(0),
         }
     }
@@ -117,7 +123,7 @@ impl Reader<'_> {
         self.controls(root, &links, &controls);
     }
 
-    fn add(&mut self, object: Object) {
+    pub fn add(&mut self, object: Object) {
         const OVERHEAD: usize = 128;
         let fields = object.fields.iter();
         let fields: usize = fields
@@ -209,6 +215,11 @@ impl Reader<'_> {
         tree.problems
             .iter()
             .for_each(|problem| self.warn(&link.target, problem));
+        let mut undecoded = Fields::default();
+        for record in tree.root.children(UNDECODED) {
+            describe::add_tree(record, &mut undecoded);
+        }
+        self.add_fields(Kind::Other, &describe::words(&link.kind), undecoded);
         Some(tree.root)
     }
 

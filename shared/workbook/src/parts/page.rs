@@ -1,22 +1,12 @@
-//! How a sheet is shown, printed and protected, and what else it holds that has no reader.
+//! How a sheet is shown and protected, and what else it holds that has no reader.
 
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
-use super::describe::{self, add_settings, add_text};
+use super::describe::{self, add_settings};
 use super::rules::{all, ranges};
-use crate::xml::{Element, decode_escapes};
-
-/// Excel's "Normal" margins, in inches.
-const MARGINS: [(&str, f64); 6] = [
-    ("left", 0.7),
-    ("right", 0.7),
-    ("top", 0.75),
-    ("bottom", 0.75),
-    ("header", 0.3),
-    ("footer", 0.3),
-];
+use crate::xml::Element;
 
 /// The elements of a sheet that a reader takes care of.
 const READ: &str = "sheetPr sheetViews sheetFormatPr cols sheetProtection protectedRanges \
@@ -80,76 +70,6 @@ impl Reader<'_> {
                     .extend(last.map(|last| Range::lines(axis, last, last)));
             }
             self.add(frozen);
-        }
-    }
-
-    pub fn printing(&mut self, sheet: &Element) {
-        let mut fields = Fields::default();
-        let fit = sheet.path(&["sheetPr", "pageSetUpPr"]);
-        add_settings(fit, &mut fields);
-        if let Some(setup) = sheet.child("pageSetup") {
-            // The scale and the number of pages exclude one another, and a scale or paper size of 0 is none.
-            let fits = fields.get("fit to page").is_some();
-            for (key, value) in describe::settings(setup) {
-                let unused = if fits {
-                    key == "scale"
-                } else {
-                    key.starts_with("fit to")
-                };
-                if !unused && value != "default" && (key.starts_with("fit to") || value != "0") {
-                    fields.text(key, value);
-                }
-            }
-            let first = setup.attr("firstPageNumber").filter(|&first| first != "1");
-            if let (Some(first), Some(true)) = (first, setup.flag("useFirstPageNumber")) {
-                fields.text("first page number", first);
-            }
-        }
-        add_settings(sheet.child("printOptions"), &mut fields);
-        for (side, usual) in MARGINS {
-            let inches = sheet
-                .child("pageMargins")
-                .and_then(|it| it.number::<f64>(side));
-            // Programs convert to and from their own units, which moves the later digits.
-            let inches = inches.map(|inches| (inches * 100.0 + 0.05).round() / 100.0);
-            if let Some(inches) = inches.filter(|&inches| inches != usual) {
-                fields.text(format!("{side} margin"), format!("{inches} in"));
-            }
-        }
-        let texts = sheet.list("headerFooter");
-        if texts.iter().any(|text| !text.text.is_empty()) {
-            add_settings(sheet.child("headerFooter"), &mut fields);
-        }
-        for text in texts {
-            let key = describe::words(&text.name);
-            add_text(
-                &mut fields,
-                key.trim_start_matches("odd "),
-                decode_escapes(&text.text),
-            );
-        }
-        self.add_fields(Kind::Print, "page setup", fields);
-
-        for (list, axis) in [("rowBreaks", Axis::Row), ("colBreaks", Axis::Column)] {
-            let manual = sheet
-                .list(list)
-                .iter()
-                .filter(|it| it.flag("man") == Some(true));
-            let lines = manual
-                .filter_map(|it| it.number("id"))
-                .filter(|&line| line < axis.size());
-            let name = if axis == Axis::Row {
-                "page breaks above"
-            } else {
-                "page breaks left of"
-            };
-            let mut breaks = Object::named(Kind::Print, name);
-            breaks
-                .ranges
-                .extend(lines.map(|line| Range::lines(axis, line, line)));
-            if !breaks.ranges.is_empty() {
-                self.add(breaks);
-            }
         }
     }
 

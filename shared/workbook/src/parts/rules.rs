@@ -102,6 +102,11 @@ impl Reader<'_> {
                         .formula(key, self.rule_formula(stored(formula), &object.ranges));
                 }
             }
+            // Choices with a comma in one cannot be told apart in a formula, and stand beside it.
+            if let Some(choices) = rule.child("list") {
+                object.fields.0.retain(|field| field.key != "formula");
+                object.fields.text("choices", &choices.text);
+            }
             for (key, value) in describe::settings(rule) {
                 match key.as_str() {
                     "type" | "operator" => &mut object.fields,

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use xldiff_snapshot::{ScriptKind, Snapshot};
 
-pub const MASK: &str = "********";
+const MASK: &str = "********";
 const NAMES: &str = r"(?:password|passwd|pwd|secret|token|(?:api|account|access|subscription|functions)[-_ ]?key|authorization|\bsig)";
 
 /// Each pattern's first group is kept, and the rest of its match is the secret.
@@ -68,6 +69,30 @@ pub fn in_query(name: &str, code: &str) -> String {
         return mask(&code, &LITERAL);
     }
     code
+}
+
+pub fn warn_of_secrets(snapshot: &mut Snapshot) {
+    let on_sheets = snapshot.sheets.iter().flat_map(|sheet| &sheet.objects);
+    let fields = snapshot
+        .objects
+        .iter()
+        .chain(on_sheets)
+        .flat_map(|object| object.fields.iter());
+    let fields = fields.filter(|field| !matches!(field.key.as_str(), "text" | "reply"));
+    let queries = snapshot
+        .scripts
+        .iter()
+        .filter(|it| it.kind == ScriptKind::Query);
+    let queries = queries.filter_map(|query| query.code.as_deref());
+    if fields
+        .map(|field| field.value.as_str())
+        .chain(queries)
+        .any(|text| text.contains(MASK))
+    {
+        let warning = "a password or key in a connection, link or query is masked in the text, \
+            but the original workbook still holds it";
+        snapshot.warnings.push(warning.to_owned());
+    }
 }
 
 #[cfg(test)]

@@ -164,3 +164,35 @@ fn a_picture_is_known_by_its_hash() {
     assert!(text(&parts.snapshot(), "images.txt").starts_with(&expected));
     assert_eq!(changed(&parts), ["sheets/01.Data.images.txt"]);
 }
+
+#[test]
+fn a_cell_that_stores_a_value_error_shows_what_it_really_holds() {
+    const METADATA: &str = r#"<metadata><metadataTypes><metadataType name="XLRICHVALUE"/></metadataTypes>
+        <futureMetadata name="XLRICHVALUE"><bk><rvb i="1"/></bk><bk><rvb i="0"/></bk></futureMetadata>
+        <valueMetadata><bk><rc t="1" v="0"/></bk><bk><rc t="1" v="1"/></bk></valueMetadata></metadata>"#;
+    const STRUCTURES: &str = r#"<rvStructures><s t="_error"><k n="errorType"/></s>
+        <s t="_linkedentity2"><k n="_DisplayString"/></s></rvStructures>"#;
+    const VALUES: &str = r#"<rvData><rv s="0"><v>8</v></rv><rv s="1"><v>Norway</v></rv></rvData>"#;
+    const CELLS: &str = r#"<row r="40"><c t="e" vm="1"><v>#VALUE!</v></c>
+        <c t="e" vm="2"><f>A1:A9</f><v>#VALUE!</v></c></row></sheetData>"#;
+    let mut parts = furnished().edit(SHEET, "</sheetData>", CELLS);
+    for (kind, xml) in [
+        ("sheetMetadata", METADATA),
+        ("rdRichValueStructure", STRUCTURES),
+        ("rdRichValue", VALUES),
+    ] {
+        parts = parts
+            .link(WORKBOOK, kind, &format!("{kind}.xml"))
+            .with(&format!("xl/{kind}.xml"), xml);
+    }
+    let snapshot = parts.snapshot();
+    assert_eq!(
+        text(&snapshot, "Data.rich_values.txt"),
+        "A40\ttype: data type\ttext: Norway\n"
+    );
+    let result = snapshot.sheets[0]
+        .cells
+        .get("B40".parse().unwrap())
+        .unwrap();
+    assert_eq!(result.value, xldiff_snapshot::Value::Error("#SPILL!"));
+}
