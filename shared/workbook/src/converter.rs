@@ -1,6 +1,5 @@
 //! Has LibreOffice turn a format that we do not read into OOXML.
 
-use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,13 +8,16 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use which::which;
 
 use crate::ReadError;
 
 /// A fresh profile's settings: no macros, no link updates, no recalculation.
 const PROFILE: &str = include_str!("converter.xcu");
 const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b':');
-const USUAL_PLACES: [&str; 2] = [
+const USUAL_PLACES: [&str; 4] = [
+    "soffice",
+    "libreoffice",
     "/Applications/LibreOffice.app/Contents/MacOS/soffice",
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 ];
@@ -70,18 +72,9 @@ impl Converter {
     }
 
     fn program(&self, extension: &str) -> Result<PathBuf, ReadError> {
-        let search = env::var_os("PATH").unwrap_or_default();
-        let on_path = |name: &Path| {
-            let mut found = env::split_paths(&search).map(|folder| folder.join(name));
-            found.find(|path| path.is_file())
-        };
         let found = match &self.path {
-            Some(path) if path.is_file() => Some(path.clone()),
-            Some(path) => on_path(path),
-            None => ["soffice", "libreoffice", "soffice.exe"]
-                .iter()
-                .chain(&USUAL_PLACES)
-                .find_map(|name| on_path(Path::new(name))),
+            Some(path) => which(path).ok(),
+            None => USUAL_PLACES.iter().find_map(|name| which(name).ok()),
         };
         let found = found.and_then(|path| std::path::absolute(path).ok());
         found.ok_or_else(|| {
@@ -131,7 +124,7 @@ fn supervised(program: &Path) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", WATCH, "sh"]).arg(program);
     command.process_group(0).env_clear();
-    command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
+    command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     command
 }
 

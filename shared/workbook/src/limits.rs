@@ -48,7 +48,7 @@ pub const STYLES: Limit = Limit::new("styles", 250_000, "formats of one kind");
 /// Also bounds the modules and references of a VBA project.
 pub const COMPOUND_ENTRIES: Limit = Limit::new("compound file entries", 10_000, "entries");
 pub const COMPOUND_DEPTH: Limit = Limit::new("compound file depth", 32, "levels");
-/// For all the modules of a project together.
+/// For all the modules and forms of a project together.
 pub const VBA_BYTES: Limit = Limit::new("VBA size", 64 * MIB, "bytes");
 /// Excel writes 100,000.
 pub const PASSWORD_ROUNDS: Limit = Limit::new("password hashing", 1_000_000, "rounds");

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::ReadError;
 use crate::limits::{DENSITY_GRACE, RATIO_GRACE_BYTES, REREADING, XML_DENSITY};
-use crate::package::{Package, Relationship, Relationships};
+use crate::package::{Package, Part, Relationship, Relationships};
 use crate::xlsb::{self, Scope, Transcoded};
 use crate::xml::Element;
 
@@ -38,17 +38,14 @@ impl<'a> Source<'a> {
     pub fn new(package: Package<'a>) -> Self {
         let parts = package.parts().iter();
         let inflated: u64 = parts.clone().map(|part| part.size).sum();
+        let file_size = parts.clone().map(Part::compressed_size).sum();
         Self {
             parts: parts
                 .map(|part| (part.name.clone(), PartState::default()))
                 .collect(),
             allowance: inflated.max(RATIO_GRACE_BYTES / REREADING.max),
             spent: AtomicU64::new(0),
-            file_size: package
-                .parts()
-                .iter()
-                .map(|part| part.compressed_size())
-                .sum(),
+            file_size,
             nodes: AtomicU64::new(0),
             scope: Scope::default(),
             package,

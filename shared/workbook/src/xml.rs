@@ -4,6 +4,7 @@
 //! The one prefix that stays is `r:`, on attributes that hold a relationship's id.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use quick_xml::events::{BytesRef, BytesStart, Event};
@@ -185,7 +186,7 @@ pub fn doctype_refused() -> ReadError {
 struct Tree {
     open: Vec<Element>,
     /// Prefixes other than `r` that the document binds to the namespace of relationships.
-    relationship_prefixes: std::collections::HashSet<String>,
+    relationship_prefixes: HashSet<String>,
     nodes: u64,
 }
 

@@ -1,13 +1,17 @@
 //! Tells what a file is from its content, and takes off its encryption.
 
 mod biff_encryption;
+mod identify;
+mod macros;
 mod package_encryption;
 
 use std::borrow::Cow;
 
+use crate::ReadError;
 use crate::compound::{self, Streams};
-use crate::package::Package;
-use crate::{ReadError, xml};
+pub use identify::main_part;
+use identify::{identify, identify_compound, not_a_workbook, package_format};
+pub(crate) use macros::Macros;
 
 /// Excel encrypts with this when a workbook is protected but has no password to open it.
 const DEFAULT_PASSWORD: &str = "VelvetSweatshop";
@@ -19,13 +23,6 @@ pub enum Format {
     Xlsb,
     Xls,
     Ods,
-}
-
-pub(crate) enum Macros {
-    /// A `vbaProject.bin`.
-    Vba(Vec<u8>),
-    /// The modules of LibreOffice Basic in an `.ods`.
-    Basic(Vec<xml::Element>),
 }
 
 /// A workbook with its encryption, if any, removed.
@@ -46,35 +43,6 @@ impl<'a> Container<'a> {
             _ => return Err(not_a_workbook(identify(bytes))),
         };
         Ok(Self::plain(format, bytes))
-    }
-
-    /// The macros of a file that goes through the converter, which would rewrite them.
-    pub(crate) fn macros(&self) -> Result<Option<Macros>, ReadError> {
-        if self.format == Format::Xls {
-            let streams = Streams::read(&self.bytes).unwrap_or_default();
-            let mut project = Streams::default();
-            for (path, content) in streams.under("_VBA_PROJECT_CUR") {
-                project.insert(path, content.to_vec());
-            }
-            let has_code = project.get("VBA/dir").is_some();
-            return Ok(has_code
-                .then(|| project.write())
-                .transpose()?
-                .map(Macros::Vba));
-        }
-        let package = Package::new(&self.bytes)?;
-        let Some(main) = main_part(&package)? else {
-            let names = package.parts().iter().map(|part| part.name.as_str());
-            let modules =
-                names.filter(|name| name.starts_with("Basic/") && !name.contains("/script-l"));
-            let modules = modules
-                .map(|name| package.xml(name))
-                .collect::<Result<_, _>>()?;
-            return Ok(Some(Macros::Basic(modules)));
-        };
-        let links = package.relationships(&main)?;
-        let project = links.target("vbaProject").map(|part| package.read(part));
-        Ok(project.transpose()?.map(Macros::Vba))
     }
 
     fn plain(format: Format, bytes: &'a [u8]) -> Self {
@@ -109,14 +77,7 @@ fn compound_file<'a>(bytes: &'a [u8], password: Option<&str>) -> Result<Containe
         });
     }
     let Some(workbook) = streams.get("Workbook").or(streams.get("Book")) else {
-        let has = |name| streams.get(name).is_some();
-        return Err(not_a_workbook(match () {
-            () if has("WordDocument") => "it is a Word document",
-            () if has("PowerPoint Document") => "it is a PowerPoint presentation",
-            () if has("__properties_version1.0") => "it is an Outlook message",
-            () if has("VBA/dir") => "it is a VBA project on its own",
-            () => "it is an Office file with no workbook in it",
-        }));
+        return Err(not_a_workbook(identify_compound(&streams)));
     };
     if !biff_encryption::is_encrypted(workbook) {
         return Ok(Container::plain(Format::Xls, bytes));
@@ -152,90 +113,4 @@ fn unlock(
     }
     let plain = attempt(password.ok_or(ReadError::PasswordNeeded)?)?;
     Ok((plain.ok_or(ReadError::WrongPassword)?, true))
-}
-
-/// The name of the part that the package is about, such as `xl/workbook.xml`.
-pub fn main_part(package: &Package) -> Result<Option<String>, ReadError> {
-    let links = package.relationships("")?;
-    let named = links.target("officeDocument").into_iter();
-    Ok(named
-        .chain(["xl/workbook.xml", "xl/workbook.bin"])
-        .find_map(|name| package.part(name))
-        .map(|part| part.name.clone()))
-}
-
-fn package_format(bytes: &[u8]) -> Result<Format, ReadError> {
-    let package = Package::new(bytes)?;
-    if let Some(main) = main_part(&package)? {
-        let main = main.to_lowercase();
-        return match main.split('/').next() {
-            Some("word") => Err(not_a_workbook("it is a Word document")),
-            Some("ppt") => Err(not_a_workbook("it is a PowerPoint presentation")),
-            _ if main.ends_with(".bin") => Ok(Format::Xlsb),
-            _ => Ok(Format::Xml),
-        };
-    }
-    let has = |name| package.part(name).is_some();
-    let media_type = package.read("mimetype").unwrap_or_default();
-    if let Some(kind) = media_type.strip_prefix(b"application/vnd.oasis.opendocument.") {
-        if !kind.starts_with(b"spreadsheet") {
-            return Err(not_a_workbook(
-                "it is an OpenDocument file other than a spreadsheet",
-            ));
-        }
-        let manifest = package.xml("META-INF/manifest.xml").unwrap_or_default();
-        if manifest.find("encryption-data").is_some() {
-            let scheme = "an OpenDocument password".into();
-            return Err(ReadError::UnsupportedEncryption(scheme));
-        }
-        return Ok(Format::Ods);
-    }
-    if has("[Content_Types].xml") && has("xl/styles.xml") {
-        return Err(ReadError::damaged("the part xl/workbook.xml is missing"));
-    }
-    Err(not_a_workbook(if has("Index/Document.iwa") {
-        "it is an Apple Numbers or iWork document; export it to Excel"
-    } else {
-        "it is a zip archive of other files; unpack it first"
-    }))
-}
-
-fn not_a_workbook(what: &str) -> ReadError {
-    ReadError::NotAWorkbook(what.to_owned())
-}
-
-/// Says what a file is that is neither a zip nor a compound file.
-fn identify(bytes: &[u8]) -> &'static str {
-    let start = xml::to_text(&bytes[..bytes.len().min(2048)]).to_lowercase();
-    let start = start.trim_start();
-    let has = |needle| start.contains(needle);
-    let is_text = !start.chars().any(|c| c.is_control() && !c.is_whitespace());
-    match bytes {
-        [] => "the file is empty",
-        [0x1F, 0x8B, ..] => "it is a gzip archive; unpack it first",
-        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => "it is an image",
-        _ if start.starts_with("%pdf-") => "it is a PDF document",
-        _ if start.starts_with("version https://git-lfs") => {
-            "it is a git-lfs pointer; run `git lfs pull` to fetch the workbook that it stands for"
-        }
-        _ if bytes.iter().all(|&byte| byte == 0) => {
-            "it holds only zero bytes, as an unfinished download or copy does"
-        }
-        _ if !is_text && bytes.len() == 165 => {
-            "it is the lock file (~$…) that Excel keeps beside a workbook"
-        }
-        _ if !is_text => "its content is of no format that xldiff knows",
-        _ if has("urn:schemas-microsoft-com:office:spreadsheet") && has("<workbook") => {
-            "it is an XML Spreadsheet 2003 file; save it as .xlsx"
-        }
-        _ if has("<html") || has("<!doctype html") || has("<table") => {
-            "it is an HTML page, such as a sign-in page or a web export; if Excel opens it, save it as .xlsx"
-        }
-        _ if start.starts_with('<') => "it is an XML or HTML document",
-        _ if start.starts_with(['{', '[']) => "it is JSON text",
-        _ if start.contains([',', ';', '\t']) => {
-            "it is CSV or other plain text; open it in a spreadsheet program and save it as .xlsx"
-        }
-        _ => "it is plain text",
-    }
 }

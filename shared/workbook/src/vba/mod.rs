@@ -63,11 +63,14 @@ impl Project {
                 Err(limit @ ReadError::Limit(_)) => return Err(limit),
                 source => source.map(|source| code(ovba.as_ref(), &directory, entry, &source)),
             };
-            let kind = match () {
-                () if entry.procedural => Kind::Standard,
-                () if documents.contains(&entry.name.to_lowercase()) => Kind::Document,
-                () if streams.under(&entry.stream).next().is_some() => Kind::Form,
-                () => Kind::Class,
+            let kind = if entry.procedural {
+                Kind::Standard
+            } else if documents.contains(&entry.name.to_lowercase()) {
+                Kind::Document
+            } else if streams.under(&entry.stream).next().is_some() {
+                Kind::Form
+            } else {
+                Kind::Class
             };
             let name = entry.name.clone();
             let design = match kind {
@@ -104,7 +107,6 @@ fn module_source(streams: &Streams, entry: &Entry, spent: &mut u64) -> Result<Ex
         .get(&format!("VBA/{}", entry.stream))
         .and_then(|stream| stream.get(entry.offset..))
         .ok_or_else(|| ReadError::damaged("its code is missing"))?;
-
     expand(container, spent)
 }
 

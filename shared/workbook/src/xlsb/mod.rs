@@ -3,6 +3,7 @@
 //! Cells go straight to the sheet builder. All else becomes the element tree that the XML twin would
 //! have. Records are matched by number, and MS-XLSB 2.3.2 gives their names.
 
+mod differential;
 mod filter;
 mod formula;
 mod layout;
@@ -47,10 +48,14 @@ pub fn part(kind: &str, content: impl Read, scope: &Scope) -> Result<Transcoded,
             parts::table(it, &mut formulas)
         }),
         "pivotTable" => Tree::read("pivotTableDefinition", content, pivot::table),
-        "pivotCacheDefinition" => Tree::read("pivotCacheDefinition", content, pivot::cache),
+        "pivotCacheDefinition" => {
+            Tree::read("pivotCacheDefinition", content, pivot::cache).map(|mut cache| {
+                pivot::finish_cache(&mut cache.root, &mut formulas);
+                cache
+            })
+        }
         _ => Tree::read(kind, content, |_| None),
     }?;
-    pivot::finish_cache(&mut tree.root, &mut formulas);
     tree.problems.extend(formulas.problem());
     Ok(tree)
 }
@@ -99,18 +104,14 @@ impl<'a> Formulas<'a> {
     }
 
     fn pivot_text(&mut self, tokens: Tokens, pivot_fields: &[String]) -> String {
-        tokens
-            .decode(
-                self.scope,
-                Site {
-                    pivot_fields,
-                    ..self.site
-                },
-            )
-            .unwrap_or_else(|| {
-                self.undecoded += 1;
-                tokens.placeholder()
-            })
+        let site = Site {
+            pivot_fields,
+            ..self.site
+        };
+        tokens.decode(self.scope, site).unwrap_or_else(|| {
+            self.undecoded += 1;
+            tokens.placeholder()
+        })
     }
 
     fn problem(&self) -> Option<String> {

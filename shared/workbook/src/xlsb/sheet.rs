@@ -5,7 +5,7 @@ use std::io::Read;
 use std::mem::take;
 
 use foldhash::fast::RandomState;
-use xldiff_formula::{CellRef, Range};
+use xldiff_formula::{CellRef, MAX_COLUMNS, MAX_ROWS, Range};
 use xldiff_snapshot::{FillKind, FormulaId, Number, TextId, Value};
 
 use super::formula::{Site, Tokens, operand};
@@ -154,7 +154,7 @@ impl<'a> Grid<'a> {
     fn row(&mut self, record: &mut Record) {
         let (row, style, twips) = (record.u32(), record.u32(), record.u16());
         let flags = record.skip(1).u8();
-        self.at = CellRef::new(row.min(xldiff_formula::MAX_ROWS), 0);
+        self.at = CellRef::new(row.min(MAX_ROWS), 0);
         let line = Line {
             style: (flags & 0x40 != 0).then_some(style),
             hidden: flags & 0x10 != 0,
@@ -183,12 +183,12 @@ impl<'a> Grid<'a> {
         let kind = match record.kind {
             short @ 12..=18 => short - 11,
             kind => {
-                self.at.col = record.u32().min(xldiff_formula::MAX_COLUMNS);
+                self.at.col = record.u32().min(MAX_COLUMNS);
                 kind
             }
         };
         let (at, style) = (self.at, record.u32() & 0x00FF_FFFF);
-        self.at.col = (at.col + 1).min(xldiff_formula::MAX_COLUMNS);
+        self.at.col = (at.col + 1).min(MAX_COLUMNS);
         let value = self.value(kind, at, record)?;
         let is_dynamic = take(&mut self.has_metadata);
         let formula = if let 8..=11 = kind {
@@ -303,14 +303,9 @@ impl<'a> Grid<'a> {
         };
         let (formula, fill) = match record.kind {
             SHARED_FORMULA => {
-                let tokens = record.tokens();
-                match self.decode(
-                    tokens,
-                    Site {
-                        origin: at,
-                        ..self.site
-                    },
-                )? {
+                let (tokens, mut site) = (record.tokens(), self.site);
+                site.origin = at;
+                match self.decode(tokens, site)? {
                     Some(text) => (self.builder.formula(&text, at)?, None),
                     None => (self.undecoded(tokens, at)?, None),
                 }

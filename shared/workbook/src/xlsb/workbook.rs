@@ -169,7 +169,7 @@ fn decode(record: &mut Record, formulas: &mut Formulas, password: &mut Password)
         // Lists of the parts that hold pivot caches, pivots of charts, slicers and timelines.
         384 | 1070 | 1113 | 2048 | 2051 | 2080 | 2083 => skip_block(record),
         2075 | 2076 => Step::Skip,
-        // Function groups, and the help for a macro's arguments.
+        // The help for a macro's arguments, and groups of functions.
         1036 => Step::Skip,
         664 => Step::SkipTo(666),
         // What wrote the file and where, options for the web and for pictures, and the scope's records.
@@ -197,7 +197,6 @@ fn leaf(record: &mut Record, formulas: &mut Formulas, password: &mut Password) -
         LINKED_BOOK => Element::new("externalReference").with_attr("r:id", record.text()),
         NAME => {
             let (flags, Name { text, sheet }) = name(record);
-            formulas.site.sheet = None;
             Element::new("definedName")
                 .with_attr("name", text)
                 .with_optional("localSheetId", sheet)
@@ -229,6 +228,7 @@ fn leaf(record: &mut Record, formulas: &mut Formulas, password: &mut Password) -
                 .with_attr("iterateCount", record.u32())
                 .with_attr("iterateDelta", record.f64());
             let flags = record.skip(4).u8();
+            // Not every writer has the second byte of flags.
             let more = record.rest().first().copied().unwrap_or(0);
             calculation
                 .with_attr("refMode", word("R1C1 A1", flags >> 1 & 1)?)

@@ -135,7 +135,8 @@ pub fn furnished() -> Parts {
 
 /// The binary stream of a DataMashup (MS-QDEFF 2.2).
 pub fn mashup(section: &[u8]) -> Vec<u8> {
-    let package = Parts::default().with("Formulas/Section1.m", section).zip();
+    let package = Parts::default().with("Formulas/Section1.m", section);
+    let package = package.zip_with(zip::CompressionMethod::STORE);
     [
         &[0; 4][..],
         &(package.len() as u32).to_le_bytes(),

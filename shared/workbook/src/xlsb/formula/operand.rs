@@ -91,10 +91,12 @@ pub fn area(input: &mut Record, origin: CellRef) -> String {
     let rows = (input.u32(), input.u32());
     let first = corner(rows.0, input.u16(), origin);
     let last = corner(rows.1, input.u16(), origin);
-    let shape = match () {
-        () if first.at.col == 0 && last.at.col == MAX_COLUMNS - 1 => Shape::Rows,
-        () if first.at.row == 0 && last.at.row == MAX_ROWS - 1 => Shape::Columns,
-        () => Shape::Block,
+    let shape = if first.at.col == 0 && last.at.col == MAX_COLUMNS - 1 {
+        Shape::Rows
+    } else if first.at.row == 0 && last.at.row == MAX_ROWS - 1 {
+        Shape::Columns
+    } else {
+        Shape::Block
     };
     Area { first, last, shape }.to_string()
 }

@@ -106,20 +106,11 @@ impl Scope {
             } => {
                 let name = names.get(index)?;
                 let sheet = name.sheet.and_then(|sheet| sheets.get(sheet));
-                Some(match sheet {
-                    Some(sheet) => {
-                        let book = Some(number.to_string());
-                        format!(
-                            "{}{}",
-                            Prefix {
-                                book,
-                                ..Prefix::sheet(sheet)
-                            },
-                            name.text
-                        )
-                    }
-                    None => format!("[{number}]!{}", name.text),
-                })
+                let Some(mut prefix) = sheet.map(|it| Prefix::sheet(it)) else {
+                    return Some(format!("[{number}]!{}", name.text));
+                };
+                prefix.book = Some(number.to_string());
+                Some(format!("{prefix}{}", name.text))
             }
         }
     }
