@@ -49,13 +49,17 @@ fn a_job_whose_time_runs_out_after_its_commit_arrived_succeeds() {
 }
 
 #[test]
-fn a_push_that_is_never_answered_fails_and_says_what_to_look_for() {
-    let server = server_with_hook(&[("EXTRACTION_TIMEOUT_SECONDS", "8")], "pre-receive", HOLD);
+fn a_push_that_is_never_answered_says_what_to_look_for_and_leaves_no_lock() {
+    // The remote hangs while it has the branch locked.
+    let hook = r#"[ "$1" = prepared ] && sleep 600; exit 0"#;
+    let timeout = [("EXTRACTION_TIMEOUT_SECONDS", "8")];
+    let server = server_with_hook(&timeout, "reference-transaction", hook);
     let id = accepted(server.post("extract", file("file", "a.xlsx", book(2))));
     assert_has(
         text(&server.ended(&id)["error"]),
         &format!("Xldiff-Job: {id}"),
     );
+    assert!(!server.repo.join("refs/heads/main.lock").exists());
 }
 
 #[test]

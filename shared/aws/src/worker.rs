@@ -7,7 +7,7 @@ use serde::Deserialize;
 use xldiff_service::Service;
 use xldiff_service::job::JobId;
 
-/// Kept back from Lambda's deadline, to record a failure and clear up.
+/// Kept back from Lambda's deadline, to record the job's end and clear up.
 const MARGIN: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]

@@ -7,7 +7,13 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use crate::{Error, SnapshotRepo};
+
+#[cfg(unix)]
+const TIME_TO_UNLOCK: Duration = Duration::from_secs(1);
 
 /// Set by git for its hooks, from which we may be run. They would point us at the wrong repo.
 const HOOK_VARIABLES: [&str; 8] = [
@@ -117,7 +123,10 @@ impl<'a> Git<'a> {
             .stderr(stderr.try_clone()?);
         let mut child = self.command.spawn().map_err(Error::NoGit)?;
         match wait_until(&mut child, self.repo.deadline)? {
-            None => Err(Error::TimedOut(self.repo.remote.to_string())),
+            None => {
+                stop(&mut child)?;
+                Err(Error::TimedOut(self.repo.remote.to_string()))
+            }
             Some(status) if status.success() => text_of(stdout),
             Some(_) => Err(failure(self.repo, &text_of(stderr)?)),
         }
@@ -140,15 +149,21 @@ fn wait_until(child: &mut Child, deadline: Instant) -> std::io::Result<Option<Ex
         let pause = started.elapsed() / 8;
         std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(100)));
     }
-    // Takes ssh and git's other helpers too. An interactive git leads no group, so this may fail.
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
-    child.kill()?;
-    child.wait()?;
     Ok(None)
+}
+
+/// Takes ssh and git's other helpers too. For a remote on this machine one of them is its
+/// `receive-pack`, which must be given the chance to unlock the branch.
+fn stop(child: &mut Child) -> std::io::Result<()> {
+    #[cfg(unix)]
+    for signal in [Signal::TERM, Signal::KILL] {
+        // An interactive git leads no group, so this may fail.
+        if kill_process_group(Pid::from_child(child), signal).is_ok() && signal == Signal::TERM {
+            std::thread::sleep(TIME_TO_UNLOCK);
+        }
+    }
+    child.kill()?;
+    child.wait().map(drop)
 }
 
 fn failure(repo: &SnapshotRepo, stderr: &str) -> Error {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 use tempfile::TempDir;
 use tokio::sync::watch;
 use xldiff_repo::RepoPath;
@@ -19,8 +19,11 @@ use crate::sandbox::{self, Report, Results, Sandbox, Task};
 /// A job that this many workers died on is probably what kills them.
 const MOST_ATTEMPTS: u32 = 5;
 
+/// For a job that has its commit, and lacks only its result. With the usual lease, about an hour.
+const MOST_ATTEMPTS_TO_STORE: u32 = 60;
+
 /// Git stops at the deadline by itself, and its error says more than ours.
-const GRACE: Duration = Duration::from_millis(500);
+const GRACE: Duration = Duration::from_millis(1500);
 
 pub(super) struct Attempt<'a> {
     pub service: &'a Service,
@@ -31,7 +34,7 @@ pub(super) struct Attempt<'a> {
     pub progress: &'a watch::Sender<Stage>,
     /// Shared with blocking work, which runs on when the attempt is dropped.
     pub folder: Arc<TempDir>,
-    /// Once the job is known to have a commit, it may not fail.
+    /// Once the job is known to have a commit, a failure leads to another attempt.
     pub has_commit: AtomicBool,
 }
 
@@ -64,7 +67,9 @@ impl Service {
         };
         match attempt.finish().await {
             Err(failure) if attempt.has_commit.load(Relaxed) => {
-                bail!("its commit is made, but its result is not stored: {failure}")
+                let why = format!("its commit is made, but its result is not stored: {failure}");
+                ensure!(job.attempts >= MOST_ATTEMPTS_TO_STORE, why);
+                Ok(Err(failure.code.because(why)))
             }
             result => Ok(result),
         }
