@@ -7,6 +7,7 @@ mod differential;
 mod filter;
 mod formula;
 mod layout;
+mod metadata;
 mod parts;
 mod pivot;
 mod record;
@@ -39,6 +40,7 @@ pub fn part(kind: &str, content: impl Read, scope: &Scope) -> Result<Transcoded,
     let mut formulas = Formulas::new(scope, None);
     let mut tree = match kind {
         "styles" => Tree::read("styleSheet", content, styles::decode),
+        "sheetMetadata" => Tree::read("metadata", content, metadata::decode),
         "comments" => Tree::read("comments", content, parts::comments),
         "externalLink" => Tree::read("externalLink", content, sources::external_link),
         "connections" => Tree::read("connections", content, sources::connections),

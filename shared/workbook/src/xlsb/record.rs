@@ -152,6 +152,21 @@ impl<'a> Record<'a> {
         f64::from_le_bytes(self.array())
     }
 
+    /// An `RkNumber`: an integer or the top of a double, perhaps in hundredths.
+    #[inline]
+    pub fn packed_number(&mut self) -> f64 {
+        let packed = self.i32();
+        let number = match packed & 2 {
+            0 => f64::from_bits(u64::from(packed as u32 & !3) << 32),
+            _ => f64::from(packed >> 2),
+        };
+        if packed & 1 == 0 {
+            number
+        } else {
+            number / 100.0
+        }
+    }
+
     /// An index, where -1 means none.
     pub fn index(&mut self) -> Option<u32> {
         u32::try_from(self.i32()).ok()

@@ -73,12 +73,19 @@ pub fn sheet(
     Ok((content, tree.root))
 }
 
-/// A cell that may be followed by the formula that it points at.
-struct Waiting {
+struct Cell {
     at: CellRef,
     style: u32,
     value: Value<TextId>,
+    metadata: Metadata,
+}
+
+/// What the records just before a cell say of it.
+#[derive(Default)]
+struct Metadata {
     is_dynamic: bool,
+    /// The picture or data type that it shows, counted from 1.
+    value: Option<u32>,
 }
 
 struct Grid<'a> {
@@ -87,8 +94,9 @@ struct Grid<'a> {
     site: Site<'a>,
     at: CellRef,
     is_open: bool,
-    has_metadata: bool,
-    waiting: Option<Waiting>,
+    metadata: Metadata,
+    /// A cell that may be followed by the formula that it points at.
+    waiting: Option<Cell>,
     /// A data table's record comes before its first cell, which holds only a value.
     data_table: Option<(Range, String)>,
     /// By the cell that each came with. An array gives its other cells no formula.
@@ -112,7 +120,7 @@ impl<'a> Grid<'a> {
             },
             at: CellRef::default(),
             is_open: false,
-            has_metadata: false,
+            metadata: Metadata::default(),
             waiting: None,
             data_table: None,
             shared: HashMap::default(),
@@ -139,10 +147,11 @@ impl<'a> Grid<'a> {
             ROW => self.row(record),
             1..=18 | RICH_TEXT_CELL => self.cell(record)?,
             COLUMN => self.columns(record),
-            CELL_METADATA => self.has_metadata = true,
-            DATA_TABLE => self.data_table = Some((record.range(), data_table(record))),
+            CELL_METADATA => self.metadata.is_dynamic = true,
+            VALUE_METADATA => self.metadata.value = Some(record.u32()),
+            DATA_TABLE => self.data_table = Some((record.range(), operand::data_table(record))),
             // A row's descent, and the brackets around it.
-            VALUE_METADATA | 37 | 38 | 1024 => {}
+            37 | 38 | 1024 => {}
             _ => return Ok(false),
         }
         record.sound().ok_or_else(|| {
@@ -189,8 +198,12 @@ impl<'a> Grid<'a> {
         };
         let (at, style) = (self.at, record.u32() & 0x00FF_FFFF);
         self.at.col = (at.col + 1).min(MAX_COLUMNS);
-        let value = self.value(kind, at, record)?;
-        let is_dynamic = take(&mut self.has_metadata);
+        let cell = Cell {
+            at,
+            style,
+            value: self.value(kind, at, record)?,
+            metadata: take(&mut self.metadata),
+        };
         let formula = if let 8..=11 = kind {
             let tokens = record.skip(2).tokens();
             match tokens
@@ -199,12 +212,7 @@ impl<'a> Grid<'a> {
             {
                 Some(Some(&formula)) => formula,
                 Some(None) => {
-                    self.waiting = Some(Waiting {
-                        at,
-                        style,
-                        value,
-                        is_dynamic,
-                    });
+                    self.waiting = Some(cell);
                     return Ok(());
                 }
                 None if tokens.code.is_empty() => None,
@@ -217,8 +225,19 @@ impl<'a> Grid<'a> {
         } else {
             None
         };
-        self.builder.cell(at, style, value, formula);
+        self.add(cell, formula);
         Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, cell: Cell, formula: Option<FormulaId>) {
+        let value = match cell.metadata.value {
+            Some(number) => self
+                .builder
+                .rich_value(cell.at, number, cell.value, formula.is_some()),
+            None => cell.value,
+        };
+        self.builder.cell(cell.at, cell.style, value, formula);
     }
 
     #[inline]
@@ -229,7 +248,7 @@ impl<'a> Grid<'a> {
         record: &mut Record,
     ) -> Result<Value<TextId>, ReadError> {
         Ok(match kind {
-            2 => self.number(packed_number(record.i32()))?,
+            2 => self.number(record.packed_number())?,
             5 | 9 => self.number(record.f64())?,
             3 | 11 => {
                 let code = record.u8();
@@ -293,7 +312,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Gives a waiting cell its formula. Says whether `record` held it.
-    fn settle(&mut self, cell: Waiting, record: &mut Record) -> Result<bool, ReadError> {
+    fn settle(&mut self, cell: Cell, record: &mut Record) -> Result<bool, ReadError> {
         let at = cell.at;
         let is_its_formula = matches!(record.kind, ARRAY_FORMULA | SHARED_FORMULA);
         let range = if is_its_formula {
@@ -311,7 +330,7 @@ impl<'a> Grid<'a> {
                 }
             }
             ARRAY_FORMULA => {
-                let kind = if cell.is_dynamic {
+                let kind = if cell.metadata.is_dynamic {
                     FillKind::Spill
                 } else {
                     FillKind::Array
@@ -327,35 +346,7 @@ impl<'a> Grid<'a> {
             self.shared
                 .insert(anchor, fill.is_none().then_some(formula));
         }
-        self.builder.cell(at, cell.style, cell.value, Some(formula));
+        self.add(cell, Some(formula));
         Ok(is_its_formula)
-    }
-}
-
-/// An `RkNumber`: an integer or the top of a double, perhaps in hundredths.
-#[inline]
-fn packed_number(packed: i32) -> f64 {
-    let number = match packed & 2 {
-        0 => f64::from_bits(u64::from(packed as u32 & !3) << 32),
-        _ => f64::from(packed >> 2),
-    };
-    if packed & 1 == 0 {
-        number
-    } else {
-        number / 100.0
-    }
-}
-
-/// The formula of a `BrtTable`, after its range.
-fn data_table(record: &mut Record) -> String {
-    let (inputs, flags) = ([record.cell(), record.cell()], record.u8());
-    let [first, second] = [0, 1].map(|index| match flags >> (2 + index) & 1 {
-        0 => inputs[index].to_string(),
-        _ => "#REF!".to_owned(),
-    });
-    match flags & 3 {
-        0 => format!("TABLE(,{first})"),
-        1 => format!("TABLE({first},)"),
-        _ => format!("TABLE({first},{second})"),
     }
 }

@@ -1,8 +1,8 @@
 //! The records of Excel 2010 and later, laid out as MS-XLSB says, against the XML that means the same.
 
 use crate::support::xlsb::token::{int, string};
-use crate::support::xlsb::{self, NONE, formula, join, range, record, zeros};
-use crate::support::{Parts, sample, text};
+use crate::support::xlsb::{self, NONE, formula, join, marks, range, record, zeros};
+use crate::support::{Parts, rich_data, sample, text};
 
 #[track_caller]
 fn assert_twins(file: &str, binary: Parts, xml: Parts) {
@@ -22,10 +22,6 @@ fn xml_sheet_with(elements: &str) -> Parts {
         "</worksheet>",
         &format!("{elements}</worksheet>"),
     )
-}
-
-fn marks(kinds: &[u16]) -> Vec<u8> {
-    kinds.iter().flat_map(|&kind| record(kind, &[])).collect()
 }
 
 /// A record that holds only an empty `FRTHeader`.
@@ -291,4 +287,21 @@ fn a_pivot_that_repeats_its_labels_and_filters_a_cube() {
         );
         assert!(!text.contains("undecoded"), "{text}");
     }
+}
+
+#[test]
+fn a_data_type_in_a_cell() {
+    let cells = [
+        xlsb::row(0),
+        record(50, &[&1u32]),
+        record(3, &[&zeros(8), &0x0Fu8]),
+    ];
+    let binary = xlsb::workbook(xlsb::sheet(&cells, &[]), &[]);
+    let sheet = r#"<worksheet><sheetData><row r="1"><c r="A1" t="e" vm="1"><v>#VALUE!</v></c></row></sheetData></worksheet>"#;
+    let xml = sample::plain().with(sample::SHEET, sheet);
+    assert_twins(
+        "rich_values.txt",
+        rich_data::binary(binary),
+        rich_data::xml(xml),
+    );
 }

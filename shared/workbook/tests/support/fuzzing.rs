@@ -10,7 +10,7 @@ use xldiff_formula::{CellRef, Formula, Spelling, tokenize};
 use xldiff_snapshot::{FORMAT_VERSION, Manifest, SheetEntry, Snapshot, Visibility};
 use zip::CompressionMethod;
 
-use super::{Parts, forms, read, sample, texts, vba, xlsb};
+use super::{Parts, forms, read, rich_data, sample, texts, vba, xlsb};
 
 pub struct Target {
     pub name: &'static str,
@@ -68,15 +68,29 @@ static PLAIN: LazyLock<Parts> = LazyLock::new(|| {
     parts
 });
 static XML: LazyLock<Parts> = LazyLock::new(|| {
-    let mut parts = sample::furnished();
+    let bold = "<r><t>Re</t></r><r><rPr><b/></rPr><t>gion</t></r>";
+    let mut parts = rich_data::xml(sample::furnished())
+        .edit("xl/sharedStrings.xml", "<t>Region</t>", bold)
+        .edit(sample::SHEET, r#"<c r="B2""#, r#"<c r="B2" vm="1""#);
     parts
         .0
         .retain(|name, _| !name.contains("theme") && !name.contains("vbaProject"));
     parts
 });
-static XLSB: LazyLock<Parts> = LazyLock::new(|| xlsb::furnished(&xlsb::varied_cells()));
+static XLSB: LazyLock<Parts> = LazyLock::new(|| {
+    let mut cells = xlsb::varied_cells();
+    cells.push(xlsb::record(50, &[&1u32]));
+    cells.push(xlsb::record(
+        62,
+        &[&9u32, &0u32, &1u8, &"ab", &1u32, &1u16, &1u16],
+    ));
+    rich_data::binary(xlsb::furnished(&cells))
+});
 static TEXT: LazyLock<Parts> = LazyLock::new(|| {
-    let mut snapshot = sample::furnished().snapshot();
+    let mut snapshot = XML
+        .clone()
+        .with_vba(vba::Project::with_form(forms::form("Run", 0)).bytes())
+        .snapshot();
     (snapshot.original, snapshot.vba_project) = (None, None);
     Parts(stored(&snapshot))
 });
@@ -142,7 +156,10 @@ fn any_part(parts: &Parts, input: &[u8]) {
     let Some((chosen, mut parts)) = replaced(parts, input) else {
         return;
     };
-    let builds_on = |name: &str| chosen.contains("pivot") && name.contains("pivot");
+    let kin = ["pivot", "richData"]
+        .into_iter()
+        .find(|kin| chosen.contains(kin));
+    let builds_on = |name: &str| kin.is_some_and(|kin| name.contains(kin));
     if !is_carrier(chosen) {
         parts
             .0
@@ -168,7 +185,7 @@ fn sheet_xml(input: &[u8]) {
 }
 
 fn sheet_seeds() -> Vec<Vec<u8>> {
-    let odd = r#"<x:worksheet xmlns:x="s"><x:cols><x:col min="1" max="3" width="9" customWidth="1" hidden="1"/></x:cols><x:sheetData><x:row ht="9" customHeight="1" s="1" customFormat="1"><x:c t="inlineStr"><x:is><x:r><x:t>a_x000D_&amp;</x:t></x:r></x:is></x:c><x:c t="d"><x:v>2025-10-27T12:00:00</x:v></x:c></x:row></x:sheetData></x:worksheet>"#;
+    let odd = r#"<x:worksheet xmlns:x="s"><x:cols><x:col min="1" max="3" width="9" customWidth="1" hidden="1"/></x:cols><x:sheetData><x:row ht="9" customHeight="1" s="1" customFormat="1"><x:c t="inlineStr"><x:is><x:r><x:rPr><x:b/></x:rPr><x:t>a_x000D_&amp;</x:t></x:r></x:is></x:c><x:c t="d"><x:v>2025-10-27T12:00:00</x:v></x:c></x:row></x:sheetData></x:worksheet>"#;
     let filled = r#"<worksheet><sheetData><row r="1"><c r="A1"><f t="shared" si="0" ref="A1:A2">B1+$C$1</f><v>1</v></c><c r="B1" cm="1"><f t="array" ref="B1:B2">A:A</f></c><c r="C1"><f t="dataTable" ref="C1:D2" r1="A1" dt2D="1" r2="B1"/></c></row><row r="2"><c r="A2" t="e"><f t="shared" si="0"/><v>#N/A</v></c></row></sheetData></worksheet>"#;
     vec![
         XML.0[sample::SHEET].clone(),

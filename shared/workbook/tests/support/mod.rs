@@ -3,6 +3,7 @@
 
 pub mod forms;
 pub mod fuzzing;
+pub mod rich_data;
 pub mod sample;
 pub mod vba;
 pub mod xlsb;

@@ -1,4 +1,4 @@
-//! The text of a formula's operands: constants and areas.
+//! The text of a formula's operands: constants, areas and a data table's inputs.
 
 use xldiff_formula::{Area, CellRef, Corner, MAX_COLUMNS, MAX_ROWS, Shape};
 
@@ -99,4 +99,18 @@ pub fn area(input: &mut Record, origin: CellRef) -> String {
         Shape::Block
     };
     Area { first, last, shape }.to_string()
+}
+
+/// The formula of a `BrtTable`, after its range.
+pub fn data_table(record: &mut Record) -> String {
+    let (inputs, flags) = ([record.cell(), record.cell()], record.u8());
+    let [first, second] = [0, 1].map(|index| match flags >> (2 + index) & 1 {
+        0 => inputs[index].to_string(),
+        _ => "#REF!".to_owned(),
+    });
+    match flags & 3 {
+        0 => format!("TABLE(,{first})"),
+        1 => format!("TABLE({first},)"),
+        _ => format!("TABLE({first},{second})"),
+    }
 }

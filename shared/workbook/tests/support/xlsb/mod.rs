@@ -59,6 +59,11 @@ pub fn record(kind: u16, fields: &[&dyn Field]) -> Vec<u8> {
     [bytes, content].concat()
 }
 
+/// Records that have no fields.
+pub fn marks(kinds: &[u16]) -> Vec<u8> {
+    kinds.iter().flat_map(|&kind| record(kind, &[])).collect()
+}
+
 pub fn range(address: &str) -> Vec<u8> {
     let range: xldiff_formula::Range = address.parse().unwrap();
     join(&[
@@ -154,30 +159,33 @@ pub fn strings<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Vec<u8> {
 }
 
 pub fn sheet(cells: &[Vec<u8>], rest: &[Vec<u8>]) -> Vec<u8> {
-    let mark = |kind| record(kind, &[]);
     [
-        mark(129),
-        mark(145),
+        marks(&[129, 145]),
         cells.concat(),
-        mark(146),
+        marks(&[146]),
         rest.concat(),
-        mark(130),
+        marks(&[130]),
     ]
     .concat()
 }
 
 /// A workbook of the sheets `Data` and `Q1 plan`. `records` follow its list of sheets.
 pub fn workbook(first_sheet: Vec<u8>, records: &[Vec<u8>]) -> Parts {
-    let mark = |kind| record(kind, &[]);
     let entry = |id: u32, name: &str| record(156, &[&0u32, &id, &format!("s{id}").as_str(), &name]);
-    let sheets = [mark(143), entry(1, "Data"), entry(2, "Q1 plan"), mark(144)].concat();
+    let sheets = [
+        marks(&[143]),
+        entry(1, "Data"),
+        entry(2, "Q1 plan"),
+        marks(&[144]),
+    ]
+    .concat();
     let types = r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension="bin" ContentType="application/vnd.ms-excel.sheet.binary.macroEnabled.main"/><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/></Types>"#;
     Parts::default()
         .with("[Content_Types].xml", types)
         .link("", "officeDocument", WORKBOOK)
         .with(
             WORKBOOK,
-            [mark(131), sheets, records.concat(), mark(132)].concat(),
+            [marks(&[131]), sheets, records.concat(), marks(&[132])].concat(),
         )
         .link_as(WORKBOOK, "s1", "worksheet", "worksheets/sheet1.bin")
         .link_as(WORKBOOK, "s2", "worksheet", "worksheets/sheet2.bin")

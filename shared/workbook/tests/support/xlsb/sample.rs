@@ -7,15 +7,13 @@ use super::*;
 /// Its spans of sheets are `Q1 plan`, both sheets, and `Rates` of `Budget.xlsx`. Its names are `Rate`
 /// and the function `XLOOKUP`. Its table 1 is `Sales`.
 pub fn furnished(cells: &[Vec<u8>]) -> Parts {
-    let mark = |kind| record(kind, &[]);
     let spans =
         [(0, 1, 1), (0, 0, 1), (1, 0, 0)].map(|(a, b, c): (i32, i32, i32)| join(&[&a, &b, &c]));
     let globals = [
-        mark(353),
-        mark(357),
+        marks(&[353, 357]),
         record(355, &[&"externalLink"]),
         record(362, &[&3u32, &spans.concat()]),
-        mark(354),
+        marks(&[354]),
         defined_name(0, "Rate", &[join(&[&0x3Au8, &0u16, &1u32, &1u16])]),
         defined_name(0x2_000B, "_xlfn.XLOOKUP", &[vec![0x1C, 0x1D]]),
         record(157, &[&0u32, &0u32, &100u32, &0.001, &1u32, &0x6Au16]),
@@ -23,13 +21,13 @@ pub fn furnished(cells: &[Vec<u8>]) -> Parts {
     let link = [
         record(360, &[&0u16, &"externalLinkPath", &NONE]),
         record(359, &[&1u32, &"Rates"]),
-        mark(588),
+        marks(&[588]),
     ];
     let column = |id: u32, name: &str| {
         let absent = vec![0xFF; 12];
         [
             record(347, &[&id, &0u32, &absent, &0u32, &NONE, &name, &NONE]),
-            mark(348),
+            marks(&[348]),
         ]
         .concat()
     };
@@ -48,20 +46,18 @@ pub fn furnished(cells: &[Vec<u8>]) -> Parts {
                 &NONE,
             ],
         ),
-        mark(345),
+        marks(&[345]),
         column(1, "Item"),
         column(2, "Unit price"),
-        mark(346),
+        marks(&[346]),
         record(513, &[&4u16, &"TableStyleLight1"]),
-        mark(344),
+        marks(&[344]),
     ];
     let comments = [
         [
-            mark(628),
-            mark(630),
+            marks(&[628, 630]),
             record(632, &[&"Finance"]),
-            mark(631),
-            mark(633),
+            marks(&[631, 633]),
         ]
         .concat(),
         [
@@ -69,7 +65,7 @@ pub fn furnished(cells: &[Vec<u8>]) -> Parts {
             record(637, &[&0u8, &"Check this"]),
         ]
         .concat(),
-        [mark(636), mark(634), mark(629)].concat(),
+        marks(&[636, 634, 629]),
     ];
     workbook(sheet(cells, &sheet_records()), &globals)
         .link(WORKBOOK, "sharedStrings", "sharedStrings.bin")
@@ -109,7 +105,6 @@ pub fn furnished(cells: &[Vec<u8>]) -> Parts {
 }
 
 fn sheet_records() -> Vec<Vec<u8>> {
-    let mark = |kind| record(kind, &[]);
     let above = formula(&[token::offset(0, -1)], &[]);
     let list = formula(&[token::string("Yes,No")], &[]);
     let data = join(&[&0x3Bu8, &0u16, &1u32, &1u32, &0xC001u16, &0xC003u16]);
@@ -126,7 +121,12 @@ fn sheet_records() -> Vec<Vec<u8>> {
         &data,
     ]);
     vec![
-        [mark(177), record(176, &[&range("A9:C9")]), mark(178)].concat(),
+        [
+            marks(&[177]),
+            record(176, &[&range("A9:C9")]),
+            marks(&[178]),
+        ]
+        .concat(),
         record(461, &[&1u32, &0u32, &1u32, &range("B2:B5")]),
         record(
             463,
@@ -143,7 +143,7 @@ fn sheet_records() -> Vec<Vec<u8>> {
                 &above,
             ],
         ),
-        [mark(464), mark(462), mark(573)].concat(),
+        marks(&[464, 462, 573]),
         record(
             64,
             &[
@@ -155,11 +155,11 @@ fn sheet_records() -> Vec<Vec<u8>> {
                 &formula(&[], &[]),
             ],
         ),
-        mark(574),
+        marks(&[574]),
         record(494, &[&range("E1"), &"hyperlink", &"", &"", &""]),
         [
             record(479, &[&12u16, &NONE, &"&CDraft", &vec![0xFF; 16]]),
-            mark(480),
+            marks(&[480]),
         ]
         .concat(),
         [
@@ -173,14 +173,12 @@ fn sheet_records() -> Vec<Vec<u8>> {
             record(174, &[&4u8, &3u8, &4.0]),
         ]
         .concat(),
-        [mark(173), mark(164), mark(162), mark(1058)].concat(),
+        marks(&[173, 164, 162, 1058]),
         record(1041, &[&0u32, &0x1800u16, &zeros(80), &0.75, &1u32]),
         [
-            mark(1056),
+            marks(&[1056]),
             record(1043, &[&sparkline]),
-            mark(1057),
-            mark(1042),
-            mark(1059),
+            marks(&[1057, 1042, 1059]),
         ]
         .concat(),
     ]
@@ -221,16 +219,12 @@ fn connections() -> Vec<u8> {
             &[&zeros(8), &8u16, &1u32, &1u32, &1u32, &0u8, &"Ledger"],
         ),
         record(203, &[&2u32, &2u8, &"DSN=ledger;PWD=canary", &"SELECT 1"]),
-        [204, 202, 430]
-            .iter()
-            .flat_map(|&kind| record(kind, &[]))
-            .collect(),
+        marks(&[204, 202, 430]),
     ]
     .concat()
 }
 
 fn pivot_cache() -> Vec<u8> {
-    let marks = |kinds: &[u16]| kinds.iter().flat_map(|&kind| record(kind, &[])).collect();
     let doubled = formula(
         &[
             join(&[&0x18u8, &0x1Du8, &0u32]),
@@ -259,7 +253,6 @@ fn pivot_cache() -> Vec<u8> {
 }
 
 fn pivot_table() -> Vec<u8> {
-    let marks = |kinds: &[u16]| kinds.iter().flat_map(|&kind| record(kind, &[])).collect();
     let field = || record(285, &[&0x1000_0100u32, &0u32, &0x140u32, &zeros(8)]);
     [
         record(280, &[&0u32, &0x6400u32, &0xC0u32, &zeros(20), &"Summary"]),
