@@ -247,3 +247,15 @@ fn two_pictures_that_swap_cells_are_two_edits() {
     });
     assert_eq!(desk.edits(&[]), ["image modified E2", "image modified E3"]);
 }
+
+#[test]
+fn a_checkbox_is_a_format() {
+    let desk = versions(
+        [Format::new(), Format::new().set_checkbox()],
+        |sheet, format| {
+            sheet.insert_checkbox(1, 4, true).unwrap();
+            sheet.write_boolean_with_format(2, 4, true, format).unwrap();
+        },
+    );
+    assert_eq!(desk.edits(&[]), ["format modified E3"]);
+}

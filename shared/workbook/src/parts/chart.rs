@@ -6,7 +6,7 @@ use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text, paragraphs};
-use super::drawing::Placing;
+use super::placing::Placing;
 use crate::package::Relationship;
 use crate::xml::{Element, to_text};
 

@@ -9,7 +9,8 @@ use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text};
-use super::drawing::{ControlNames, cell_at, macro_name};
+use super::drawing::ControlNames;
+use super::placing::{cell_at, macro_name};
 use super::rules::all;
 use crate::compound::Streams;
 use crate::package::Relationships;

@@ -11,6 +11,7 @@ mod filter;
 mod leftovers;
 mod page;
 mod pivot;
+mod placing;
 mod printing;
 mod properties;
 mod rich_values;

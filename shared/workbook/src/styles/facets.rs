@@ -137,6 +137,15 @@ pub(super) fn alignment(alignment: &Element) -> String {
     ])
 }
 
+/// A cell format's alignment, and whether it draws a checkbox, which is all that an `xfComplement` can add.
+pub(super) fn layout(xf: &Element) -> String {
+    let alignment = xf.child("alignment").map(alignment);
+    joined([
+        alignment.filter(|words| !words.is_empty()),
+        word(xf.find("xfComplement").is_some(), "checkbox"),
+    ])
+}
+
 pub(super) fn protection(protection: &Element) -> String {
     joined([
         word(protection.flag("locked") == Some(false), "unlocked"),

@@ -85,11 +85,7 @@ impl Styles {
                 font: pick(&fonts, "fontId").unwrap_or_default(),
                 fill: pick(&fills, "fillId").unwrap_or_default(),
                 border: pick(&borders, "borderId").unwrap_or_default(),
-                align: bounded(
-                    xf.child("alignment")
-                        .map(facets::alignment)
-                        .unwrap_or_default(),
-                ),
+                align: bounded(facets::layout(xf)),
                 protection: xf
                     .child("protection")
                     .map(facets::protection)

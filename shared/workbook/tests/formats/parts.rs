@@ -196,3 +196,16 @@ fn a_cell_that_stores_a_value_error_shows_what_it_really_holds() {
         .unwrap();
     assert_eq!(result.value, xldiff_snapshot::Value::Error("#SPILL!"));
 }
+
+#[test]
+fn a_chart_that_is_hidden_or_runs_a_macro_says_so() {
+    let parts = furnished()
+        .edit(
+            DRAWING,
+            r#"graphicFrame macro="""#,
+            r#"graphicFrame macro="[0]!Refresh""#,
+        )
+        .edit(DRAWING, r#"name="Chart 1""#, r#"name="Chart 1" hidden="1""#);
+    let chart = text(&parts.snapshot(), "Chart 1.metadata.txt");
+    assert!(chart.ends_with("macro: Refresh\nhidden: yes\n"), "{chart}");
+}
