@@ -163,3 +163,28 @@ fn a_contract_that_was_pasted_or_loosely_typed_finds_what_a_clean_one_does() {
     let [contract, orders] = [CONTRACT, ORDERS].map(|text| text.replace("Amount", "2025"));
     assert_eq!(test(contract, &orders, CUSTOMERS).1, [""; 0]);
 }
+
+#[test]
+fn a_data_type_in_a_cell_is_its_text_and_no_error() {
+    let desk = Desk::new();
+    desk.book("plain.xlsx", &[("S", "Stock")]);
+    desk.run(&["flatten", "plain.xlsx", "-o", "in.xlsx"]);
+    desk.write(
+        "in.xlsx/sheets/01.S.values_hardcoded.txt",
+        "A1\tStock\nA2\t#VALUE!\nA3\t#VALUE!\n",
+    );
+    desk.write(
+        "contract.yaml",
+        "tables: [{ sheet: S, fields: { Stock: { type: text, unique: true } } }]",
+    );
+    let found = || findings(&desk, &["--contract", "contract.yaml"]);
+    assert_eq!(
+        found(),
+        ["error_value A2:A3", "column_type A2:A3", "primary_key A3"]
+    );
+    desk.write(
+        "in.xlsx/sheets/01.S.rich_values.txt",
+        "A2\ttype: data type\ttext: One\nA3\ttype: data type\ttext: Two\n",
+    );
+    assert_eq!(found(), [""; 0]);
+}

@@ -1,12 +1,12 @@
 //! Places in a workbook, as people type and read them.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
 
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
-pub(crate) use xldiff_snapshot::folded;
-use xldiff_snapshot::{Formatter, Kind, Labels, Snapshot, Value};
+use xldiff_snapshot::{Formatter, Kind, Labels, Sheet, Snapshot, Value, folded};
 
 /// A range of a named sheet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -79,6 +79,15 @@ pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceEr
         None if snapshot.sheets.len() == 1 => Ok((0, range)),
         None => Err(PlaceError::NoSheet(text.to_owned())),
     }
+}
+
+/// What each picture or data type in a cell shows. The cell itself stores `#VALUE!`, and is no error.
+pub(crate) fn rich_values(sheet: &Sheet) -> HashMap<CellRef, &str> {
+    let shown = sheet.objects_of(Kind::RichValue).filter_map(|object| {
+        let text = object.fields.get("text").or(object.fields.get("type"));
+        Some((object.ranges.first()?.first, text.unwrap_or_default()))
+    });
+    shown.collect()
 }
 
 /// Cells' labels and displayed values, worked out as they are asked for.

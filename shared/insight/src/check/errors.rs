@@ -8,6 +8,7 @@ use xldiff_snapshot::{Kind, Value};
 use super::{Fault, Rule};
 use crate::Spot;
 use crate::graph::Graph;
+use crate::place::rich_values;
 
 const MOST_SHOWN: usize = 6;
 /// How many other errors are looked through for one that a range takes in.
@@ -36,10 +37,13 @@ pub(super) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
         .collect();
     let errors: Vec<Vec<CellRef>> = (snapshot.sheets.iter())
         .map(|sheet| {
+            let rich = rich_values(sheet);
             sheet
                 .cells
                 .iter()
-                .filter(|cell| matches!(cell.value, Value::Error(_)))
+                .filter(|cell| {
+                    matches!(cell.value, Value::Error(_)) && !rich.contains_key(&cell.at)
+                })
                 .map(|cell| cell.at)
                 .collect()
         })
@@ -81,7 +85,9 @@ pub(super) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
                     place,
                     format!("the name {name} refers to cells that were deleted (#REF!)"),
                 ));
-            } else if let Value::Error(error) = cell.value {
+            } else if let Value::Error(error) = cell.value
+                && errors[index].binary_search(&cell.at).is_ok()
+            {
                 // `NA()` leaves a gap in a chart on purpose, and an error passed on is told where it begins.
                 let text = cell
                     .formula

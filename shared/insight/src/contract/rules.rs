@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use xldiff_formula::CellRef;
-use xldiff_snapshot::{Calendar, Number, Snapshot, Value};
+use xldiff_snapshot::{Calendar, Number, Snapshot, Value, folded};
 
-use super::table::{Table, filled};
+use super::table::Table;
 use super::{Contract, FieldRules, Switch, TableRules, Type};
 use crate::check::{Fault, Rule};
-use crate::place::folded;
 
 pub(super) fn bound(text: &str, calendar: Calendar) -> Option<f64> {
     let text = text.trim();
@@ -276,13 +275,7 @@ impl<'a> Tester<'a> {
         };
         let mut seen: HashMap<Vec<String>, u32> = HashMap::new();
         for row in table.rows.iter().filter(|_| !columns.is_empty()) {
-            let value = |&col: &u32| {
-                table
-                    .cells
-                    .get(CellRef::new(row.number, col))
-                    .and_then(|cell| filled(cell.value))
-                    .map(|value| self.key(value))
-            };
+            let value = |&col: &u32| table.value(row, col).map(|value| self.key(value));
             let problem = match columns.iter().map(value).collect::<Option<Vec<String>>>() {
                 None if is_required => "the key is empty".to_owned(),
                 None => continue,

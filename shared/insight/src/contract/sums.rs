@@ -1,13 +1,13 @@
 //! The columns and ranges that a contract refers to from outside their tables, and sums that must balance.
 
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{Number, Value};
+use xldiff_snapshot::{Number, Value, folded};
 
 use super::rules::Tester;
 use super::table::{Table, filled};
 use super::{Balance, Source, TableRules};
 use crate::check::{Fault, Rule};
-use crate::place::{folded, locate};
+use crate::place::locate;
 
 /// Sums of amounts in cents differ by this much through rounding alone, for each unit of their size.
 const ROUNDING: f64 = 1e-12;

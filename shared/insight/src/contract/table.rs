@@ -1,17 +1,19 @@
 //! Finds a contract's table in a workbook.
 
+use std::collections::HashMap;
+
 use xldiff_formula::{Axis, CellRef, MAX_ROWS, Range};
-use xldiff_snapshot::{Cells, Kind, Row, Snapshot, Value};
+use xldiff_snapshot::{Kind, Row, Snapshot, Value, folded};
 
 use super::TableRules;
-use crate::place::{find_sheet, folded};
+use crate::place::{find_sheet, rich_values};
 
 /// Titles and notes may stand above a header.
 const HEADER_ROWS: usize = 50;
 
 pub(super) struct Table<'a> {
     pub sheet: usize,
-    pub cells: &'a Cells,
+    rich_values: HashMap<CellRef, &'a str>,
     pub header_row: u32,
     /// Each header, folded, and its column.
     headers: Vec<(String, u32)>,
@@ -126,7 +128,7 @@ impl<'a> Table<'a> {
             .filter(|row| row.cells().any(|cell| filled(cell.value).is_some()));
         Ok(Self {
             sheet,
-            cells,
+            rich_values: rich_values(&snapshot.sheets[sheet]),
             header_row,
             rows: rows.collect(),
             headers,
@@ -152,13 +154,16 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Each row's cell in a column, with its value unless it is blank.
+    /// `None` for a blank cell.
+    pub fn value(&self, row: &Row<'a>, col: u32) -> Option<Value<&'a str>> {
+        let cell = row.get(col)?;
+        let rich = self.rich_values.get(&cell.at);
+        filled(rich.map_or(cell.value, |&text| Value::Text(text)))
+    }
+
+    /// Each row's cell in a column, with its value.
     pub fn values(&self, col: u32) -> impl Iterator<Item = (CellRef, Option<Value<&'a str>>)> {
-        self.rows.iter().map(move |row| {
-            (
-                CellRef::new(row.number, col),
-                row.get(col).and_then(|cell| filled(cell.value)),
-            )
-        })
+        let rows = self.rows.iter();
+        rows.map(move |row| (CellRef::new(row.number, col), self.value(row, col)))
     }
 }
