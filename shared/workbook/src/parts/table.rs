@@ -9,7 +9,6 @@ use super::Reader;
 use super::describe::{self, add_settings, add_text};
 use super::rules::{all, ranges};
 use crate::package::Relationships;
-use crate::xlsb::UNDECODED;
 use crate::xml::Element;
 
 impl Reader<'_> {
@@ -28,9 +27,7 @@ impl Reader<'_> {
             self.table_fields(&table, &mut object.fields);
             let links = self.links(&link.target);
             for query in self.trees(&links, "queryTable") {
-                object
-                    .fields
-                    .text("connection", self.connection_name(&query));
+                self.query_fields(&query, &mut object.fields);
                 for column in own_columns(&table, &query) {
                     object.fields.text("own column", column);
                 }
@@ -91,12 +88,9 @@ impl Reader<'_> {
             None => {}
         }
         add_style(table.child("tableStyleInfo"), fields);
-        for element in table.descendants() {
-            match element.name.as_str() {
-                "table" => add_settings(Some(element), fields),
-                UNDECODED => describe::add_tree(element, fields),
-                _ => {}
-            }
+        // An extension has a second `table`, for the alternative text.
+        for element in all(table, "table") {
+            add_settings(Some(element), fields);
         }
     }
 
@@ -119,12 +113,15 @@ impl Reader<'_> {
                     TokenKind::Area(area) => Some(area.range()),
                     _ => None,
                 }));
-            object
-                .fields
-                .text("connection", self.connection_name(&query));
+            self.query_fields(&query, &mut object.fields);
             self.found.query_names.push(name);
             self.add(object);
         }
+    }
+
+    fn query_fields(&self, query: &Element, fields: &mut Fields) {
+        fields.text("connection", self.connection_name(query));
+        add_settings(Some(query), fields);
     }
 
     pub fn connection_name(&self, user: &Element) -> &str {

@@ -133,7 +133,17 @@ fn connection(record: &mut Record) -> Option<Element> {
 pub fn query_table(record: &mut Record) -> Option<Step> {
     Some(match record.kind {
         447 => {
-            let table = Element::new("queryTable").with_attr("connectionId", record.skip(6).u32());
+            let flags = record.u32();
+            let growth = word("insertClear insertDelete overwriteClear", flags >> 6 & 3)?;
+            let table = Element::new("queryTable")
+                .with_bits(
+                    flags,
+                    "headers rowNumbers disableRefresh backgroundRefresh - refreshOnLoad",
+                )
+                .with_attr("growShrinkType", growth)
+                .with_bits(flags >> 8, "fillFormulas !removeDataOnSave disableEdit")
+                .with_bits(flags >> 11, "preserveFormatting adjustColumnWidth")
+                .with_attr("connectionId", record.skip(2).u32());
             Step::Open(table.with_attr("name", record.text()), 448)
         }
         449 => open(record, "queryTableRefresh"),

@@ -8,6 +8,7 @@ mod limits;
 mod macros;
 mod mutation;
 mod parts;
+mod pivots;
 #[path = "../support/mod.rs"]
 mod support;
 mod xlsb;

@@ -305,3 +305,20 @@ fn a_data_type_in_a_cell() {
         rich_data::xml(xml),
     );
 }
+
+#[test]
+fn how_a_query_refreshes() {
+    let query = [
+        record(447, &[&0x1BA9u32, &0u16, &1u32, &"Feed"]),
+        marks(&[448]),
+    ];
+    let binary = sheet_with(&[])
+        .link(xlsb::SHEET, "queryTable", "../query.bin")
+        .with("xl/query.bin", query.concat());
+    let query = r#"<queryTable name="Feed" connectionId="1" autoFormatId="16" refreshOnLoad="1" growShrinkType="overwriteClear" fillFormulas="1"/>"#;
+    let xml = sample::plain()
+        .link(sample::SHEET, "queryTable", "../query.xml")
+        .with("xl/query.xml", query);
+    assert!(text(&xml.snapshot(), "query_ranges.txt").contains("refresh on load: yes"));
+    assert_twins("query_ranges.txt", binary, xml);
+}

@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use xldiff_formula::Prefix;
 use xldiff_snapshot::Fields;
 
+use crate::fingerprint;
 use crate::package::{Relationship, Relationships};
 use crate::parts::describe::{self, add_text};
 use crate::parts::{Reader, secrets};
 use crate::xml::Element;
+
+/// A longer list of members is given as a fingerprint.
+const LONGEST_GROUP: usize = 1024;
 
 /// The definition of a pivot cache, which many pivots may share.
 #[derive(Default)]
@@ -72,11 +76,18 @@ impl Reader<'_> {
                 source.text(describe::words(&item.name), describe::summary(item));
             }
         }
-        let fields = definition
-            .list("cacheFields")
-            .iter()
-            .map(cache_field)
-            .collect();
+        let elements = definition.list("cacheFields");
+        let mut fields: Vec<CacheField> = elements.iter().map(cache_field).collect();
+        for (index, element) in elements.iter().enumerate() {
+            let grouping = element.child("fieldGroup");
+            let groups = grouping.map(|it| groups(it, &fields[index].items, &fields));
+            let CacheField {
+                name, definition, ..
+            } = &mut fields[index];
+            for group in groups.into_iter().flatten() {
+                definition.text(format!("group of {name}"), group);
+            }
+        }
         Some(Cache { source, fields })
     }
 }
@@ -105,15 +116,38 @@ fn cache_field(field: &Element) -> CacheField {
     if let Some(steps) = field.path(&["fieldGroup", "rangePr"]) {
         definition.text(format!("grouping of {name}"), describe::summary(steps));
     }
-    if let Some(groups) = field.path(&["fieldGroup", "discretePr"]) {
-        definition.text(
-            format!("grouping of {name}"),
-            describe::look(&groups.children, &[]),
-        );
-    }
     CacheField {
         name,
         items,
         definition,
     }
+}
+
+/// The items that a person put together, as `name: member, member`. `discretePr` gives the group of
+/// each item of the base field, and an item that was left alone is a group of its own name.
+fn groups(grouping: &Element, names: &[String], fields: &[CacheField]) -> Vec<String> {
+    let base = grouping
+        .number("base")
+        .and_then(|base: usize| fields.get(base));
+    let mut members: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (group, item) in grouping
+        .list("discretePr")
+        .iter()
+        .zip(base.iter().flat_map(|it| &it.items))
+    {
+        if let Some(name) = group.number("v").and_then(|index: usize| names.get(index)) {
+            members.entry(name).or_default().push(item);
+        }
+    }
+    members.retain(|name, members| *members != [*name]);
+    let text = |(name, mut members): (&str, Vec<&str>)| {
+        members.sort_unstable();
+        match members.join(", ") {
+            long if long.len() > LONGEST_GROUP => {
+                format!("{name}: {}", fingerprint(long.as_bytes()))
+            }
+            short => format!("{name}: {short}"),
+        }
+    };
+    members.into_iter().map(text).collect()
 }

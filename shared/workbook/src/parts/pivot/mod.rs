@@ -68,7 +68,11 @@ impl Reader<'_> {
             for filter in pivot.list("filters") {
                 let criteria = filter.child("autoFilter").map(|it| self.criteria(it));
                 let criteria = criteria.into_iter().flatten().map(|(_, text)| text);
-                let kind = describe::words(filter.attr("type").unwrap_or_default());
+                let mut kind = describe::words(filter.attr("type").unwrap_or_default());
+                let measure = filter.number::<usize>("iMeasureFld");
+                if let Some(measure) = measure.and_then(|it| pivot.list("dataFields").get(it)) {
+                    kind += &format!(" of {:.255}", describe::text(measure, "name"));
+                }
                 let key = format!("filter on {}", pivot.name(filter.number("fld")));
                 object
                     .fields
