@@ -4,6 +4,8 @@ use super::record::Record;
 use super::tree::{Attributes, Step, open, skip_block, word};
 use crate::xml::Element;
 
+const COLUMN_TYPES: &str = "general text MDY DMY YMD MYD DYM YDM skip EMD";
+
 pub fn external_link(record: &mut Record) -> Option<Step> {
     Some(match record.kind {
         360 => {
@@ -62,9 +64,7 @@ pub fn connections(record: &mut Record) -> Option<Step> {
                 .with_optional("post", record.text_if(flags, 0))
                 .with_optional("editPage", record.text_if(flags, 1))
         }
-        538 => Element::new("textPr")
-            .with_attr("options", hex::encode(record.take(12)))
-            .with_attr("sourceFile", record.text()),
+        538 => text_options(record)?,
         540 => Element::new("textFields"),
         205 => cube_options(record),
         1068 => Element::new("connection").with_texts(record.skip(4), "culture embeddedDataId"),
@@ -83,13 +83,38 @@ pub fn connections(record: &mut Record) -> Option<Step> {
 fn connection_leaf(record: &mut Record) -> Option<Element> {
     Some(match record.kind {
         542 => Element::new("textField")
-            .with_attr("type", record.u32())
+            .with_attr("type", word(COLUMN_TYPES, record.u32())?)
             .with_attr("position", record.u32()),
         2116 => Element::new("rangePr").with_texts(record.skip(4), "sourceName"),
         2117 => Element::new("dbCommand").with_texts(record.skip(4), "text"),
         2120 => Element::new("dbTable").with_texts(record.skip(4), "name"),
         _ => return None,
     })
+}
+
+/// An `ECTxtWizData`, and the file's path.
+fn text_options(record: &mut Record) -> Option<Element> {
+    let (flags, delimiter, first_row) = (record.u32(), record.utf16(1), record.u32());
+    let [decimal, thousands] = record.array().map(char::from);
+    // Excel numbers the code pages in a way of its own, which MS-XLSB does not give.
+    let code_page = Some(flags >> 2 & 0x3FF).filter(|&number| number > 2);
+    let quotes = word("doubleQuote singleQuote none none", flags >> 18 & 3)?;
+    Some(
+        Element::new("textPr")
+            .with_attr("fileType", word("mac win dos", flags & 3)?)
+            .with_optional("codePageNumber", code_page)
+            .with_bits(
+                flags >> 12,
+                "delimited tab space comma semicolon consecutive",
+            )
+            .with_attr("qualifier", quotes)
+            .with_bits(flags >> 21, "prompt")
+            .with_optional("delimiter", (flags >> 22 & 1 != 0).then_some(delimiter))
+            .with_attr("firstRow", first_row)
+            .with_attr("decimal", decimal)
+            .with_attr("thousands", thousands)
+            .with_texts(record, "sourceFile"),
+    )
 }
 
 fn cube_options(record: &mut Record) -> Element {

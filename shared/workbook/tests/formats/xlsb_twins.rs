@@ -12,6 +12,18 @@ fn assert_twins(file: &str, binary: Parts, xml: Parts) {
     assert_eq!(text(&binary, file), text(&xml, file));
 }
 
+#[track_caller]
+fn assert_connections(records: &[Vec<u8>], xml: &str) {
+    let xml = format!("<connections>{xml}</connections>");
+    let binary = sheet_with(&[]).link(xlsb::WORKBOOK, "connections", "connections.bin");
+    let twin = sample::plain().link(sample::WORKBOOK, "connections", "connections.xml");
+    assert_twins(
+        "connections.txt",
+        binary.with("xl/connections.bin", records.concat()),
+        twin.with("xl/connections.xml", xml),
+    );
+}
+
 fn sheet_with(records: &[Vec<u8>]) -> Parts {
     xlsb::workbook(xlsb::sheet(&[], records), &[])
 }
@@ -204,14 +216,8 @@ fn a_connection_to_the_data_model() {
         record(2116, &[&0u32, &"Sales"]),
         marks(&[2110, 202, 430]),
     ];
-    let xml = r#"<connections><connection id="1" name="Model" type="5"><olapPr sendLocale="1" rowDrillCount="1000"/><extLst><ext><connection id="" model="1"><rangePr sourceName="Sales"/></connection></ext></extLst></connection></connections>"#;
-    let binary = sheet_with(&[]).link(xlsb::WORKBOOK, "connections", "connections.bin");
-    let twin = sample::plain().link(sample::WORKBOOK, "connections", "connections.xml");
-    assert_twins(
-        "connections.txt",
-        binary.with("xl/connections.bin", records.concat()),
-        twin.with("xl/connections.xml", xml),
-    );
+    let xml = r#"<connection id="1" name="Model" type="5"><olapPr sendLocale="1" rowDrillCount="1000"/><extLst><ext><connection id="" model="1"><rangePr sourceName="Sales"/></connection></ext></extLst></connection>"#;
+    assert_connections(&records, xml);
 }
 
 #[test]
@@ -321,4 +327,20 @@ fn how_a_query_refreshes() {
         .with("xl/query.xml", query);
     assert!(text(&xml.snapshot(), "query_ranges.txt").contains("refresh on load: yes"));
     assert_twins("query_ranges.txt", binary, xml);
+}
+
+#[test]
+fn a_connection_to_a_text_file() {
+    let records = [
+        marks(&[429]),
+        record(201, &[&zeros(8), &8u16, &6u32, &1u32, &1u32, &0u8, &"Feed"]),
+        record(
+            538,
+            &[&0x1_1001u32, &0u16, &2u32, &b',', &b'.', &"feed.csv"],
+        ),
+        [marks(&[540]), record(542, &[&3u32, &0u32])].concat(),
+        marks(&[541, 539, 202, 430]),
+    ];
+    let xml = r#"<connection id="1" name="Feed" type="6"><textPr prompt="0" firstRow="2" sourceFile="feed.csv" decimal="," thousands="." tab="0" semicolon="1"><textFields><textField type="DMY"/></textFields></textPr></connection>"#;
+    assert_connections(&records, xml);
 }
