@@ -1,7 +1,8 @@
 //! What `compare` reports for edits to anything but the content of cells.
 
 use rust_xlsxwriter::{
-    Chart, ChartType, ConditionalFormatFormula, Format, Image, ObjectMovement, Shape, Worksheet,
+    Chart, ChartType, ConditionalFormatFormula, Format, Image, ObjectMovement, Shape, Table,
+    TableColumn, TableFunction, Worksheet,
 };
 
 use crate::support::{Desk, fill, orders};
@@ -241,11 +242,20 @@ fn two_pictures_that_swap_cells_are_two_edits() {
         Image::new_from_buffer(&png).unwrap()
     };
     let desk = versions([["lamp", "desk"], ["desk", "lamp"]], |sheet, names| {
+        sheet.write(0, 4, "Photo").unwrap();
         for (row, name) in (1..).zip(names) {
             sheet.embed_image(row, 4, &picture(name)).unwrap();
         }
     });
-    assert_eq!(desk.edits(&[]), ["image modified E2", "image modified E3"]);
+    assert_eq!(
+        desk.edits(&[]),
+        ["image modified E2 E2", "image modified E3 E3"]
+    );
+    desk.book(
+        "old.xlsx",
+        &[("S", &orders(8).replace("Sales", "Sales | Photo"))],
+    );
+    assert_eq!(desk.edits(&[]), ["image added E2 E2", "image added E3 E3"]);
 }
 
 #[test]
@@ -258,4 +268,33 @@ fn a_checkbox_is_a_format() {
         },
     );
     assert_eq!(desk.edits(&[]), ["format modified E3"]);
+}
+
+#[test]
+fn a_header_that_is_typed_over_is_one_edit_though_its_table_follows() {
+    let table = |sheet: &mut Worksheet, (header, total): &(&str, TableFunction)| {
+        let column = |name: &str| TableColumn::new().set_header(name);
+        let columns = [
+            column("SKU"),
+            column(header).set_total_function(total.clone()),
+            column("Price"),
+        ];
+        sheet
+            .add_table(
+                0,
+                0,
+                9,
+                2,
+                &Table::new().set_columns(&columns).set_total_row(true),
+            )
+            .unwrap();
+    };
+    let edits = |new| versions([("Units", TableFunction::Sum), new], table).edits(&[]);
+    assert_eq!(
+        edits(("Pieces", TableFunction::Sum)),
+        ["value_hardcoded modified B1"]
+    );
+    assert!(
+        edits(("Units", TableFunction::Max)).contains(&"table modified A1:C10 Table1".to_owned())
+    );
 }

@@ -94,6 +94,8 @@ named! {
         Row = "row",
         Column = "column",
         Range = "range",
+        /// The other half of an edit to one cell, such as the name that a table takes from its header.
+        Cell = "cell",
         Pivot = "pivot",
         Query = "query",
         Filter = "filter",

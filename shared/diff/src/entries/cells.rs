@@ -1,12 +1,14 @@
 //! The entries of cells whose content differs.
 
+use std::collections::BTreeSet;
+
 use xldiff_formula::CellRef;
 use xldiff_snapshot::{Cell, FillKind, Labels, Snapshot, ValueType};
 
 use crate::cells::{Difference, content};
 use crate::references::Mapper;
 use crate::structure::Structure;
-use crate::{Action, Category, Change, Content, Place, SheetPair, flags, groups};
+use crate::{Action, Category, Change, Content, PartOf, Place, SheetPair, flags, groups};
 
 /// All cells of a sheet that is on one side only.
 pub(super) fn of_sheet<'a>(
@@ -85,6 +87,28 @@ pub(super) fn edits<'a>(
     }
     groups::assign(&mut changes, fills);
     changes
+}
+
+/// The `#VALUE!` that a cell stores for a picture or a data type comes and goes with it.
+pub(super) fn fold_stand_ins(cells: &mut [Change], objects: &[Change]) {
+    let is_in_cell = |change: &&Change| {
+        matches!(change.category, Category::Image | Category::File)
+            && change.is_edit()
+            && change.action != Action::Modified
+    };
+    let objects = objects.iter().filter(is_in_cell);
+    let places: BTreeSet<_> = objects
+        .filter_map(|change| Some((change.cell?, change.action)))
+        .collect();
+    for change in cells.iter_mut().filter(|change| change.is_edit()) {
+        if change.category == Category::ValueHardcoded
+            && change
+                .cell
+                .is_some_and(|at| places.contains(&(at, change.action)))
+        {
+            change.part_of = Some(PartOf::Cell);
+        }
+    }
 }
 
 type Side<'a> = Option<(usize, Cell<'a>)>;

@@ -83,6 +83,7 @@ fn of_pair<'a>(
     for change in others.iter_mut().filter(|change| change.is_edit()) {
         change.part_of = carrier(mapper, pair, &structure, change);
     }
+    cells::fold_stand_ins(&mut changes, &others);
     changes.extend(others);
     groups::assign_hyperlinks(&mut changes);
     refresh::fold(mapper, pair, &mut changes);

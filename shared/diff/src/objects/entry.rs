@@ -1,7 +1,5 @@
 //! The entry for an object that came, went or differs.
 
-use std::collections::BTreeMap;
-
 use xldiff_formula::Axis;
 use xldiff_snapshot::{Kind, Object};
 
@@ -127,8 +125,10 @@ impl Scope<'_> {
 
         let mut change = Change::new(category(object, sheet.is_some()), action, sheet);
         self.place(old, new, &mut change);
-        if !moved && self.only_columns_followed(old, new, &fields) {
-            change.part_of = Some(PartOf::Column);
+        if let (Kind::Table, Some(old), Some(new), None) = (kind, old, new, old_name)
+            && !moved
+        {
+            change.part_of = self.cause_of_columns(old, new, &fields);
         }
         let has_project = [self.mapper.old, self.mapper.new].map(|side| side.vba_project.is_some());
         if kind == Kind::VbaReference && has_project[0] != has_project[1] {
@@ -158,50 +158,16 @@ impl Scope<'_> {
         if let (Some(old), None) = (old, new) {
             self.place_removed(old, change);
         }
-        if matches!(change.category, Category::Comment | Category::Hyperlink) {
+        let is_on_cell = |object: &Object| {
+            matches!(
+                object.kind,
+                Kind::Comment | Kind::Hyperlink | Kind::RichValue
+            )
+        };
+        if new.or(old).is_some_and(is_on_cell) {
             let cell = change.place().filter(|range| range.cell_count() == 1);
             change.cell = cell.map(|range| range.first);
         }
-    }
-
-    /// Whether a table differs only by the sheet's columns that were inserted, deleted or moved in it.
-    fn only_columns_followed(
-        &self,
-        old: Option<&Object>,
-        new: Option<&Object>,
-        fields: &[FieldChange],
-    ) -> bool {
-        let pair = self.pair();
-        let tables = old
-            .zip(new)
-            .filter(|(old, new)| old.kind == Kind::Table && old.name == new.name);
-        let (Some(pair), Some((old, new))) = (pair, tables) else {
-            return false;
-        };
-        let [old, new] = [old, new].map(|table| {
-            let first = table.ranges.first().map_or(0, |range| range.first.col);
-            (first..)
-                .zip(table.fields.all("column"))
-                .collect::<BTreeMap<u32, &str>>()
-        });
-        let lost: Vec<&str> = old
-            .iter()
-            .filter(|(col, _)| pair.columns.forward(**col).is_none())
-            .map(|(_, name)| *name)
-            .collect();
-        let gained = new
-            .iter()
-            .filter(|(col, _)| pair.columns.backward(**col).is_none())
-            .map(|(_, name)| *name);
-        let touched: Vec<&str> = gained.chain(lost).collect();
-        let kept_names = old.iter().all(|(col, name)| {
-            let now = pair.columns.forward(*col).and_then(|col| new.get(&col));
-            now.is_none_or(|now| now == name || now.is_empty())
-        });
-        let follows = |field: &FieldChange| {
-            field.field.contains("columns") || touched.iter().any(|name| field.field.contains(name))
-        };
-        !pair.columns.is_identity() && kept_names && fields.iter().all(follows)
     }
 
     /// A removed object is told where it would be now, unless it went with its rows or columns.

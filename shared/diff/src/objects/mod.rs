@@ -6,6 +6,7 @@ mod fields;
 mod pairing;
 mod priorities;
 mod rules;
+mod tables;
 
 use std::collections::BTreeSet;
 

@@ -1,6 +1,6 @@
 //! Where conditional formats overlap, their order decides which one shows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use xldiff_formula::Range;
 use xldiff_snapshot::Object;
@@ -9,13 +9,42 @@ use super::pairing::Pair;
 use super::{Scope, describe};
 use crate::{Action, Category, Change, FieldChange};
 
-/// Past this many pairs of ranges, a change of order counts whether or not the rules overlap.
-const MOST_TRIES: usize = 4_000_000;
+/// Past this many pairs of ranges in the same rows, a change of order counts whether or not they overlap.
+const MOST_TRIES: usize = 50_000_000;
 const MOST_TOLD: usize = 100;
 
-fn overlap(a: &Object, b: &Object) -> Option<Range> {
-    let shared = |a: &Range| b.ranges.iter().find_map(|b| a.intersection(*b));
-    a.ranges.iter().find_map(shared)
+/// A rule's places in the old order and in the new, and one of its ranges.
+type Ranked = (usize, usize, Range);
+
+/// `ranges` are in the old order. Gives, where two rules changed order,
+/// the cells, and the new places of the one that fell and the one that rose.
+fn swaps(ranges: &[Ranked]) -> BTreeSet<(Range, usize, usize)> {
+    let mut by_row = ranges.to_vec();
+    by_row.sort_unstable_by_key(|&(old, _, range)| (range.first, old));
+    let mut level = by_row.iter().enumerate().flat_map(|(index, a)| {
+        let below = by_row[index + 1..].iter();
+        below
+            .take_while(|b| b.2.first.row <= a.2.last.row)
+            .map(move |b| (a.min(b), a.max(b)))
+    });
+    let swap = |(fell, rose): (&Ranked, &Ranked)| {
+        Some((
+            fell.2.intersection(rose.2).filter(|_| rose.1 < fell.1)?,
+            fell.1,
+            rose.1,
+        ))
+    };
+    let mut found: BTreeSet<_> = level
+        .by_ref()
+        .take(MOST_TRIES)
+        .filter_map(swap)
+        .take(MOST_TOLD)
+        .collect();
+    if found.is_empty() && level.next().is_some() {
+        let swapped = ranges.windows(2).find(|pair| pair[1].1 < pair[0].1);
+        found.extend(swapped.map(|pair| (pair[1].2, pair[0].1, pair[1].1)));
+    }
+    found
 }
 
 /// `cell is greater than =15`
@@ -45,44 +74,27 @@ impl Scope<'_> {
         if order.is_sorted() {
             return None;
         }
-        let size: usize = order.iter().map(|&place| new[place].ranges.len()).sum();
-        let is_small = size * size <= MOST_TRIES;
-        let reach = if is_small { usize::MAX } else { 1 };
-        let later = |(index, &fell): (usize, &usize)| {
-            let risen = order[index + 1..]
+        let ranked = |(old, &place): (usize, &usize)| {
+            new[place]
+                .ranges
                 .iter()
-                .take(reach)
-                .filter(move |&&rose| rose < fell);
-            risen.map(move |&rose| (new[fell], new[rose]))
+                .map(move |&range| (old, place, range))
         };
-        let swaps = order
-            .iter()
-            .enumerate()
-            .flat_map(later)
-            .filter_map(|(fell, rose)| {
-                let place = if is_small {
-                    overlap(fell, rose)
-                } else {
-                    rose.ranges.first().copied()
-                };
-                Some((place?, brief(fell), brief(rose)))
-            });
-
+        let swaps = swaps(&Vec::from_iter(order.iter().enumerate().flat_map(ranked)));
         let mut change = Change::new(
             Category::ConditionalFormat,
             Action::Modified,
             self.sheet_name(),
         );
         let mut fields = Vec::new();
-        for (place, fell, rose) in swaps.take(MOST_TOLD) {
+        for (place, fell, rose) in swaps {
             change.ranges.push(place);
             fields.push(FieldChange {
                 field: "takes priority".to_owned(),
-                old: Some(fell),
-                new: Some(rose),
+                old: Some(brief(new[fell])),
+                new: Some(brief(new[rose])),
             });
         }
-        change.ranges.sort_unstable();
         change.ranges.dedup();
         describe(&mut change, fields);
         (!change.ranges.is_empty()).then_some(change)
