@@ -64,6 +64,19 @@ fn a_row_just_past_a_total_is_flagged_and_one_inside_is_not() {
 }
 
 #[test]
+fn a_total_over_a_defined_name_can_miss_a_row_too() {
+    let (desk, old) = (Desk::new(), orders(8) + "Total | | | =SUM(Takings)");
+    let new = with_line(&old, 10, "K-900 | 5 | 2 | =B{r}*C{r}");
+    for (file, rows) in [("old.xlsx", &old), ("new.xlsx", &new)] {
+        desk.build(file, |workbook| {
+            fill(workbook.add_worksheet().set_name("S").unwrap(), rows);
+            workbook.define_name("Takings", "=S!$D$2:$D$9").unwrap();
+        });
+    }
+    assert_eq!(desk.edits(&[]), ["row added 10:10 outside_range"]);
+}
+
+#[test]
 fn references_that_stayed_behind_are_stale() {
     let old = orders(8) + "Top | =B9";
     assert_eq!(

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape};
-use xldiff_snapshot::{Cell, Cells, FormulaId};
+use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape, TokenKind, tokenize};
+use xldiff_snapshot::{Cell, Cells, FormulaId, Kind, Snapshot};
 
 use super::{MOST_NAMED, full_name};
 use crate::references::{Mapper, Target};
@@ -33,10 +33,49 @@ fn is_total(formula: &Formula) -> bool {
         "NPV(",
         "IRR(",
     ];
+    TOTALS
+        .iter()
+        .any(|name| formula.without_areas().contains(name))
+}
+
+fn has_block(formula: &Formula) -> bool {
     formula.references().any(|r| r.area.shape == Shape::Block)
-        && TOTALS
-            .iter()
-            .any(|name| formula.without_areas().contains(name))
+}
+
+/// The defined names that stand for ranges, by their sheet if they have one, in lower case.
+struct Names(HashMap<(Option<usize>, String), Formula>);
+
+impl Names {
+    fn of(snapshot: &Snapshot) -> Self {
+        let names = snapshot.objects_of(Kind::Name).filter_map(|(sheet, name)| {
+            let target = Formula::parse(name.fields.get("refers to")?, CellRef::default());
+            // One that is worked out, as with OFFSET, may well grow by itself.
+            let is_plain = has_block(&target) && !target.without_areas().contains('(');
+            is_plain.then(|| ((sheet, name.name.to_lowercase()), target))
+        });
+        Self(names.collect())
+    }
+
+    /// If a formula is a total, the formulas that hold its ranges: itself, and the names that it uses.
+    fn ranges_of<'a>(&'a self, formula: &'a Formula, sheet: usize) -> Vec<&'a Formula> {
+        if !is_total(formula) {
+            return Vec::new();
+        }
+        let words = tokenize(if self.0.is_empty() {
+            ""
+        } else {
+            formula.without_areas()
+        });
+        let named = words
+            .filter(|word| word.kind == TokenKind::Name)
+            .filter_map(|word| {
+                let find = |scope| self.0.get(&(scope, word.text.to_lowercase()));
+                find(Some(sheet)).or_else(|| find(None))
+            });
+        named
+            .chain(Some(formula).filter(|it| has_block(it)))
+            .collect()
+    }
 }
 
 fn edges(mapper: &Mapper<'_>, changes: &[Change]) -> Edges {
@@ -80,6 +119,7 @@ pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
     if edges.is_empty() {
         return;
     }
+    let names = Names::of(mapper.new);
     for (sheet, cells) in mapper
         .new
         .sheets
@@ -87,19 +127,26 @@ pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
         .map(|sheet| &sheet.cells)
         .enumerate()
     {
-        let totals: Vec<bool> = cells.formulas().iter().map(is_total).collect();
-        if !totals.contains(&true) {
+        let ranges: Vec<_> = cells
+            .formulas()
+            .iter()
+            .map(|it| names.ranges_of(it, sheet))
+            .collect();
+        if ranges.iter().all(Vec::is_empty) {
             continue;
         }
-        for cell in cells.iter() {
-            if let Some(formula) = cell.formula.filter(|id| totals[id.index()]) {
-                let total = Total {
-                    mapper,
-                    sheet,
-                    at: cell.at,
-                    formula,
-                };
-                total.flag_what_it_misses(&edges, changes);
+        for (at, formula) in cells
+            .iter()
+            .filter_map(|cell| Some((cell.at, cell.formula?)))
+        {
+            let total = Total {
+                mapper,
+                sheet,
+                at,
+                formula,
+            };
+            for holder in &ranges[formula.index()] {
+                total.flag_what_it_misses(holder, &edges, changes);
             }
         }
     }
@@ -118,9 +165,8 @@ impl Total<'_> {
         &self.mapper.new.sheets[sheet].cells
     }
 
-    fn flag_what_it_misses(&self, edges: &Edges, changes: &mut [Change]) {
-        let references = self.cells(self.sheet).formula(self.formula).references();
-        for reference in references.filter(|r| r.area.shape == Shape::Block) {
+    fn flag_what_it_misses(&self, holder: &Formula, edges: &Edges, changes: &mut [Change]) {
+        for reference in holder.references().filter(|r| r.area.shape == Shape::Block) {
             let target = self
                 .mapper
                 .vocabulary
