@@ -1,6 +1,6 @@
 //! Takes a sheet's columns, rows and cells from any encoding.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -66,6 +66,7 @@ pub struct SheetBuilder<'a> {
     /// Those of the text that the next cell will hold.
     next_runs: Option<TextRuns>,
     rich_values: Vec<(CellRef, Arc<Fields>)>,
+    rich_results: HashMap<u32, Value<TextId>>,
     addin_functions: BTreeSet<String>,
     rows: Vec<LineState>,
     columns: Vec<LineState>,
@@ -87,6 +88,7 @@ impl<'a> SheetBuilder<'a> {
             rich_text: Vec::new(),
             next_runs: None,
             rich_values: Vec::new(),
+            rich_results: HashMap::new(),
             addin_functions: BTreeSet::new(),
             rows: Vec::new(),
             columns: Vec::new(),
@@ -178,15 +180,22 @@ impl<'a> SheetBuilder<'a> {
         stored: Value<TextId>,
         has_formula: bool,
     ) -> Value<TextId> {
-        let values = self.context.rich_values;
-        match values
-            .get((number as usize).wrapping_sub(1))
-            .and_then(Option::as_ref)
-        {
-            Some(RichValue::Error(name)) if has_formula => Value::Error(self.cells.text(name)),
-            Some(RichValue::Content(fields)) if has_formula => {
-                let shown = fields.get("text").or(fields.get("type"));
-                Value::Text(self.cells.text(shown.unwrap_or_default()))
+        let known = self
+            .context
+            .rich_values
+            .get((number as usize).wrapping_sub(1));
+        match known.and_then(Option::as_ref) {
+            Some(value) if has_formula => {
+                *self
+                    .rich_results
+                    .entry(number)
+                    .or_insert_with(|| match value {
+                        RichValue::Error(name) => Value::Error(self.cells.text(name)),
+                        RichValue::Content(fields) => {
+                            let shown = fields.get("text").or(fields.get("type"));
+                            Value::Text(self.cells.text(shown.unwrap_or_default()))
+                        }
+                    })
             }
             Some(RichValue::Content(fields)) => {
                 self.rich_values.push((at, Arc::clone(fields)));
@@ -204,7 +213,7 @@ impl<'a> SheetBuilder<'a> {
     /// The value of the next cell, which refers to a shared string.
     #[inline]
     pub fn shared_text(&mut self, at: CellRef, index: usize) -> Value<TextId> {
-        self.next_runs = self.context.strings.runs.get(index).cloned().flatten();
+        self.next_runs = self.context.strings.runs.get(&index).cloned();
         self.cells.shared_text(index).map_or_else(
             || {
                 self.missing(format_args!(

@@ -110,11 +110,10 @@ impl RawStrings {
     }
 
     pub fn finish(mut self, styles: &Styles) -> SharedStrings {
-        let mut runs = Vec::new();
-        for (index, marks) in self.marked {
-            runs.resize(index, None);
-            runs.push(Some(self.fonts.runs(&marks, styles)));
-        }
+        let marked = self.marked.into_iter();
+        let runs = marked
+            .map(|(index, marks)| (index, self.fonts.runs(&marks, styles)))
+            .collect();
         SharedStrings {
             texts: Arc::new(self.texts),
             runs,
@@ -125,6 +124,6 @@ impl RawStrings {
 #[derive(Default)]
 pub struct SharedStrings {
     pub(super) texts: Arc<Texts>,
-    /// By the string's index, up to the last that has any.
-    pub(super) runs: Vec<Option<TextRuns>>,
+    /// By the string's index.
+    pub(super) runs: foldhash::HashMap<usize, TextRuns>,
 }

@@ -3,10 +3,12 @@
 //! Its place is the cells under it. Where the file also gives its size or position on the page, that
 //! is kept too: lines that come, go or grow change one of the two, and a person both.
 
-use xldiff_formula::{CellRef, Range};
-use xldiff_snapshot::{Fields, Object};
+use std::rc::Rc;
 
-use super::describe::{self, add_text};
+use xldiff_formula::{CellRef, Range};
+use xldiff_snapshot::Object;
+
+use super::describe;
 use super::secrets;
 use crate::package::Relationships;
 use crate::xml::Element;
@@ -18,7 +20,8 @@ pub fn cell_at(row: Option<i32>, column: Option<i32>) -> Option<Range> {
 #[derive(Clone, Default)]
 pub struct Placing {
     cells: Option<Range>,
-    fields: Fields,
+    /// Shared, since each member of a group starts with a copy.
+    fields: Vec<(&'static str, Rc<str>)>,
 }
 
 impl Placing {
@@ -47,54 +50,52 @@ impl Placing {
             cells: cells.filter(|_| position.is_none()),
             ..Self::default()
         };
-        add_text(&mut this.fields, "position", position.unwrap_or_default());
-        add_text(
-            &mut this.fields,
+        this.set("position", &position.unwrap_or_default());
+        this.set(
             "size",
-            measure("ext", "ext", ["cx", "cy"]).unwrap_or_default(),
+            &measure("ext", "ext", ["cx", "cy"]).unwrap_or_default(),
         );
         if anchor
             .child("clientData")
             .and_then(|it| it.flag("fPrintsWithSheet"))
             == Some(false)
         {
-            this.fields.text("printed", "no");
+            this.set("printed", "no");
         }
         this
+    }
+
+    fn set(&mut self, key: &'static str, value: &str) {
+        if !value.is_empty() {
+            self.fields.retain(|field| field.0 != key);
+            self.fields.push((key, value.into()));
+        }
     }
 
     /// A thing has all that its anchor and its groups say, unless it says otherwise itself.
     pub fn of_member(&self, thing: &Element, links: &Relationships) -> Self {
         let mut this = self.clone();
-        let mut set = |key: &str, value: &str| {
-            if !value.is_empty() {
-                this.fields.0.retain(|field| field.key != key);
-                this.fields.text(key, value);
-            }
+        this.set("macro", macro_name(thing.attr("macro").unwrap_or_default()));
+        let Some(properties) = thing.children.first().and_then(|it| it.child("cNvPr")) else {
+            return this;
         };
-        set("macro", macro_name(thing.attr("macro").unwrap_or_default()));
-        if let Some(properties) = thing.children.first().and_then(|it| it.child("cNvPr")) {
-            let link = properties
-                .child("hlinkClick")
-                .and_then(|it| links.by_id(it.attr("r:id")?));
-            set(
-                "link",
-                &link
-                    .map(|it| secrets::in_address(&it.target))
-                    .unwrap_or_default(),
-            );
-            set("alt text", &describe::text(properties, "descr"));
-            set("alt title", &describe::text(properties, "title"));
-            if properties.flag("hidden") == Some(true) {
-                set("hidden", "yes");
-            }
+        let click = properties.child("hlinkClick");
+        if let Some(link) = click.and_then(|it| links.by_id(it.attr("r:id")?)) {
+            this.set("link", &secrets::in_address(&link.target));
+        }
+        this.set("alt text", &describe::text(properties, "descr"));
+        this.set("alt title", &describe::text(properties, "title"));
+        if properties.flag("hidden") == Some(true) {
+            this.set("hidden", "yes");
         }
         this
     }
 
     pub fn apply(&self, object: &mut Object) {
         object.ranges.extend(self.cells);
-        object.fields.0.extend(self.fields.iter().cloned());
+        for (key, value) in &self.fields {
+            object.fields.text(key, value);
+        }
     }
 }
 

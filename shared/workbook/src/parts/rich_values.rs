@@ -33,7 +33,7 @@ impl Entry<'_> {
     }
 
     fn get(&self, key: &str) -> Option<&str> {
-        let mut pairs = self.structure.children("k").zip(self.value.children("v"));
+        let mut pairs = self.structure.children.iter().zip(self.value.children("v"));
         let (_, value) = pairs.find(|(name, _)| name.attr("n") == Some(key))?;
         Some(&value.text[..value.text.floor_char_boundary(1024)])
     }
