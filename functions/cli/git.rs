@@ -143,7 +143,8 @@ impl Scope {
         }
         let message = match install {
             true => {
-                "git diff now lists the edits in workbooks. git show and git log -p show their text; add --ext-diff for the edits."
+                "git diff now lists the edits in workbooks. \
+                 git show and git log -p show their text; add --ext-diff for the edits."
             }
             false => "The diff driver is removed.",
         };

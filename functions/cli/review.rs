@@ -35,7 +35,8 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trigger)]
     fail_on: Vec<String>,
     /// The review's greatest size. GitHub takes 65,536 characters in a comment
-    #[arg(long, default_value_t = 60_000, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(2000..))]
+    #[arg(long, default_value_t = 60_000, value_name = "BYTES")]
+    #[arg(value_parser = clap::value_parser!(u32).range(2000..))]
     max_bytes: u32,
     #[command(flatten)]
     diff: DiffArgs,

@@ -130,7 +130,10 @@ pub fn audit(snapshot: &Snapshot, password: Option<&str>, reveal: bool) -> Audit
     let graph = Graph::new(snapshot);
     audit.dependencies = dependencies(&graph, reveal);
     if let count @ 1.. = graph.unresolved_count() {
-        audit.unresolved.push(format!("{count} formulas use INDIRECT, OFFSET or an undefined name, and may reach other cells or files"));
+        audit.unresolved.push(format!(
+            "{count} formulas use INDIRECT, OFFSET or an undefined name, \
+             and may reach other cells or files"
+        ));
     }
     if snapshot
         .scripts

@@ -80,7 +80,10 @@ fn join_moves(pairs: &mut Vec<[Option<Blob>; 2]>) {
         let [Some(deleted), None] = &pairs[index] else {
             continue;
         };
-        let is_it = |pair: &[Option<Blob>; 2]| matches!(pair, [None, Some(added)] if added.name() == deleted.name());
+        let is_it = |pair: &[Option<Blob>; 2]| match pair {
+            [None, Some(added)] => added.name() == deleted.name(),
+            _ => false,
+        };
         if let Some(target) = pairs.iter().position(is_it) {
             pairs[target][0] = pairs[index][0].take();
         }

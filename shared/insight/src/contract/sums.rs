@@ -110,7 +110,8 @@ impl<'a> Tester<'a> {
                         .is_some_and(|text| Number::parse(text.trim().as_bytes()).is_some())
             };
             if let Some((at, _)) = found.cells.iter().find(|(_, value)| is_unsound(*value)) {
-                let problem = "it cannot be summed: this is an error, a number stored as text, or a formula with no stored result";
+                let problem = "it cannot be summed: this is an error, a number stored as text, \
+                               or a formula with no stored result";
                 return self.faults.push(Fault::at(
                     Rule::Balance,
                     (found.sheet, *at),
