@@ -171,6 +171,80 @@ fn a_sort_is_one_edit_and_an_edit_within_it_another() {
 }
 
 #[test]
+fn one_of_two_lists_side_by_side_is_sorted_alone() {
+    let rates: Vec<String> = (1..=20)
+        .map(|n| format!("Zone {n} | {}", n * 7 % 23))
+        .collect();
+    let orders: Vec<String> = orders(20).lines().skip(1).map(str::to_owned).collect();
+    let sorted = |list: &[String]| {
+        let mut list = list.to_vec();
+        list.sort_by_key(|line| {
+            line.split('|')
+                .nth(1)
+                .unwrap()
+                .trim()
+                .parse::<u32>()
+                .unwrap()
+        });
+        list
+    };
+    let beside = |left: &[String], right: &[String]| {
+        let lines = left
+            .iter()
+            .zip(right)
+            .map(|(a, b)| format!("{a} | | {b}\n"));
+        lines.collect::<String>()
+    };
+    let old = beside(&orders, &rates);
+    assert_eq!(
+        edits(&old, &beside(&sorted(&orders), &rates), &[]),
+        ["range reordered A1:C20"]
+    );
+    let new = beside(&orders, &sorted(&rates)).replace("K-004 | 48", "K-004 | 49");
+    assert_eq!(
+        edits(&old, &new, &[]),
+        ["range reordered F1:G20", "value_hardcoded modified B4"]
+    );
+}
+
+#[test]
+fn values_that_trade_places_out_of_order_are_no_sort() {
+    let rates = |rates: [u32; 6]| {
+        (1..)
+            .zip(rates)
+            .map(|(n, rate)| format!("Zone {n} | North | {rate}\n"))
+            .collect::<String>()
+    };
+    let found = edits(&rates([5, 9, 2, 7, 4, 8]), &rates([9, 2, 7, 4, 8, 5]), &[]);
+    assert!(
+        found.iter().all(|edit| !edit.contains("reordered")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_block_that_was_moved_and_formatted_anew_is_two_edits() {
+    let desk = Desk::new();
+    for (file, top, code) in [("old.xlsx", 1, "0"), ("new.xlsx", 5, "0%")] {
+        desk.build(file, |workbook| {
+            let sheet = fill(workbook.add_worksheet().set_name("S").unwrap(), &orders(8));
+            for (row, fee) in (top..).zip(["Bank", "Audit", "Legal"]) {
+                sheet
+                    .write_with_format(row, 5, fee, &Format::new().set_bold())
+                    .unwrap();
+                sheet
+                    .write_with_format(row, 6, row - top + 40, &Format::new().set_num_format(code))
+                    .unwrap();
+            }
+        });
+    }
+    assert_eq!(
+        desk.edits(&[]),
+        ["range moved F6:G8", "format modified G6:G8"]
+    );
+}
+
+#[test]
 fn a_named_key_decides_what_is_the_same_row() {
     let (old, new) = (orders(8), orders(8).replace("K-004", "K-444"));
     assert_eq!(edits(&old, &new, &[]), ["value_hardcoded modified A5"]);

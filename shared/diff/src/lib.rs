@@ -1,7 +1,8 @@
 //! Compares two snapshots, and says what a person changed.
 //!
 //! The stages, each in its file: pair the `sheets`; `align` rows and columns by `fingerprint`; find
-//! `blocks` that were cut and pasted; `refine` where inserts and deletes sit among equal lines; then
+//! `blocks` that were cut and pasted, and `lists` that were sorted on their own; `refine`
+//! where inserts and deletes sit among equal lines; then
 //! compare `cells`, `formats`, `objects` and `scripts` through that alignment, with `references`
 //! mapped as Excel would; last, turn what differs into `entries` with `flags` and `groups`.
 
@@ -20,6 +21,7 @@ mod ignore;
 mod impact;
 mod keys;
 mod line_states;
+mod lists;
 mod objects;
 mod options;
 mod patch;
@@ -76,6 +78,11 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     let mut vocabulary = Vocabulary::new(old, new);
     if options.align {
         vocabulary.learn_renames(old, new, &alignment);
+    }
+    if let Some(narrowed) =
+        lists::without_partial_sorts(&Mapper::new(old, new, &alignment, &vocabulary, options))
+    {
+        alignment = narrowed;
     }
     let differences = |alignment: &Alignment| -> Vec<cells::Differences> {
         let mapper = Mapper::new(old, new, alignment, &vocabulary, options);

@@ -156,7 +156,7 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
     let [rows, columns] = Axis::BOTH.map(|axis| line_map(changes, axis));
     let blocks: Vec<&Change> = changes
         .iter()
-        .filter(|change| change.category == Category::Range)
+        .filter(|change| (change.category, change.action) == (Category::Range, Action::Moved))
         .collect();
     let place = |at: CellRef| match blocks.iter().find(|block| block.old_ranges[0].contains(at)) {
         Some(block) => {

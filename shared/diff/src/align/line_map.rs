@@ -157,12 +157,15 @@ impl LineMap {
     /// The old line that had a new line's content.
     #[inline]
     pub fn backward(&self, new: u32) -> Option<u32> {
-        find(&self.sorted_by_new, new).or_else(|| {
-            let segment = self
-                .by_new
-                .get(self.by_new.partition_point(|s| s.new_end() <= new))?;
-            Some(segment.old + new.checked_sub(segment.new)?)
-        })
+        find(&self.sorted_by_new, new).or_else(|| self.slot_backward(new))
+    }
+
+    #[inline]
+    pub(crate) fn slot_backward(&self, new: u32) -> Option<u32> {
+        let segment = self
+            .by_new
+            .get(self.by_new.partition_point(|s| s.new_end() <= new))?;
+        Some(segment.old + new.checked_sub(segment.new)?)
     }
 
     /// What Excel makes of a reference to a span: it grows by what is inserted within it, shrinks

@@ -13,7 +13,7 @@ use crate::cells::{Difference, Differences};
 use crate::references::Mapper;
 use crate::structure::Structure;
 use crate::{Action, Category, Change, PartOf, SheetPair};
-use crate::{flags, formats, groups, line_states, objects, refresh, scripts, sheets};
+use crate::{flags, formats, groups, line_states, lists, objects, refresh, scripts, sheets};
 
 /// `found` has the differences of each pair of sheets.
 pub(crate) fn all(
@@ -69,8 +69,16 @@ fn of_pair<'a>(
     differences: &[Difference],
     labels: &(impl Fn(usize) -> &'a Labels<'a> + Sync),
 ) -> (Vec<Change>, Vec<String>) {
-    let structure = Structure::new(mapper, pair, differences);
-    let mut changes = cells::edits(mapper, pair, differences, &structure, labels);
+    let mut differences = differences.to_vec();
+    let (sorts, sorted) = lists::take_sorts(mapper, pair, &mut differences);
+    let structure = Structure::new(mapper, pair, &differences);
+    let mut changes = cells::edits(mapper, pair, &differences, &structure, labels);
+    changes.extend(sorted.iter().filter_map(|it| cells::sorted(mapper, it)));
+    changes.extend(
+        sorts
+            .iter()
+            .map(|sort| sort.entry(&mapper.new.sheets[pair.new].name)),
+    );
     let mut warnings = Vec::new();
     for mut change in structure.changes(mapper, pair) {
         flags::on_lines(mapper, pair, &mut change);
@@ -78,10 +86,26 @@ fn of_pair<'a>(
     }
     let mut others = objects::compare(mapper, Some(pair.old), Some(pair.new));
     others.extend(formats::compare(mapper, pair, &mut warnings));
-    others.extend(formats::rich_text::compare(mapper, pair));
+
     others.extend(line_states::compare(mapper, pair));
     for change in others.iter_mut().filter(|change| change.is_edit()) {
-        change.part_of = carrier(mapper, pair, &structure, change);
+        let was_sorted = |&range: &Range| {
+            sorts
+                .iter()
+                .any(|it| it.carried_formats(mapper, pair, range))
+        };
+        let is_sorted_format = change.category == Category::Format
+            && !change.ranges.is_empty()
+            && change.ranges.iter().all(was_sorted);
+        change.part_of =
+            carrier(mapper, pair, &structure, change).or(is_sorted_format.then_some(PartOf::Range));
+    }
+    // These compare each cell with its old self, wherever that was.
+    others.extend(formats::blocks::compare(mapper, pair));
+    for mut change in formats::rich_text::compare(mapper, pair) {
+        let lines = change.ranges.iter().map(|&range| structure.came(range));
+        change.part_of = lines.reduce(|a, b| b.and(a)).flatten();
+        others.push(change);
     }
     cells::fold_stand_ins(&mut changes, &others);
     changes.extend(others);

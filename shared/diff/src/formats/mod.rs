@@ -1,5 +1,6 @@
 //! Compares how cells look, band by band, so that a million formatted rows cost one step.
 
+pub(crate) mod blocks;
 mod looks;
 pub(crate) mod rich_text;
 

@@ -12,6 +12,9 @@ use crate::{Action, Category, Change, FieldChange, Place, SheetPair};
 
 const LONGEST_QUOTE: usize = 40;
 
+/// The words of a font that went, and those that came.
+type FontChange = [Option<String>; 2];
+
 /// A cell with typed text.
 struct Text<'a> {
     text: &'a str,
@@ -37,7 +40,7 @@ impl<'a> Text<'a> {
     }
 
     /// Each way in which a run stands out from its cell, and the first run that does so.
-    fn accents(&self) -> BTreeMap<[Option<String>; 2], &'a TextRun> {
+    fn accents(&self) -> BTreeMap<FontChange, &'a TextRun> {
         let accent = |run: &'a TextRun| {
             Some((
                 facet_change("font", [self.cell_font, &run.font], None)?,
@@ -48,9 +51,9 @@ impl<'a> Text<'a> {
     }
 
     /// Names each change after the characters that it concerns.
-    fn fields(&self, changes: Vec<((u32, u32), [Option<String>; 2])>) -> Vec<FieldChange> {
+    fn fields(&self, changes: Vec<((u32, u32), FontChange)>) -> Vec<FieldChange> {
         let characters: Vec<char> = self.text.chars().collect();
-        let field = |((start, end), [old, new]): ((u32, u32), [_; 2])| {
+        let field = |((start, end), [old, new]): ((u32, u32), FontChange)| {
             let piece = characters
                 .get(start as usize..end as usize)
                 .unwrap_or_default();
