@@ -1,8 +1,10 @@
 //! The command line, run as a user runs it.
 
+mod alignment;
 mod analyses;
 mod compare;
 mod contract;
+mod flags;
 mod git;
 mod outside_cells;
 mod snapshots;

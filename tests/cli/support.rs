@@ -185,3 +185,17 @@ impl Desk {
         files
     }
 }
+
+/// The edits between two versions of one sheet.
+pub fn edits(old: &str, new: &str, options: &[&str]) -> Vec<String> {
+    let desk = Desk::new();
+    desk.book("old.xlsx", &[("S", old)]);
+    desk.book("new.xlsx", &[("S", new)]);
+    desk.edits(options)
+}
+
+pub fn with_line(rows: &str, at: usize, line: &str) -> String {
+    let mut lines: Vec<&str> = rows.lines().collect();
+    lines.insert(at - 1, line);
+    lines.join("\n") + "\n"
+}

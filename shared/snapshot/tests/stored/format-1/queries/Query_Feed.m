@@ -1,0 +1,1 @@
+Web.Contents("https://example.com/?token=********")

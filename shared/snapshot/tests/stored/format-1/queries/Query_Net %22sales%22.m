@@ -1,0 +1,6 @@
+[ Description = "a = b;" ]
+let
+    // one; two
+    Source = Sql.Database("db;1", "x")
+in
+    Source
