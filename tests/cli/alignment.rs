@@ -82,7 +82,14 @@ fn one_of_two_lists_side_by_side_is_sorted_alone() {
     let old = beside(&orders, &rates);
     assert_eq!(
         edits(&old, &beside(&sorted(&orders), &rates), &[]),
-        ["range reordered A1:C20"]
+        ["range reordered A1:D20"]
+    );
+    let (up, mut down) = (sorted(&orders), sorted(&orders));
+    down.reverse();
+    down[7] = down[7].replace(" | =", "1 | =");
+    assert_eq!(
+        edits(&beside(&up, &rates), &beside(&down, &rates), &[]),
+        ["range reordered A1:D20", "value_hardcoded modified C8"]
     );
     let new = beside(&orders, &sorted(&rates)).replace("K-004 | 48", "K-004 | 49");
     assert_eq!(
@@ -109,7 +116,7 @@ fn values_that_trade_places_out_of_order_are_no_sort() {
 #[test]
 fn a_block_that_was_moved_and_formatted_anew_is_two_edits() {
     let desk = Desk::new();
-    for (file, top, code) in [("old.xlsx", 1, "0"), ("new.xlsx", 5, "0%")] {
+    let build = |file, top: u32, code: &str| {
         desk.build(file, |workbook| {
             let sheet = fill(workbook.add_worksheet().set_name("S").unwrap(), &orders(8));
             for (row, fee) in (top..).zip(["Bank", "Audit", "Legal"]) {
@@ -120,12 +127,18 @@ fn a_block_that_was_moved_and_formatted_anew_is_two_edits() {
                     .write_with_format(row, 6, row - top + 40, &Format::new().set_num_format(code))
                     .unwrap();
             }
-        });
+        })
+    };
+    build("old.xlsx", 1, "0%");
+    build("new.xlsx", 5, "0%");
+    assert_eq!(desk.edits(&[]), ["range moved F6:G8"]);
+    for code in ["0.0", "General"] {
+        build("new.xlsx", 5, code);
+        assert_eq!(
+            desk.edits(&[]),
+            ["range moved F6:G8", "format modified G6:G8"]
+        );
     }
-    assert_eq!(
-        desk.edits(&[]),
-        ["range moved F6:G8", "format modified G6:G8"]
-    );
 }
 
 #[test]
@@ -242,5 +255,16 @@ fn numbers_within_the_tolerance_align() {
             &["--tolerance", "0.001"]
         ),
         ["row added 6:6"]
+    );
+}
+
+#[test]
+fn a_line_that_took_part_in_a_sort_is_never_also_removed() {
+    let old = "5\n\n\n\n\n=A1+A1\n2\n4\n\n1\n=A1+B1\n=A1+A1\n3\n0";
+    let new = "5\n\n\n\n\n3\n=A1+B1\n\n2\n\n0\n=A1+A1\n1\n4\n=A1+A1 | | | 4546";
+    let found = edits(old, new, &[]);
+    assert!(
+        !found.contains(&"row removed 11:11".to_owned()),
+        "{found:?}"
     );
 }

@@ -1,5 +1,7 @@
 //! The risks that `compare` flags.
 
+use rust_xlsxwriter::{Table, TableColumn};
+
 use crate::support::{Desk, edits, fill, orders, with_line};
 
 #[test]
@@ -82,5 +84,35 @@ fn a_number_typed_just_above_a_total_is_flagged() {
     assert_eq!(
         edits(&old, &new, &[]),
         ["value_hardcoded added D10 outside_range"]
+    );
+}
+
+#[test]
+fn a_columns_name_that_another_column_took_is_a_stale_reference() {
+    let desk = Desk::new();
+    for (file, headers) in [
+        ("old.xlsx", ["SKU", "Units", "Price"]),
+        ("new.xlsx", ["SKU", "Price", "Units"]),
+    ] {
+        desk.build(file, |workbook| {
+            let sheet = fill(
+                workbook.add_worksheet(),
+                &(orders(8) + "\n=SUM(Sales[Units])"),
+            );
+            let columns = headers.map(|header| TableColumn::new().set_header(header));
+            sheet
+                .add_table(
+                    0,
+                    0,
+                    8,
+                    2,
+                    &Table::new().set_name("Sales").set_columns(&columns),
+                )
+                .unwrap();
+        });
+    }
+    assert!(
+        desk.edits(&[])
+            .contains(&"formula modified A11 stale_reference".to_owned())
     );
 }

@@ -141,27 +141,38 @@ fn the_order_of_conditional_formats_counts_only_where_they_overlap() {
     assert_eq!(swapped("C2:C9"), [""; 0]);
 }
 
-#[test]
-fn a_value_typed_beside_a_querys_columns_is_no_part_of_its_refresh() {
+/// What compare says of a query's table, in A:C, whose last column is a person's own.
+fn refreshed(old: &str, new: &str) -> String {
     let desk = Desk::new();
-    let table = "name: Orders\nsheet: S\nrange: A1:C4\ncolumn: SKU\ncolumn: Units\ncolumn: Note\n\
-        connection: Warehouse\nown column: Note\n";
-    for (folder, units, note) in [("old", 5, "late"), ("new", 6, "paid")] {
-        let rows = format!("SKU | Units | Note\nK-1 | {units} | new\nK-2 | 7 | {note}\nK-3 | 9");
-        desk.book("book.xlsx", &[("S", &rows)]);
+    for (folder, rows) in [("old", old), ("new", new)] {
+        desk.book("book.xlsx", &[("S", rows)]);
         desk.run(&["flatten", "book.xlsx", "-o", folder]);
+        let headers = rows.lines().next().unwrap().split(" | ");
+        let columns: String = headers.map(|name| format!("column: {name}\n")).collect();
+        let table = format!(
+            "name: Orders\nsheet: S\nrange: A1:C{}\n{columns}connection: Warehouse\nown column: Note\n",
+            rows.lines().count()
+        );
         desk.write(
             &format!("{folder}/tables/Table_Orders.definition.txt"),
             table,
         );
     }
-    insta::assert_snapshot!(desk.run(&["compare", "old", "new"]).out, @r#"
+    desk.run(&["compare", "old", "new"]).out
+}
+
+#[test]
+fn what_a_person_types_in_a_querys_table_is_no_part_of_its_refresh() {
+    let old = "SKU | Units | Note\nK-1 | 5 | new\nK-2 | 7 | late\nK-3 | 9\n";
+    let new = old.replace('5', "6").replace("late", "paid") + "K-4 | 2\nK-5 | 3";
+    insta::assert_snapshot!(refreshed(old, &new), @r#"
     S
-      query  "Orders" at A1:C4 refreshed: 1 cell changed (B2: 5 → 6)
+      query  "Orders" at A1:C6 refreshed: 2 rows added, 1 cell changed (B2: 5 → 6)
       C3     K-2 · Note: "late" → "paid"
 
     2 edits.
     "#);
+    assert!(refreshed(old, &old.replace("Units", "Pieces")).ends_with("\"Pieces\"\n\n1 edit.\n"));
 }
 
 #[test]
@@ -296,5 +307,31 @@ fn a_header_that_is_typed_over_is_one_edit_though_its_table_follows() {
     );
     assert!(
         edits(("Units", TableFunction::Max)).contains(&"table modified A1:C10 Table1".to_owned())
+    );
+}
+
+#[test]
+fn a_drawing_that_is_turned_or_brought_to_the_front_is_an_edit() {
+    let arrow = "Arrow\trange: B2:C4\ttype: right arrow";
+    let turned = snapshots_with(
+        "sheets/01.S.shapes.txt",
+        [arrow, &format!("{arrow}\trotation: 180°")],
+    );
+    assert_eq!(
+        turned.edits_between("old", "new", &[]),
+        ["shape modified B2:C4 Arrow"]
+    );
+
+    let stacked = |new: &str| {
+        let old = "stacking\tdrawing: Plan\tdrawing: Actual";
+        snapshots_with("sheets/01.S.settings.txt", [old, new]).edits_between("old", "new", &[])
+    };
+    assert_eq!(
+        stacked("stacking\tdrawing: Actual\tdrawing: Plan"),
+        ["sheet modified"]
+    );
+    assert_eq!(
+        stacked("stacking\tdrawing: Plan\tdrawing: Logo\tdrawing: Actual"),
+        [""; 0]
     );
 }

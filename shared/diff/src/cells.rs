@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use xldiff_formula::{CellRef, Range};
 use xldiff_snapshot::{Cell, Cells, FillKind, Row};
 
+use crate::lists::{self, ListSort};
 use crate::references::{Mapper, Verdict};
 use crate::{Place, SheetPair};
 
@@ -22,6 +23,8 @@ pub(crate) struct Difference {
 #[derive(Debug, Default)]
 pub(crate) struct Differences {
     pub list: Vec<Difference>,
+    /// The lists that were sorted on their own. What differs within them is theirs, and not in `list`.
+    pub sorts: Vec<ListSort>,
     /// How many formulas the spreadsheet program rewrote by itself.
     pub shifted: usize,
     /// How many numbers differ within the tolerance.
@@ -73,7 +76,9 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Differences {
         found.reduce(Differences::default, Differences::merged)
     };
     let from_old = over(old, &|row, found| old_row(mapper, pair, row, found));
-    from_old.merged(over(new, &|row, found| new_row(mapper, pair, row, found)))
+    let mut found = from_old.merged(over(new, &|row, found| new_row(mapper, pair, row, found)));
+    found.sorts = lists::take_sorts(mapper, pair, &mut found.list);
+    found
 }
 
 fn old_row(mapper: &Mapper<'_>, pair: &SheetPair, row: Row<'_>, found: &mut Differences) {

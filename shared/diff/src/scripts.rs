@@ -17,6 +17,12 @@ fn has_code(script: &Script) -> bool {
     script.code.is_none() || body(script).any(|line| !line.starts_with("Option "))
 }
 
+/// Whether three quarters of the lines of each are in the other.
+fn is_mostly(old: &Script, new: &Script) -> bool {
+    let [old, new] = [old, new].map(|script| BTreeSet::from_iter(body(script)));
+    4 * old.intersection(&new).count() >= 3 * old.len().max(new.len())
+}
+
 /// The names of a module's `Sub`s, which are what Excel calls macros.
 fn macros(script: &Script) -> impl Iterator<Item = &str> {
     body(script).filter_map(|line| {
@@ -71,13 +77,19 @@ pub(crate) fn compare(old: &Snapshot, new: &Snapshot) -> Vec<Change> {
         .iter()
         .map(|script| (olds.remove(&key(script)), Some(script)))
         .collect();
+    const MOST_TRIES: usize = 10_000;
+    let mut tries = 0;
     for before in olds.into_values() {
-        let is_renamed = |after: &Script| {
-            after.kind == before.kind && has_code(after) && body(after).eq(body(before))
+        let mut is_renamed = |after: &Script| {
+            tries += 1;
+            tries <= MOST_TRIES
+                && after.kind == before.kind
+                && has_code(after)
+                && is_mostly(before, after)
         };
         match pairs
             .iter_mut()
-            .find(|(old, new)| old.is_none() && new.is_some_and(is_renamed))
+            .find(|(old, new)| old.is_none() && new.is_some_and(&mut is_renamed))
         {
             Some(pair) => pair.0 = Some(before),
             None => pairs.push((Some(before), None)),

@@ -57,6 +57,8 @@ enum Edit {
     Delete(Axis, u32, u32),
     Move(Axis, u32, u32),
     Sort(u32, u32),
+    /// Of the first so many columns, by the first.
+    SortList(u32),
     Cut(CellRef, u32, u32),
     Type(CellRef, Option<String>),
 }
@@ -98,6 +100,21 @@ fn edited(mut grid: Grid, edit: &Edit) -> Grid {
                 row
             })
         }),
+        Edit::SortList(width) => {
+            let mut rows = Vec::from_iter(0..25);
+            rows.sort_by_key(|&row| {
+                grid.get(&CellRef::new(row, 0))
+                    .and_then(|it| it.parse::<u32>().ok())
+                    .unwrap_or(u32::MAX)
+            });
+            rearranged(
+                &grid,
+                &|at| match rows.iter().position(|&row| row == at.row) {
+                    Some(row) if at.col < width => Some(CellRef::new(row as u32, at.col)),
+                    _ => Some(at),
+                },
+            )
+        }
         Edit::Cut(corner, rows, cols) => {
             let block = Range::new(corner, CellRef::new(corner.row + 2, corner.col + 1));
             rearranged(&grid, &|at| {
@@ -166,7 +183,20 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
                 at.col - from.col + to.col,
             ))
         }
-        None => Some(CellRef::new(*rows.get(&at.row)?, *columns.get(&at.col)?)),
+        None => {
+            let to = CellRef::new(*rows.get(&at.row)?, *columns.get(&at.col)?);
+            let sorts = changes.iter().filter(|it| {
+                (it.category, it.action) == (Category::Range, Action::Reordered)
+                    && it.ranges[0].contains(to)
+            });
+            let mut order = sorts.flat_map(|sort| &sort.data().unwrap().order);
+            Some(CellRef::new(
+                order
+                    .find(|it| it.0 == at.row + 1)
+                    .map_or(to.row, |it| it.1 - 1),
+                to.col,
+            ))
+        }
     };
     let went = |change: &&Change| {
         change.action == Action::Removed
@@ -234,6 +264,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         2 => (line(), 1..3u32).prop_map(|((axis, at, _), count)| Edit::Delete(axis, at, count)),
         2 => line().prop_map(|(axis, from, to)| Edit::Move(axis, from, to)),
         1 => (0..10u32, 0..11u32).prop_map(|(top, salt)| Edit::Sort(top, salt)),
+        1 => (1..4u32).prop_map(Edit::SortList),
         1 => (cell(20, 6), 0..5u32, 0..3u32).prop_map(|(corner, rows, cols)| Edit::Cut(corner, rows, cols)),
         5 => (cell(26, 7), prop::option::of(content(9000))).prop_map(|(at, content)| Edit::Type(at, content)),
     ]

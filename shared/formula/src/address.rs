@@ -218,6 +218,21 @@ impl Range {
         (first.row <= last.row && first.col <= last.col).then_some(Range { first, last })
     }
 
+    /// What is left of it around a hole, in up to four rectangles.
+    pub fn without(mut self, hole: Range) -> Vec<Range> {
+        let Some(cut) = self.intersection(hole) else {
+            return vec![self];
+        };
+        let mut rest = Vec::new();
+        for axis in Axis::BOTH {
+            let ((first, last), (from, to)) = (self.span(axis), cut.span(axis));
+            rest.extend((first < from).then(|| self.with_span(axis, (first, from - 1))));
+            rest.extend((to < last).then(|| self.with_span(axis, (to + 1, last))));
+            self = self.with_span(axis, (from, to));
+        }
+        rest
+    }
+
     /// The smallest rectangle around both.
     pub fn union(self, other: Range) -> Range {
         Range {

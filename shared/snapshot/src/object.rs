@@ -30,7 +30,7 @@ pub enum Kind {
 
     // On a sheet, known by their names. The ranges say where they are.
     Print,
-    /// Like a picture or a chart, it may have a `size` and a `position`: `12.7 x 7.6 cm`.
+    /// Like a picture or a chart, it may have `follows cells`, and measures such as `size: 12.7 x 7.6 cm`.
     Shape,
     Image,
     /// The output of a query that is not a table. `connection` names its source.

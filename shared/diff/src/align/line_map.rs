@@ -88,6 +88,19 @@ impl LineMap {
         Self::new(self.axis, segments, self.sorts.clone())
     }
 
+    /// Whether each sort still fills exactly the slots of its own lines.
+    pub(crate) fn holds_its_sorts(&self) -> bool {
+        let mut slots: Vec<_> = self
+            .sorted_by_old
+            .iter()
+            .map(|&(old, _)| self.slot(old))
+            .collect();
+        slots.sort_unstable();
+        slots
+            .into_iter()
+            .eq(self.sorted_by_new.iter().map(|&(new, _)| Some(new)))
+    }
+
     #[inline]
     pub fn is_identity(&self) -> bool {
         matches!(self.by_old[..], [only] if only.len == self.axis.size()) && self.sorts.is_empty()

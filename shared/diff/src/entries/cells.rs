@@ -33,30 +33,16 @@ fn side(snapshot: &Snapshot, place: Option<Place>) -> Side<'_> {
     Some((sheet, content(&snapshot.sheets[sheet].cells, at)?))
 }
 
-/// A cell that holds another row's content after a sort of its list.
-pub(super) fn sorted(mapper: &Mapper<'_>, difference: &Difference) -> Option<Change> {
-    let ((_, from), (sheet, at)) = difference.old.zip(difference.new)?;
-    let (old, new) = (
-        side(mapper.old, difference.old),
-        side(mapper.new, difference.new),
-    );
-    Some(Change {
-        old_cell: (from != at).then_some(from),
-        part_of: Some(PartOf::Range),
-        ..cell_entry(mapper, &mapper.new.sheets[sheet].name, old, new, at)
-    })
-}
-
 /// `labels` gives those of a new sheet.
-pub(super) fn edits<'a>(
+pub(super) fn edits<'a, 'd>(
     mapper: &Mapper<'_>,
     pair: &SheetPair,
-    differences: &[Difference],
+    differences: impl Iterator<Item = &'d Difference>,
     structure: &Structure,
     labels: impl Fn(usize) -> &'a Labels<'a>,
 ) -> Vec<Change> {
     let name = mapper.new.sheets[pair.new].name.as_str();
-    let (mut changes, mut fills) = (Vec::with_capacity(differences.len()), Vec::new());
+    let (mut changes, mut fills) = (Vec::with_capacity(differences.size_hint().0), Vec::new());
     for difference in differences {
         let (mut old, mut new) = (
             side(mapper.old, difference.old),

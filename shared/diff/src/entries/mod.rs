@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use xldiff_formula::Range;
 use xldiff_snapshot::{Labels, Snapshot};
 
-use crate::cells::{Difference, Differences};
+use crate::cells::Differences;
 use crate::references::Mapper;
 use crate::structure::Structure;
 use crate::{Action, Category, Change, PartOf, SheetPair};
-use crate::{flags, formats, groups, line_states, lists, objects, refresh, scripts, sheets};
+use crate::{flags, formats, groups, line_states, objects, refresh, scripts, sheets};
 
 /// `found` has the differences of each pair of sheets.
 pub(crate) fn all(
@@ -36,7 +36,7 @@ pub(crate) fn all(
     let labels =
         |sheet: usize| labels[sheet].get_or_init(|| Labels::new(&new.sheets[sheet], new.calendar));
     let of_pairs: Vec<(Vec<Change>, Vec<String>)> = (alignment.pairs().par_iter().zip(found))
-        .map(|(pair, found)| of_pair(mapper, pair, &found.list, &labels))
+        .map(|(pair, found)| of_pair(mapper, pair, found, &labels))
         .collect();
     for (mut more, mut warned) in of_pairs {
         groups::shift_past(&mut more, changes.len());
@@ -58,6 +58,10 @@ pub(crate) fn all(
     changes.extend(objects::compare(mapper, None, None));
     changes.extend(formats::of_workbook(old, new));
     changes.extend(scripts::compare(old, new));
+    // Whatever else holds, a difference must never read as no change.
+    if !changes.iter().any(Change::is_edit) {
+        changes.iter_mut().for_each(|change| change.part_of = None);
+    }
     flags::on_deletions(mapper, found, &mut changes);
     flags::on_additions(mapper, &mut changes);
     changes
@@ -66,14 +70,15 @@ pub(crate) fn all(
 fn of_pair<'a>(
     mapper: &Mapper<'_>,
     pair: &SheetPair,
-    differences: &[Difference],
+    found: &Differences,
     labels: &(impl Fn(usize) -> &'a Labels<'a> + Sync),
 ) -> (Vec<Change>, Vec<String>) {
-    let mut differences = differences.to_vec();
-    let (sorts, sorted) = lists::take_sorts(mapper, pair, &mut differences);
-    let structure = Structure::new(mapper, pair, &differences);
-    let mut changes = cells::edits(mapper, pair, &differences, &structure, labels);
-    changes.extend(sorted.iter().filter_map(|it| cells::sorted(mapper, it)));
+    let (structure, sorts) = (Structure::new(mapper, pair, &found.list), &found.sorts);
+    let differences = found
+        .list
+        .iter()
+        .chain(sorts.iter().flat_map(|sort| &sort.edits));
+    let mut changes = cells::edits(mapper, pair, differences, &structure, labels);
     changes.extend(
         sorts
             .iter()
@@ -84,28 +89,13 @@ fn of_pair<'a>(
         flags::on_lines(mapper, pair, &mut change);
         changes.push(change);
     }
-    let mut others = objects::compare(mapper, Some(pair.old), Some(pair.new));
-    others.extend(formats::compare(mapper, pair, &mut warnings));
-
+    let mut others = formats::compare(mapper, pair, &mut warnings);
+    formats::carried::settle(mapper, pair, sorts, &mut others);
+    others.extend(formats::rich_text::compare(mapper, pair, sorts));
+    others.extend(objects::compare(mapper, Some(pair.old), Some(pair.new)));
     others.extend(line_states::compare(mapper, pair));
     for change in others.iter_mut().filter(|change| change.is_edit()) {
-        let was_sorted = |&range: &Range| {
-            sorts
-                .iter()
-                .any(|it| it.carried_formats(mapper, pair, range))
-        };
-        let is_sorted_format = change.category == Category::Format
-            && !change.ranges.is_empty()
-            && change.ranges.iter().all(was_sorted);
-        change.part_of =
-            carrier(mapper, pair, &structure, change).or(is_sorted_format.then_some(PartOf::Range));
-    }
-    // These compare each cell with its old self, wherever that was.
-    others.extend(formats::blocks::compare(mapper, pair));
-    for mut change in formats::rich_text::compare(mapper, pair) {
-        let lines = change.ranges.iter().map(|&range| structure.came(range));
-        change.part_of = lines.reduce(|a, b| b.and(a)).flatten();
-        others.push(change);
+        change.part_of = carrier(pair, &structure, change);
     }
     cells::fold_stand_ins(&mut changes, &others);
     changes.extend(others);
@@ -117,34 +107,12 @@ fn of_pair<'a>(
     (changes, warnings)
 }
 
-/// The row, column or block that an object or a format came or went with.
-fn carrier(
-    mapper: &Mapper<'_>,
-    pair: &SheetPair,
-    structure: &Structure,
-    change: &Change,
-) -> Option<PartOf> {
-    let in_block = |range: Range| {
-        let encloses = |block: &crate::Block| {
-            let left = pair
-                .range(block.old)
-                .filter(|_| block.old_sheet == pair.old);
-            (block.new_sheet == pair.new && block.new.encloses(range))
-                || left.is_some_and(|left| left.encloses(range))
-        };
-        mapper
-            .alignment
-            .blocks()
-            .iter()
-            .any(encloses)
-            .then_some(PartOf::Range)
-    };
+/// The row or column that an object or a format came or went with.
+fn carrier(pair: &SheetPair, structure: &Structure, change: &Change) -> Option<PartOf> {
     let of_range = |&range: &Range| match (change.category, change.action) {
         (Category::Format, _) => structure.came(range).or_else(|| {
             let before = pair.backward(range.first).zip(pair.backward(range.last));
-            before
-                .and_then(|(first, last)| structure.went(Range::new(first, last)))
-                .or_else(|| in_block(range))
+            before.and_then(|(first, last)| structure.went(Range::new(first, last)))
         }),
         (Category::Chart | Category::Pivot | Category::Table | Category::Shape, _) => None,
         (Category::Image, _) if change.name().is_some() => None,

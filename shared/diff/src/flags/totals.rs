@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape, TokenKind, tokenize};
+use xldiff_formula::{Area, Axis, CellRef, Formula, Prefix, Range, Shape, TokenKind, tokenize};
 use xldiff_snapshot::{Cell, Cells, FormulaId, Kind, Snapshot};
 
 use super::{MOST_NAMED, full_name};
@@ -57,7 +57,12 @@ impl Names {
     }
 
     /// If a formula is a total, the formulas that hold its ranges: itself, and the names that it uses.
-    fn ranges_of<'a>(&'a self, formula: &'a Formula, sheet: usize) -> Vec<&'a Formula> {
+    fn ranges_of<'a>(
+        &'a self,
+        formula: &'a Formula,
+        snapshot: &Snapshot,
+        sheet: usize,
+    ) -> Vec<&'a Formula> {
         if !is_total(formula) {
             return Vec::new();
         }
@@ -66,12 +71,16 @@ impl Names {
         } else {
             formula.without_areas()
         });
-        let named = words
-            .filter(|word| word.kind == TokenKind::Name)
-            .filter_map(|word| {
-                let find = |scope| self.0.get(&(scope, word.text.to_lowercase()));
-                find(Some(sheet)).or_else(|| find(None))
-            });
+        let mut scope = Some(sheet);
+        let named = words.filter_map(|word| {
+            let next = match word.kind {
+                TokenKind::Prefix => snapshot.sheet_index(&Prefix::parse(word.text).sheet),
+                _ => Some(sheet),
+            };
+            let find = |scope| self.0.get(&(scope, word.text.to_lowercase()));
+            let scope = std::mem::replace(&mut scope, next);
+            (word.kind == TokenKind::Name).then(|| find(scope).or_else(|| find(None)))?
+        });
         named
             .chain(Some(formula).filter(|it| has_block(it)))
             .collect()
@@ -130,7 +139,7 @@ pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
         let ranges: Vec<_> = cells
             .formulas()
             .iter()
-            .map(|it| names.ranges_of(it, sheet))
+            .map(|it| names.ranges_of(it, mapper.new, sheet))
             .collect();
         if ranges.iter().all(Vec::is_empty) {
             continue;

@@ -1,6 +1,6 @@
 //! Compares how cells look, band by band, so that a million formatted rows cost one step.
 
-pub(crate) mod blocks;
+pub(crate) mod carried;
 mod looks;
 pub(crate) mod rich_text;
 
@@ -294,4 +294,19 @@ impl Way {
             }
         }
     }
+}
+
+/// The entry for cells whose formats changed in one way. They are in row-major order.
+fn entry(sheet: &str, fields: Vec<FieldChange>, cells: &[CellRef]) -> Change {
+    let mut way = Way::default();
+    for run in cells.chunk_by(|a, b| (a.row, a.col + 1) == (b.row, b.col)) {
+        way.add(
+            (run[0].row, run[0].row),
+            (run[0].col, run[run.len() - 1].col),
+        );
+    }
+    let mut change = Change::new(Category::Format, Action::Modified, Some(sheet));
+    change.ranges = way.ranges;
+    describe(&mut change, fields);
+    change
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use xldiff_formula::CellRef;
 use xldiff_snapshot::{Snapshot, TextRun};
 
+use super::entry;
 use super::looks::facet_change;
-use crate::objects::describe;
+use crate::lists::ListSort;
 use crate::references::Mapper;
-use crate::{Action, Category, Change, FieldChange, Place, SheetPair};
+use crate::{Change, FieldChange, Place, SheetPair};
 
 const LONGEST_QUOTE: usize = 40;
 
@@ -105,7 +106,7 @@ fn new_accents(old: Option<&Text<'_>>, new: &Text<'_>) -> Vec<FieldChange> {
 }
 
 /// One entry for each way in which fonts changed, with all the cells that changed that way.
-pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
+pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair, sorts: &[ListSort]) -> Vec<Change> {
     let (sheet, alignment) = (&mapper.new.sheets[pair.new], mapper.alignment);
     let blocks = alignment
         .blocks()
@@ -119,11 +120,23 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
     let were_rich = were_rich
         .filter(|place| place.0 == pair.new)
         .map(|place| place.1);
+    let sorted = sorts.iter().filter(|_| {
+        !mapper.old.sheets[pair.old].rich_text.is_empty() || !sheet.rich_text.is_empty()
+    });
+    let sorted: BTreeMap<CellRef, CellRef> = sorted
+        .flat_map(|sort| {
+            sheet
+                .cells
+                .within(sort.range)
+                .filter_map(|cell| Some((cell.at, sort.source(pair, cell.at)?)))
+        })
+        .collect();
     let cells: BTreeSet<CellRef> = sheet
         .rich_text
         .iter()
         .map(|(at, _)| at)
         .chain(were_rich)
+        .chain(sorted.keys().copied())
         .collect();
 
     let mut ways: BTreeMap<Vec<FieldChange>, Vec<CellRef>> = BTreeMap::new();
@@ -131,8 +144,9 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
         let Some(new) = Text::at(mapper.new, (pair.new, at)) else {
             continue;
         };
-        let old = alignment
-            .backward((pair.new, at))
+        let from = sorted.get(&at).map(|&from| (pair.old, from));
+        let old = from
+            .or_else(|| alignment.backward((pair.new, at)))
             .and_then(|from| Text::at(mapper.old, from));
         let fields = match &old {
             Some(old) if old.text != new.text => new_accents(Some(old), &new),
@@ -144,11 +158,7 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
             ways.entry(fields).or_default().push(at);
         }
     }
-    let entry = |(fields, cells): (_, Vec<CellRef>)| {
-        let mut change = Change::new(Category::Format, Action::Modified, Some(&sheet.name));
-        change.ranges = cells.into_iter().map(Into::into).collect();
-        describe(&mut change, fields);
-        change
-    };
-    ways.into_iter().map(entry).collect()
+    ways.into_iter()
+        .map(|(fields, cells)| entry(&sheet.name, fields, &cells))
+        .collect()
 }

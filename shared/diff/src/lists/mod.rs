@@ -1,6 +1,6 @@
 //! Lists that stand side by side are sorted one at a time, so the sheet's rows stay where they are.
 //!
-//! The aligner knows only whole rows. Here its sort is taken back if a list took no part in it;
+//! The aligner knows only whole rows. Here its sorts and moves are taken back if a list took no part;
 //! `sorts` then finds the sorted range among the cells that differ.
 
 mod sorts;
@@ -8,33 +8,56 @@ mod sorts;
 use std::collections::BTreeSet;
 
 use xldiff_formula::{Axis, CellRef};
+use xldiff_snapshot::{Cells, Row};
 
-pub(crate) use sorts::take_sorts;
+pub(crate) use sorts::{ListSort, take_sorts};
 
 use crate::fingerprint::Prints;
 use crate::references::Mapper;
-use crate::{Alignment, LineMap, SheetPair};
+use crate::structure::Structure;
+use crate::{Alignment, LineMap, SheetPair, cells};
 
 /// Fewer rows than this can be in order by chance.
 const LEAST_ROWS: usize = 5;
 
-/// The alignment without the sorts that left a list alone, if it has any.
+/// The alignment without the sorts and moves of rows that left a list alone, if that is shorter.
 pub(crate) fn without_partial_sorts(mapper: &Mapper<'_>) -> Option<Alignment> {
-    let mut narrowed: Option<Alignment> = None;
+    let mut best: Option<Alignment> = None;
     for (index, pair) in mapper.alignment.pairs().iter().enumerate() {
-        if pair.rows.sorts().is_empty() || !pair.keys.is_empty() {
+        let is_reordered = !pair.rows.sorts().is_empty() || pair.rows.moved().next().is_some();
+        if !is_reordered || !pair.keys.is_empty() {
             continue;
         }
-        let sheets = Sheets::new(mapper, pair);
-        let mut sorts = pair.rows.sorts().to_vec();
-        sorts.retain(|sort| !sheets.left_a_list_alone(sort));
-        if sorts.len() < pair.rows.sorts().len() {
-            let rows = LineMap::new(Axis::Row, pair.rows.segments().to_vec(), sorts);
-            let so_far = narrowed.as_ref().unwrap_or(mapper.alignment);
-            narrowed = Some(so_far.with_map(index, Axis::Row, rows));
+        let cost = |alignment: &Alignment| {
+            let (mapper, pair) = (
+                Mapper {
+                    alignment,
+                    ..*mapper
+                },
+                &alignment.pairs()[index],
+            );
+            Structure::entry_count(&mapper, pair, &cells::compare(&mapper, pair))
+        };
+        let (sheets, mut lowest) = (Sheets::new(mapper, pair), None);
+        let slots = LineMap::new(Axis::Row, pair.rows.segments().to_vec(), Vec::new());
+        for rows in [slots, LineMap::identity(Axis::Row)] {
+            if !sheets.has_a_list_that_follows(&rows) {
+                continue;
+            }
+            let candidate =
+                best.as_ref()
+                    .unwrap_or(mapper.alignment)
+                    .with_map(index, Axis::Row, rows);
+            let (so_far, count) = (
+                *lowest.get_or_insert_with(|| cost(mapper.alignment)),
+                cost(&candidate),
+            );
+            if count < so_far {
+                (lowest, best) = (Some(count), Some(candidate));
+            }
         }
     }
-    narrowed
+    best
 }
 
 struct Sheets<'a> {
@@ -54,57 +77,46 @@ impl<'a> Sheets<'a> {
         }
     }
 
-    fn cells(&self, side: usize) -> &'a xldiff_snapshot::Cells {
+    fn cells(&self, side: usize) -> &'a Cells {
         let Self { mapper, pair, .. } = self;
         &[&mapper.old.sheets[pair.old], &mapper.new.sheets[pair.new]][side].cells
     }
 
-    /// The fingerprint in an old or a new row, and in a column that is known by its new place.
-    fn print(&self, side: usize, row: u32, col: u32) -> Option<u32> {
-        let col = if side == 0 {
-            self.pair.columns.backward(col)?
-        } else {
-            col
-        };
-        self.prints[side].of(&self.cells(side).get(CellRef::new(row, col))?)
+    /// The fingerprint in an old row, and in a column that is known by its new place.
+    fn old_print(&self, row: u32, col: u32) -> Option<u32> {
+        let at = CellRef::new(row, self.pair.columns.backward(col)?);
+        self.prints[0].of(&self.cells(0).get(at)?)
     }
 
-    /// Whether the typed cells of some list, between blank columns, are where they were.
-    fn left_a_list_alone(&self, sort: &[(u32, u32)]) -> bool {
+    /// Whether the typed cells of some list, between blank columns, follow `other` where that
+    /// differs from the sheet's own map of rows.
+    fn has_a_list_that_follows(&self, other: &LineMap) -> bool {
         const SAMPLE: usize = 200;
-        let rows = sort
+        let sources = |row: &Row<'_>| [other, &self.pair.rows].map(|map| map.backward(row.number));
+        let rows = self
+            .cells(1)
+            .rows()
+            .filter(|row| matches!(sources(row), [a, b] if a != b));
+        let rows: Vec<Row<'_>> = rows.take(SAMPLE).collect();
+        let columns = rows
             .iter()
-            .filter(|&&(old, new)| self.pair.rows.slot(old) != Some(new));
-        let rows: Vec<_> = rows.take(SAMPLE).collect();
-        let cells = |new| {
-            self.cells(1)
-                .row(new)
-                .into_iter()
-                .flat_map(|row| row.cells())
-        };
-        let columns =
-            BTreeSet::from_iter(rows.iter().flat_map(|row| cells(row.1)).map(|it| it.at.col));
-        let columns = Vec::from_iter(columns);
-        let lists: Vec<&[u32]> = columns.chunk_by(|a, b| a + 1 == *b).collect();
-        let was_left = |list: &&[u32]| {
-            let (mut stayed, mut followed) = (0, 0);
-            for &&(old, new) in &rows {
-                let Some(row) = self.cells(1).row(new) else {
-                    continue;
-                };
-                let slot = self.pair.rows.slot_backward(new);
-                for cell in row
-                    .between(list[0], list[list.len() - 1])
-                    .cells()
-                    .filter(|it| it.is_hardcoded())
-                {
-                    let was_in = |row| self.print(0, row, cell.at.col) == self.prints[1].of(&cell);
-                    stayed += usize::from(slot.is_some_and(was_in) && !was_in(old));
-                    followed += usize::from(was_in(old) && !slot.is_some_and(was_in));
+            .flat_map(|row| row.cells())
+            .map(|cell| cell.at.col);
+        let columns = Vec::from_iter(BTreeSet::from_iter(columns));
+        let follows = |list: &[u32]| {
+            let mut votes = [0, 0];
+            for row in &rows {
+                let cells = row.between(list[0], list[list.len() - 1]).cells();
+                for cell in cells.filter(|cell| cell.is_hardcoded()) {
+                    let was_in =
+                        |row: u32| self.old_print(row, cell.at.col) == self.prints[1].of(&cell);
+                    let [a, b] = sources(row).map(|row| row.is_some_and(was_in));
+                    votes[usize::from(b)] += usize::from(a != b);
                 }
             }
-            stayed >= 2 && stayed > 10 * followed
+            votes[0] >= 2 && votes[0] > 10 * votes[1]
         };
-        lists.len() > 1 && lists.iter().any(was_left)
+        let lists = columns.chunk_by(|a, b| a + 1 == *b);
+        lists.clone().count() > 1 && lists.into_iter().any(follows)
     }
 }

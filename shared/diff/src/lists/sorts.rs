@@ -1,9 +1,9 @@
 //! Finds ranges whose rows were put in order, among the cells that differ where they stand.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use foldhash::HashMap;
-use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_formula::{Axis, CellRef, MAX_COLUMNS, Range};
 use xldiff_snapshot::{Cells, Value};
 
 use super::{LEAST_ROWS, Sheets};
@@ -12,11 +12,17 @@ use crate::cells::{Difference, content};
 use crate::references::{Host, Mapper, Verdict};
 use crate::{Action, Category, Change, SheetPair};
 
+/// Past this many pairs, rows that were edited as well as sorted are paired in their order.
+const MOST_TRIES: usize = 10_000;
+
 /// Rows of some columns that hold what other rows of them held.
+#[derive(Debug)]
 pub(crate) struct ListSort {
-    range: Range,
+    pub range: Range,
     /// For each new row that took part, its old one.
     sources: BTreeMap<u32, u32>,
+    /// The cells that differ from the old ones that the sort put there.
+    pub edits: Vec<Difference>,
 }
 
 impl ListSort {
@@ -29,57 +35,56 @@ impl ListSort {
         change
     }
 
-    /// Whether all cells of a range look as they did before the sort carried them there.
-    pub fn carried_formats(&self, mapper: &Mapper<'_>, pair: &SheetPair, range: Range) -> bool {
-        let (old, new) = (&mapper.old.sheets[pair.old], &mapper.new.sheets[pair.new]);
-        let looks_as_it_did = |to: CellRef| {
-            let from = self.sources.get(&to.row).zip(pair.columns.backward(to.col));
-            from.is_some_and(|(&row, col)| {
-                mapper.old.format(old.formats.at(CellRef::new(row, col)))
-                    == mapper.new.format(new.formats.at(to))
-            })
-        };
-        let (rows, columns) = (
-            range.first.row..=range.last.row,
-            range.first.col..=range.last.col,
-        );
-        self.range.encloses(range)
-            && rows
-                .flat_map(|row| columns.clone().map(move |col| CellRef::new(row, col)))
-                .all(looks_as_it_did)
+    /// Where a new cell of its range was.
+    pub fn source(&self, pair: &SheetPair, at: CellRef) -> Option<CellRef> {
+        let row = self
+            .sources
+            .get(&at.row)
+            .copied()
+            .or_else(|| pair.rows.backward(at.row));
+        Some(CellRef::new(row?, pair.columns.backward(at.col)?))
     }
 }
 
-/// Gives the sorts, and takes the differences that they explain out of `differences`.
+/// Gives the sorts, and takes the cells of their rows out of `differences`.
 pub(crate) fn take_sorts(
     mapper: &Mapper<'_>,
     pair: &SheetPair,
     differences: &mut Vec<Difference>,
-) -> (Vec<ListSort>, Vec<Difference>) {
-    let in_place = |difference: &Difference| {
-        let (from, to) = difference.old.zip(difference.new)?;
-        mapper.alignment.block_from(from).is_none().then_some(to.1)
-    };
+) -> Vec<ListSort> {
+    let in_place = |difference: &Difference| Some(difference.old.and(difference.new)?.1);
     let edited: Vec<CellRef> = differences.iter().filter_map(in_place).collect();
     if edited.len() < LEAST_ROWS || !mapper.options.align {
-        return Default::default();
+        return Vec::new();
     }
     let sheets = Sheets::new(mapper, pair);
-    let (mut sorts, mut carried) = (Vec::new(), foldhash::HashSet::default());
+    let (mut sorts, mut taken) = (Vec::new(), foldhash::HashSet::default());
     for cells in lists(sheets.cells(1), edited) {
-        let Some(sort) = sheets.sort_of(&cells) else {
-            continue;
+        let sort = sheets.sort_of(&cells);
+        let is_apart = |sort: &ListSort| {
+            let blocks = mapper.alignment.blocks().iter();
+            let landed = blocks
+                .clone()
+                .filter(|it| it.new_sheet == pair.new)
+                .map(|it| it.new);
+            let left = blocks
+                .filter(|it| it.old_sheet == pair.old)
+                .filter_map(|it| pair.range(it.old));
+            let others = sorts.iter().map(|it: &ListSort| it.range);
+            landed
+                .chain(left)
+                .chain(others)
+                .all(|it| it.intersection(sort.range).is_none())
         };
-        let came_unchanged = |to: &CellRef| {
-            sort.sources
-                .get(&to.row)
-                .is_some_and(|&row| sheets.is_copy(row, *to))
-        };
-        carried.extend(cells.into_iter().filter(came_unchanged));
-        sorts.push(sort);
+        if let Some(sort) = sort.filter(is_apart) {
+            let (left, right) = sort.range.span(Axis::Column);
+            let row = |&row: &u32| (left..=right).map(move |col| CellRef::new(row, col));
+            taken.extend(sort.sources.keys().flat_map(row));
+            sorts.push(sort);
+        }
     }
-    let is_carried = |it: &mut Difference| in_place(it).is_some_and(|at| carried.contains(&at));
-    (sorts, differences.extract_if(.., is_carried).collect())
+    differences.retain(|it| in_place(it).is_none_or(|at| !taken.contains(&at)));
+    sorts
 }
 
 /// Parts edited cells where a blank column or row lies between them. Each part is in row-major order.
@@ -106,104 +111,148 @@ fn lists(cells: &Cells, mut edited: Vec<CellRef>) -> Vec<Vec<CellRef>> {
     lists
 }
 
-/// Whether a column is in order as Excel sorts, up or down. Collation and later edits may upset a few.
-fn is_in_order<'a>(values: impl Iterator<Item = Value<&'a str>>) -> bool {
+/// Which way a column runs, if it is in order as Excel sorts. Collation and later edits may upset a few.
+fn direction<'a>(values: impl Iterator<Item = Value<&'a str>>) -> Option<Ordering> {
     let key = |value: Value<&str>| match value.plain() {
         Value::Number(number) => Some((0, number.to_f64(), String::new())),
         Value::Text(text) => Some((1, 0.0, text.to_lowercase())),
         _ => None,
     };
     let keys: Vec<_> = values.filter_map(key).collect();
-    let count = |wanted| {
+    let count = |way| {
         keys.windows(2)
-            .filter(|two| two[0].partial_cmp(&two[1]) == Some(wanted))
+            .filter(|two| two[0].partial_cmp(&two[1]) == Some(way))
             .count()
     };
-    let (rises, falls) = (
-        count(std::cmp::Ordering::Less),
-        count(std::cmp::Ordering::Greater),
-    );
-    keys.len() >= LEAST_ROWS && rises.max(falls) >= 2 && 10 * rises.min(falls) <= rises.max(falls)
+    let runs = |way: &Ordering| count(*way) >= 2.max(10 * count(way.reverse()));
+    [Ordering::Less, Ordering::Greater]
+        .into_iter()
+        .find(runs)
+        .filter(|_| keys.len() >= LEAST_ROWS)
 }
 
 impl Sheets<'_> {
+    /// The cells of an old or a new row that lie in a new range's columns on both sides, by their new columns.
+    fn tokens(&self, side: usize, row: u32, range: Range) -> impl Iterator<Item = u64> {
+        let columns = (range.first.col..=range.last.col)
+            .filter_map(|col| Some((col, self.pair.columns.backward(col)?)));
+        columns.filter_map(move |(new, old)| {
+            let cell = self.cells(side).get(CellRef::new(row, [old, new][side]))?;
+            Some(mix(new.into(), self.prints[side].of(&cell)?.into()))
+        })
+    }
+
+    /// A formula that is filled down beside the edited cells stays as it was, but is sorted with them.
+    fn with_filled_columns(&self, mut range: Range) -> Range {
+        let is_filled = |col: u32| {
+            let column = self
+                .cells(1)
+                .within(range.with_span(Axis::Column, (col, col)));
+            let mut formulas = column.map(|cell| cell.formula);
+            matches!(formulas.next(), Some(first @ Some(_)) if formulas.all(|it| it == first))
+        };
+        let left = (0..range.first.col)
+            .rev()
+            .take_while(|&col| is_filled(col))
+            .last();
+        let right = (range.last.col + 1..MAX_COLUMNS)
+            .take_while(|&col| is_filled(col))
+            .last();
+        (range.first.col, range.last.col) = (
+            left.unwrap_or(range.first.col),
+            right.unwrap_or(range.last.col),
+        );
+        range
+    }
+
     fn sort_of(&self, edited: &[CellRef]) -> Option<ListSort> {
         let range = edited
             .iter()
             .map(|&at| Range::from(at))
             .reduce(Range::union)?;
-        let (left, right) = range.span(Axis::Column);
-        let old_range = self
-            .pair
-            .backward(range.first)
-            .zip(self.pair.backward(range.last))
-            .map(|(a, b)| Range::new(a, b))?;
-        let hash = |side: usize, row: u32| {
-            let (first, last) = [old_range, range][side].span(Axis::Column);
-            let cells = self
-                .cells(side)
-                .row(row)
-                .into_iter()
-                .flat_map(|row| row.between(first, last).cells());
-            let tokens = cells.filter_map(|cell| {
-                let col = if side == 0 {
-                    self.pair.columns.forward(cell.at.col)?
-                } else {
-                    self.pair
-                        .columns
-                        .backward(cell.at.col)
-                        .map(|_| cell.at.col)?
-                };
-                Some(mix(col.into(), self.prints[side].of(&cell)?.into()))
-            });
-            tokens.fold(0, u64::wrapping_add)
+        // A few cells that are scattered over a wide rectangle are no list.
+        if range.cell_count() > 20 * edited.len() as u64 {
+            return None;
+        }
+        let range = self.with_filled_columns(range);
+        let column = |col| {
+            self.cells(1)
+                .within(range.with_span(Axis::Column, (col, col)))
         };
-        let rows = BTreeSet::from_iter(edited.iter().map(|at| at.row));
-        let mut waiting: HashMap<u64, VecDeque<u32>> = HashMap::default();
+        let is_key = |col| direction(column(col).map(|cell| cell.value)).is_some();
+        if !(range.first.col..=range.last.col).any(is_key) {
+            return None;
+        }
+        let sources = self.sources(range, &BTreeSet::from_iter(edited.iter().map(|at| at.row)))?;
+        let mut edits = Vec::new();
+        for (&new, &old) in &sources {
+            let cells = (range.first.col..=range.last.col).filter_map(|col| {
+                Some((
+                    CellRef::new(old, self.pair.columns.backward(col)?),
+                    CellRef::new(new, col),
+                ))
+            });
+            let edit = |(from, to)| Difference {
+                old: Some((self.pair.old, from)),
+                new: Some((self.pair.new, to)),
+                is_repointed: false,
+            };
+            edits.extend(
+                cells
+                    .filter(|&(from, to)| !self.is_copy(from, to))
+                    .map(edit),
+            );
+        }
+        Some(ListSort {
+            range,
+            sources,
+            edits,
+        })
+    }
+
+    /// For each of the new `rows` an old one among them, if nearly all are there unchanged.
+    fn sources(&self, range: Range, rows: &BTreeSet<u32>) -> Option<BTreeMap<u32, u32>> {
+        let hash = |side, row| self.tokens(side, row, range).fold(0, u64::wrapping_add);
+        let mut waiting: BTreeMap<u64, VecDeque<u32>> = BTreeMap::new();
         for old in rows.iter().filter_map(|&new| self.pair.rows.backward(new)) {
             waiting.entry(hash(0, old)).or_default().push_back(old);
         }
         let source = |&new: &u32| Some((new, waiting.get_mut(&hash(1, new))?.pop_front()?));
         let mut sources: BTreeMap<u32, u32> = rows.iter().filter_map(source).collect();
-        sources.retain(|&new, old| self.pair.rows.backward(new) != Some(*old));
-
-        // The key may be a formula beside the cells that moved, since a filled formula stays as it was.
-        let column = |side: usize, col: u32| {
-            let range = [old_range, range][side].with_span(Axis::Column, (col, col));
-            self.cells(side).within(range).map(|cell| cell.value)
-        };
-        let is_key = |col: u32| {
-            let before = self.pair.columns.backward(col);
-            is_in_order(column(1, col)) && !before.is_some_and(|col| is_in_order(column(0, col)))
-        };
-        let has_formula = |col: &u32| {
-            content(self.cells(1), CellRef::new(range.first.row, *col))
-                .is_some_and(|it| it.formula.is_some())
-        };
-        let beside = (right + 1..)
-            .take_while(has_formula)
-            .chain((0..left).rev().take_while(has_formula));
-        let is_sort = sources.len() >= LEAST_ROWS
-            && 5 * sources.len() >= 4 * rows.len()
-            && (left..=right).chain(beside).any(is_key);
-        is_sort.then_some(ListSort { range, sources })
+        let moved = sources
+            .iter()
+            .filter(|&(&new, &old)| self.pair.rows.backward(new) != Some(old))
+            .count();
+        if moved < LEAST_ROWS || 5 * moved < 4 * rows.len() {
+            return None;
+        }
+        let mut olds: BTreeSet<u32> = waiting.into_values().flatten().collect();
+        let news: Vec<u32> = rows
+            .iter()
+            .copied()
+            .filter(|new| !sources.contains_key(new))
+            .collect();
+        let reach = MOST_TRIES / news.len().max(1) + 1;
+        for new in news {
+            let tokens: BTreeSet<u64> = self.tokens(1, new, range).collect();
+            let shared = |old: &u32| {
+                self.tokens(0, *old, range)
+                    .filter(|it| tokens.contains(it))
+                    .count()
+            };
+            let old = olds.iter().copied().take(reach).max_by_key(shared)?;
+            olds.remove(&old);
+            sources.insert(new, old);
+        }
+        Some(sources)
     }
 
-    /// Whether a new cell holds what its column held in an old row.
-    fn is_copy(&self, row: u32, to: CellRef) -> bool {
-        let Some(from) = self
-            .pair
-            .columns
-            .backward(to.col)
-            .map(|col| CellRef::new(row, col))
-        else {
-            return false;
-        };
+    fn is_copy(&self, from: CellRef, to: CellRef) -> bool {
         let (old, new) = (content(self.cells(0), from), content(self.cells(1), to));
         match (old.and_then(|it| it.formula), new.and_then(|it| it.formula)) {
             (None, None) => old.map(|it| it.value.plain()) == new.map(|it| it.value.plain()),
             (Some(a), Some(b)) => {
-                let slot = self.pair.rows.slot(row).unwrap_or(row);
+                let slot = self.pair.rows.slot(from.row).unwrap_or(from.row);
                 let host = Host {
                     sorted_by: (to.row as i32 - slot as i32, 0),
                     ..Host::of(Some(self.pair.old), Some(self.pair.new))

@@ -1,15 +1,22 @@
 //! Tells a drawing that a person moved or resized from one whose rows and columns changed under it.
 
+use std::collections::HashSet;
+
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Kind, LineState, Object};
 
 use super::Scope;
+use crate::FieldChange;
 use crate::line_states::drifts;
 
 const SIZE: &str = "size";
 const POSITION: &str = "position";
-/// In centimetres.
-const LEAST_CHANGE: f64 = 0.2;
+const OFFSET: &str = "offset";
+const END_OFFSET: &str = "end offset";
+/// Only a drawing that does not both move and size with its cells has it.
+const FOLLOWS: &str = "follows cells";
+/// The setting that lists overlapping drawings from back to front.
+pub(super) const STACKING: &str = "stacking";
 
 /// Drawn over the cells, where each may or may not follow them.
 pub(super) fn floats(kind: Kind) -> bool {
@@ -18,35 +25,84 @@ pub(super) fn floats(kind: Kind) -> bool {
 
 /// Whether two measures, such as `12.7 x 7.6 cm`, are about the same. `None` if a side has none.
 fn same_measure(key: &str, old: &Object, new: &Object) -> Option<bool> {
+    let is_offset = [OFFSET, END_OFFSET].contains(&key);
     let numbers = |object: &Object| {
-        let (x, y) = object
-            .fields
-            .get(key)?
-            .strip_suffix(" cm")?
-            .split_once(" x ")?;
-        x.parse::<f64>().ok().zip(y.parse::<f64>().ok())
+        let measure = object.fields.get(key).or(is_offset.then_some("0 x 0 cm"))?;
+        let (x, y) = measure.rsplit_once(' ')?.0.split_once(" x ")?;
+        Some([x.parse::<f64>().ok()?, y.parse().ok()?])
     };
-    let (old, new) = (numbers(old)?, numbers(new)?);
-    Some(drifts(old.0, new.0, LEAST_CHANGE) && drifts(old.1, new.1, LEAST_CHANGE))
+    let is_near = |(old, new): (f64, f64)| match key {
+        SIZE => drifts(old, new, 0.2),
+        POSITION | OFFSET | END_OFFSET => (old - new).abs() <= 0.35,
+        // Of a group's member, in hundredths of the group.
+        _ => (old - new).abs() <= 2.0,
+    };
+    Some(numbers(old)?.into_iter().zip(numbers(new)?).all(is_near))
+}
+
+/// Drawings come to overlap by moving, which is told with them. Only their order counts here.
+pub(super) fn restacked(old: &Object, new: &Object) -> Option<FieldChange> {
+    let [old, new] = [(old, new), (new, old)].map(|(own, other)| {
+        let others: HashSet<&str> = other.fields.all("drawing").collect();
+        let mut seen = HashSet::new();
+        let names = own
+            .fields
+            .all("drawing")
+            .filter(|name| others.contains(name) && seen.insert(*name));
+        Some(Vec::from_iter(names).join(", "))
+    });
+    (old != new).then(|| FieldChange {
+        field: "from back to front".to_owned(),
+        old,
+        new,
+    })
 }
 
 impl Scope<'_> {
-    /// Whether a field is a drawing's measure that no person changed.
+    /// Whether no line came, went, was hidden or was resized by hand.
+    fn is_calm(&self) -> bool {
+        self.pair().is_some_and(|pair| {
+            let (old, new) = (
+                &self.mapper.old.sheets[pair.old],
+                &self.mapper.new.sheets[pair.new],
+            );
+            pair.is_identity() && (&old.rows, &old.columns) == (&new.rows, &new.columns)
+        })
+    }
+
+    /// Whether a field is a drawing's measure that no person changed, or that another field tells.
     pub(super) fn is_same_measure(&self, key: &str, old: &Object, new: &Object) -> bool {
-        let is_tied_to_cells = || {
-            let spans_cells = old.ranges.iter().any(|range| range.cell_count() > 1);
-            key == SIZE && spans_cells && self.mapped(old) == new.ranges
+        let same = |key| same_measure(key, old, new);
+        let [start, new_start] = [old, new].map(|it| it.ranges.first().map(|range| range.first));
+        let is_anchored = |key| start.is_some() && same(key) == Some(true);
+        let stretches = old.fields.get(FOLLOWS).is_none();
+        let is_told = match key {
+            _ if !floats(old.kind) => return false,
+            SIZE => {
+                stretches
+                    && self.mapped(old) == new.ranges
+                    && is_anchored(OFFSET)
+                    && is_anchored(END_OFFSET)
+            }
+            // On another screen the same cells are elsewhere on the page.
+            POSITION => start == new_start && is_anchored(OFFSET),
+            OFFSET => start != new_start || !self.is_calm() || same(POSITION).is_some(),
+            END_OFFSET => {
+                old.ranges != new.ranges || !self.is_calm() || !stretches || same(SIZE).is_some()
+            }
+            "offset in group" | "size in group" => false,
+            _ => return false,
         };
-        floats(old.kind)
-            && [SIZE, POSITION].contains(&key)
-            && (same_measure(key, old, new) != Some(false) || is_tied_to_cells())
+        is_told || same(key) != Some(false)
     }
 
     /// A drawing may keep its place or size on the page while rows and columns change under it.
     pub(super) fn drifted(&self, old: &Object, new: &Object) -> bool {
-        self.starts_where_it_did(old, new)
-            && (same_measure(SIZE, old, new).is_some()
-                || self.corner_drifted(old, new, |range| range.last, 1))
+        let end_says_nothing = same_measure(SIZE, old, new).is_some()
+            || (old.fields.get(FOLLOWS).is_some() && !self.is_calm());
+        same_measure(POSITION, old, new) == Some(true)
+            || self.starts_where_it_did(old, new)
+                && (end_says_nothing || self.corner_drifted(old, new, |range| range.last, 1))
     }
 
     pub(super) fn starts_where_it_did(&self, old: &Object, new: &Object) -> bool {

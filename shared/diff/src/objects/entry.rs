@@ -3,7 +3,7 @@
 use xldiff_formula::Axis;
 use xldiff_snapshot::{Kind, Object};
 
-use super::drawings::floats;
+use super::drawings::{STACKING, floats, restacked};
 use super::{Scope, describe};
 use crate::{Action, Category, Change, FieldChange, Flag, PartOf, SheetDetails, hunks};
 
@@ -82,7 +82,10 @@ impl Scope<'_> {
     pub(super) fn entry(&self, old: Option<&Object>, new: Option<&Object>) -> Option<Change> {
         let object = new.or(old)?;
         let (kind, sheet) = (object.kind, self.sheet_name());
-        let mut fields = self.field_changes(old, new);
+        let mut fields = match (kind, object.name.as_str()) {
+            (Kind::Setting, STACKING) => vec![restacked(old?, new?)?],
+            _ => self.field_changes(old, new),
+        };
         let moved = old
             .zip(new)
             .is_some_and(|(old, new)| !self.same_place(old, new));

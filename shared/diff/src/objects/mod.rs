@@ -58,14 +58,10 @@ pub(crate) fn compare(
                 .filter(|object| object.kind == kind)
                 .collect::<Vec<_>>()
         });
-        let (pairs, kept) = scope.pairs(kind, old, new.clone());
-        changes.extend(
-            pairs
-                .into_iter()
-                .filter_map(|(old, new)| scope.entry(old, new)),
-        );
+        let (pairs, kept) = scope.pairs(kind, old.clone(), new.clone());
+        changes.extend(pairs.iter().filter_map(|&(old, new)| scope.entry(old, new)));
         if kind == Kind::ConditionalFormat {
-            changes.extend(scope.priorities(&kept, &new));
+            changes.extend(scope.priorities(&[kept, pairs].concat(), &old, &new));
         }
     }
     changes

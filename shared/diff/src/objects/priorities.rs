@@ -1,6 +1,6 @@
 //! Where conditional formats overlap, their order decides which one shows.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use xldiff_formula::Range;
 use xldiff_snapshot::Object;
@@ -47,30 +47,36 @@ fn swaps(ranges: &[Ranked]) -> BTreeSet<(Range, usize, usize)> {
     found
 }
 
-/// `cell is greater than =15`
+/// `cell is greater than =15 font: bold`
 fn brief(rule: &Object) -> String {
-    let words =
-        ["type", "operator", "formula"].map(|key| rule.fields.iter().find(|it| it.key == key));
-    let words: Vec<String> = words
-        .into_iter()
-        .flatten()
-        .map(|it| it.value.to_string())
-        .collect();
-    words.join(" ")
+    let words = ["type", "operator", "formula", "format"]
+        .map(|key| rule.fields.iter().find(|it| it.key == key));
+    Vec::from_iter(words.into_iter().flatten().map(|it| it.value.to_string())).join(" ")
 }
 
 impl Scope<'_> {
-    /// `kept` pairs the rules that are otherwise as they were, in their old order.
-    pub(super) fn priorities(&self, kept: &[Pair<'_>], new: &[&Object]) -> Option<Change> {
-        let places: HashMap<*const Object, usize> = new
-            .iter()
-            .map(|&rule| std::ptr::from_ref(rule))
-            .zip(0..)
-            .collect();
-        let order: Vec<usize> = kept
-            .iter()
-            .filter_map(|pair| Some(places[&std::ptr::from_ref(pair.1?)]))
-            .collect();
+    /// `pairs` has all the rules of `old` and `new` that are on both sides.
+    pub(super) fn priorities(
+        &self,
+        pairs: &[Pair<'_>],
+        old: &[&Object],
+        new: &[&Object],
+    ) -> Option<Change> {
+        let [olds, news]: [HashMap<*const Object, usize>; 2] = [old, new].map(|rules| {
+            rules
+                .iter()
+                .map(|&rule| std::ptr::from_ref(rule))
+                .zip(0..)
+                .collect()
+        });
+        let places = |&(old, new): &Pair<'_>| {
+            Some((
+                olds[&std::ptr::from_ref(old?)],
+                news[&std::ptr::from_ref(new?)],
+            ))
+        };
+        let order: BTreeMap<usize, usize> = pairs.iter().filter_map(places).collect();
+        let order: Vec<usize> = order.into_values().collect();
         if order.is_sorted() {
             return None;
         }

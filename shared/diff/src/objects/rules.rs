@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_formula::{CellRef, Range};
 use xldiff_snapshot::Object;
 
 use super::Scope;
@@ -14,17 +14,14 @@ const MOST_TRIES: usize = 4_000_000;
 
 /// What is left of `ranges` without `hole`.
 fn subtract(ranges: &mut Vec<Range>, hole: Range) {
-    for mut rest in std::mem::take(ranges) {
-        let Some(cut) = rest.intersection(hole) else {
-            ranges.push(rest);
-            continue;
-        };
-        for axis in Axis::BOTH {
-            let ((first, last), (from, to)) = (rest.span(axis), cut.span(axis));
-            ranges.extend((first < from).then(|| rest.with_span(axis, (first, from - 1))));
-            ranges.extend((to < last).then(|| rest.with_span(axis, (to + 1, last))));
-            rest = rest.with_span(axis, (from, to));
-        }
+    if ranges
+        .iter()
+        .any(|range| range.intersection(hole).is_some())
+    {
+        *ranges = ranges
+            .iter()
+            .flat_map(|range| range.without(hole))
+            .collect();
     }
 }
 

@@ -264,13 +264,19 @@ impl<'a> Vocabulary<'a> {
                 .iter()
                 .any(|column| (&column.1, &column.2) == (a, b)),
         };
+        // The same word names other cells, if another column has taken it.
+        let is_taken_over = |name: &String| {
+            self.columns.iter().any(|(of, before, now)| {
+                Some(of) == table.as_ref() && now == name && before != name
+            })
+        };
         old.items == new.items
             && old.columns.len() == new.columns.len()
             && old
                 .columns
                 .iter()
                 .zip(&new.columns)
-                .all(|(a, b)| a == b || renamed(a, b))
+                .all(|(a, b)| renamed(a, b) || (a == b && !is_taken_over(a)))
     }
 
     /// The old table, and the columns of it that a specifier names.

@@ -53,6 +53,7 @@ impl Lines<'_> {
         pairs
             .into_iter()
             .map(|pair| self.map.with_segments(with(pair)))
+            .filter(LineMap::holds_its_sorts)
             .collect()
     }
 

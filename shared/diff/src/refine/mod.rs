@@ -167,7 +167,7 @@ impl Search<'_> {
         let edits = affected.iter().map(|&at| {
             let pair = &alignment.pairs()[at];
             let found = cells::compare(&mapper, pair);
-            Structure::new(&mapper, pair, &found.list).entry_count(&mapper, pair, &found.list)
+            Structure::entry_count(&mapper, pair, &found)
         });
         Some(edits.sum::<usize>() + other_cost(&mapper, pair) + names_cost(&mapper))
     }

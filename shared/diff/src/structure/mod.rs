@@ -4,7 +4,7 @@ mod in_place;
 
 use xldiff_formula::{Axis, CellRef, Range};
 
-use crate::cells::Difference;
+use crate::cells::{Difference, Differences};
 use crate::references::Mapper;
 use crate::{Action, Category, Change, PartOf, Place, SheetPair};
 
@@ -84,22 +84,17 @@ impl Structure {
         Self::find([&self.deleted, &self.emptied], range)
     }
 
-    /// How many edits the cells and lines of the sheet would give.
-    pub fn entry_count(
-        &self,
-        mapper: &Mapper<'_>,
-        pair: &SheetPair,
-        differences: &[Difference],
-    ) -> usize {
-        let is_carried = |&(from, to): &(Place, Place)| {
-            self.went(from.1.into())
-                .or(self.came(to.1.into()))
-                .is_some()
+    /// How many edits the cells and lines of a sheet would give.
+    pub fn entry_count(mapper: &Mapper<'_>, pair: &SheetPair, found: &Differences) -> usize {
+        let this = Self::new(mapper, pair, &found.list);
+        let is_own = |(from, to): &(Place, Place)| {
+            this.went(from.1.into())
+                .or(this.came(to.1.into()))
+                .is_none()
         };
-        let in_place = differences
-            .iter()
-            .filter_map(|difference| difference.old.zip(difference.new));
-        in_place.filter(|edit| !is_carried(edit)).count() + self.changes(mapper, pair).len()
+        let in_place = found.list.iter().filter_map(|it| it.old.zip(it.new));
+        let sorts: usize = found.sorts.iter().map(|sort| 1 + sort.edits.len()).sum();
+        in_place.filter(is_own).count() + sorts + this.changes(mapper, pair).len()
     }
 
     /// The added lines, as ranges.

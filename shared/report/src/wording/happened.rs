@@ -92,6 +92,9 @@ pub(crate) fn happened(change: &Change, carried: &[&Change]) -> String {
     }
     match change.action {
         Action::Modified if change.details().is_some() => {}
+        Action::Modified if about.is_some_and(|about| about.old_name.is_some()) => {
+            words.push("changed and".to_owned())
+        }
         Action::Modified => words.push("changed".to_owned()),
         Action::Reordered => words.push("sorted".to_owned()),
         Action::Renamed => {}
@@ -132,7 +135,11 @@ pub(crate) fn happened(change: &Change, carried: &[&Change]) -> String {
         .details()
         .filter(|_| change.action != Action::Moved || is_structure)
     {
-        _ if change.action == Action::Refreshed => Some(refreshed(carried)),
+        _ if change.action == Action::Refreshed => {
+            let cells = (!carried.is_empty()).then(|| refreshed(carried));
+            let told = change.details().map(str::to_owned).into_iter().chain(cells);
+            told.reduce(|lines, cells| format!("{lines}, {cells}"))
+        }
         Some(details) => Some(details.to_owned()),
         None => (!cells.is_empty()).then(|| cells.join(", ")),
     };

@@ -99,7 +99,10 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
         edit.rest.len(),
         change.cell.filter(|_| change.content.is_some()),
     ) {
-        (0, _) => change.old_cell.map(|cell| format!("was {cell}")),
+        (0, _) => change
+            .old_cell
+            .filter(|_| change.action != Action::Added)
+            .map(|cell| format!("was {cell}")),
         (more, Some(first)) => Some(format!("{}, as in {first}", counted(more + 1, "cell"))),
         (more, None) => Some(format!("and {more} more like it")),
     };

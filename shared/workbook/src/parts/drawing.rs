@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use xldiff_snapshot::{Kind, Object};
+use xldiff_formula::Range;
+use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::describe::{self, add_text, paragraphs};
 use super::placing::Placing;
@@ -34,9 +35,11 @@ impl Reader<'_> {
                 continue;
             };
             let links = self.links(&link.target);
-            for anchor in &drawing.children {
-                self.things(anchor, &Placing::of(anchor), &links, &mut controls);
-            }
+            let anchors = drawing.children.iter();
+            let placed: Vec<_> = anchors
+                .flat_map(|anchor| self.things(anchor, &links, &mut controls))
+                .collect();
+            self.stacking(&placed);
         }
         for link in links.of_kind("image") {
             // The pictures of controls and embedded objects are previews, which Excel draws anew.
@@ -55,35 +58,76 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads what an anchor or a group holds. Gives the name and cells of each that has a place.
     fn things(
         &mut self,
-        group: &Element,
-        place: &Placing,
+        holder: &Element,
         links: &Relationships,
         controls: &mut ControlNames,
-    ) {
-        for thing in &group.children {
-            match thing.name.as_str() {
-                _ if self.is_full() => return,
-                "grpSp" => self.things(thing, &place.of_member(thing, links), links, controls),
-                "sp" | "cxnSp" | "pic" | "graphicFrame" | "contentPart" => {
-                    let place = &place.of_member(thing, links);
-                    let name = thing.find("cNvPr").map(|it| describe::text(it, "name"));
-                    let name = name.unwrap_or_default();
-                    let chart = thing
-                        .find("chart")
-                        .and_then(|it| links.by_id(it.attr("r:id")?));
-                    if let Some(stand_in) = thing.find("compatExt").or(thing.find("compatSp")) {
-                        controls.insert(describe::text(stand_in, "spid"), name);
-                    } else if let Some(chart) = chart {
-                        self.chart(chart, if name.is_empty() { "Chart" } else { &name }, place);
-                    } else {
-                        self.shape(thing, &name, place, links);
-                    }
-                }
-                _ => {}
+    ) -> Vec<(String, Range)> {
+        const THINGS: [&str; 6] = ["grpSp", "sp", "cxnSp", "pic", "graphicFrame", "contentPart"];
+        let mut placed = Vec::new();
+        for thing in holder
+            .children
+            .iter()
+            .filter(|it| THINGS.contains(&it.name.as_str()))
+        {
+            if self.is_full() {
+                break;
             }
+            let place = Placing::of(thing, holder, links);
+            let name = thing
+                .find("cNvPr")
+                .map(|it| describe::text(it, "name"))
+                .unwrap_or_default();
+            let or = |usual| {
+                if name.is_empty() {
+                    usual
+                } else {
+                    name.as_str()
+                }
+            };
+            if thing.name == "grpSp" {
+                let mut group = Object::named(Kind::Shape, or("Group"));
+                group.fields.text("type", "group");
+                place.apply(&mut group);
+                self.add(group);
+                self.things(thing, links, controls);
+            } else if let Some(stand_in) = thing.find("compatExt").or(thing.find("compatSp")) {
+                controls.insert(describe::text(stand_in, "spid"), name);
+                continue;
+            } else if let Some(chart) = thing
+                .find("chart")
+                .and_then(|it| links.by_id(it.attr("r:id")?))
+            {
+                self.chart(chart, or("Chart"), &place);
+            } else {
+                self.shape(thing, &name, &place, links);
+            }
+            placed.extend(place.cells.map(|cells| (name, cells)));
         }
+        placed
+    }
+
+    /// Lists the drawings that share cells with another, from back to front.
+    fn stacking(&mut self, placed: &[(String, Range)]) {
+        /// Of more than this, all are listed.
+        const MOST_COMPARED: usize = 2000;
+        let overlaps = |cells: Range| {
+            placed
+                .iter()
+                .filter(|it| it.1.intersection(cells).is_some())
+                .nth(1)
+                .is_some()
+        };
+        let mut fields = Fields::default();
+        for (name, _) in placed
+            .iter()
+            .filter(|it| placed.len() > MOST_COMPARED || overlaps(it.1))
+        {
+            fields.text("drawing", name);
+        }
+        self.add_fields(Kind::Setting, "stacking", fields);
     }
 
     fn shape(&mut self, thing: &Element, name: &str, place: &Placing, links: &Relationships) {

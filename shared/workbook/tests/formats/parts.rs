@@ -207,5 +207,27 @@ fn a_chart_that_is_hidden_or_runs_a_macro_says_so() {
         )
         .edit(DRAWING, r#"name="Chart 1""#, r#"name="Chart 1" hidden="1""#);
     let chart = text(&parts.snapshot(), "Chart 1.metadata.txt");
-    assert!(chart.ends_with("macro: Refresh\nhidden: yes\n"), "{chart}");
+    assert!(chart.contains("macro: Refresh\nhidden: yes\n"), "{chart}");
+}
+
+#[test]
+fn a_group_has_the_place_and_its_members_a_share_of_it() {
+    const GROUP: &str = r#"<xdr:oneCellAnchor><xdr:from><xdr:col>10</xdr:col><xdr:row>3</xdr:row></xdr:from>
+        <xdr:grpSp><xdr:nvGrpSpPr><xdr:cNvPr name="Legend"/></xdr:nvGrpSpPr>
+        <xdr:grpSpPr><a:xfrm><a:ext cx="720000" cy="360000"/><a:chOff x="100" y="0"/><a:chExt cx="400" cy="200"/></a:xfrm></xdr:grpSpPr>
+        <xdr:sp><xdr:nvSpPr><xdr:cNvPr name="Arrow"/></xdr:nvSpPr>
+        <xdr:spPr><a:xfrm rot="5400000" flipH="1"><a:off x="200" y="0"/><a:ext cx="200" cy="50"/></a:xfrm></xdr:spPr></xdr:sp>
+        </xdr:grpSp></xdr:oneCellAnchor></xdr:wsDr>"#;
+    let snapshot = furnished().edit(DRAWING, "</xdr:wsDr>", GROUP).snapshot();
+    assert!(
+        text(&snapshot, "Data.settings.txt")
+            .contains("stacking\tdrawing: Chart 1\tdrawing: Legend\n")
+    );
+    let shapes = text(&snapshot, "shapes.txt");
+    for line in [
+        "Legend\trange: K4\ttype: group\tsize: 2.0 x 1.0 cm\tfollows cells: in place only\n",
+        "offset in group: 25 x 0 %\tsize in group: 50 x 25 %\trotation: 90°\tflipped sideways: yes\n",
+    ] {
+        assert!(shapes.contains(line), "{shapes}");
+    }
 }
