@@ -1,10 +1,10 @@
 //! Compares two snapshots, and says what a person changed.
 //!
 //! The stages, each in its file: pair the `sheets`; `align` rows and columns by `fingerprint`; find
-//! `blocks` that were cut and pasted, and `lists` that were sorted on their own; `refine`
-//! where inserts and deletes sit among equal lines; then
-//! compare `cells`, `formats`, `objects` and `scripts` through that alignment, with `references`
-//! mapped as Excel would; last, turn what differs into `entries` with `flags` and `groups`.
+//! `lists` that were sorted on their own and `blocks` that were cut and pasted; `refine` where inserts
+//! and deletes sit among equal lines; then compare `cells`, `formats`, `objects` and `scripts` through
+//! that alignment, with `references` mapped as Excel would; last, turn what differs into `entries`
+//! with `flags` and `groups`.
 
 mod align;
 mod alignment;

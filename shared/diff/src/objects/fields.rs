@@ -196,7 +196,7 @@ pub(crate) fn describe(change: &mut Change, fields: Vec<FieldChange>) {
             (_, None) if is_one_sided || field.ends_with("s removed") => {
                 format!("{field}: {before}")
             }
-            _ if old == new && after.starts_with(['=', '…']) || old == new && field == "range" => {
+            _ if old == new => {
                 format!("{field}: still {after}, though its cells moved")
             }
             _ => format!("{field}: {before} → {after}"),

@@ -49,7 +49,7 @@ fn swaps(ranges: &[Ranked]) -> BTreeSet<(Range, usize, usize)> {
 
 /// `cell is greater than =15 font: bold`
 fn brief(rule: &Object) -> String {
-    let words = ["type", "operator", "formula", "format"]
+    let words = ["type", "operator", "formula", "format", "colors"]
         .map(|key| rule.fields.iter().find(|it| it.key == key));
     Vec::from_iter(words.into_iter().flatten().map(|it| it.value.to_string())).join(" ")
 }
