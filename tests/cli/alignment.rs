@@ -268,3 +268,28 @@ fn a_line_that_took_part_in_a_sort_is_never_also_removed() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_note_and_a_cells_history_follow_a_sort_of_its_list() {
+    let desk = Desk::new();
+    desk.git(&["init", "--quiet"]);
+    for rates in [[4, 1, 6, 2, 5, 3], [1, 2, 3, 4, 5, 6]] {
+        desk.build("plan.xlsx", |workbook| {
+            let sheet = fill(workbook.add_worksheet().set_name("S").unwrap(), &orders(8));
+            sheet.write_column(1, 5, rates).unwrap();
+            let row = 1 + rates.iter().position(|&rate| rate == 4).unwrap() as u32;
+            sheet.insert_note(row, 5, &Note::new("Agreed")).unwrap();
+        });
+        desk.git(&["add", "plan.xlsx"]);
+        desk.git(&["commit", "--quiet", "--message", "Rates"]);
+    }
+    assert_eq!(
+        desk.edits_between("HEAD~1:plan.xlsx", "plan.xlsx", &[]),
+        ["range reordered F2:F7"]
+    );
+    let blame = desk
+        .run(&["blame", "plan.xlsx", "S!F5", "--format", "json"])
+        .json();
+    assert_eq!(blame["changes"].as_array().unwrap().len(), 1);
+    assert_eq!(blame["changes"][0]["cell"], "S!F2");
+}

@@ -1,5 +1,7 @@
 //! Where everything of the old workbook is in the new one.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::Snapshot;
@@ -76,6 +78,16 @@ pub struct Block {
     pub new: Range,
 }
 
+/// A range whose rows were sorted, while the cells beside it stayed.
+#[derive(Clone, Debug)]
+pub(crate) struct SortedList {
+    pub new_sheet: usize,
+    pub range: Range,
+    /// For each new row that took part, its old one; and the other way round.
+    pub old_rows: BTreeMap<u32, u32>,
+    pub new_rows: BTreeMap<u32, u32>,
+}
+
 /// The cell of `to` that stands as `at` does in `from`.
 pub(crate) fn carried(at: CellRef, from: Range, to: Range) -> CellRef {
     CellRef::new(
@@ -91,6 +103,8 @@ pub struct Alignment {
     by_old: Vec<Option<usize>>,
     by_new: Vec<Option<usize>>,
     pub(crate) blocks: Vec<Block>,
+    /// Known only once the cells are compared, and so set last.
+    pub(crate) lists: Vec<SortedList>,
 }
 
 impl Alignment {
@@ -193,6 +207,13 @@ impl Alignment {
             .find(|block| block.new_sheet == sheet && block.new.contains(at))
     }
 
+    #[inline]
+    fn list_at(&self, (sheet, at): Place) -> Option<&SortedList> {
+        self.lists
+            .iter()
+            .find(|list| list.new_sheet == sheet && list.range.contains(at))
+    }
+
     /// Where an old cell is now. `None` if it was deleted, or a block took its place.
     #[inline]
     pub fn forward(&self, place: Place) -> Option<Place> {
@@ -200,7 +221,14 @@ impl Alignment {
             return Some((block.new_sheet, carried(place.1, block.old, block.new)));
         }
         let pair = self.of_old(place.0)?;
-        Some((pair.new, pair.forward(place.1)?)).filter(|&new| self.block_into(new).is_none())
+        let mut new = (pair.new, pair.forward(place.1)?);
+        if let Some(&row) = self
+            .list_at(new)
+            .and_then(|it| it.new_rows.get(&place.1.row))
+        {
+            new.1.row = row;
+        }
+        self.block_into(new).is_none().then_some(new)
     }
 
     /// Where a new cell was. `None` if it was inserted, or a block left its place.
@@ -210,7 +238,14 @@ impl Alignment {
             return Some((block.old_sheet, carried(place.1, block.new, block.old)));
         }
         let pair = self.of_new(place.0)?;
-        Some((pair.old, pair.backward(place.1)?)).filter(|&old| self.block_from(old).is_none())
+        let mut old = (pair.old, pair.backward(place.1)?);
+        if let Some(&row) = self
+            .list_at(place)
+            .and_then(|it| it.old_rows.get(&place.1.row))
+        {
+            old.1.row = row;
+        }
+        self.block_from(old).is_none().then_some(old)
     }
 
     /// What a reference to a range of an old sheet becomes, and on which new sheet.

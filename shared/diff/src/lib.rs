@@ -104,6 +104,9 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         }
     }
 
+    let sorts = found.iter().flat_map(|found| &found.sorts);
+    alignment.lists = sorts.map(|sort| sort.list.clone()).collect();
+
     let mapper = Mapper::new(old, new, &alignment, &vocabulary, options);
     let mut changes = entries::all(&mapper, &found, &mut warnings);
     let ignored = ignore::apply(&mut changes, old, new, options, &mut warnings);

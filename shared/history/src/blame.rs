@@ -1,7 +1,7 @@
 //! Which versions changed one cell.
 
 use serde::Serialize;
-use xldiff_diff::{Category, Place};
+use xldiff_diff::Place;
 use xldiff_insight::{PlaceError, SCHEMA_VERSION, Spot, locate};
 use xldiff_snapshot::Snapshot;
 
@@ -101,8 +101,7 @@ pub fn blame(versions: &[Version], cell: &str, store: &dyn Store) -> Result<Blam
             break;
         };
         let is_here = |entry: &xldiff_diff::Change| {
-            let is_content = matches!(entry.category, Category::Formula | Category::ValueHardcoded);
-            is_content
+            entry.category.is_content()
                 && entry.cell == Some(place.1)
                 && entry.sheet.as_ref() == Some(&new.sheets[place.0].name)
         };

@@ -10,10 +10,27 @@ pub struct Formatter {
     options: FormatOptions,
 }
 
+/// Excel shows nothing for an empty section, as in `0;-0;;@`, where ssfmt would show the number.
+fn with_blanks(code: &str) -> String {
+    let (mut quoted, mut escaped) = (false, false);
+    let is_separator = |c: char| {
+        let is_plain = !std::mem::take(&mut escaped);
+        quoted ^= is_plain && c == '"';
+        escaped = is_plain && !quoted && "\\_*".contains(c);
+        is_plain && !quoted && c == ';'
+    };
+    let sections = code
+        .split(is_separator)
+        .map(|section| if section.is_empty() { "\"\"" } else { section });
+    Vec::from_iter(sections).join(";")
+}
+
 impl Formatter {
     pub fn new(snapshot: &Snapshot) -> Self {
         // Excel takes codes of up to 255 characters. A longer or broken one shows as General.
-        let parse = |code: &str| (code.len() <= 1024).then(|| NumberFormat::parse(code).ok())?;
+        let parse = |code: &str| {
+            (code.len() <= 1024).then(|| NumberFormat::parse(&with_blanks(code)).ok())?
+        };
         let date_system = match snapshot.calendar {
             Calendar::From1900 => DateSystem::Date1900,
             Calendar::From1904 => DateSystem::Date1904,
@@ -46,6 +63,32 @@ impl Formatter {
                 shown => shown,
             },
             (value, _) => value.content(Calendar::default()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Number, Provenance};
+
+    #[test]
+    fn an_empty_section_shows_nothing() {
+        for (code, shown) in [
+            (";;;", ["", "", ""]),
+            ("0;-0;;@", ["56", "-3", ""]),
+            ("0;", ["56", "", "0"]),
+            ("0\";;\"", ["56;;", "-3;;", "0;;"]),
+        ] {
+            let mut snapshot = Snapshot::new(Provenance::default());
+            snapshot.formats[0].number = code.to_owned();
+            let display = |number| {
+                Formatter::new(&snapshot).display(
+                    Value::Number(Number::from_f64(number).unwrap()),
+                    FormatId::DEFAULT,
+                )
+            };
+            assert_eq!([56.0, -3.0, 0.0].map(display), shown, "{code}");
         }
     }
 }

@@ -90,8 +90,8 @@ fn of_pair<'a>(
         changes.push(change);
     }
     let mut others = formats::compare(mapper, pair, &mut warnings);
-    formats::carried::settle(mapper, pair, sorts, &mut others);
-    others.extend(formats::rich_text::compare(mapper, pair, sorts));
+    formats::carried::settle(mapper, pair, &mut others);
+    others.extend(formats::rich_text::compare(mapper, pair));
     others.extend(objects::compare(mapper, Some(pair.old), Some(pair.new)));
     others.extend(line_states::compare(mapper, pair));
     for change in others.iter_mut().filter(|change| change.is_edit()) {

@@ -10,7 +10,6 @@ use xldiff_snapshot::{Format, FormatId};
 use super::entry;
 use super::looks::differences;
 use crate::alignment::carried;
-use crate::lists::ListSort;
 use crate::references::Mapper;
 use crate::{Block, Change, FieldChange, PartOf, Place, SheetPair};
 
@@ -78,12 +77,7 @@ fn steps_of(mapper: &Mapper<'_>, block: &Block) -> Vec<Step> {
 
 /// `changes` are the sheet's formats compared place by place. What a move explains becomes part of
 /// it, and what it does not is told as a change to the cell that moved.
-pub(crate) fn settle(
-    mapper: &Mapper<'_>,
-    pair: &SheetPair,
-    sorts: &[ListSort],
-    changes: &mut Vec<Change>,
-) {
+pub(crate) fn settle(mapper: &Mapper<'_>, pair: &SheetPair, changes: &mut Vec<Change>) {
     let mut looks = Looks {
         mapper,
         known: HashMap::default(),
@@ -114,11 +108,16 @@ pub(crate) fn settle(
             cells.extend(left.into_iter().map(|to| (None, to)));
         }
     }
-    for sort in sorts {
-        let step = |at| Some(((pair.old, sort.source(pair, at)?), (pair.new, at)));
-        let steps: Vec<Step> = cells_of(sort.range).filter_map(step).collect();
+    for list in mapper
+        .alignment
+        .lists
+        .iter()
+        .filter(|it| it.new_sheet == pair.new)
+    {
+        let step = |at| Some((mapper.alignment.backward((pair.new, at))?, (pair.new, at)));
+        let steps: Vec<Step> = cells_of(list.range).filter_map(step).collect();
         if looks.went_along(&steps, &[]) {
-            areas.push(sort.range);
+            areas.push(list.range);
             cells.extend(steps.into_iter().map(|(from, to)| (Some(from), to)));
         }
     }

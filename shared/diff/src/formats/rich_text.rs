@@ -7,7 +7,6 @@ use xldiff_snapshot::{Snapshot, TextRun};
 
 use super::entry;
 use super::looks::facet_change;
-use crate::lists::ListSort;
 use crate::references::Mapper;
 use crate::{Change, FieldChange, Place, SheetPair};
 
@@ -106,7 +105,7 @@ fn new_accents(old: Option<&Text<'_>>, new: &Text<'_>) -> Vec<FieldChange> {
 }
 
 /// One entry for each way in which fonts changed, with all the cells that changed that way.
-pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair, sorts: &[ListSort]) -> Vec<Change> {
+pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Change> {
     let (sheet, alignment) = (&mapper.new.sheets[pair.new], mapper.alignment);
     let blocks = alignment
         .blocks()
@@ -120,23 +119,11 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair, sorts: &[ListSort])
     let were_rich = were_rich
         .filter(|place| place.0 == pair.new)
         .map(|place| place.1);
-    let sorted = sorts.iter().filter(|_| {
-        !mapper.old.sheets[pair.old].rich_text.is_empty() || !sheet.rich_text.is_empty()
-    });
-    let sorted: BTreeMap<CellRef, CellRef> = sorted
-        .flat_map(|sort| {
-            sheet
-                .cells
-                .within(sort.range)
-                .filter_map(|cell| Some((cell.at, sort.source(pair, cell.at)?)))
-        })
-        .collect();
     let cells: BTreeSet<CellRef> = sheet
         .rich_text
         .iter()
         .map(|(at, _)| at)
         .chain(were_rich)
-        .chain(sorted.keys().copied())
         .collect();
 
     let mut ways: BTreeMap<Vec<FieldChange>, Vec<CellRef>> = BTreeMap::new();
@@ -144,9 +131,8 @@ pub(crate) fn compare(mapper: &Mapper<'_>, pair: &SheetPair, sorts: &[ListSort])
         let Some(new) = Text::at(mapper.new, (pair.new, at)) else {
             continue;
         };
-        let from = sorted.get(&at).map(|&from| (pair.old, from));
-        let old = from
-            .or_else(|| alignment.backward((pair.new, at)))
+        let old = alignment
+            .backward((pair.new, at))
             .and_then(|from| Text::at(mapper.old, from));
         let fields = match &old {
             Some(old) if old.text != new.text => new_accents(Some(old), &new),

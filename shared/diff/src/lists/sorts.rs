@@ -8,19 +8,19 @@ use xldiff_snapshot::{Cells, Value};
 
 use super::{LEAST_ROWS, Sheets};
 use crate::align::mix;
+use crate::alignment::SortedList;
 use crate::cells::{Difference, content};
 use crate::references::{Host, Mapper, Verdict};
 use crate::{Action, Category, Change, SheetPair};
 
 /// Past this many pairs, rows that were edited as well as sorted are paired in their order.
 const MOST_TRIES: usize = 10_000;
+/// Each is looked through for every cell, so there are few. Further ones show as cell edits.
+const MOST_SORTS: usize = 32;
 
-/// Rows of some columns that hold what other rows of them held.
 #[derive(Debug)]
 pub(crate) struct ListSort {
-    pub range: Range,
-    /// For each new row that took part, its old one.
-    sources: BTreeMap<u32, u32>,
+    pub list: SortedList,
     /// The cells that differ from the old ones that the sort put there.
     pub edits: Vec<Difference>,
 }
@@ -28,21 +28,14 @@ pub(crate) struct ListSort {
 impl ListSort {
     pub fn entry(&self, sheet: &str) -> Change {
         let mut change = Change::new(Category::Range, Action::Reordered, Some(sheet));
-        change.ranges = vec![self.range];
-        let order = &mut change.about_mut().data.order;
-        order.extend(self.sources.iter().map(|(new, old)| (old + 1, new + 1)));
-        order.sort_unstable();
+        change.ranges = vec![self.list.range];
+        let order = self
+            .list
+            .new_rows
+            .iter()
+            .map(|(old, new)| (old + 1, new + 1));
+        change.about_mut().data.order = order.collect();
         change
-    }
-
-    /// Where a new cell of its range was.
-    pub fn source(&self, pair: &SheetPair, at: CellRef) -> Option<CellRef> {
-        let row = self
-            .sources
-            .get(&at.row)
-            .copied()
-            .or_else(|| pair.rows.backward(at.row));
-        Some(CellRef::new(row?, pair.columns.backward(at.col)?))
     }
 }
 
@@ -70,16 +63,16 @@ pub(crate) fn take_sorts(
             let left = blocks
                 .filter(|it| it.old_sheet == pair.old)
                 .filter_map(|it| pair.range(it.old));
-            let others = sorts.iter().map(|it: &ListSort| it.range);
+            let others = sorts.iter().map(|it: &ListSort| it.list.range);
             landed
                 .chain(left)
                 .chain(others)
-                .all(|it| it.intersection(sort.range).is_none())
+                .all(|it| it.intersection(sort.list.range).is_none())
         };
-        if let Some(sort) = sort.filter(is_apart) {
-            let (left, right) = sort.range.span(Axis::Column);
+        if let Some(sort) = sort.filter(|it| sorts.len() < MOST_SORTS && is_apart(it)) {
+            let (left, right) = sort.list.range.span(Axis::Column);
             let row = |&row: &u32| (left..=right).map(move |col| CellRef::new(row, col));
-            taken.extend(sort.sources.keys().flat_map(row));
+            taken.extend(sort.list.old_rows.keys().flat_map(row));
             sorts.push(sort);
         }
     }
@@ -203,11 +196,13 @@ impl Sheets<'_> {
                     .map(edit),
             );
         }
-        Some(ListSort {
+        let list = SortedList {
+            new_sheet: self.pair.new,
             range,
-            sources,
-            edits,
-        })
+            new_rows: sources.iter().map(|(&new, &old)| (old, new)).collect(),
+            old_rows: sources,
+        };
+        Some(ListSort { list, edits })
     }
 
     /// For each of the new `rows` an old one among them, if nearly all are there unchanged.

@@ -191,8 +191,12 @@ impl Builder<'_> {
                 .or(marked(true, from))
                 .or((within(&moved) || was_moved).then_some("moved"))
                 .or(within(&formatted).then_some("format"));
+            // An edited cell that a block or a sort carried here is shown beside its old self.
+            let own = to
+                .filter(|_| marked(false, to).is_some())
+                .and_then(|to| self.diff.alignment.backward(to));
             let (old, new) = (
-                from.and_then(|place| self.side(0, place, looks)),
+                own.or(from).and_then(|place| self.side(0, place, looks)),
                 to.and_then(|place| self.side(1, place, looks)),
             );
             (old.is_some() || new.is_some() || mark.is_some()).then(|| GridCell {
