@@ -13,6 +13,8 @@ const SIZE: &str = "size";
 const POSITION: &str = "position";
 const OFFSET: &str = "offset";
 const END_OFFSET: &str = "end offset";
+const OFFSET_IN_GROUP: &str = "offset in group";
+const SIZE_IN_GROUP: &str = "size in group";
 /// Only a drawing that does not both move and size with its cells has it.
 const FOLLOWS: &str = "follows cells";
 /// The setting that lists overlapping drawings from back to front.
@@ -78,6 +80,11 @@ impl Scope<'_> {
         let stretches = old.fields.get(FOLLOWS).is_none();
         let is_told = match key {
             _ if !floats(old.kind) => return false,
+            FOLLOWS => {
+                return [old, new]
+                    .iter()
+                    .any(|it| it.fields.get(SIZE_IN_GROUP).is_some());
+            }
             SIZE => {
                 stretches
                     && self.mapped(old) == new.ranges
@@ -90,7 +97,7 @@ impl Scope<'_> {
             END_OFFSET => {
                 old.ranges != new.ranges || !self.is_calm() || !stretches || same(SIZE).is_some()
             }
-            "offset in group" | "size in group" => false,
+            OFFSET_IN_GROUP | SIZE_IN_GROUP => false,
             _ => return false,
         };
         is_told || same(key) != Some(false)
@@ -100,7 +107,10 @@ impl Scope<'_> {
     pub(super) fn drifted(&self, old: &Object, new: &Object) -> bool {
         let end_says_nothing = same_measure(SIZE, old, new).is_some()
             || (old.fields.get(FOLLOWS).is_some() && !self.is_calm());
-        same_measure(POSITION, old, new) == Some(true)
+        // In a group it has no place of its own, and the group's own entry tells of that.
+        old.ranges.is_empty()
+            || new.ranges.is_empty()
+            || same_measure(POSITION, old, new) == Some(true)
             || self.starts_where_it_did(old, new)
                 && (end_says_nothing || self.corner_drifted(old, new, |range| range.last, 1))
     }

@@ -88,11 +88,16 @@ impl Reader<'_> {
                 }
             };
             if thing.name == "grpSp" {
+                let count = self.found.objects.len();
+                self.things(thing, links, controls);
+                // Controls have places of their own, and Excel 2007 keeps a group of them only in VML.
+                if self.found.objects.len() == count {
+                    continue;
+                }
                 let mut group = Object::named(Kind::Shape, or("Group"));
                 group.fields.text("type", "group");
                 place.apply(&mut group);
                 self.add(group);
-                self.things(thing, links, controls);
             } else if let Some(stand_in) = thing.find("compatExt").or(thing.find("compatSp")) {
                 controls.insert(describe::text(stand_in, "spid"), name);
                 continue;
