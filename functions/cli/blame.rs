@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use crate::common::Common;
 use crate::output::{self, TextOrJson};
-use crate::remote::Request;
 use crate::versions;
 
 /// Say when, in which commit and by whom a cell was changed
@@ -21,21 +20,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (reader, path) = (args.common.read.reader()?, args.common.output());
-    let mut fields = args.workbook.fields(&args.common.remote)?;
-    fields["cell"] = serde_json::json!(args.cell);
-    let request = Request {
-        route: "blame",
-        inputs: &[],
-        fields,
-        link: args.format.link(),
-    };
-    if args.common.remote.print(request, &reader, path)?.is_none() {
-        let history = args.workbook.history(&reader)?;
-        let blame = xldiff_history::blame(&history.versions.list, &args.cell, &history)?;
-        output::warn(&blame.warnings);
-        args.format
-            .write(path, &blame, xldiff_report::write_blame)?;
-    }
-    Ok(ExitCode::SUCCESS)
+    let (field, format, common) = (
+        ("cell", serde_json::json!(args.cell)),
+        args.format,
+        &args.common,
+    );
+    args.workbook
+        .report("blame", field, format, common, |history| {
+            let blame = xldiff_history::blame(&history.versions.list, &args.cell, history)?;
+            output::warn(&blame.warnings);
+            format.write(common.output(), &blame, xldiff_report::write_blame)
+        })
 }

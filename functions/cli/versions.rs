@@ -1,6 +1,7 @@
 //! What `log` and `blame` share: naming a workbook in a repo, and loading its versions.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -8,8 +9,10 @@ use xldiff_history::Store;
 use xldiff_history::git::Versions;
 use xldiff_snapshot::Snapshot;
 
+use crate::common::Common;
 use crate::input::{Input, Reader};
-use crate::remote::Remote;
+use crate::output::TextOrJson;
+use crate::remote::Request;
 
 #[derive(clap::Args)]
 pub struct Workbook {
@@ -29,19 +32,40 @@ pub struct History<'a> {
 }
 
 impl Workbook {
-    /// For a service, which has its own Snapshot Repo.
-    pub fn fields(&self, remote: &Remote) -> Result<Value> {
+    /// Has a service run `route` with one more field, if one is named. Otherwise gives the versions to `locally`.
+    pub fn report(
+        &self,
+        route: &'static str,
+        (key, value): (&str, Value),
+        format: TextOrJson,
+        common: &Common,
+        locally: impl FnOnce(&History<'_>) -> Result<()>,
+    ) -> Result<ExitCode> {
+        let reader = common.read.reader()?;
         ensure!(
-            self.rev == "HEAD" || !remote.is_named(),
+            self.rev == "HEAD" || !common.remote.is_named(),
             "a service reads only the tip of its Snapshot Repo; to use --rev, give --server ''"
         );
-        Ok(json!({"path": self.workbook.to_string_lossy(), "snapshot_repo_url": self.repo}))
-    }
-
-    pub fn history<'a>(&self, reader: &'a Reader) -> Result<History<'a>> {
-        let place = self.repo.as_deref().unwrap_or(".");
-        let versions = Versions::find(place, &self.rev, &self.workbook)?;
-        Ok(History { versions, reader })
+        let path = self.workbook.to_string_lossy();
+        let request = Request {
+            route,
+            inputs: &[],
+            fields: json!({"path": path, "snapshot_repo_url": self.repo, key: value}),
+            link: format.link(),
+        };
+        if common
+            .remote
+            .print(request, &reader, common.output())?
+            .is_none()
+        {
+            let place = self.repo.as_deref().unwrap_or(".");
+            let versions = Versions::find(place, &self.rev, &self.workbook)?;
+            locally(&History {
+                versions,
+                reader: &reader,
+            })?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }
 

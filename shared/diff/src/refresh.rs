@@ -51,9 +51,8 @@ pub(crate) fn fold(mapper: &Mapper<'_>, pair: &SheetPair, changes: &mut Vec<Chan
 /// The sheet's columns in which a query's table holds what a person put there.
 fn own_columns(table: &Object) -> Vec<u32> {
     let own: HashSet<&str> = table.fields.all("own column").collect();
-    let first = table.ranges.first().map_or(0, |range| range.first.col);
-    let columns = (first..).zip(table.fields.all("column"));
-    columns
+    table
+        .table_columns()
         .filter(|(_, name)| own.contains(name))
         .map(|(col, _)| col)
         .collect()

@@ -53,7 +53,9 @@ pub(crate) fn take_sorts(
     let sheets = Sheets::new(mapper, pair);
     let (mut sorts, mut taken) = (Vec::new(), foldhash::HashSet::default());
     for cells in lists(sheets.cells(1), edited) {
-        let sort = sheets.sort_of(&cells);
+        if sorts.len() == MOST_SORTS {
+            break;
+        }
         let is_apart = |sort: &ListSort| {
             let blocks = mapper.alignment.blocks().iter();
             let landed = blocks
@@ -69,7 +71,7 @@ pub(crate) fn take_sorts(
                 .chain(others)
                 .all(|it| it.intersection(sort.list.range).is_none())
         };
-        if let Some(sort) = sort.filter(|it| sorts.len() < MOST_SORTS && is_apart(it)) {
+        if let Some(sort) = sheets.sort_of(&cells).filter(is_apart) {
             let (left, right) = sort.list.range.span(Axis::Column);
             let row = |&row: &u32| (left..=right).map(move |col| CellRef::new(row, col));
             taken.extend(sort.list.old_rows.keys().flat_map(row));
@@ -104,8 +106,8 @@ fn lists(cells: &Cells, mut edited: Vec<CellRef>) -> Vec<Vec<CellRef>> {
     lists
 }
 
-/// Which way a column runs, if it is in order as Excel sorts. Collation and later edits may upset a few.
-fn direction<'a>(values: impl Iterator<Item = Value<&'a str>>) -> Option<Ordering> {
+/// Whether a column is in order as Excel sorts, up or down. Collation and later edits may upset a few.
+fn is_in_order<'a>(values: impl Iterator<Item = Value<&'a str>>) -> bool {
     let key = |value: Value<&str>| match value.plain() {
         Value::Number(number) => Some((0, number.to_f64(), String::new())),
         Value::Text(text) => Some((1, 0.0, text.to_lowercase())),
@@ -117,11 +119,8 @@ fn direction<'a>(values: impl Iterator<Item = Value<&'a str>>) -> Option<Orderin
             .filter(|two| two[0].partial_cmp(&two[1]) == Some(way))
             .count()
     };
-    let runs = |way: &Ordering| count(*way) >= 2.max(10 * count(way.reverse()));
-    [Ordering::Less, Ordering::Greater]
-        .into_iter()
-        .find(runs)
-        .filter(|_| keys.len() >= LEAST_ROWS)
+    let (rises, falls) = (count(Ordering::Less), count(Ordering::Greater));
+    keys.len() >= LEAST_ROWS && rises.max(falls) >= 2.max(10 * rises.min(falls))
 }
 
 impl Sheets<'_> {
@@ -172,7 +171,7 @@ impl Sheets<'_> {
             self.cells(1)
                 .within(range.with_span(Axis::Column, (col, col)))
         };
-        let is_key = |col| direction(column(col).map(|cell| cell.value)).is_some();
+        let is_key = |col| is_in_order(column(col).map(|cell| cell.value));
         if !(range.first.col..=range.last.col).any(is_key) {
             return None;
         }

@@ -8,12 +8,6 @@ use xldiff_snapshot::Object;
 use super::Scope;
 use crate::{FieldChange, PartOf};
 
-/// By the sheet's column.
-fn columns(table: &Object) -> BTreeMap<u32, &str> {
-    let first = table.ranges.first().map_or(0, |range| range.first.col);
-    (first..).zip(table.fields.all("column")).collect()
-}
-
 impl Scope<'_> {
     /// What explains all the `fields` in which a table differs: columns that were inserted, deleted or
     /// moved in it, or header cells that were typed over.
@@ -35,7 +29,7 @@ impl Scope<'_> {
         let is_retyped =
             |col| new.table_margins().0 > 0 && header(col).is_some_and(|[old, new]| old != new);
 
-        let (olds, news) = (columns(old), columns(new));
+        let [olds, news] = [old, new].map(|table| BTreeMap::from_iter(table.table_columns()));
         let gained = news
             .iter()
             .filter(|(col, _)| pair.columns.backward(**col).is_none());

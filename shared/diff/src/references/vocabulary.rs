@@ -190,7 +190,7 @@ impl<'a> Vocabulary<'a> {
             .find(overlaps)?;
         let table = before.name.to_lowercase();
         let new_columns: Vec<&str> = after.fields.all("column").collect();
-        for (col, name) in (old_range.first.col..).zip(before.fields.all("column")) {
+        for (col, name) in before.table_columns() {
             let place = pair
                 .columns
                 .forward(col)
@@ -289,7 +289,9 @@ impl<'a> Vocabulary<'a> {
         let words = Specifier::parse(specifier).columns;
         let ranges = found.and_then(|&(sheet, table)| {
             let whole = *table.ranges.first()?;
-            let named = (whole.first.col..=whole.last.col).zip(table.fields.all("column"));
+            let named = table
+                .table_columns()
+                .take_while(|&(col, _)| col <= whole.last.col);
             let named = named.filter(|(_, name)| words.contains(&name.trim().to_lowercase()));
             let columns = named.map(|(col, _)| (sheet, whole.with_span(Axis::Column, (col, col))));
             Some(columns.chain([(sheet, whole)]).collect::<Vec<_>>())

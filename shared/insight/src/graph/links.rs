@@ -295,8 +295,9 @@ fn table_link(sheet: Option<usize>, table: &Object, specifier: &str, links: &mut
     };
     let specifier = Specifier::parse(specifier);
     let place = |wanted: &String| {
-        (whole.first.col..=whole.last.col)
-            .zip(table.fields.all("column"))
+        table
+            .table_columns()
+            .take_while(|&(col, _)| col <= whole.last.col)
             .find(|(_, name)| name.trim().to_lowercase() == *wanted)
     };
     let Some(columns) = specifier
