@@ -5,7 +5,7 @@ use std::fmt::Write;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
-use crate::{Number, Value};
+use crate::Number;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Calendar {
@@ -58,22 +58,9 @@ impl DateStyle {
 }
 
 impl Calendar {
-    /// A date if the serial names a real day, a time if it is part of one, else a number.
-    #[inline]
-    pub fn value<T>(self, serial: Number, style: DateStyle, format_id: u32) -> Value<T> {
-        let days = serial.to_f64();
-        if style == DateStyle::Time && (0.0..1.0).contains(&days) {
-            Value::Time { serial, format_id }
-        } else if self.epoch(days).is_some() {
-            Value::Date { serial, format_id }
-        } else {
-            Value::Number(serial)
-        }
-    }
-
     /// The 1900 calendar has no day 0, and its day 60 is a 29 February that never was.
     #[inline]
-    fn epoch(self, days: f64) -> Option<DateTime> {
+    pub(crate) fn epoch(self, days: f64) -> Option<DateTime> {
         let day = match self {
             Calendar::From1900 if (1.0..60.0).contains(&days) => date(1899, 12, 31),
             Calendar::From1900 if (61.0..2_958_465.999_99).contains(&days) => date(1899, 12, 30),

@@ -93,9 +93,8 @@ impl Snapshot {
             objects.sort_by_cached_key(|object| {
                 let by_place = object.kind.is_known_by_place();
                 let name = if by_place { "" } else { &object.name };
-                // Conditional formats keep their order, which is their priority.
-                let ranges =
-                    (object.kind != Kind::ConditionalFormat).then(|| object.ranges.clone());
+                let keeps_order = object.kind.info().has_priority;
+                let ranges = (!keeps_order).then(|| object.ranges.clone());
                 (object.kind, name.to_lowercase(), ranges)
             });
         }

@@ -8,65 +8,8 @@ use std::fmt;
 
 use xldiff_formula::Range;
 
-use crate::text::with_line_feeds;
-
-/// What an object is. The kind decides its file and the category of its changes.
-///
-/// The keys named below are read by the diff and the dependency graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    // On a sheet, known by their ranges.
-    MergedRange,
-    /// Formulas are relative to the first cell of the first range.
-    Validation,
-    Comment,
-    /// Formulas are relative to the first cell of the first range.
-    ConditionalFormat,
-    Hyperlink,
-    /// What a cell that stores `#VALUE!` really holds. Its `type` is `picture` or `data type`.
-    RichValue,
-    Filter,
-    Sparkline,
-
-    // On a sheet, known by their names. The ranges say where they are.
-    Print,
-    /// Like a picture or a chart, it may have `follows cells`, and measures such as `size: 12.7 x 7.6 cm`.
-    Shape,
-    Image,
-    /// The output of a query that is not a table. `connection` names its source.
-    QueryRange,
-    /// `column` stands once for each column, in order. `header rows` (1) and `totals rows` (0)
-    /// stand when they differ from that. `connection` stands if a query fills the table,
-    /// and `own column` for each column that the query leaves alone.
-    Table,
-    Chart,
-    /// Its ranges are all the cells that it writes, page filters included.
-    Pivot,
-
-    // On a sheet or on the workbook, known by their names.
-    /// A defined name, on the sheet that is its scope. Its first field is `refers to`.
-    Name,
-    /// Calculation mode, protection, frozen panes, document properties and the like.
-    Setting,
-    /// Content that has no reader: described field by field, or by a `sha256`.
-    Other,
-
-    // On the workbook, known by their names.
-    /// Named as formulas name it: `Budget.xlsx`. `target` is the whole path.
-    ExternalLink,
-    Connection,
-    Addin,
-    VbaReference,
-    CellStyle,
-    /// The object `colors` maps `accent1` and the like to `#RRGGBB`.
-    Theme,
-}
-
-impl Kind {
-    pub fn is_known_by_place(self) -> bool {
-        self <= Kind::Sparkline
-    }
-}
+use crate::typed::with_line_feeds;
+use crate::{Category, Kind};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FieldValue {
@@ -170,6 +113,15 @@ impl Object {
         Self {
             ranges,
             ..Self::named(kind, "")
+        }
+    }
+
+    /// The category of its changes: its kind's, but for the two kinds that hold several things.
+    pub fn category(&self, is_on_sheet: bool) -> Category {
+        match self.kind {
+            Kind::RichValue if self.fields.get("type") == Some("picture") => Category::Image,
+            Kind::Setting if is_on_sheet => Category::Sheet,
+            kind => kind.info().category,
         }
     }
 

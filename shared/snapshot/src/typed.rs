@@ -1,4 +1,4 @@
-//! Names as people type them.
+//! Text without the differences that typing and saving bring.
 
 /// Text without what people vary when they type it: letter case, spacing, and how accents are composed.
 pub fn folded(text: &str) -> String {
@@ -10,4 +10,8 @@ pub fn folded(text: &str) -> String {
         .collect::<Vec<_>>()
         .join(" ")
         .to_lowercase()
+}
+
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Calendar, Number, date};
+use crate::{Calendar, DateStyle, Number, date};
 
 /// `T` is `&str` when a value is read, and [`crate::TextId`] when one is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,21 @@ pub enum ValueType {
     Text,
     Boolean,
     Error,
+}
+
+impl Calendar {
+    /// A date if the serial names a real day, a time if it is part of one, else a number.
+    #[inline]
+    pub fn value<T>(self, serial: Number, style: DateStyle, format_id: u32) -> Value<T> {
+        let days = serial.to_f64();
+        if style == DateStyle::Time && (0.0..1.0).contains(&days) {
+            Value::Time { serial, format_id }
+        } else if self.epoch(days).is_some() {
+            Value::Date { serial, format_id }
+        } else {
+            Value::Number(serial)
+        }
+    }
 }
 
 impl<T> Value<T> {

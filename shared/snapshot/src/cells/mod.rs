@@ -1,13 +1,12 @@
 //! The cells of one sheet: sparse, in row-major order, sixteen bytes each.
 
-mod builder;
+pub(crate) mod builder;
 mod texts;
 
 use std::sync::Arc;
 
 use xldiff_formula::{CellRef, Formula, Range};
 
-pub use builder::CellsBuilder;
 pub use texts::{TextId, Texts};
 
 use crate::{Calendar, Number, Value, ValueType};

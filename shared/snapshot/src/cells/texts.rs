@@ -15,7 +15,7 @@ impl Texts {
     #[inline]
     pub fn push(&mut self, text: &str) {
         if text.as_bytes().contains(&b'\r') {
-            self.joined.push_str(&crate::text::with_line_feeds(text));
+            self.joined.push_str(&crate::typed::with_line_feeds(text));
         } else {
             self.joined.push_str(text);
         }

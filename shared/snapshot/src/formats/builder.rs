@@ -100,6 +100,14 @@ impl FormatsBuilder {
         }
     }
 
+    /// The formats of rectangles that do not overlap. All other cells have the default.
+    pub fn of_rectangles(mut rectangles: Vec<(Range, FormatId)>) -> Formats {
+        rectangles.retain(|&(_, format)| format != FormatId::DEFAULT);
+        let mut builder = Self::default();
+        builder.ranges(Vec::new(), rectangles, usize::MAX);
+        builder.finish()
+    }
+
     pub fn finish(mut self) -> Formats {
         self.close();
         if self.disordered {

@@ -1,12 +1,10 @@
 //! How cells look, in three layers: a cell's own format, else its row's, else its column's.
 
-mod builder;
+pub(crate) mod builder;
 
 use std::collections::BTreeMap;
 
 use xldiff_formula::{Axis, CellRef, Range};
-
-pub use builder::FormatsBuilder;
 
 /// A format by what it looks like. Each facet is a comma-separated description, empty for none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

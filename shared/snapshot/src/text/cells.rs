@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use xldiff_formula::{CellRef, ERRORS, Formula};
 
-use super::parse::Loader;
-use super::{Content, File, lines};
+use super::file::{Content, File};
+use super::lines;
+use super::loader::Loader;
 use crate::{Calendar, Cell, Cells, CellsBuilder, Fill, FillKind, Formatter, Number, ParseError};
 use crate::{Sheet, TextId, Value};
 

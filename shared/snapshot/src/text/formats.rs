@@ -6,8 +6,9 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use xldiff_formula::{Axis, Range};
 
-use super::parse::Loader;
-use super::{File, lines};
+use super::file::{Content, File};
+use super::lines;
+use super::loader::Loader;
 use crate::{Format, FormatId, Formats, FormatsBuilder, ParseError, Sheet, Snapshot};
 
 const DEFAULT: &str = "styles/default_format.txt";
@@ -84,7 +85,7 @@ pub(super) fn file<'a>(stem: &str, snapshot: &'a Snapshot, sheet: &'a Sheet) -> 
             out.extend([&range, "\t", look, "\n"]);
         }
     };
-    File::new(path(stem), super::Content::Pieces(1, Box::new(render)))
+    File::new(path(stem), Content::Pieces(1, Box::new(render)))
 }
 
 pub(super) fn write_styles(snapshot: &Snapshot, files: &mut Vec<File<'_>>) {

@@ -4,10 +4,6 @@ use std::borrow::Cow;
 
 use crate::ParseError;
 
-pub(crate) fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
 #[inline]
 pub(super) fn escape(text: &str, out: &mut String) {
     let mut rest = text;

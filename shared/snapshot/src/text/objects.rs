@@ -6,50 +6,13 @@ use std::collections::BTreeMap;
 
 use xldiff_formula::Range;
 
-use super::parse::Loader;
-use super::{File, lines, sheets, table_csv};
+use super::file::File;
+use super::loader::Loader;
+use super::{lines, sheets, table_csv};
 use crate::names::Stems;
-use crate::{Field, FieldValue, Fields, Kind, Object, ParseError, Snapshot};
-
-/// Each kind's list: its name after a sheet's stem, and its folder if it is the workbook's.
-const LISTS: [(Kind, &str, &str); 20] = [
-    (Kind::MergedRange, "workbook", "merged_ranges"),
-    (Kind::Validation, "workbook", "data_validations"),
-    (Kind::Comment, "workbook", "comments"),
-    (Kind::ConditionalFormat, "workbook", "conditional_formats"),
-    (Kind::Hyperlink, "workbook", "hyperlinks"),
-    (Kind::RichValue, "workbook", "rich_values"),
-    (Kind::Filter, "workbook", "filters"),
-    (Kind::Sparkline, "workbook", "sparklines"),
-    (Kind::Print, "workbook", "print"),
-    (Kind::Shape, "workbook", "shapes"),
-    (Kind::Image, "workbook", "images"),
-    (Kind::QueryRange, "workbook", "query_ranges"),
-    (Kind::Setting, "workbook", "settings"),
-    (Kind::Other, "workbook", "other_content"),
-    (Kind::ExternalLink, "workbook", "external_links"),
-    (Kind::Connection, "workbook", "connections"),
-    (Kind::Addin, "workbook", "addins"),
-    (Kind::VbaReference, "vba", "references"),
-    (Kind::CellStyle, "styles", "cell_styles"),
-    (Kind::Theme, "styles", "theme"),
-];
-/// The lists that are there even when they are empty.
-const ALWAYS_ON_SHEET: [Kind; 3] = [Kind::MergedRange, Kind::Validation, Kind::Comment];
-const ALWAYS_ON_WORKBOOK: [Kind; 5] = [
-    Kind::ExternalLink,
-    Kind::Connection,
-    Kind::Addin,
-    Kind::CellStyle,
-    Kind::Theme,
-];
-
-/// The kinds with a file each: what its path starts and ends with.
-const DOCUMENTS: [(Kind, &str, &str); 3] = [
-    (Kind::Table, "tables/Table_", ".definition.txt"),
-    (Kind::Chart, "charts/Chart_", ".metadata.txt"),
-    (Kind::Pivot, "pivots/Pivot_", ".definition.txt"),
-];
+use crate::{
+    Field, FieldValue, Fields, IfEmpty, Kind, Object, ParseError, Sheet, Snapshot, Storage,
+};
 
 const NAMES: &str = "workbook/defined_names.txt";
 const GLOBAL_SCOPE: &str = "Workbook";
@@ -175,73 +138,100 @@ fn list_path(stem: Option<&str>, folder: &str, list: &str) -> String {
 }
 
 pub(super) fn write<'a>(snapshot: &'a Snapshot, files: &mut Vec<File<'a>>) {
-    let sheets = snapshot.sheets.iter().enumerate();
-    let owners = sheets.map(|(i, sheet)| (Some(sheets::stem(i, &sheet.name)), &sheet.objects));
-    for (stem, objects) in owners.chain([(None, &snapshot.objects)]) {
-        let always = if stem.is_some() {
-            &ALWAYS_ON_SHEET[..]
-        } else {
-            &ALWAYS_ON_WORKBOOK
-        };
-        for (kind, folder, list) in LISTS {
-            let text: String = objects
-                .iter()
-                .filter(|o| o.kind == kind)
-                .map(line)
-                .collect();
-            if !text.is_empty() || always.contains(&kind) {
-                files.push(File::text(list_path(stem.as_deref(), folder, list), text));
+    for &kind in Kind::ALL {
+        match kind.info().storage {
+            Storage::List {
+                folder,
+                file,
+                if_empty,
+            } => {
+                for (owner, stem) in owners(snapshot) {
+                    let objects =
+                        owner.map_or(&snapshot.objects, |it| &snapshot.sheets[it].objects);
+                    let text: String = objects
+                        .iter()
+                        .filter(|it| it.kind == kind)
+                        .map(line)
+                        .collect();
+                    let is_kept = match if_empty {
+                        IfEmpty::Omit => false,
+                        IfEmpty::KeepOnSheet => owner.is_some(),
+                        IfEmpty::KeepOnWorkbook => owner.is_none(),
+                    };
+                    if is_kept || !text.is_empty() {
+                        files.push(File::text(list_path(stem.as_deref(), folder, file), text));
+                    }
+                }
             }
-        }
-    }
-    let sheet_of = |index: Option<usize>| index.map(|index| &snapshot.sheets[index]);
-    let names = snapshot.objects_of(Kind::Name);
-    let names = names.map(|(i, name)| name_line(sheet_of(i).map(|sheet| &*sheet.name), name));
-    files.push(File::text(NAMES, names.collect()));
-
-    let mut stems = Stems::default();
-    for (kind, start, end) in DOCUMENTS {
-        for (index, object) in snapshot.objects_of(kind) {
-            let sheet = sheet_of(index);
-            let stem = match sheet.filter(|_| kind != Kind::Table) {
-                Some(sheet) => stems.take(start, &format!("{}.{}", sheet.name, object.name)),
-                None => stems.take(start, &object.name),
-            };
-            let sheet_field = sheet.map(|sheet| format!("sheet: {}", lines::escaped(&sheet.name)));
-            let head = [name_field(object), sheet_field, range_field(object)].into_iter();
-            let head: String = head.flatten().map(|text| text + "\n").collect();
-            files.push(File::text(
-                format!("{stem}{end}"),
-                head + &field_lines(&object.fields),
-            ));
-            if let Some(xml) = &object.raw_xml {
-                files.push(File::bytes(format!("{stem}.xml"), xml.as_bytes()).recorded_only());
+            Storage::Document {
+                start,
+                end,
+                names_are_unique,
+            } => {
+                let mut stems = Stems::default();
+                for (owner, object) in snapshot.objects_of(kind) {
+                    let sheet = owner.map(|index| &snapshot.sheets[index]);
+                    let stem = match sheet.filter(|_| !names_are_unique) {
+                        Some(sheet) => {
+                            stems.take(start, &format!("{}.{}", sheet.name, object.name))
+                        }
+                        None => stems.take(start, &object.name),
+                    };
+                    files.push(File::text(format!("{stem}{end}"), document(sheet, object)));
+                    if let Some(xml) = &object.raw_xml {
+                        files.push(
+                            File::bytes(format!("{stem}.xml"), xml.as_bytes()).recorded_only(),
+                        );
+                    }
+                    if let (Kind::Table, Some(sheet), Some(&range)) =
+                        (kind, sheet, object.ranges.first())
+                    {
+                        files.push(table_csv::file(
+                            &stem,
+                            &sheet.cells,
+                            range,
+                            snapshot.calendar,
+                        ));
+                    }
+                }
             }
-            if let (Kind::Table, Some(sheet), Some(&range)) = (kind, sheet, object.ranges.first()) {
-                files.push(table_csv::file(
-                    &stem,
-                    &sheet.cells,
-                    range,
-                    snapshot.calendar,
-                ));
+            Storage::DefinedNames => {
+                let names = snapshot.objects_of(kind).map(|(owner, name)| {
+                    name_line(owner.map(|index| &*snapshot.sheets[index].name), name)
+                });
+                files.push(File::text(NAMES, names.collect()));
             }
         }
     }
 }
 
+/// Each sheet, by its index and the stem of its files, and then the workbook, which has neither.
+fn owners(snapshot: &Snapshot) -> impl Iterator<Item = (Option<usize>, Option<String>)> {
+    let sheets = snapshot.sheets.iter().enumerate();
+    let sheets = sheets.map(|(index, sheet)| (Some(index), Some(sheets::stem(index, &sheet.name))));
+    sheets.chain([(None, None)])
+}
+
+fn document(sheet: Option<&Sheet>, object: &Object) -> String {
+    let sheet_field = sheet.map(|sheet| format!("sheet: {}", lines::escaped(&sheet.name)));
+    let head = [name_field(object), sheet_field, range_field(object)].into_iter();
+    let head: String = head.flatten().map(|text| text + "\n").collect();
+    head + &field_lines(&object.fields)
+}
+
 /// Reads the objects of a snapshot whose sheets are there.
 pub(super) fn parse(loader: &Loader<'_>, snapshot: &mut Snapshot) -> Result<(), ParseError> {
     let names = snapshot.sheets.iter().map(|sheet| sheet.name.as_str());
-    let places: BTreeMap<&str, usize> = names.clone().zip(0..).collect();
+    let places: BTreeMap<&str, usize> = names.zip(0..).collect();
     let place = |name: &str| places.get(&*lines::unescape(name)).copied();
     let mut found: Vec<(Option<usize>, Object)> = Vec::new();
 
-    let stems = names
-        .enumerate()
-        .map(|(index, name)| (Some(index), Some(sheets::stem(index, name))));
-    for (owner, stem) in stems.chain([(None, None)]) {
-        for (kind, folder, list) in LISTS {
-            let path = list_path(stem.as_deref(), folder, list);
+    for (owner, stem) in owners(snapshot) {
+        for &kind in Kind::ALL {
+            let Storage::List { folder, file, .. } = kind.info().storage else {
+                continue;
+            };
+            let path = list_path(stem.as_deref(), folder, file);
             lines::each(&path, &loader.optional(&path)?, |line| {
                 parse_line(kind, line).map(|object| found.push((owner, object)))
             })?;
@@ -264,7 +254,10 @@ pub(super) fn parse(loader: &Loader<'_>, snapshot: &mut Snapshot) -> Result<(), 
         found.push((owner, name));
         Some(())
     })?;
-    for (kind, start, end) in DOCUMENTS {
+    for &kind in Kind::ALL {
+        let Storage::Document { start, end, .. } = kind.info().storage else {
+            continue;
+        };
         for path in loader.paths().filter(|path| path.starts_with(start)) {
             let Some(stem) = path.strip_suffix(end) else {
                 continue;
@@ -288,4 +281,38 @@ pub(super) fn parse(loader: &Loader<'_>, snapshot: &mut Snapshot) -> Result<(), 
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use crate::{Kind, Manifest, Object, Provenance, Sheet, Snapshot};
+
+    #[test]
+    fn an_object_of_every_kind_is_written_and_read_back() {
+        let mut snapshot = Snapshot::new(Provenance::default());
+        let mut sheet = Sheet {
+            name: "S".to_owned(),
+            ..Sheet::default()
+        };
+        for &kind in Kind::ALL {
+            let mut object = Object::named(kind, "Thing");
+            object.ranges.push("B2:C3".parse().unwrap());
+            object.fields.text("note", format!("{kind:?}"));
+            sheet.objects.push(object);
+        }
+        snapshot.sheets.push(sheet);
+        let mut stored: BTreeMap<String, Vec<u8>> = BTreeMap::new();
+        for file in snapshot.files() {
+            let earlier = stored.insert(file.path.clone(), file.to_bytes().into());
+            assert_eq!(earlier, None, "two kinds share {}", file.path);
+        }
+        let manifest = serde_json::to_vec(&Manifest::new(&snapshot, Vec::new())).unwrap();
+        stored.insert(Manifest::PATH.to_owned(), manifest);
+        assert_eq!(
+            Snapshot::parse(&stored).unwrap().sheets[0].objects,
+            snapshot.sheets[0].objects
+        );
+    }
 }

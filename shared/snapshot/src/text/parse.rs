@@ -1,62 +1,11 @@
-//! Reads a snapshot back from its files, wherever they are kept.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+//! Reads a snapshot back from its files.
 
 use serde::Deserialize;
 
-use super::{CALCULATION_CHAIN, CALENDAR, METADATA, formats, lines, objects, scripts, sheets};
+use super::loader::{Loader, Source};
+use super::write::{CALCULATION_CHAIN, CALENDAR, METADATA};
+use super::{formats, lines, objects, scripts, sheets};
 use crate::{Calendar, FORMAT_VERSION, Manifest, ParseError, Snapshot};
-
-/// The files of one snapshot: a folder, an archive, a git tree.
-pub trait Source: Sync {
-    /// Every file, from the snapshot's root and with `/`.
-    fn paths(&self) -> io::Result<Vec<String>>;
-
-    /// Called only with what [`Source::paths`] gave.
-    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
-}
-
-impl Source for BTreeMap<String, Vec<u8>> {
-    fn paths(&self) -> io::Result<Vec<String>> {
-        Ok(self.keys().cloned().collect())
-    }
-
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.get(path)
-            .cloned()
-            .ok_or(io::ErrorKind::NotFound.into())
-    }
-}
-
-/// Reads only what the source lists, so no name inside a snapshot can lead out of it.
-pub(super) struct Loader<'a> {
-    source: &'a dyn Source,
-    paths: BTreeSet<String>,
-}
-
-impl Loader<'_> {
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().map(String::as_str)
-    }
-
-    pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ParseError> {
-        let read = self.paths.contains(path).then(|| self.source.read(path));
-        read.transpose().map_err(ParseError::at(path))
-    }
-
-    pub fn optional(&self, path: &str) -> Result<String, ParseError> {
-        let bytes = self.bytes(path)?.unwrap_or_default();
-        String::from_utf8(bytes).map_err(|error| ParseError::damaged(path, error))
-    }
-
-    pub fn required(&self, path: &str) -> Result<String, ParseError> {
-        if !self.paths.contains(path) {
-            return Err(ParseError::damaged(path, "it is missing"));
-        }
-        self.optional(path)
-    }
-}
 
 impl Manifest {
     pub fn parse(json: &[u8]) -> Result<Self, ParseError> {
@@ -75,13 +24,7 @@ impl Manifest {
 
 impl Snapshot {
     pub fn parse(source: &dyn Source) -> Result<Self, ParseError> {
-        let paths = source
-            .paths()
-            .map_err(ParseError::at("the list of files"))?;
-        let loader = Loader {
-            source,
-            paths: paths.into_iter().collect(),
-        };
+        let loader = Loader::new(source)?;
         let manifest = Manifest::parse(
             &loader
                 .bytes(Manifest::PATH)?
@@ -91,7 +34,7 @@ impl Snapshot {
         snapshot.warnings = manifest.warnings;
         let original = snapshot.provenance.original_path();
         for file in manifest.files.iter().filter(|file| file.path != original) {
-            if !loader.paths.contains(&file.path) {
+            if !loader.has(&file.path) {
                 let path = &file.path;
                 snapshot.warnings.push(format!(
                     "{path} is in the manifest, but not in the snapshot"

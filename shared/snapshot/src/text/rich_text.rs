@@ -1,7 +1,8 @@
 //! `rich_text.txt`: `ADDRESS<TAB>1-5: FONT<TAB>9-12: FONT`, with characters counted from 1.
 
-use super::parse::Loader;
-use super::{Content, File, lines};
+use super::file::{Content, File};
+use super::lines;
+use super::loader::Loader;
 use crate::{ParseError, RichText, TextRun, TextRuns};
 
 fn path(stem: &str) -> String {

@@ -1,8 +1,9 @@
 //! VBA modules and queries: a file of code each, and an index of `NAME<TAB>FILE` that keeps the
 //! names which a file name cannot.
 
-use super::parse::Loader;
-use super::{File, lines, objects};
+use super::file::File;
+use super::loader::Loader;
+use super::{lines, objects};
 use crate::names::Stems;
 use crate::{Fields, ParseError, Script, ScriptKind, Snapshot};
 
@@ -82,7 +83,7 @@ pub(super) fn parse(loader: &Loader<'_>, snapshot: &mut Snapshot) -> Result<(), 
         })?;
         for (path, mut script) in listed {
             if !path.ends_with(UNREADABLE) {
-                script.code = Some(super::with_line_feeds(&loader.required(&path)?));
+                script.code = Some(crate::typed::with_line_feeds(&loader.required(&path)?));
             }
             snapshot.scripts.push(script);
         }

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, Range, column_name};
 
-use super::parse::Loader;
-use super::{File, cells, lines, rich_text};
+use super::file::File;
+use super::loader::Loader;
+use super::{cells, lines, rich_text};
 use crate::{LineState, Number, ParseError, Sheet, SheetKind, Snapshot, Visibility, escape_name};
 
 const STRUCTURE: &str = "workbook/structure.txt";

@@ -2,7 +2,7 @@
 
 use xldiff_formula::{Axis, Range};
 
-use super::{Content, File};
+use super::file::{Content, File};
 use crate::{Calendar, Cells, Value};
 
 const ROWS_A_PIECE: usize = 1024;
