@@ -10,7 +10,7 @@ pub const MAX_COLUMNS: u32 = 1 << 14;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is not a cell or range address such as B2, B2:D9, B:D or 2:9")]
-pub struct AddressError(String);
+pub struct AddressError(pub(crate) String);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Axis {
@@ -125,6 +125,12 @@ pub(crate) fn write_column(col: u32, out: &mut String) {
 #[inline]
 pub(crate) fn write_row(row: u32, out: &mut String) {
     out.push_str(itoa::Buffer::new().format(row + 1));
+}
+
+/// Whether a byte can be part of a name, and so cannot follow an address.
+#[inline]
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'\\' | b'?' | 0x80..)
 }
 
 /// `A` for column 0.
@@ -275,17 +281,6 @@ impl fmt::Display for Range {
         } else {
             format!("{first}:{last}")
         })
-    }
-}
-
-impl FromStr for Range {
-    type Err = AddressError;
-
-    fn from_str(text: &str) -> Result<Self, AddressError> {
-        match crate::Area::take(text.as_bytes()) {
-            Some((area, length)) if length == text.len() => Ok(area.range()),
-            _ => Err(AddressError(text.to_owned())),
-        }
     }
 }
 

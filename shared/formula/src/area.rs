@@ -1,9 +1,10 @@
 //! A reference as a formula spells it: a range that remembers its `$` signs and its shape.
 
 use std::fmt;
+use std::str::FromStr;
 
-use crate::address::{take_column, take_row, write_column, write_row};
-use crate::{Axis, CellRef, MAX_COLUMNS, MAX_ROWS, Range};
+use crate::address::{is_name_byte, take_column, take_row, write_column, write_row};
+use crate::{AddressError, Axis, CellRef, MAX_COLUMNS, MAX_ROWS, Range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Corner {
@@ -29,6 +30,40 @@ pub struct Area {
     pub first: Corner,
     pub last: Corner,
     pub shape: Shape,
+    pub trim: Trim,
+}
+
+/// Which of a range's empty outer rows and columns are left out: the dots of `A1.:.C9`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Trim {
+    pub leading: bool,
+    pub trailing: bool,
+}
+
+impl Trim {
+    /// Files store the dots as a function around the range.
+    pub fn of_function(name: &str) -> Option<Self> {
+        let (leading, trailing) = match name {
+            "_TRO_LEADING" => (true, false),
+            "_TRO_TRAILING" => (false, true),
+            "_TRO_ALL" => (true, true),
+            _ => return None,
+        };
+        Some(Self { leading, trailing })
+    }
+
+    /// Reads the colon of a range with its dots, and gives the text after them.
+    #[inline]
+    fn take(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (leading, trailing, rest) = match text {
+            [b'.', b':', b'.', rest @ ..] => (true, true, rest),
+            [b'.', b':', rest @ ..] => (true, false, rest),
+            [b':', b'.', rest @ ..] => (false, true, rest),
+            [b':', rest @ ..] => (false, false, rest),
+            _ => return None,
+        };
+        Some((Self { leading, trailing }, rest))
+    }
 }
 
 type Taken<'a> = Option<(u32, bool, &'a [u8])>;
@@ -51,13 +86,13 @@ fn corner(text: &[u8]) -> Option<(Corner, &[u8])> {
         row_fixed,
         col_fixed,
     };
-    ends_word(rest).then_some((corner, rest))
+    Some((corner, rest))
 }
 
 /// `LOG10(`, `Q1[`, `A1B` and `Q1!` start with what looks like a cell, and are none.
 fn ends_word(rest: &[u8]) -> bool {
     rest.first()
-        .is_none_or(|&byte| !crate::token::is_name_byte(byte) && !b"([!".contains(&byte))
+        .is_none_or(|&byte| !is_name_byte(byte) && !b"([!".contains(&byte))
 }
 
 impl Corner {
@@ -106,6 +141,26 @@ impl Corner {
 }
 
 impl Area {
+    #[inline]
+    pub fn new(first: Corner, last: Corner, shape: Shape) -> Self {
+        Self {
+            first,
+            last,
+            shape,
+            trim: Trim::default(),
+        }
+    }
+
+    /// The range with every `$`, so that it is the same from any cell.
+    pub fn fixed(range: Range) -> Self {
+        let corner = |at| Corner {
+            at,
+            row_fixed: true,
+            col_fixed: true,
+        };
+        Self::new(corner(range.first), corner(range.last), Shape::Block)
+    }
+
     /// The area that `text` starts with, and its length in bytes.
     pub(crate) fn take(text: &[u8]) -> Option<(Area, usize)> {
         let (area, rest) = Self::take_cells(text)
@@ -116,16 +171,20 @@ impl Area {
 
     fn take_cells(text: &[u8]) -> Option<(Area, &[u8])> {
         let (first, rest) = corner(text)?;
-        let (last, shape, rest) = match rest.strip_prefix(b":").and_then(corner) {
-            Some((last, rest)) => (last, Shape::Block, rest),
-            None => (first, Shape::Cell, rest),
-        };
-        Some((Area { first, last, shape }, rest))
+        if let Some((trim, rest)) = Trim::take(rest)
+            && let Some((last, rest)) = corner(rest)
+            && ends_word(rest)
+        {
+            let block = Area::new(first, last, Shape::Block);
+            return Some((Area { trim, ..block }, rest));
+        }
+        ends_word(rest).then_some((Area::new(first, first, Shape::Cell), rest))
     }
 
     fn take_lines(text: &[u8], axis: Axis) -> Option<(Area, &[u8])> {
         let (first, first_fixed, rest) = line(text, axis)?;
-        let (last, last_fixed, rest) = line(rest.strip_prefix(b":")?, axis)?;
+        let (trim, rest) = Trim::take(rest)?;
+        let (last, last_fixed, rest) = line(rest, axis)?;
         let area = Area {
             first: Corner::on(axis, first, first_fixed, 0),
             last: Corner::on(axis, last, last_fixed, axis.other().size() - 1),
@@ -133,6 +192,7 @@ impl Area {
                 Axis::Row => Shape::Rows,
                 Axis::Column => Shape::Columns,
             },
+            trim,
         };
         ends_word(rest).then_some((area, rest))
     }
@@ -183,7 +243,7 @@ impl Area {
         Self {
             first: self.first.shifted(rows, cols),
             last: self.last.shifted(rows, cols),
-            shape: self.shape,
+            ..self
         }
     }
 
@@ -191,7 +251,10 @@ impl Area {
     pub fn write(self, out: &mut String) {
         self.first.write(self.shape, out);
         if self.shape != Shape::Cell {
-            out.push(':');
+            out.push_str(if self.trim.leading { ".:" } else { ":" });
+            if self.trim.trailing {
+                out.push('.');
+            }
             self.last.write(self.shape, out);
         }
     }
@@ -202,5 +265,16 @@ impl fmt::Display for Area {
         let mut text = String::new();
         self.write(&mut text);
         f.write_str(&text)
+    }
+}
+
+impl FromStr for Range {
+    type Err = AddressError;
+
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        match Area::take(text.as_bytes()) {
+            Some((area, length)) if length == text.len() => Ok(area.range()),
+            _ => Err(AddressError(text.to_owned())),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::CellRef;
-use crate::token::is_name_byte;
+use crate::address::is_name_byte;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Prefix {

@@ -91,7 +91,8 @@ impl Formula {
         &self.text[self.slots.last().map_or(0, |slot| slot.at as usize)..]
     }
 
-    /// All the text but the areas: a quick way to look for a function, a name or `#REF!`.
+    /// All the text but the areas: what two formulas share if they differ only in their cells.
+    /// To learn what a formula means, ask its [`Formula::tree`].
     pub fn without_areas(&self) -> &str {
         &self.text
     }
@@ -110,6 +111,14 @@ mod tests {
         assert_eq!(
             copied("B1+'Q1 B2'!$C1+C$1&\"B1\"+SUM(D:$D,5:$5)", "A1", "B3"),
             "=C3+'Q1 B2'!$C3+D$1&\"B1\"+SUM(E:$D,7:$5)"
+        );
+    }
+
+    #[test]
+    fn copying_keeps_the_dots_of_a_trimmed_range() {
+        assert_eq!(
+            copied("SUM(B:.B,A1.:B2,1.:.2)", "A1", "B3"),
+            "=SUM(C:.C,B3.:C4,3.:.4)"
         );
     }
 

@@ -2,28 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::{Prefix, Token, TokenKind, tokenize};
+use crate::{Area, Prefix, Shape, Token, TokenKind, Trim, tokenize};
 
 /// What Excel puts before newer functions, parameters, add-in functions and its own names.
 const MARKERS: [&str; 7] = [
     "_xlfn.", "_xlws.", "_xlpm.", "_xleta.", "_xludf.", "_xll.", "_xlnm.",
 ];
-
-/// Whether a function, in capitals, gives a new result at each calculation.
-pub fn is_volatile(function: &str) -> bool {
-    matches!(
-        function,
-        "NOW"
-            | "TODAY"
-            | "RAND"
-            | "RANDBETWEEN"
-            | "RANDARRAY"
-            | "OFFSET"
-            | "INDIRECT"
-            | "CELL"
-            | "INFO"
-    )
-}
 
 /// The functions of XLL and COM add-ins that a stored formula calls, in capitals.
 pub fn addin_functions(stored: &str) -> impl Iterator<Item = String> {
@@ -62,6 +46,17 @@ impl Spelling {
         let mut at = 0;
         while let Some(&Token { kind, text }) = tokens.get(at) {
             at += 1;
+            if kind == TokenKind::Function
+                && let Some(trimmed) = TrimmedArea::take(text, &tokens[at..])
+            {
+                match trimmed.prefix.contains('[') {
+                    true => self.link(trimmed.prefix, &mut out),
+                    false => out.push_str(trimmed.prefix),
+                }
+                trimmed.area.write(&mut out);
+                at += trimmed.tokens;
+                continue;
+            }
             match kind {
                 TokenKind::Function => match operator_for(text, &tokens[at..]) {
                     Some((opener, closer)) => {
@@ -134,6 +129,33 @@ fn name(stored: &str, out: &mut String) {
     match after(stored, "_xlop.") {
         Some(optional) => out.extend(["[", optional, "]"]),
         None => out.push_str(unmarked(stored)),
+    }
+}
+
+/// `B:.B`, which is stored as `_xlfn._TRO_TRAILING(B:B)`.
+struct TrimmedArea<'a> {
+    prefix: &'a str,
+    area: Area,
+    /// How many tokens its brackets and their content take.
+    tokens: usize,
+}
+
+impl<'a> TrimmedArea<'a> {
+    fn take(function: &str, call: &[Token<'a>]) -> Option<Self> {
+        let trim = Trim::of_function(unmarked(function))?;
+        let (prefix, rest) = match call {
+            [_, prefix, rest @ ..] if prefix.kind == TokenKind::Prefix => (prefix.text, rest),
+            _ => ("", call.get(1..)?),
+        };
+        let [TokenKind::Area(area), TokenKind::Close] = [rest.first()?.kind, rest.get(1)?.kind]
+        else {
+            return None;
+        };
+        (area.shape != Shape::Cell).then_some(Self {
+            prefix,
+            area: Area { trim, ..area },
+            tokens: call.len() - rest.len() + 2,
+        })
     }
 }
 
@@ -218,6 +240,14 @@ mod tests {
         assert_eq!(
             shown("SUM(_xlfn.ANCHORARRAY(C1))+_xlfn.SINGLE(D1:D9)+_xlfn.SINGLE(A:A+1)"),
             "SUM(C1#)+@D1:D9+@(A:A+1)"
+        );
+    }
+
+    #[test]
+    fn trimmed_ranges_have_dots() {
+        assert_eq!(
+            shown("SUM(_xlfn._TRO_TRAILING(B:B),_xlfn._TRO_ALL([1]S!A1:C9),_xlfn._TRO_LEADING(x))"),
+            "SUM(B:.B,[Budget.xlsx]S!A1.:.C9,_TRO_LEADING(x))"
         );
     }
 

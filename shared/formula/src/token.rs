@@ -1,5 +1,6 @@
 //! Splits a formula into tokens. Any text has tokens, and together they spell it again.
 
+use crate::address::is_name_byte;
 use crate::{Area, CellRef};
 
 /// The error values of a cell or a formula.
@@ -64,11 +65,6 @@ pub fn tokenize(formula: &str) -> impl Iterator<Item = Token<'_>> {
         rest = after;
         Some(Token { kind, text })
     })
-}
-
-#[inline]
-pub(crate) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'\\' | b'?' | 0x80..)
 }
 
 fn run(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {

@@ -84,7 +84,7 @@ fn corner(row: u32, column: u16, origin: CellRef) -> Corner {
 pub fn cell(input: &mut Record, origin: CellRef) -> String {
     let first = corner(input.u32(), input.u16(), origin);
     let (last, shape) = (first, Shape::Cell);
-    Area { first, last, shape }.to_string()
+    Area::new(first, last, shape).to_string()
 }
 
 pub fn area(input: &mut Record, origin: CellRef) -> String {
@@ -98,7 +98,7 @@ pub fn area(input: &mut Record, origin: CellRef) -> String {
     } else {
         Shape::Block
     };
-    Area { first, last, shape }.to_string()
+    Area::new(first, last, shape).to_string()
 }
 
 /// The formula of a `BrtTable`, after its range.
