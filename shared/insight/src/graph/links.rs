@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use xldiff_formula::{
-    Area, Axis, CellRef, Corner, Formula, Prefix, Range, Shape, Specifier, Token, TokenKind,
-    tokenize,
+    Area, Axis, CellRef, Formula, Prefix, Range, Specifier, Token, TokenKind, tokenize,
 };
 use xldiff_snapshot::{FillKind, Kind, Object, Snapshot};
 
@@ -60,19 +59,6 @@ impl Links {
     }
 }
 
-fn fixed(range: Range) -> Area {
-    let corner = |at| Corner {
-        at,
-        row_fixed: true,
-        col_fixed: true,
-    };
-    Area {
-        first: corner(range.first),
-        last: corner(range.last),
-        shape: Shape::Block,
-    }
-}
-
 /// An object and its sheet.
 type Placed<'a> = (Option<usize>, &'a Object);
 
@@ -119,7 +105,7 @@ impl<'a> Resolver<'a> {
                 ];
                 links.cells.extend(edges.map(|end| Link {
                     sheet: self.sheet,
-                    area: fixed(Range::new(corner, end)),
+                    area: Area::fixed(Range::new(corner, end)),
                 }));
             }
         }
@@ -331,7 +317,7 @@ fn table_link(sheet: Option<usize>, table: &Object, specifier: &str, links: &mut
     let rows = rows
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         .unwrap_or(body);
-    let mut area = fixed(
+    let mut area = Area::fixed(
         whole
             .with_span(Axis::Column, columns)
             .with_span(Axis::Row, rows),
