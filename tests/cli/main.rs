@@ -7,5 +7,7 @@ mod contract;
 mod flags;
 mod git;
 mod outside_cells;
+mod pinned;
+mod release;
 mod snapshots;
 mod support;

@@ -6,7 +6,10 @@ mod extract;
 mod faults;
 mod limits;
 mod load;
+#[path = "../cli/pinned.rs"]
+mod pinned;
 mod pushes;
+mod release;
 mod remotes;
 mod serve;
 mod server;
