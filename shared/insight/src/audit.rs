@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xldiff_formula::Range;
+use xldiff_graph::Graph;
+use xldiff_package::{Container, ContentTypes, Format, Package, ReadError};
 use xldiff_snapshot::{FormatId, Kind, ScriptKind, Sheet, Snapshot};
-use xldiff_workbook::package::Package;
-use xldiff_workbook::{Container, Format, ReadError};
+use xldiff_workbook::Inventory;
 
 use crate::dependencies::{Dependency, dependencies};
-use crate::graph::Graph;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Audit {
@@ -69,7 +69,15 @@ pub struct Saving {
     pub bytes: u64,
 }
 
-fn kind_of(part: &str) -> &'static str {
+/// The cells, strings and styles may have any name. All else is told by the folder that Excel puts
+/// it in, so that a drawing's relationships count with the drawing.
+fn kind_of(part: &str, content_type: Option<&str>) -> &'static str {
+    match content_type.and_then(|name| name.rsplit('.').next()) {
+        Some("worksheet+xml") => return "sheets",
+        Some("sharedStrings+xml") => return "strings",
+        Some("styles+xml") => return "styles",
+        _ => {}
+    }
     const KINDS: [(&str, &str); 14] = [
         ("sheets/", "sheets"),
         ("sharedstrings", "strings"),
@@ -204,8 +212,10 @@ impl Audit {
             return Ok(());
         }
         let package = Package::new(&container.bytes)?;
+        let content_types = ContentTypes::read(&package).unwrap_or_default();
         for part in package.parts() {
-            let (kind, bytes) = (kind_of(&part.name), part.compressed_size());
+            let kind = kind_of(&part.name, content_types.of(&part.name));
+            let bytes = part.compressed_size();
             *self.bytes_by_kind.entry(kind).or_default() += bytes;
             self.parts.push(Part {
                 name: part.name.clone(),
@@ -221,63 +231,21 @@ impl Audit {
                 .push("the sizes of the sheets: an .ods file keeps them in one part".to_owned());
             return Ok(());
         }
-        let workbook = package
-            .relationships("")?
-            .target("officeDocument")
-            .unwrap_or_default()
-            .to_owned();
-        let links = package.relationships(&workbook)?;
-        let targets: Vec<Option<String>> = match container.format {
-            Format::Xml => package
-                .xml(&workbook)?
-                .list("sheets")
-                .iter()
-                .map(|sheet| Some(links.by_id(sheet.attr("r:id")?)?.target.clone()))
-                .collect(),
-            // Excel numbers the relationships of the sheets in the order of their tabs.
-            _ => (1..=self.sheets.len())
-                .map(|number| {
-                    Some(links.by_id(&format!("rId{number}"))?.target.clone())
-                        .filter(|part| kind_of(part) == "sheets")
-                })
-                .collect(),
-        };
-        for (sheet, target) in self.sheets.iter_mut().zip(targets) {
-            sheet.bytes = target.and_then(|target| Some(package.part(&target)?.compressed_size()));
+        let inventory = Inventory::read(&container.bytes)?;
+        for (sheet, part) in self.sheets.iter_mut().zip(inventory.sheet_parts) {
+            sheet.bytes = part.and_then(|part| Some(package.part(&part)?.compressed_size()));
         }
-        let Some(styles) = links
-            .target("styles")
-            .filter(|_| container.format == Format::Xml)
-        else {
-            self.unresolved.extend(
-                (container.format == Format::Xlsb).then(|| {
-                    "duplicate formats and unused named styles of an .xlsb file".to_owned()
-                }),
-            );
-            return Ok(());
-        };
-        let styles = package.xml(styles)?;
-        let (formats, named) = (styles.list("cellXfs"), styles.list("cellStyles"));
-        let parents: BTreeSet<&str> = formats
-            .iter()
-            .filter_map(|format| format.attr("xfId"))
-            .collect();
-        // A stored snapshot keeps only the looks in use, and cannot tell the unused from the duplicate.
-        self.styles.stored = Some(formats.len());
-        self.styles.duplicate = Some(
-            formats
-                .len()
-                .saturating_sub(snapshot.formats.len().max(used)),
-        );
-        self.styles.named_unused = Some(
-            named
-                .iter()
-                .filter(|style| {
-                    style.attr("builtinId").is_none()
-                        && !parents.contains(style.attr("xfId").unwrap_or_default())
-                })
-                .count(),
-        );
+        if container.format == Format::Xlsb {
+            let what = "duplicate formats and unused named styles of an .xlsb file";
+            self.unresolved.push(what.to_owned());
+        }
+        if let Some(styles) = inventory.styles {
+            // A stored snapshot keeps only the looks in use, and cannot tell the unused from the duplicate.
+            let distinct = snapshot.formats.len().max(used);
+            self.styles.stored = Some(styles.cell_formats);
+            self.styles.duplicate = Some(styles.cell_formats.saturating_sub(distinct));
+            self.styles.named_unused = Some(styles.unused_named_styles);
+        }
         Ok(())
     }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use xldiff_formula::Range;
+use xldiff_graph::Graph;
 use xldiff_snapshot::{Kind, Object, ScriptKind};
 
 use crate::Spot;
-use crate::graph::Graph;
 
 const MOST_USERS: usize = 200;
 

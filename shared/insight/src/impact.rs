@@ -7,9 +7,9 @@ use xldiff_diff::{
     Action, Alignment, Category, Change, Diff, Edit, Impact, Options, Output, Place,
 };
 use xldiff_formula::Range;
+use xldiff_graph::{Graph, Reach};
 use xldiff_snapshot::{Snapshot, Value};
 
-use crate::graph::{Graph, Reach};
 use crate::place::Captions;
 
 const MOST_OUTPUTS: usize = 5;

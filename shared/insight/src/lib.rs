@@ -8,7 +8,6 @@ mod check;
 mod contract;
 mod dependencies;
 mod describe;
-mod graph;
 mod impact;
 mod place;
 mod trace;

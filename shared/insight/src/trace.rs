@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use xldiff_formula::Range;
+use xldiff_graph::{Graph, Pending, Reach, RunCells, swept};
 use xldiff_snapshot::Snapshot;
 
-use crate::graph::{Graph, Reach, swept};
 use crate::place::{Captions, PlaceError, Spot, locate};
 
 const MOST_NODES: usize = 20_000;
@@ -155,7 +155,7 @@ impl Tracer<'_> {
     fn precedents(&mut self, start: Option<(usize, Range)>) {
         let (graph, mut reach) = (self.graph, Reach::new(self.graph, MOST_STEPS));
         let mut inputs: BTreeMap<(Key, usize), (usize, Range)> = BTreeMap::new();
-        let mut own: Vec<(usize, Range)> = start
+        let mut own: Vec<RunCells> = start
             .iter()
             .flat_map(|&(sheet, range)| graph.sources(sheet, range))
             .collect();
@@ -169,10 +169,11 @@ impl Tracer<'_> {
             self.complete = graph.runs.len() <= MOST_NODES;
         }
         loop {
-            let next = own.pop().map(|(run, cells)| (Key::Start, (run, cells, 0)));
-            let Some((key, (run, cells, depth))) =
-                next.or_else(|| reach.next().map(|next| (Key::Precedent(next.0), next)))
-            else {
+            let (key, run, cells, depth) = if let Some(RunCells { run, cells }) = own.pop() {
+                (Key::Start, run, cells, 0)
+            } else if let Some(Pending { run, cells, depth }) = reach.take_pending() {
+                (Key::Precedent(run), run, cells, depth)
+            } else {
                 break;
             };
             let links = graph.links(&graph.runs[run]);
@@ -186,7 +187,9 @@ impl Tracer<'_> {
                 .for_each(|book| self.edge(Key::Book(book.clone()), key.clone()));
             for (place, link) in links.cells.iter().enumerate() {
                 let (range, mut computed) = (swept(link.area, cells), 0);
-                for (source, cells) in graph.sources(link.sheet, range).take(reach.budget) {
+                for RunCells { run: source, cells } in
+                    graph.sources(link.sheet, range).take(reach.budget)
+                {
                     computed += graph
                         .results(&graph.runs[source], cells)
                         .intersection(range)
@@ -218,7 +221,7 @@ impl Tracer<'_> {
             0,
         ));
         while let Some((key, sheet, cells, depth)) = next {
-            for (run, hosts) in graph.dependents(sheet, cells) {
+            for RunCells { run, cells: hosts } in graph.dependents(sheet, cells) {
                 if depth >= self.depth || reach.reached.len() > MOST_NODES {
                     self.complete = false;
                     break;
@@ -226,7 +229,7 @@ impl Tracer<'_> {
                 reach.visit(run, hosts, depth + 1);
                 self.edge(key.clone(), Key::Dependent(run));
             }
-            next = reach.next().map(|(run, cells, depth)| {
+            next = reach.take_pending().map(|Pending { run, cells, depth }| {
                 (
                     Key::Dependent(run),
                     graph.runs[run].sheet,

@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use xldiff_formula::Spelling;
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
+use xldiff_package::{Package, Relationships};
 use xldiff_snapshot::{Kind, Object, Provenance, Sheet, Snapshot};
 
-use crate::ReadError;
 use crate::cells::{self, Context, RawStrings};
-use crate::container::{Macros, main_part};
 use crate::limits::{SHEETS, STYLES};
-use crate::package::{Package, Relationships};
+use crate::macros::Macros;
 use crate::parts::{Book, Found, calculation, warn_of_secrets, workbook};
 use crate::source::{Source, is_binary};
 use crate::styles::Styles;
 use crate::xlsb;
-use crate::xml::Element;
 
 /// `macros` stand in for the package's own.
 pub fn snapshot(package: &[u8], macros: Option<Macros>) -> Result<Snapshot, ReadError> {
@@ -50,9 +50,9 @@ pub fn snapshot(package: &[u8], macros: Option<Macros>) -> Result<Snapshot, Read
 }
 
 /// The workbook part.
-struct Main {
-    root: Element,
-    links: Relationships,
+pub struct Main {
+    pub root: Element,
+    pub links: Relationships,
 }
 
 /// What the sheets share.
@@ -63,12 +63,17 @@ struct Shared<'a> {
 }
 
 impl Main {
-    fn read(source: &mut Source, found: &mut Found) -> Result<Self, ReadError> {
-        let part = main_part(&source.package)?
+    pub fn read(source: &mut Source, found: &mut Found) -> Result<Self, ReadError> {
+        let part = source
+            .package
+            .main_part()?
             .ok_or_else(|| ReadError::damaged("the part xl/workbook.xml is missing"))?;
         let links = source.links(&part)?;
         let root = if is_binary(&part) {
-            let (tree, scope) = xlsb::workbook(source, &part, &links).map_err(|it| it.at(&part))?;
+            let (tree, scope) = source
+                .read(&part)
+                .and_then(|content| xlsb::workbook(&content, source, &links))
+                .map_err(|it| it.at(&part))?;
             source.charge_tree(&tree.root)?;
             source.scope = scope;
             found.warnings.extend(

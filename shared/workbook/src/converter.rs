@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use which::which;
 
-use crate::ReadError;
+use xldiff_package::ReadError;
 
 /// A fresh profile's settings: no macros, no link updates, no recalculation.
 const PROFILE: &str = include_str!("converter.xcu");

@@ -1,31 +1,29 @@
 //! Reads a workbook file, in any of its formats, into a snapshot.
 //!
-//! `container` tells the format and decrypts, `converter` turns what we do not read into OOXML, and
+//! The `package` crate tells the format and decrypts, `converter` turns what we do not read into OOXML, and
 //! `assemble` drives the rest: `cells` and `styles` for the grid, and `parts` for all else. `xlsb` gives
 //! binary parts the shape of their XML twins, so that the readers of parts serve both.
 
 mod assemble;
-mod bytes;
 mod cells;
-mod compound;
-mod container;
 mod converter;
-mod error;
+mod inventory;
 pub mod limits;
+mod macros;
 mod mashup;
-pub mod package;
+mod origin;
 mod parts;
 mod source;
 mod styles;
 mod vba;
 mod xlsb;
-pub mod xml;
 
+use xldiff_package::{Container, Format};
 use xldiff_snapshot::{Provenance, Snapshot};
 
-pub use container::{Container, Format};
 pub use converter::Converter;
-pub use error::ReadError;
+pub use inventory::{Inventory, StoredStyles};
+pub use xldiff_package::{ReadError, xml};
 
 /// Raise it with every change that can give the same workbook a different snapshot.
 pub const READER_REVISION: &str = "1";
@@ -78,7 +76,7 @@ fn converted(
     extension: &str,
     converter: &Converter,
 ) -> Result<Snapshot, ReadError> {
-    let macros = original.macros()?;
+    let macros = macros::Macros::of(original)?;
     let package = converter.convert(&original.bytes, extension)?;
     let mut snapshot = assemble::snapshot(&package, macros)?;
     for sheet in &mut snapshot.sheets {
@@ -93,11 +91,4 @@ fn converted(
     let fields = &mut snapshot.metadata.0;
     fields.retain(|field| matches!(field.key.as_str(), "author" | "company"));
     Ok(snapshot)
-}
-
-/// Enough of a SHA-256 to tell two contents apart, and short enough to read past.
-fn fingerprint(bytes: &[u8]) -> String {
-    let mut hash = xldiff_snapshot::sha256(bytes);
-    hash.truncate(16);
-    hash
 }

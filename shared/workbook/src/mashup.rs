@@ -2,9 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::bytes::Bytes;
-use crate::package::Package;
-use crate::{ReadError, xml};
+use xldiff_package::Package;
+use xldiff_package::bytes::Bytes;
+use xldiff_package::{ReadError, xml};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Query {

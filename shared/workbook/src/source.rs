@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use sha2::{Digest, Sha256};
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
+use xldiff_package::{Package, Part, Relationship, Relationships};
 
-use crate::ReadError;
 use crate::limits::{DENSITY_GRACE, RATIO_GRACE_BYTES, REREADING, XML_DENSITY};
-use crate::package::{Package, Part, Relationship, Relationships};
 use crate::xlsb::{self, Scope, Transcoded};
-use crate::xml::Element;
 
 pub struct Source<'a> {
     pub package: Package<'a>,
@@ -139,5 +139,15 @@ impl<'a> Source<'a> {
             }
             hex::encode(hasher.finalize())
         })
+    }
+}
+
+impl xlsb::OtherParts for Source<'_> {
+    fn links(&self, part: &str) -> Result<Relationships, ReadError> {
+        Source::links(self, part)
+    }
+
+    fn tree(&self, link: &Relationship) -> Result<Transcoded, ReadError> {
+        Source::tree(self, link)
     }
 }

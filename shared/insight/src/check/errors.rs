@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use xldiff_formula::{CellRef, ERRORS, Range, TokenKind, tokenize};
+use xldiff_graph::Graph;
 use xldiff_snapshot::{Kind, Value};
 
 use super::{Fault, Rule};
 use crate::Spot;
-use crate::graph::Graph;
 use crate::place::rich_values;
 
 const MOST_SHOWN: usize = 6;

@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 use xldiff_diff::{Options, Place};
 use xldiff_formula::{Axis, Range};
+use xldiff_graph::Graph;
 use xldiff_snapshot::Snapshot;
 
 use crate::Contract;
-use crate::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]

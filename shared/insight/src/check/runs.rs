@@ -2,10 +2,10 @@
 //! numbers stored as text.
 
 use xldiff_formula::{Axis, CellRef, Formula, Range, Shape, tokenize};
+use xldiff_graph::{Graph, RunCells};
 use xldiff_snapshot::{Cell, FormulaId, Number, Sheet, Value};
 
 use super::{Fault, Rule};
-use crate::graph::Graph;
 
 /// How many typed numbers in a row still count as an interruption of a run.
 const LONGEST_GAP: i32 = 3;
@@ -172,7 +172,9 @@ fn is_respaced(one: &Formula, other: &Formula, at: CellRef) -> bool {
 fn is_target(graph: &Graph<'_>, sheet: usize, at: CellRef) -> bool {
     let readers = |cells: Range| {
         let readers = graph.dependents(sheet, cells).take(MOST_READERS);
-        readers.filter_map(move |(run, cells)| (graph.runs[run].sheet == sheet).then_some(cells))
+        readers.filter_map(move |RunCells { run, cells }| {
+            (graph.runs[run].sheet == sheet).then_some(cells)
+        })
     };
     let before = [at.offset(-1, 0), at.offset(0, -1)];
     let is_before = |cells: Range| before.iter().flatten().any(|&at| cells.contains(at));
@@ -234,7 +236,7 @@ pub(super) fn find(graph: &Graph<'_>, index: usize, sheet: &Sheet, faults: &mut 
                     graph
                         .dependents(index, cell.at.into())
                         .take(MOST_READERS)
-                        .any(|(run, _)| {
+                        .any(|RunCells { run, .. }| {
                             let run = &graph.runs[run];
                             let text = graph.snapshot.sheets[run.sheet]
                                 .cells

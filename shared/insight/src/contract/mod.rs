@@ -118,7 +118,7 @@ impl Contract {
                 "it is over the limit on contract size ({LARGEST} bytes)"
             )));
         }
-        let text = xldiff_workbook::xml::to_text(bytes);
+        let text = xldiff_package::xml::to_text(bytes);
         if text.contains('\u{fffd}') {
             return Err(ContractError("it is not UTF-8; save it as that".to_owned()));
         }

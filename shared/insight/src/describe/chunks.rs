@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_graph::{Graph, Run};
 use xldiff_snapshot::{Kind, ScriptKind};
 
-use crate::graph::{Graph, Run};
 use crate::place::{Captions, Spot};
 
 const ITEMS_A_CHUNK: usize = 40;

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xldiff_formula::Range;
+use xldiff_graph::{Graph, swept};
 use xldiff_snapshot::{Snapshot, Visibility};
 
-use crate::graph::{Graph, swept};
 use chunks::Describer;
 pub use chunks::{Chunk, ChunkKind, Item};
 

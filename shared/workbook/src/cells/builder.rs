@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use xldiff_formula::{CellRef, Formula, MAX_COLUMNS, MAX_ROWS, Range, addin_functions};
+use xldiff_package::ReadError;
 use xldiff_snapshot::{
     Cells, CellsBuilder, Fields, Fill, FillKind, Formats, FormatsBuilder, FormulaId,
 };
@@ -12,7 +13,6 @@ use xldiff_snapshot::{LineState, Number, RichText, TextId, TextRuns, Value};
 
 use super::rich::RunFonts;
 use super::{Context, FORMULA_LENGTH, Marks, RichValue, STRING_LENGTH};
-use crate::ReadError;
 
 const MOST_WARNINGS: usize = 20;
 

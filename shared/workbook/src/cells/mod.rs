@@ -32,7 +32,7 @@ pub const STRING_LENGTH: Limit = Limit {
     max: 1 << 20,
     unit: "bytes",
 };
-/// Excel allows 8,192 characters. Nothing recurses on a formula, so nesting needs no limit.
+/// Excel allows 8,192 characters. The syntax tree has its own limit on nesting.
 pub const FORMULA_LENGTH: Limit = Limit {
     name: "formula length",
     max: 1 << 17,

@@ -3,8 +3,9 @@
 
 use std::borrow::Cow;
 
+use xldiff_package::ReadError;
+
 use super::raw::{Attributes, Inside, Interpreter, RawCell, RawFormula, RawLine};
-use crate::ReadError;
 
 /// Takes whole `<c>` elements and row tags from the start of `bytes`; gives how many bytes.
 pub(super) fn cells(bytes: &[u8], sheet: &mut Interpreter<'_>) -> Result<usize, ReadError> {

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use xldiff_formula::{CellRef, MAX_ROWS, Range};
+use xldiff_package::ReadError;
+use xldiff_package::xml::decode_escapes;
 use xldiff_snapshot::{FillKind, FormulaId, Number, TextId, Value};
 
 use super::{Line, SheetBuilder, SheetContent};
-use crate::ReadError;
-use crate::xml::decode_escapes;
 
 /// An element that takes its attributes one at a time.
 pub(super) trait Attributes: Default {

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{TextRun, TextRuns, Texts};
 
-use crate::ReadError;
 use crate::limits::STYLES;
 use crate::styles::Styles;
-use crate::xml::Element;
 
 /// Shared strings are read while the styles are, so a run's font is put in words only later.
 #[derive(Clone, Copy, Debug, PartialEq)]

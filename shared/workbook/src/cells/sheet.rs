@@ -4,13 +4,13 @@ use std::io::{BufRead, Read};
 
 use quick_xml::Writer;
 use quick_xml::events::Event;
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
 
 use super::raw::{Inside, Interpreter};
 use super::stream::{self, Xml, attributes};
 use super::{Context, SheetBuilder, SheetContent, plain};
-use crate::ReadError;
 use crate::limits::PART_BYTES;
-use crate::xml::Element;
 
 /// The tree is the part's root, without `<sheetData>` and with no `<col>` in `<cols>`.
 pub fn read_sheet(

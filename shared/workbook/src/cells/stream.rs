@@ -5,12 +5,12 @@ use std::sync::mpsc;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, Writer};
+use xldiff_package::{ReadError, xml};
 
 use super::STRING_LENGTH;
 use super::raw::Attributes;
 use super::rich::{Marks, RunFonts};
 use crate::limits::{Limit, PART_BYTES, XML_DEPTH};
-use crate::{ReadError, xml};
 
 const CHUNK: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;

@@ -3,9 +3,9 @@
 use std::io::Read;
 
 use quick_xml::events::Event;
+use xldiff_package::ReadError;
 
 use super::{RawStrings, STRING_LENGTH, plain, stream};
-use crate::ReadError;
 
 pub fn read_strings(part: impl Read + Send) -> Result<RawStrings, ReadError> {
     stream::streamed(part, |source| {

@@ -1,10 +1,10 @@
 use std::io::BufReader;
 
 use xldiff_formula::Spelling;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Calendar, FillKind};
 
 use super::*;
-use crate::xml::Element;
 
 const STYLES: &str = r#"<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
 

@@ -5,13 +5,13 @@ use std::io::{BufReader, Read};
 
 use quick_xml::events::Event;
 use xldiff_formula::{CellRef, Prefix};
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
 
 use super::describe;
-use crate::ReadError;
 use crate::limits::PART_BYTES;
 use crate::source::{Source, is_binary};
 use crate::xlsb;
-use crate::xml::Element;
 
 /// Lines of `Sheet!A1`. The chain is only a record, so one that is too long for a part is cut short.
 pub fn chain(source: &Source, part: &str, sheets: &[Element]) -> Result<String, ReadError> {

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use xldiff_package::Relationship;
+use xldiff_package::xml::{Element, to_text};
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text, paragraphs};
 use super::placing::Placing;
-use crate::package::Relationship;
-use crate::xml::{Element, to_text};
 
 /// Values cached from cells, and what has a field of its own.
 const DESCRIBED: [&str; 19] = [

@@ -1,13 +1,13 @@
 //! A workbook's VBA project as scripts and references.
 
+use xldiff_package::compound::Streams;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object, Script, ScriptKind};
 
 use super::Reader;
 use super::describe::{self, add_text};
-use crate::compound::Streams;
-use crate::container::Macros;
+use crate::macros::Macros;
 use crate::vba::{self, Module, Project};
-use crate::xml::Element;
 
 /// The class that `Attribute VB_Base` names in the workbook's own module.
 const WORKBOOK_CLASS: &str = "00020819-0000-0000-C000-000000000046";

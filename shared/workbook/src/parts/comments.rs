@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use xldiff_formula::Range;
+use xldiff_package::Relationships;
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::{Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text};
 use super::rules::ranges;
-use crate::package::Relationships;
-use crate::xml::{Element, decode_escapes};
 
 impl Reader<'_> {
     pub fn comments(&mut self, links: &Relationships) {

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use xldiff_formula::Range;
+use xldiff_package::Relationships;
+use xldiff_package::compound::Streams;
+use xldiff_package::xml::{Element, to_text};
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
@@ -12,10 +15,7 @@ use super::describe::{self, add_text};
 use super::drawing::ControlNames;
 use super::placing::{cell_at, macro_name};
 use super::rules::all;
-use crate::compound::Streams;
-use crate::package::Relationships;
 use crate::vba::activex_properties;
-use crate::xml::{Element, to_text};
 
 /// The children of `ClientData` that say what a control does. The others are about its look.
 const FORMULAS: [(&str, &str); 4] = [

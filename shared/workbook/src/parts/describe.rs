@@ -5,10 +5,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use xldiff_package::fingerprint;
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::{Fields, Number};
-
-use crate::fingerprint;
-use crate::xml::{Element, decode_escapes};
 
 /// For an element and an attribute, the default, or `None` if the attribute never matters.
 type Rules = HashMap<(&'static str, &'static str), Option<&'static str>>;

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use xldiff_formula::Range;
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::describe::{self, add_text, paragraphs};
 use super::placing::Placing;
 use super::{Reader, secrets};
-use crate::package::Relationships;
-use crate::xml::Element;
 
 /// The names of form controls, by the id of the VML shape that defines each.
 pub type ControlNames = HashMap<String, String>;

@@ -1,11 +1,11 @@
 //! AutoFilters, on a sheet, a table or a pivot.
 
 use xldiff_formula::{CellRef, Range};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
 
 use super::rules::ranges;
 use super::{Reader, describe};
-use crate::xml::Element;
 
 impl Reader<'_> {
     /// One object for the filter's range, and one on the heading of each column that filters.

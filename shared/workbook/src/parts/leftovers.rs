@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use xldiff_package::Relationship;
 use xldiff_snapshot::{Fields, Kind};
 
 use super::{Reader, describe};
-use crate::package::Relationship;
 
 /// Pieces of the names of parts that are the package's own plumbing, caches, copies of what other parts
 /// say, or records of who did what.

@@ -1,12 +1,12 @@
 //! How a sheet is shown and protected, and what else it holds that has no reader.
 
 use xldiff_formula::{Axis, Range};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_settings};
 use super::rules::{all, ranges};
-use crate::xml::Element;
 
 /// The elements of a sheet that a reader takes care of.
 const READ: &str = "sheetPr sheetViews sheetFormatPr cols sheetProtection protectedRanges \

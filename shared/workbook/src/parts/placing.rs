@@ -4,12 +4,12 @@
 //! is kept too: lines that come, go or grow change one of the two, and a person both.
 
 use xldiff_formula::{CellRef, Range};
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Object};
 
 use super::describe::{self, add_text};
 use super::secrets;
-use crate::package::Relationships;
-use crate::xml::Element;
 
 pub fn cell_at(row: Option<i32>, column: Option<i32>) -> Option<Range> {
     CellRef::default().offset(row?, column?).map(Range::from)

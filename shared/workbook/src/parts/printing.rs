@@ -1,11 +1,11 @@
 //! How a sheet is printed: paper, scale, margins, headers and page breaks.
 
 use xldiff_formula::{Axis, Range};
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_settings, add_text};
-use crate::xml::{Element, decode_escapes};
 
 /// Excel's "Normal" margins, in inches.
 const MARGINS: [(&str, f64); 6] = [

@@ -1,11 +1,11 @@
 //! The document's properties. Who saved, when and with what is metadata; what a person typed is content.
 
+use xldiff_package::Relationships;
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::{Fields, Kind};
 
 use super::Reader;
 use super::describe::{self, add_text};
-use crate::package::Relationships;
-use crate::xml::{Element, decode_escapes};
 
 const METADATA: [(&str, &str); 8] = [
     ("creator", "author"),

@@ -1,13 +1,13 @@
 //! Pictures in cells, linked data types and the newer errors. A cell that holds one stores `#VALUE!`,
 //! and its `vm` leads through the metadata part to what it really shows (MS-XLSX 2.3.6).
 
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind};
 
 use super::Reader;
 use super::describe::{self, add_text};
 use crate::cells::RichValue;
-use crate::package::Relationships;
-use crate::xml::Element;
 
 const RICH_VALUE: &str = "XLRICHVALUE";
 /// By `errorType`, from 8.

@@ -3,19 +3,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use xldiff_formula::{CellRef, Formula, Range};
+use xldiff_formula::{Formula, Range};
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::describe::{self, add_settings, add_text};
 use super::{Reader, secrets};
-use crate::package::Relationships;
-use crate::xml::Element;
-
-/// The cell that a stored rule's relative references are written for.
-pub fn origin(ranges: &[Range]) -> CellRef {
-    let bounds = ranges.iter().copied().reduce(Range::union);
-    bounds.unwrap_or_default().first
-}
+use crate::origin::origin;
 
 /// From the attribute or, in the extensions of Excel 2010 and later, the child.
 pub fn ranges(element: &Element) -> Vec<Range> {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use percent_encoding::percent_decode_str;
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object, Script, ScriptKind};
 
 use super::describe::{self, add_text};
 use super::{Reader, secrets};
 use crate::mashup;
-use crate::package::Relationships;
-use crate::xml::Element;
 
 impl Reader<'_> {
     /// Gives the file name of each link, in the order by which formulas number them.

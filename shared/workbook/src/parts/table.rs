@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use xldiff_formula::{TokenKind, tokenize};
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_settings, add_text};
 use super::rules::{all, ranges};
-use crate::package::Relationships;
-use crate::xml::Element;
 
 impl Reader<'_> {
     pub fn tables(&mut self, links: &Relationships) {

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use xldiff_package::Relationship;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Calendar, Fields, Kind, Object, Sheet, SheetKind, Visibility};
 
 use super::Reader;
 use super::describe::{self, add_settings};
 use super::table::letters;
-use crate::package::Relationship;
-use crate::xml::Element;
 
 /// The elements of the workbook that a reader takes care of.
 const READ: &str = "workbookPr workbookProtection fileSharing sheets externalReferences \

@@ -1,8 +1,7 @@
 //! The palette and the theme. A colour is given outright, by its place in the one, or by its role in the other.
 
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
-
-use crate::xml::Element;
 
 /// A cell's theme numbers have light before dark, unlike the theme part.
 const ROLES: [&str; 12] = [

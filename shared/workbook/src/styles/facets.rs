@@ -1,8 +1,9 @@
 //! Fonts, fills, borders, alignment and protection in words. Defaults say nothing, since one
 //! program writes them out and another does not.
 
+use xldiff_package::xml::Element;
+
 use super::Palette;
-use crate::xml::Element;
 
 fn joined(words: impl IntoIterator<Item = Option<String>>) -> String {
     words

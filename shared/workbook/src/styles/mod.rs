@@ -7,9 +7,9 @@ mod number_formats;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::{DateStyle, Format, FormatId, Kind, Object};
 
-use crate::xml::{Element, decode_escapes};
 use colors::Palette;
 
 /// What a cell's `s` attribute stands for.

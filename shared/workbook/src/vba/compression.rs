@@ -1,7 +1,8 @@
 //! The run-length compression of VBA's streams (MS-OVBA 2.4.1).
 
-use crate::ReadError;
-use crate::bytes::Bytes;
+use xldiff_package::ReadError;
+use xldiff_package::bytes::Bytes;
+
 use crate::limits::VBA_BYTES;
 
 const CHUNK: usize = 4096;

@@ -6,8 +6,9 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use crate::ReadError;
-use crate::bytes::{Bytes, utf16};
+use xldiff_package::ReadError;
+use xldiff_package::bytes::{Bytes, utf16};
+
 use crate::limits::COMPOUND_ENTRIES;
 
 #[derive(Debug, Default)]

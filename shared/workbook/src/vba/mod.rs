@@ -10,8 +10,8 @@ use compression::{Expanded, expand};
 use directory::{Directory, Entry};
 pub use forms::activex_properties;
 
-use crate::ReadError;
-use crate::compound::Streams;
+use xldiff_package::ReadError;
+use xldiff_package::compound::Streams;
 
 pub struct Project {
     pub directory: Directory,

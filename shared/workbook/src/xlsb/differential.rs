@@ -1,12 +1,13 @@
 //! Differential formats: what a conditional format or a table's style changes of a cell's look.
 
-use super::record::Record;
-use super::styles::{
+use xldiff_package::xml::Element;
+
+use super::facets::{
     HORIZONTAL, LINES, PATTERNS, SCHEMES, SCRIPTS, VERTICAL, color, gradient, underline, value,
     with_color,
 };
+use super::record::Record;
 use super::tree::word;
-use crate::xml::Element;
 
 /// A `BrtDXF`: a list of `XFProp`s, each of which sets one thing.
 pub fn differential(record: &mut Record) -> Option<Element> {

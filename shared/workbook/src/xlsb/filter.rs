@@ -1,9 +1,10 @@
 //! The records of an AutoFilter, which sheets, tables and pivots share.
 
+use xldiff_package::xml::Element;
+
 use super::record::Record;
 use super::rules::ICON_SETS;
 use super::tree::{Attributes, Step, skip_block, word};
-use crate::xml::Element;
 
 const OPERATORS: &str = "- lessThan equal lessThanOrEqual greaterThan notEqual greaterThanOrEqual";
 pub const PERIODS: &str = "tomorrow today yesterday nextWeek thisWeek lastWeek nextMonth thisMonth \

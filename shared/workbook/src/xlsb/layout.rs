@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
+use xldiff_package::xml::Element;
+
+use super::facets::color;
 use super::filter;
 use super::record::Record;
-use super::styles::color;
 use super::tree::{Attributes, Step, open, skip_block, sqref, word};
-use crate::xml::Element;
 
 const PERMISSIONS: &str = "sheet !objects !scenarios !formatCells !formatColumns !formatRows \
     !insertColumns !insertRows !insertHyperlinks !deleteColumns !deleteRows !selectLockedCells \

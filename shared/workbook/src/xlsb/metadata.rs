@@ -1,8 +1,9 @@
 //! `metadata.bin` as `metadata.xml`: it leads from a cell to the picture or data type that it shows.
 
+use xldiff_package::xml::Element;
+
 use super::record::Record;
 use super::tree::{Attributes, Step, open, skip_block, word};
-use crate::xml::Element;
 
 pub fn decode(record: &mut Record) -> Option<Step> {
     Some(match record.kind {

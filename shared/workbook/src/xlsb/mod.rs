@@ -4,10 +4,12 @@
 //! have. Records are matched by number, and MS-XLSB 2.3.2 gives their names.
 
 mod differential;
+mod facets;
 mod filter;
 mod formula;
 mod layout;
 mod metadata;
+mod outside_cells;
 mod parts;
 mod pivot;
 mod record;
@@ -21,17 +23,17 @@ mod workbook;
 
 use std::io::Read;
 
-use xldiff_formula::{CellRef, Range};
+use xldiff_formula::CellRef;
+use xldiff_package::ReadError;
 
 pub use formula::scope::Scope;
 pub use sheet::sheet;
 pub use strings::strings;
 pub use styles::NEWER_DXFS;
 pub use tree::{Transcoded, UNDECODED};
-pub use workbook::workbook;
+pub use workbook::{OtherParts, workbook};
 
-use crate::ReadError;
-use formula::{Site, Tokens};
+use outside_cells::Formulas;
 use record::Records;
 use tree::Tree;
 
@@ -75,51 +77,4 @@ pub fn calculation_chain(
         }
     }
     Ok(())
-}
-
-/// Decodes the formulas outside cells, and counts those that it cannot.
-struct Formulas<'a> {
-    scope: &'a Scope,
-    site: Site<'a>,
-    undecoded: usize,
-}
-
-impl<'a> Formulas<'a> {
-    fn new(scope: &'a Scope, sheet: Option<usize>) -> Self {
-        Self {
-            scope,
-            site: Site {
-                sheet,
-                ..Site::default()
-            },
-            undecoded: 0,
-        }
-    }
-
-    /// Says which ranges the next formulas apply to.
-    fn stand_at(&mut self, ranges: &[Range]) {
-        self.site.origin = crate::parts::origin(ranges);
-    }
-
-    fn text(&mut self, tokens: Tokens) -> String {
-        self.pivot_text(tokens, &[])
-    }
-
-    fn pivot_text(&mut self, tokens: Tokens, pivot_fields: &[String]) -> String {
-        let site = Site {
-            pivot_fields,
-            ..self.site
-        };
-        tokens.decode(self.scope, site).unwrap_or_else(|| {
-            self.undecoded += 1;
-            tokens.placeholder()
-        })
-    }
-
-    fn problem(&self) -> Option<String> {
-        let count = Some(self.undecoded).filter(|&count| count > 0)?;
-        Some(format!(
-            "{count} formulas could not be decoded, and stand as UNDECODED with a fingerprint"
-        ))
-    }
 }

@@ -1,9 +1,11 @@
 //! The smaller parts of a sheet as their XML twins: tables and comments.
 
+use xldiff_package::xml::Element;
+
+use super::outside_cells::Formulas;
 use super::record::Record;
 use super::tree::{Attributes, Step, open, word};
-use super::{Formulas, filter, pivot};
-use crate::xml::Element;
+use super::{filter, pivot};
 
 pub fn table(record: &mut Record, formulas: &mut Formulas) -> Option<Step> {
     let element = match record.kind {

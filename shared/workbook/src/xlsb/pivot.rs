@@ -1,11 +1,12 @@
 //! A pivot table's definition and that of its cache, as their XML twins.
 
-use super::Formulas;
+use xldiff_package::xml::Element;
+
 use super::filter::{self, PERIODS};
-use super::formula::{Tokens, operand};
-use super::record::Record;
+use super::formula::operand;
+use super::outside_cells::Formulas;
+use super::record::{Record, Tokens};
 use super::tree::{Attributes, Step, open, skip_block, word};
-use crate::xml::Element;
 
 const SUBTOTALS: &str = "defaultSubtotal sumSubtotal countASubtotal avgSubtotal maxSubtotal \
     minSubtotal productSubtotal countSubtotal stdDevSubtotal stdDevPSubtotal varSubtotal \

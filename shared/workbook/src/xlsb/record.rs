@@ -3,15 +3,21 @@
 use std::io::Read;
 
 use xldiff_formula::{CellRef, MAX_COLUMNS, MAX_ROWS, Range};
+use xldiff_package::ReadError;
+use xldiff_package::bytes::utf16;
 
-use super::formula::Tokens;
-use crate::ReadError;
-use crate::bytes::utf16;
 use crate::limits::RECORD_BYTES;
 
 const BUFFER: usize = 1 << 16;
 /// Two bytes of type and four of size.
 const LONGEST_HEADER: usize = 6;
+
+/// A formula in reverse Polish order (`rgce`), and the operands too large for a token (`rgcb`).
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tokens<'a> {
+    pub code: &'a [u8],
+    pub extra: &'a [u8],
+}
 
 /// Streams the records of a part.
 pub struct Records<R> {

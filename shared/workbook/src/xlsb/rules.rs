@@ -2,13 +2,12 @@
 //! sparklines. The variants of Excel 2010 and later give the same elements as the older ones.
 
 use xldiff_formula::Range;
+use xldiff_package::xml::Element;
 
-use super::Formulas;
-use super::formula::Tokens;
-use super::record::Record;
-use super::styles::color;
+use super::facets::color;
+use super::outside_cells::Formulas;
+use super::record::{Record, Tokens};
 use super::tree::{Attributes, Step, open, sqref, word};
-use crate::xml::Element;
 
 pub const ICON_SETS: &str = "3Arrows 3ArrowsGray 3Flags 3TrafficLights1 3TrafficLights2 3Signs \
     3Symbols 3Symbols2 4Arrows 4ArrowsGray 4RedToBlack 4Rating 4TrafficLights 5Arrows 5ArrowsGray \

@@ -6,19 +6,20 @@ use std::mem::take;
 
 use foldhash::fast::RandomState;
 use xldiff_formula::{CellRef, MAX_COLUMNS, MAX_ROWS, Range};
+use xldiff_package::ReadError;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{FillKind, FormulaId, Number, TextId, Value};
 
-use super::formula::{Site, Tokens, operand};
+use super::formula::scope::Scope;
+use super::formula::{Site, operand};
 use super::layout::{self, Password};
-use super::record::{Record, Records};
+use super::outside_cells::Formulas;
+use super::record::{Record, Records, Tokens};
 use super::rules::Rules;
 use super::strings::rich_text;
 use super::tree::Tree;
-use super::{Formulas, Scope};
-use crate::ReadError;
 use crate::cells::{Context, Line, SheetBuilder, SheetContent};
 use crate::limits::{FORMULA_EXPANSION, FORMULA_GRACE_BYTES};
-use crate::xml::Element;
 
 const ROW: u16 = 0;
 const CELL_METADATA: u16 = 49;

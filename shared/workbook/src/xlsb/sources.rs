@@ -1,8 +1,9 @@
 //! Where data comes from, as the XML twins say it: links to other files, connections and query tables.
 
+use xldiff_package::xml::Element;
+
 use super::record::Record;
 use super::tree::{Attributes, Step, open, skip_block, word};
-use crate::xml::Element;
 
 const COLUMN_TYPES: &str = "general text MDY DMY YMD MYD DYM YDM skip EMD";
 

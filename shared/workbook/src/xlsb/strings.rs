@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
+use xldiff_package::ReadError;
+
 use super::record::{Record, Records};
-use crate::ReadError;
 use crate::cells::{Marks, RawStrings, RunFont, STRING_LENGTH};
 
 const ITEM: u16 = 19;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use xldiff_formula::Range;
+use xldiff_package::xml::{Element, decode_escapes};
+use xldiff_package::{ReadError, fingerprint};
 
 use super::record::{Record, Records};
 use crate::limits::{XML_DEPTH, XML_NODES};
-use crate::xml::{Element, decode_escapes};
-use crate::{ReadError, fingerprint};
 
 /// The name of the children of a root that stand for the records which we could not decode.
 pub const UNDECODED: &str = "undecodedRecord";

@@ -1,30 +1,35 @@
 //! `workbook.bin` as `workbook.xml`, and the scope in which the workbook's formulas are decoded.
 
-use super::Formulas;
+use xldiff_package::ReadError;
+use xldiff_package::xml::{Element, decode_escapes};
+use xldiff_package::{Relationship, Relationships};
+
 use super::formula::scope::{Book, Name, Scope, Span, Table};
 use super::layout::Password;
+use super::outside_cells::Formulas;
 use super::record::{Record, Records};
 use super::tree::{Attributes, Step, Transcoded, Tree, open, skip_block, word};
-use crate::ReadError;
 use crate::limits::{SHEETS, XML_NODES};
-use crate::package::Relationships;
-use crate::source::Source;
-use crate::xml::{Element, decode_escapes};
 
 const NAME: u16 = 39;
 const SHEET: u16 = 156;
 const LINKED_BOOK: u16 = 355;
 
+/// The other parts that a workbook's formulas depend on: its tables and links.
+pub trait OtherParts {
+    fn links(&self, part: &str) -> Result<Relationships, ReadError>;
+    fn tree(&self, link: &Relationship) -> Result<Transcoded, ReadError>;
+}
+
 /// A name's formula can use any other name or any table, so the part is gone through twice.
 pub fn workbook(
-    source: &Source,
-    part: &str,
+    content: &[u8],
+    source: &impl OtherParts,
     links: &Relationships,
 ) -> Result<(Transcoded, Scope), ReadError> {
-    let content = source.read(part)?;
-    let scope = scope(&content, source, links)?;
+    let scope = scope(content, source, links)?;
     let (mut formulas, mut password) = (Formulas::new(&scope, None), Password::default());
-    let mut tree = Tree::read("workbook", content.as_slice(), |it| {
+    let mut tree = Tree::read("workbook", content, |it| {
         decode(it, &mut formulas, &mut password)
     })?;
     let mut names = Element::new("definedNames");
@@ -39,7 +44,11 @@ pub fn workbook(
 }
 
 /// A part that cannot be read is passed over here, and warned of by its own reader.
-fn scope(content: &[u8], source: &Source, links: &Relationships) -> Result<Scope, ReadError> {
+fn scope(
+    content: &[u8],
+    source: &impl OtherParts,
+    links: &Relationships,
+) -> Result<Scope, ReadError> {
     let mut scope = Scope::default();
     let mut linked_books = 0;
     let mut records = Records::new(content);

@@ -3,33 +3,17 @@
 use std::collections::BTreeMap;
 
 use xldiff_formula::Prefix;
+use xldiff_package::fingerprint;
+use xldiff_package::xml::Element;
+use xldiff_package::{Relationship, Relationships};
 use xldiff_snapshot::Fields;
 
-use crate::fingerprint;
-use crate::package::{Relationship, Relationships};
 use crate::parts::describe::{self, add_text};
+use crate::parts::pivot_fields::{Cache, CacheField, Caches};
 use crate::parts::{Reader, secrets};
-use crate::xml::Element;
 
 /// A longer list of members is given as a fingerprint.
 const LONGEST_GROUP: usize = 1024;
-
-/// The definition of a pivot cache, which many pivots may share.
-#[derive(Default)]
-pub struct Cache {
-    pub(super) source: Fields,
-    pub(super) fields: Vec<CacheField>,
-}
-
-pub(super) struct CacheField {
-    pub name: String,
-    pub items: Vec<String>,
-    /// Its formula or grouping.
-    pub definition: Fields,
-}
-
-/// By the name of their part.
-pub type Caches = BTreeMap<String, Cache>;
 
 impl Reader<'_> {
     pub fn pivot_caches(&mut self, links: &Relationships) -> Caches {

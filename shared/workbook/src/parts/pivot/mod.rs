@@ -3,17 +3,16 @@
 mod cache;
 
 use xldiff_formula::{MAX_COLUMNS, Range};
+use xldiff_package::Relationships;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 
 use super::Reader;
 use super::describe::{self, add_text};
+use super::pivot_fields::{Cache, CacheField};
 use super::rules::{all, ranges};
 use super::table::add_style;
-use crate::package::Relationships;
 use crate::xlsb::UNDECODED;
-use crate::xml::Element;
-pub use cache::Caches;
-use cache::{Cache, CacheField};
 
 /// In place of a field's index on an axis: the measures.
 const VALUES: i64 = -2;

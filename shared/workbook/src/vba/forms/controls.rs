@@ -1,8 +1,9 @@
 //! The controls of Microsoft Forms (MS-OFORMS 2.2), which stand on VBA forms and, as ActiveX, on sheets.
 
+use xldiff_package::bytes::Bytes;
+use xldiff_package::{ReadError, fingerprint};
+
 use super::properties::{self, FONT, Layout, Properties};
-use crate::bytes::Bytes;
-use crate::{ReadError, fingerprint};
 
 /// A `MorphDataControl`, which serves for six classes.
 const MORPH: Layout = "VariousPropertyBits:4 BackColor:4 ForeColor:4 MaxLength:4 BorderStyle:1 \

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 
 pub use controls::activex_properties;
 
+use xldiff_package::bytes::Bytes;
+use xldiff_package::{ReadError, fingerprint};
+
 use super::directory::Directory;
-use crate::bytes::Bytes;
 use crate::limits::VBA_BYTES;
-use crate::{ReadError, fingerprint};
 use controls::CLASSES;
 use properties::{Layout, Properties};
 

@@ -3,8 +3,8 @@
 //! A block has a mask of the properties that differ from their defaults, then their values. The padding
 //! between values holds whatever was in memory, so two saves of one control differ in their bytes.
 
-use crate::bytes::{Bytes, utf16};
-use crate::{ReadError, fingerprint};
+use xldiff_package::bytes::{Bytes, utf16};
+use xldiff_package::{ReadError, fingerprint};
 
 /// Names and values, spelled as in the XML that Excel writes for a control when it writes no binary.
 pub type Properties = Vec<(&'static str, String)>;

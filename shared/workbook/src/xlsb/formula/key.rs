@@ -2,9 +2,8 @@
 
 use xldiff_formula::{CellRef, MAX_COLUMNS, MAX_ROWS};
 
-use super::operand::{COLUMN_IS_RELATIVE, ROW_IS_RELATIVE};
-use super::{Tokens, class_free};
-use crate::xlsb::record::Record;
+use super::operand::{COLUMN_IS_RELATIVE, ROW_IS_RELATIVE, class_free};
+use crate::xlsb::record::{Record, Tokens};
 
 impl Tokens<'_> {
     /// Writes a key that is equal for a cell's formula and its copies in other cells, so that a filled

@@ -9,11 +9,12 @@ mod structured;
 use std::mem::take;
 
 use xldiff_formula::CellRef;
+use xldiff_package::fingerprint;
 
-use super::record::Record;
+use super::record::{Record, Tokens};
 use crate::cells::FORMULA_LENGTH;
-use crate::fingerprint;
 use functions::function;
+use operand::class_free;
 use scope::Scope;
 
 const OPERATORS: [&str; 15] = [
@@ -21,13 +22,6 @@ const OPERATORS: [&str; 15] = [
 ];
 /// The function whose first argument names the function really called.
 const CALL_BY_NAME: u16 = 255;
-
-/// A formula in reverse Polish order (`rgce`), and the operands too large for a token (`rgcb`).
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Tokens<'a> {
-    pub code: &'a [u8],
-    pub extra: &'a [u8],
-}
 
 /// Where a formula stands.
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,14 +67,6 @@ impl Tokens<'_> {
         };
         let first = |bytes| Record::new(0, bytes).u32();
         Some(CellRef::new(first(row), first(self.extra)))
-    }
-}
-
-/// Operands come in three classes (reference, value, array) that read alike.
-fn class_free(token: u8) -> u8 {
-    match token {
-        0x40..=0x7F => token & 0x1F | 0x20,
-        _ => token,
     }
 }
 

@@ -114,3 +114,11 @@ pub fn data_table(record: &mut Record) -> String {
         _ => format!("TABLE({first},{second})"),
     }
 }
+
+/// Operands come in three classes (reference, value, array) that read alike.
+pub fn class_free(token: u8) -> u8 {
+    match token {
+        0x40..=0x7F => token & 0x1F | 0x20,
+        _ => token,
+    }
+}

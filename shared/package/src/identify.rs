@@ -1,23 +1,21 @@
 //! Tells the format of a package, and says what a file is that is no workbook.
 
-use super::Format;
 use crate::compound::Streams;
 use crate::package::Package;
 use crate::{ReadError, xml};
 
-/// The name of the part that the package is about, such as `xl/workbook.xml`.
-pub fn main_part(package: &Package) -> Result<Option<String>, ReadError> {
-    let links = package.relationships("")?;
-    let named = links.target("officeDocument").into_iter();
-    Ok(named
-        .chain(["xl/workbook.xml", "xl/workbook.bin"])
-        .find_map(|name| package.part(name))
-        .map(|part| part.name.clone()))
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// `.xlsx`, `.xlsm`, `.xltx`, `.xltm` and `.xlam`.
+    Xml,
+    Xlsb,
+    Xls,
+    Ods,
 }
 
 pub fn package_format(bytes: &[u8]) -> Result<Format, ReadError> {
     let package = Package::new(bytes)?;
-    if let Some(main) = main_part(&package)? {
+    if let Some(main) = package.main_part()? {
         let main = main.to_lowercase();
         return match main.split('/').next() {
             Some("word") => Err(not_a_workbook("it is a Word document")),

@@ -2,9 +2,10 @@
 
 use xldiff_formula::{Axis, Range};
 
+/// How many boxes each larger box is drawn around.
 const FAN: usize = 8;
 
-pub(super) struct Index<T> {
+pub struct Index<T> {
     entries: Vec<(Range, T)>,
     /// The boxes around each `FAN` entries, then around each `FAN` of those, and so on.
     levels: Vec<Vec<Range>>,

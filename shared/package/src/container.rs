@@ -1,29 +1,14 @@
 //! Tells what a file is from its content, and takes off its encryption.
 
-mod biff_encryption;
-mod identify;
-mod macros;
-mod package_encryption;
-
 use std::borrow::Cow;
 
 use crate::ReadError;
 use crate::compound::{self, Streams};
-pub use identify::main_part;
-use identify::{identify, identify_compound, not_a_workbook, package_format};
-pub(crate) use macros::Macros;
+use crate::identify::{Format, identify, identify_compound, not_a_workbook, package_format};
+use crate::{biff_encryption, package_encryption};
 
 /// Excel encrypts with this when a workbook is protected but has no password to open it.
 const DEFAULT_PASSWORD: &str = "VelvetSweatshop";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    /// `.xlsx`, `.xlsm`, `.xltx`, `.xltm` and `.xlam`.
-    Xml,
-    Xlsb,
-    Xls,
-    Ods,
-}
 
 /// A workbook with its encryption, if any, removed.
 pub struct Container<'a> {

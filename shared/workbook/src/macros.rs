@@ -1,9 +1,9 @@
 //! Takes the macros out of a file that goes through the converter, which would rewrite them.
 
-use super::{Container, Format, main_part};
-use crate::compound::Streams;
-use crate::package::Package;
-use crate::{ReadError, xml};
+use xldiff_package::Package;
+use xldiff_package::compound::Streams;
+use xldiff_package::{Container, Format};
+use xldiff_package::{ReadError, xml};
 
 pub(crate) enum Macros {
     /// A `vbaProject.bin`.
@@ -12,10 +12,10 @@ pub(crate) enum Macros {
     Basic(Vec<xml::Element>),
 }
 
-impl Container<'_> {
-    pub(crate) fn macros(&self) -> Result<Option<Macros>, ReadError> {
-        if self.format == Format::Xls {
-            let streams = Streams::read(&self.bytes).unwrap_or_default();
+impl Macros {
+    pub(crate) fn of(container: &Container<'_>) -> Result<Option<Macros>, ReadError> {
+        if container.format == Format::Xls {
+            let streams = Streams::read(&container.bytes).unwrap_or_default();
             let mut project = Streams::default();
             for (path, content) in streams.under("_VBA_PROJECT_CUR") {
                 project.insert(path, content.to_vec());
@@ -26,8 +26,8 @@ impl Container<'_> {
                 .transpose()?
                 .map(Macros::Vba));
         }
-        let package = Package::new(&self.bytes)?;
-        let Some(main) = main_part(&package)? else {
+        let package = Package::new(&container.bytes)?;
+        let Some(main) = package.main_part()? else {
             let names = package.parts().iter().map(|part| part.name.as_str());
             let modules =
                 names.filter(|name| name.starts_with("Basic/") && !name.contains("/script-l"));

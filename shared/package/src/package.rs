@@ -167,6 +167,15 @@ impl<'a> Package<'a> {
         Element::parse(&self.read(name)?).map_err(|error| error.at(name))
     }
 
+    /// The name of the part that the package is about, such as `xl/workbook.xml`.
+    pub fn main_part(&self) -> Result<Option<String>, ReadError> {
+        let links = self.relationships("")?;
+        let named = links.target("officeDocument").into_iter();
+        let mut candidates = named.chain(["xl/workbook.xml", "xl/workbook.bin"]);
+        let part = candidates.find_map(|name| self.part(name));
+        Ok(part.map(|part| part.name.clone()))
+    }
+
     /// The name of the part that lists a part's relationships.
     pub fn relationships_part(name: &str) -> String {
         let (folder, file) = name.rsplit_once('/').unwrap_or(("", name));
@@ -215,7 +224,8 @@ impl<'a> Package<'a> {
     }
 }
 
-fn key(name: &str) -> String {
+/// A part's name without what writers vary: a leading slash, percent-encoding and letter case.
+pub(crate) fn key(name: &str) -> String {
     percent_encoding::percent_decode_str(name.trim_start_matches('/'))
         .decode_utf8_lossy()
         .to_lowercase()

@@ -3,9 +3,9 @@
 
 use rc4::{KeyInit, Rc4, StreamCipher};
 
-use super::package_encryption::{Hash, hash};
 use crate::ReadError;
 use crate::bytes::Bytes;
+use crate::package_encryption::{Hash, hash};
 
 const FILE_PASS: u16 = 0x002F;
 const BOUND_SHEET: u16 = 0x0085;

@@ -2,7 +2,27 @@
 
 use std::{fmt, io};
 
-use crate::limits::Limit;
+/// A named bound on something that a file controls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limit {
+    pub name: &'static str,
+    pub max: u64,
+    pub unit: &'static str,
+}
+
+impl Limit {
+    pub const fn new(name: &'static str, max: u64, unit: &'static str) -> Self {
+        Self { name, max, unit }
+    }
+
+    /// Refuses an `amount` over the limit.
+    pub fn check(self, amount: u64) -> Result<(), ReadError> {
+        if amount > self.max {
+            return Err(ReadError::Limit(self));
+        }
+        Ok(())
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {

@@ -1,0 +1,148 @@
+//! The graph itself: each run with its links, and indexes to follow them in both directions.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use xldiff_formula::{CellRef, Range};
+use xldiff_snapshot::{FormulaId, Snapshot};
+
+use crate::links::Resolver;
+use crate::runs::{hosts_reading, runs_of};
+use crate::{Definitions, Index, Links, Run, swept};
+
+pub struct Graph<'a> {
+    pub snapshot: &'a Snapshot,
+    pub definitions: Definitions<'a>,
+    /// By sheet, then by first cell.
+    pub runs: Vec<Run>,
+    /// By sheet and formula.
+    links: Vec<Vec<Links>>,
+    /// For each sheet, the ranges that runs read there.
+    readers: Vec<Index<Reader>>,
+    /// For each sheet, the ranges that its runs give values to. Built when first needed.
+    results: OnceLock<Vec<Index<u32>>>,
+}
+
+/// One link of one run.
+#[derive(Clone, Copy)]
+struct Reader {
+    run: u32,
+    link: u32,
+}
+
+/// Some cells of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RunCells {
+    /// Its place in [`Graph::runs`].
+    pub run: usize,
+    pub cells: Range,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let definitions = Definitions::new(snapshot);
+        let sheets = snapshot.sheets.par_iter().enumerate();
+        let (runs, links): (Vec<Vec<Run>>, Vec<Vec<Links>>) = sheets
+            .map(|(index, sheet)| {
+                let runs = runs_of(index, &sheet.cells);
+                let links = Resolver::new(&definitions, index).formulas(&runs);
+                (runs, links)
+            })
+            .unzip();
+        let runs = runs.concat();
+        let mut readers = vec![Vec::new(); snapshot.sheets.len()];
+        for (
+            run,
+            Run {
+                sheet,
+                range,
+                formula,
+            },
+        ) in (0..).zip(&runs)
+        {
+            for (link, read) in (0..).zip(&links[*sheet][formula.index()].cells) {
+                readers[read.sheet].push((swept(read.area, *range), Reader { run, link }));
+            }
+        }
+        Self {
+            snapshot,
+            definitions,
+            runs,
+            links,
+            readers: readers.into_par_iter().map(Index::new).collect(),
+            results: OnceLock::new(),
+        }
+    }
+
+    pub fn links(&self, run: &Run) -> &Links {
+        self.links_of(run.sheet, run.formula)
+    }
+
+    pub fn links_of(&self, sheet: usize, formula: FormulaId) -> &Links {
+        &self.links[sheet][formula.index()]
+    }
+
+    pub fn runs_on(&self, sheet: usize) -> &[Run] {
+        let start = self.runs.partition_point(|run| run.sheet < sheet);
+        &self.runs[start..self.runs.partition_point(|run| run.sheet <= sheet)]
+    }
+
+    /// The formula cells that read some of a range.
+    pub fn dependents(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
+        let readers = self.readers[sheet].crossing(cells);
+        readers.filter_map(move |(_, reader)| {
+            let run = &self.runs[reader.run as usize];
+            let area = self.links(run).cells[reader.link as usize].area;
+            Some(RunCells {
+                run: reader.run as usize,
+                cells: hosts_reading(area, run.range, cells)?,
+            })
+        })
+    }
+
+    /// Whether no formula reads the cell.
+    pub fn is_final(&self, sheet: usize, at: CellRef) -> bool {
+        self.dependents(sheet, at.into()).next().is_none()
+    }
+
+    /// The cells that these cells of a run show their results in: more, if one fills an array.
+    pub fn results(&self, run: &Run, cells: Range) -> Range {
+        let fills = self.snapshot.sheets[run.sheet].cells.fills();
+        let from = fills.partition_point(|fill| fill.range.first < cells.first);
+        fills[from..]
+            .iter()
+            .take_while(|fill| fill.range.first <= cells.last)
+            .filter(|fill| cells.contains(fill.range.first))
+            .map(|fill| fill.range)
+            .fold(cells, Range::union)
+    }
+
+    /// The formula cells that give the values of a range.
+    pub fn sources(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
+        let indexes = self.results.get_or_init(|| self.index_results());
+        indexes[sheet].crossing(cells).map(move |(results, run)| {
+            let whole = self.runs[run as usize].range;
+            // Any cell of an array comes from the formula in its first.
+            let part = whole.intersection(cells).filter(|_| results == whole);
+            RunCells {
+                run: run as usize,
+                cells: part.unwrap_or(whole),
+            }
+        })
+    }
+
+    fn index_results(&self) -> Vec<Index<u32>> {
+        let mut by_sheet = vec![Vec::new(); self.links.len()];
+        for (number, run) in (0..).zip(&self.runs) {
+            by_sheet[run.sheet].push((self.results(run, run.range), number));
+        }
+        by_sheet.into_iter().map(Index::new).collect()
+    }
+
+    /// How many formulas read cells that cannot be known without running them.
+    pub fn unresolved_count(&self) -> usize {
+        let runs = self.runs.iter();
+        let unresolved = runs.filter(|run| !self.links(run).unresolved.is_empty());
+        unresolved.map(|run| run.range.cell_count() as usize).sum()
+    }
+}

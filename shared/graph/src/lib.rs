@@ -1,0 +1,21 @@
+//! What reads what in a workbook.
+//!
+//! A [`Run`] is a rectangle of cells with one formula, and its [`Links`] are the ranges that the
+//! formula reads, with names and tables resolved. The [`Graph`] holds the runs and finds the readers
+//! of a range. A range is never expanded, so its size follows the distinct formulas and not the cells
+//! that they cover. A [`Reach`] follows it from some cells to the end.
+
+mod cycles;
+mod definitions;
+mod graph;
+mod index;
+mod links;
+mod reach;
+mod runs;
+
+pub use definitions::{Definition, Definitions, Sheets, TableError, table_area};
+pub use graph::{Graph, RunCells};
+pub use index::Index;
+pub use links::{Link, Links};
+pub use reach::{Pending, Reach, Reached};
+pub use runs::{Place, Run, swept};

@@ -1,0 +1,24 @@
+//! The file around a workbook: its format, its encryption, and the zip with its parts, their
+//! relationships and their content types. It knows nothing of cells.
+//!
+//! [`Container::open`] tells the format and decrypts. [`Package`] then reads the parts of the zip.
+
+mod biff_encryption;
+pub mod bytes;
+pub mod compound;
+mod container;
+mod content_types;
+mod error;
+mod hash;
+mod identify;
+pub mod limits;
+mod package;
+mod package_encryption;
+pub mod xml;
+
+pub use container::Container;
+pub use content_types::ContentTypes;
+pub use error::{Limit, ReadError};
+pub use hash::fingerprint;
+pub use identify::Format;
+pub use package::{Package, Part, Relationship, Relationships};
