@@ -7,11 +7,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use xldiff_history::git::Repo;
+use xldiff_ops::commands::compare::compare_or_empty;
+use xldiff_ops::{Content, Reader, Source};
 use xldiff_report::printable;
 use xldiff_snapshot::Snapshot;
 
-use crate::input::{self, EXTENSIONS, Input, Reader};
-use crate::output;
+use crate::input::{self, EXTENSIONS};
+use crate::output::{self, Destination::Stdout};
 
 const ATTRIBUTE: &str = " diff=xldiff";
 
@@ -51,19 +53,19 @@ struct Scope {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (repo, reader) = (Repo::at("."), args.read.reader()?);
     match args.command {
-        Command::Install(scope) => scope.set_up(&repo, true),
-        Command::Uninstall(scope) => scope.set_up(&repo, false),
+        Command::Install(scope) => scope.install(&repo),
+        Command::Uninstall(scope) => scope.uninstall(&repo),
         Command::Diff { words } => diff(&repo, &reader, &words),
         // A driver that fails would end git's whole listing, so what cannot be read is said in its place.
         Command::Textconv { file } => match open(&repo, &reader, &file, Path::new("workbook")) {
-            Ok(snapshot) => output::write(None, |out| {
+            Ok(snapshot) => Stdout.write(|out| {
                 snapshot
                     .iter()
                     .try_for_each(|snapshot| write_flat(snapshot, out))
             }),
             Err(error) => {
                 let hash = xldiff_snapshot::sha256(&input::read_file(&file)?);
-                output::write(None, |out| {
+                Stdout.write(|out| {
                     writeln!(out, "{}\nsha256 {hash}", printable(&format!("{error:#}")))
                 })
             }
@@ -73,102 +75,98 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 impl Scope {
-    fn set_up(&self, repo: &Repo, install: bool) -> Result<()> {
-        let (level, path) = match self.global {
-            true => (
-                "--global",
-                repo.text(&["var", "GIT_ATTR_GLOBAL"])
-                    .context("--global needs git 2.42 or later")?,
-            ),
-            false => (
-                "--local",
-                repo.text(&["rev-parse", "--git-path", "info/attributes"])?,
-            ),
+    fn install(&self, repo: &Repo) -> Result<()> {
+        self.set_attributes(repo, &attribute_lines())?;
+        // git gives the command to a shell.
+        let program = std::env::current_exe()?;
+        let program = format!("'{}'", program.to_string_lossy().replace('\'', r"'\''"));
+        for (setting, subcommand) in [("command", "diff"), ("textconv", "textconv")] {
+            let command = format!("{program} git {subcommand} --");
+            let setting = format!("diff.xldiff.{setting}");
+            repo.bytes(&["config", self.config_flag(), &setting, &command])?;
+        }
+        let message = "git diff now lists the edits in workbooks. \
+                       git show and git log -p show their text; add --ext-diff for the edits.";
+        Stdout.write(|out| writeln!(out, "{message}"))
+    }
+
+    fn uninstall(&self, repo: &Repo) -> Result<()> {
+        self.set_attributes(repo, &[])?;
+        let settings = repo.bytes(&[
+            "config",
+            self.config_flag(),
+            "--get-regexp",
+            r"^diff\.xldiff\.",
+        ]);
+        if settings.is_ok() {
+            repo.bytes(&[
+                "config",
+                self.config_flag(),
+                "--remove-section",
+                "diff.xldiff",
+            ])?;
+        }
+        Stdout.write(|out| writeln!(out, "The diff driver is removed."))
+    }
+
+    fn config_flag(&self) -> &'static str {
+        if self.global { "--global" } else { "--local" }
+    }
+
+    /// Puts `wanted` in the place of our own lines in git's attributes file, and keeps all others.
+    fn set_attributes(&self, repo: &Repo, wanted: &[String]) -> Result<()> {
+        let path = match self.global {
+            true => repo
+                .text(&["var", "GIT_ATTR_GLOBAL"])
+                .context("--global needs git 2.42 or later")?,
+            false => repo.text(&["rev-parse", "--git-path", "info/attributes"])?,
         };
         let before = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             other => other.with_context(|| format!("cannot read {path}"))?,
         };
-        let any_case = |extension: &str| {
-            extension
-                .chars()
-                .map(|c| format!("[{c}{}]", c.to_ascii_uppercase()))
-                .collect::<String>()
-        };
-        let ours: Vec<String> = EXTENSIONS
-            .iter()
-            .map(|extension| format!("*.{}{ATTRIBUTE}", any_case(extension)))
-            .collect();
+        let ours = attribute_lines();
         let kept = before
             .lines()
             .filter(|line| !ours.iter().any(|own| own == line));
-        let lines = kept.chain(ours.iter().filter(|_| install).map(String::as_str));
+        let lines = kept.chain(wanted.iter().map(String::as_str));
         let after: String = lines.map(|line| format!("{line}\n")).collect();
-        let written = Path::new(&path).parent().map_or(Ok(()), fs::create_dir_all);
-        written
-            .and_then(|()| {
-                if after.is_empty() && before.is_empty() {
-                    Ok(())
-                } else {
-                    fs::write(&path, after)
-                }
-            })
-            .with_context(|| format!("cannot write {path}"))?;
-
-        if install {
-            // git gives the command to a shell.
-            let program = format!(
-                "'{}'",
-                std::env::current_exe()?
-                    .to_string_lossy()
-                    .replace('\'', r"'\''")
-            );
-            repo.bytes(&[
-                "config",
-                level,
-                "diff.xldiff.command",
-                &format!("{program} git diff --"),
-            ])?;
-            repo.bytes(&[
-                "config",
-                level,
-                "diff.xldiff.textconv",
-                &format!("{program} git textconv --"),
-            ])?;
-        } else if repo
-            .bytes(&["config", level, "--get-regexp", r"^diff\.xldiff\."])
-            .is_ok()
-        {
-            repo.bytes(&["config", level, "--remove-section", "diff.xldiff"])?;
+        if after == before {
+            return Ok(());
         }
-        let message = match install {
-            true => {
-                "git diff now lists the edits in workbooks. \
-                 git show and git log -p show their text; add --ext-diff for the edits."
-            }
-            false => "The diff driver is removed.",
-        };
-        output::write(None, |out| writeln!(out, "{message}"))
+        let file = Path::new(&path);
+        file.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| output::write_whole(file, |out| out.write_all(after.as_bytes())))
+            .with_context(|| format!("cannot write {path}"))
     }
+}
+
+/// One for each extension, in any letter case.
+fn attribute_lines() -> Vec<String> {
+    let line = |extension: &&str| {
+        let letters = extension
+            .chars()
+            .map(|c| format!("[{c}{}]", c.to_ascii_uppercase()));
+        format!("*.{}{ATTRIBUTE}", letters.collect::<String>())
+    };
+    EXTENSIONS.iter().map(line).collect()
 }
 
 /// `None` for the side of a file that was added or deleted.
 fn open(repo: &Repo, reader: &Reader, file: &Path, name: &Path) -> Result<Option<Snapshot>> {
-    let read = || {
-        reader.open(Input::Bytes {
-            name: name.display().to_string(),
-            bytes: repo.smudged(input::read_file(file)?)?,
-        })
-    };
-    (file != Path::new("/dev/null")).then(read).transpose()
+    if file == Path::new("/dev/null") {
+        return Ok(None);
+    }
+    let content = Content::Bytes(repo.smudged(input::read_file(file)?)?);
+    let source = Source::new(name.to_string_lossy(), content);
+    Ok(Some(reader.open(&source)?))
 }
 
 fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
     let (name, new_name) = (&words[0], words.get(7).unwrap_or(&words[0]));
     let [_, old, _, _, new, ..] = words else {
-        return output::write(None, |out| {
-            writeln!(out, "* Unmerged path {}", name.display())
-        });
+        return Stdout.write(|out| writeln!(out, "* Unmerged path {}", name.display()));
     };
     let (old, new) = rayon::join(
         || open(repo, reader, old, name),
@@ -180,7 +178,7 @@ fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         _ if name != new_name => format!("{} → {} (renamed)", name.display(), new_name.display()),
         _ => name.display().to_string(),
     };
-    let diff = old.and_then(|old| Ok(crate::compare::either(old, new?, &Default::default())));
+    let diff = old.and_then(|old| Ok(compare_or_empty(old, new?, &Default::default())));
     // Under git's pager the output is a pipe, and may have colour all the same.
     let is_paged =
         std::env::var_os("GIT_PAGER_IN_USE").is_some() && std::env::var_os("NO_COLOR").is_none();
@@ -188,7 +186,7 @@ fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         && repo
             .text(&["config", "--get-colorbool", "color.diff", "true"])
             .is_ok_and(|answer| answer == "true");
-    output::write_listing(None, |color, out| {
+    Stdout.write_listing(|color, out| {
         writeln!(out, "xldiff {}", printable(&title))?;
         match &diff {
             Ok(diff) => {

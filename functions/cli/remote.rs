@@ -1,13 +1,10 @@
-//! `--server`, for the subcommands that a service can do in their place.
+//! `--server`: has a service run an operation.
 
-use std::io::Write;
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::Value;
-
-use crate::input::{Input, Reader};
-use crate::output;
+use xldiff_ops::{Command, FieldValues, Reader, Source};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Service")]
@@ -17,76 +14,84 @@ pub struct Remote {
     server: crate::service::client::ServerArgs,
 }
 
-/// A job, and which of its results is wanted.
-#[cfg_attr(not(feature = "server"), expect(dead_code))]
-pub struct Request<'a> {
-    pub route: &'static str,
-    /// Each with what its field's name ends in: `_a`.
-    pub inputs: &'a [(&'static str, &'a Input)],
-    pub fields: Value,
-    /// The field of the result that links to what is wanted.
-    pub link: &'static str,
+/// Fetches the file behind a link.
+type Fetch = Box<dyn Fn(&str) -> Result<Vec<u8>>>;
+
+/// A job that succeeded.
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
+pub struct Reply {
+    pub result: Value,
+    fetch: Fetch,
 }
 
-impl Remote {
-    /// Has the service do the job, and writes what it made. Gives the result, or `None` if no
-    /// service is named.
-    pub fn print(
-        &self,
-        request: Request<'_>,
-        reader: &Reader,
-        path: Option<&Path>,
-    ) -> Result<Option<Value>> {
-        let mut made = Vec::new();
-        let Some(result) = self.run(request, reader, &mut made)? else {
-            return Ok(None);
-        };
-        let warnings = result["warnings"].as_array().into_iter().flatten();
-        warnings
-            .filter_map(Value::as_str)
-            .for_each(|warning| output::say("warning", warning));
-        output::write(path, |out| out.write_all(&made))?;
-        Ok(Some(result))
+impl Reply {
+    /// `link` is a field of the result, such as `text_url`.
+    pub fn download(&self, link: &str) -> Result<Vec<u8>> {
+        match self.result[link].as_str() {
+            Some(url) => (self.fetch)(url),
+            None => anyhow::bail!("the service's result has no {link}"),
+        }
     }
 
+    pub fn warnings(&self) -> Vec<String> {
+        serde_json::from_value(self.result["warnings"].clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(feature = "server")]
+impl Remote {
     pub fn is_named(&self) -> bool {
-        #[cfg(feature = "server")]
-        return self.server.url().is_some();
-        #[cfg(not(feature = "server"))]
+        self.server.url().is_some()
+    }
+
+    /// `sources` are by the names of the command's inputs.
+    pub fn run(
+        &self,
+        command: &Command,
+        values: FieldValues,
+        sources: &BTreeMap<&'static str, Source>,
+        reader: &Reader,
+    ) -> Result<Reply> {
+        use anyhow::{Context, bail};
+        use xldiff_ops::Content;
+
+        let client = self.server.client()?.context("no service is named")?;
+        let mut job = crate::service::client::Job::new(command.name).fields(&values);
+        for input in command.inputs.workbooks() {
+            let Some(Source { name, content, .. }) = sources.get(input.name) else {
+                continue;
+            };
+            job = match content {
+                Content::Path(path) if path.is_dir() => {
+                    bail!("{name} is a folder; give --server a workbook or an archive")
+                }
+                Content::Path(path) => job.file(input.suffix, path),
+                Content::Bytes(bytes) => job.bytes(input.suffix, name, bytes.clone()),
+            };
+        }
+        if !sources.is_empty() {
+            job = job.field("password", &reader.options.password);
+        }
+        Ok(Reply {
+            result: client.run(job)?,
+            fetch: Box::new(move |url| client.download(url)),
+        })
+    }
+}
+
+#[cfg(not(feature = "server"))]
+impl Remote {
+    pub fn is_named(&self) -> bool {
         false
     }
 
-    #[cfg(feature = "server")]
     pub fn run(
         &self,
-        request: Request<'_>,
-        reader: &Reader,
-        out: &mut dyn Write,
-    ) -> Result<Option<Value>> {
-        let Some(client) = self.server.client()? else {
-            return Ok(None);
-        };
-        let mut job = crate::service::client::Job::new(request.route).fields(&request.fields);
-        for &(suffix, input) in request.inputs {
-            job = match input {
-                Input::File(path) => job.file(suffix, path),
-                Input::Bytes { name, bytes } => job.bytes(suffix, name, bytes.clone()),
-                Input::Folder(path) => anyhow::bail!(
-                    "{} is a folder; give --server a workbook or an archive",
-                    path.display()
-                ),
-            };
-        }
-        let done = client.run(job.field(
-            "password",
-            reader.password().filter(|_| !request.inputs.is_empty()),
-        ))?;
-        done.download(request.link, out)?;
-        Ok(Some(done.result))
-    }
-
-    #[cfg(not(feature = "server"))]
-    pub fn run(&self, _: Request<'_>, _: &Reader, _: &mut dyn Write) -> Result<Option<Value>> {
-        Ok(None)
+        _: &Command,
+        _: FieldValues,
+        _: &BTreeMap<&'static str, Source>,
+        _: &Reader,
+    ) -> Result<Reply> {
+        anyhow::bail!("this xldiff was built without --server")
     }
 }

@@ -1,25 +1,31 @@
 //! `xldiff review`: one Markdown review of all the workbooks that a range of commits changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::ArgMatches;
 use serde_json::{Value, json};
 use xldiff_diff::{Category, Flag, Options};
-use xldiff_history::git::{Blob, Repo};
+use xldiff_history::git::{Blob, ChangedFile, Repo};
+use xldiff_ops::commands::compare::{Compare, DiffOptions, NEW, OLD, compare_or_empty};
+use xldiff_ops::{Command, Content, FieldValues, Reader, Source};
 use xldiff_report::escape_markdown;
 
-use crate::common::Common;
-use crate::compare::{self, DiffArgs};
-use crate::input::{EXTENSIONS, Input, Reader};
-use crate::output;
-use crate::remote::{Remote, Request};
+use crate::input::{ReadArgs, has_workbook_name};
+use crate::operation::given_values;
+use crate::output::{self, Destination, Protected};
+use crate::remote::Remote;
 
 /// Lets a script find its earlier comment.
 const MARKER: &str = "<!-- xldiff review -->";
 /// Room for the verdict, and for the line that says what was left out.
 const RESERVE: usize = 700;
+/// With less room than this, a workbook's section could not show even a few edits.
 const SMALLEST_SECTION: usize = 1000;
+/// The `###` and the line ends around a section's title.
+const TITLE_MARKUP: usize = 8;
 
 /// Review the workbooks that a range of commits changed, in Markdown for a pull request
 #[derive(clap::Args)]
@@ -38,10 +44,15 @@ pub struct Args {
     #[arg(long, default_value_t = 60_000, value_name = "BYTES")]
     #[arg(value_parser = clap::value_parser!(u32).range(2000..))]
     max_bytes: u32,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
-    diff: DiffArgs,
+    diff: DiffOptions,
     #[command(flatten)]
-    common: Common,
+    read: ReadArgs,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 fn trigger(text: &str) -> Result<String, String> {
@@ -58,66 +69,83 @@ fn trigger(text: &str) -> Result<String, String> {
     }
 }
 
+/// Excel keeps a lock file, whose name starts with `~$`, beside each open workbook.
 fn is_workbook(path: &str) -> bool {
-    let (name, extension) = (
-        path.rsplit('/').next().unwrap_or(path),
-        path.rsplit_once('.').map_or("", |(_, end)| end),
-    );
-    !name.starts_with("~$")
-        && EXTENSIONS
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
+    let name = path.rsplit('/').next().unwrap_or(path);
+    has_workbook_name(name) && !name.starts_with("~$")
 }
 
-struct Reviewer<'a> {
+struct Reviewer {
     repo: Repo,
     reader: Reader,
     options: Options,
-    remote: &'a Remote,
+    remote: Remote,
+    /// The same options, for a service.
+    values: FieldValues,
 }
 
-impl Reviewer<'_> {
-    /// The Markdown, and the summary as JSON.
-    fn section(&self, sides: &[Option<Blob>; 2], most_bytes: usize) -> Result<(String, Value)> {
-        let input = |side: &Option<Blob>| side.as_ref().map(|blob| self.input(blob)).transpose();
-        let [old, new] = sides.each_ref().map(input);
-        let (old, new, mut text) = (old?, new?, Vec::new());
-        if let (Some(old), Some(new)) = (&old, &new) {
-            let request = Request {
-                route: "compare",
-                inputs: &[("_a", old), ("_b", new)],
-                fields: json!(self.options),
-                link: "markdown_url",
-            };
-            if let Some(mut result) = self.remote.run(request, &self.reader, &mut text)? {
-                return Ok((
-                    cut(String::from_utf8(text)?, most_bytes),
-                    result["summary"].take(),
-                ));
-            }
-        }
-        let [old, new] =
-            [old, new].map(|input| input.map(|input| self.reader.open(input)).transpose());
-        let diff = compare::either(old?, new?, &self.options);
-        xldiff_report::write_markdown(&diff, most_bytes, &mut text)?;
-        Ok((String::from_utf8(text)?, json!(diff.summary)))
-    }
+/// The review of one workbook.
+struct Section {
+    markdown: String,
+    /// The diff's summary, as its JSON has it.
+    summary: Value,
+}
 
-    fn input(&self, blob: &Blob) -> Result<Input> {
-        Ok(Input::Bytes {
-            name: blob.path.clone(),
-            bytes: self.repo.read(blob)?,
+impl Section {
+    fn matches(&self, trigger: &str) -> bool {
+        let counts = |list: &str| self.summary[list].get(trigger).is_some();
+        match trigger {
+            "any" => self.summary["edits"] != 0,
+            _ => counts("edits_by_flag") || counts("edits_by_category"),
+        }
+    }
+}
+
+impl Reviewer {
+    fn section(&self, file: &ChangedFile, most_bytes: usize) -> Result<Section> {
+        let (old, new) = match (self.source(&file.old)?, self.source(&file.new)?) {
+            (Some(old), Some(new)) if self.remote.is_named() => {
+                return self.section_from_service(old, new, most_bytes);
+            }
+            sides => sides,
+        };
+        let open = |side: Option<Source>| side.map(|it| self.reader.open(&it)).transpose();
+        let diff = compare_or_empty(open(old)?, open(new)?, &self.options);
+        let mut markdown = Vec::new();
+        xldiff_report::write_markdown(&diff, most_bytes, &mut markdown)?;
+        Ok(Section {
+            markdown: String::from_utf8(markdown)?,
+            summary: json!(diff.summary),
         })
     }
+
+    fn section_from_service(&self, old: Source, new: Source, most_bytes: usize) -> Result<Section> {
+        let sources = BTreeMap::from([(OLD.name, old), (NEW.name, new)]);
+        let (compare, values) = (Command::of::<Compare>(), self.values.clone());
+        let reply = self.remote.run(&compare, values, &sources, &self.reader)?;
+        let markdown = String::from_utf8(reply.download("markdown_url")?)?;
+        Ok(Section {
+            markdown: cut(markdown, most_bytes),
+            summary: reply.result["summary"].clone(),
+        })
+    }
+
+    fn source(&self, side: &Option<Blob>) -> Result<Option<Source>> {
+        let Some(blob) = side else {
+            return Ok(None);
+        };
+        let content = Content::Bytes(self.repo.read(blob)?);
+        Ok(Some(Source::new(&blob.path, content)))
+    }
 }
 
-fn title(sides: &[Option<Blob>; 2]) -> String {
+fn title(file: &ChangedFile) -> String {
     let path = |side: &Option<Blob>| side.as_ref().map(|blob| escape_markdown(&blob.path));
-    match sides.each_ref().map(path) {
-        [Some(old), Some(new)] if old != new => format!("{old} → {new}"),
-        [Some(_), Some(new)] => new,
-        [old, None] => format!("{} (deleted)", old.unwrap_or_default()),
-        [None, Some(new)] => format!("{new} (added)"),
+    match (path(&file.old), path(&file.new)) {
+        (Some(old), Some(new)) if old != new => format!("{old} → {new}"),
+        (Some(_), Some(new)) => new,
+        (old, None) => format!("{} (deleted)", old.unwrap_or_default()),
+        (None, Some(new)) => format!("{new} (added)"),
     }
 }
 
@@ -134,70 +162,90 @@ fn cut(text: String, most_bytes: usize) -> String {
     )
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let reviewer = Reviewer {
-        repo: Repo::at("."),
-        reader: args.common.read.reader()?,
-        options: args.diff.options()?,
-        remote: &args.common.remote,
-    };
-    let pairs = reviewer
-        .repo
-        .changed(&args.range, &args.paths, is_workbook)?;
-    let (mut body, mut failed_on, mut unread, mut unshown) = (String::new(), BTreeSet::new(), 0, 0);
-    for (done, sides) in pairs.iter().enumerate() {
-        let title = title(sides);
-        let room = (args.max_bytes as usize).saturating_sub(body.len() + RESERVE);
-        let share = (room / (pairs.len() - done))
-            .max(SMALLEST_SECTION)
-            .min(room)
-            .saturating_sub(title.len() + 8);
-        let text = match reviewer.section(sides, share) {
-            Ok((text, summary)) => {
-                let has = |word: &str| {
-                    ["edits_by_flag", "edits_by_category"]
-                        .iter()
-                        .any(|list| summary[list].get(word).is_some())
-                };
-                failed_on.extend(
-                    args.fail_on
-                        .iter()
-                        .filter(|&word| has(word) || (word == "any" && summary["edits"] != 0)),
-                );
-                text
-            }
-            Err(error) => {
-                output::say("error", &format!("{error:#}"));
-                unread += 1;
-                format!(
-                    "**Cannot be compared:** {}\n",
-                    escape_markdown(&format!("{error:#}"))
-                )
-            }
+#[derive(Default)]
+struct Review {
+    workbooks: usize,
+    sections: String,
+    failed_on: BTreeSet<String>,
+    unreadable: usize,
+    /// The workbooks for which there was no room.
+    left_out: usize,
+}
+
+impl Review {
+    fn markdown(&self) -> String {
+        let mut text = format!("{MARKER}\n## Workbook review\n\n");
+        text += &match self.workbooks {
+            0 => "No workbook changed.\n".to_owned(),
+            1 => "1 workbook changed.\n".to_owned(),
+            count => format!("{count} workbooks changed.\n"),
         };
-        if text.len() <= share {
-            body += &format!("\n### {title}\n\n{text}");
-        } else {
-            unshown += 1;
+        if !self.failed_on.is_empty() {
+            let reasons: Vec<String> = self.failed_on.iter().map(|it| format!("`{it}`")).collect();
+            text += &format!("\n**Failed on** {}.\n", reasons.join(", "));
+        }
+        text += &self.sections;
+        if self.left_out > 0 {
+            let count = self.left_out;
+            text += &format!(
+                "\n{count} more are not shown here; `xldiff compare` lists their edits.\n"
+            );
+        }
+        text
+    }
+
+    fn exit_status(&self) -> u8 {
+        match self.unreadable {
+            0 => u8::from(!self.failed_on.is_empty()),
+            _ => 2,
         }
     }
-    let mut head = format!("{MARKER}\n## Workbook review\n\n");
-    head += &match pairs.len() {
-        0 => "No workbook changed.\n".to_owned(),
-        1 => "1 workbook changed.\n".to_owned(),
-        count => format!("{count} workbooks changed.\n"),
+}
+
+pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
+    let mut protected = Protected::default();
+    protected.extend(args.read.password_file());
+    let destination = Destination::for_report(args.output.as_deref(), &protected)?;
+    let reviewer = Reviewer {
+        repo: Repo::at("."),
+        reader: args.read.reader()?,
+        options: args.diff.checked()?,
+        remote: args.remote,
+        values: given_values(&Command::of::<Compare>(), matches)?,
     };
-    let reasons: Vec<String> = failed_on.iter().map(|word| format!("`{word}`")).collect();
-    head.extend(
-        (!reasons.is_empty()).then(|| format!("\n**Failed on** {}.\n", reasons.join(", "))),
-    );
-    body.extend((unshown > 0).then(|| {
-        format!("\n{unshown} more are not shown here; `xldiff compare` lists their edits.\n")
-    }));
-    output::write(args.common.output(), |out| write!(out, "{head}{body}"))?;
-    Ok(ExitCode::from(if unread > 0 {
-        2
-    } else {
-        u8::from(!failed_on.is_empty())
-    }))
+    let files = reviewer
+        .repo
+        .changed(&args.range, &args.paths, is_workbook)?;
+    let mut review = Review {
+        workbooks: files.len(),
+        ..Review::default()
+    };
+    for (done, file) in files.iter().enumerate() {
+        let title = title(file);
+        let room = (args.max_bytes as usize).saturating_sub(review.sections.len() + RESERVE);
+        let share = (room / (files.len() - done))
+            .max(SMALLEST_SECTION)
+            .min(room)
+            .saturating_sub(title.len() + TITLE_MARKUP);
+        let markdown = match reviewer.section(file, share) {
+            Ok(section) => {
+                let matching = args.fail_on.iter().filter(|it| section.matches(it));
+                review.failed_on.extend(matching.cloned());
+                section.markdown
+            }
+            Err(error) => {
+                let why = format!("{error:#}");
+                output::say("error", &why);
+                review.unreadable += 1;
+                format!("**Cannot be compared:** {}\n", escape_markdown(&why))
+            }
+        };
+        if markdown.len() <= share {
+            review.sections += &format!("\n### {title}\n\n{markdown}");
+        } else {
+            review.left_out += 1;
+        }
+    }
+    destination.write(|out| out.write_all(review.markdown().as_bytes()))?;
+    Ok(ExitCode::from(review.exit_status()))
 }

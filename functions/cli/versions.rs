@@ -1,21 +1,15 @@
-//! What `log` and `blame` share: naming a workbook in a repo, and loading its versions.
+//! The arguments that name a workbook in a repo, and the loading of its versions.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
-use xldiff_history::Store;
 use xldiff_history::git::Versions;
+use xldiff_history::{Store, Version};
+use xldiff_ops::{Content, FieldValues, Reader, Source};
 use xldiff_snapshot::Snapshot;
 
-use crate::common::Common;
-use crate::input::{Input, Reader};
-use crate::output::TextOrJson;
-use crate::remote::Request;
-
 #[derive(clap::Args)]
-pub struct Workbook {
+pub struct WorkbookInRepo {
     /// The workbook's path in an ordinary repo, or its folder (or just its name) in a Snapshot Repo
     workbook: PathBuf,
     /// The repo's folder or URL [default: the one that the current folder is in]
@@ -26,59 +20,56 @@ pub struct Workbook {
     rev: String,
 }
 
+impl WorkbookInRepo {
+    fn repo(&self) -> &str {
+        self.repo.as_deref().unwrap_or(".")
+    }
+
+    pub fn path_in_work_tree(&self) -> PathBuf {
+        Path::new(self.repo()).join(&self.workbook)
+    }
+
+    pub fn history<'a>(&self, reader: &'a Reader) -> Result<History<'a>> {
+        let versions = Versions::find(self.repo(), &self.rev, &self.workbook)?;
+        Ok(History { versions, reader })
+    }
+
+    /// The same workbook, as a service is asked for it.
+    pub fn fields(&self) -> Result<FieldValues> {
+        ensure!(
+            self.rev == "HEAD",
+            "a service reads only the tip of its Snapshot Repo; to use --rev, give --server ''"
+        );
+        let path = self.workbook.to_string_lossy().into_owned();
+        Ok(FieldValues::from([
+            ("path".into(), vec![path]),
+            (
+                "snapshot_repo_url".into(),
+                Vec::from_iter(self.repo.clone()),
+            ),
+        ]))
+    }
+}
+
 pub struct History<'a> {
-    pub versions: Versions,
+    versions: Versions,
     reader: &'a Reader,
 }
 
-impl Workbook {
-    /// Has a service run `route` with one more field, if one is named. Otherwise gives the versions to `locally`.
-    pub fn report(
-        &self,
-        route: &'static str,
-        (key, value): (&str, Value),
-        format: TextOrJson,
-        common: &Common,
-        locally: impl FnOnce(&History<'_>) -> Result<()>,
-    ) -> Result<ExitCode> {
-        let reader = common.read.reader()?;
-        ensure!(
-            self.rev == "HEAD" || !common.remote.is_named(),
-            "a service reads only the tip of its Snapshot Repo; to use --rev, give --server ''"
-        );
-        let path = self.workbook.to_string_lossy();
-        let request = Request {
-            route,
-            inputs: &[],
-            fields: json!({"path": path, "snapshot_repo_url": self.repo, key: value}),
-            link: format.link(),
-        };
-        if common
-            .remote
-            .print(request, &reader, common.output())?
-            .is_none()
-        {
-            let place = self.repo.as_deref().unwrap_or(".");
-            let versions = Versions::find(place, &self.rev, &self.workbook)?;
-            locally(&History {
-                versions,
-                reader: &reader,
-            })?;
-        }
-        Ok(ExitCode::SUCCESS)
-    }
-}
-
 impl Store for History<'_> {
+    fn versions(&self) -> &[Version] {
+        &self.versions.list
+    }
+
     fn load(&self, index: usize) -> Result<Snapshot, String> {
-        let name = self.versions.list[index].path.clone();
-        let content = self.versions.content(index);
-        let snapshot = content.and_then(|bytes| self.reader.open(Input::Bytes { name, bytes }));
-        snapshot.map_err(|error| format!("{error:#}"))
+        let bytes = self.versions.content(index);
+        let bytes = bytes.map_err(|error| format!("{error:#}"))?;
+        let source = Source::new(&self.versions.list[index].path, Content::Bytes(bytes));
+        self.reader.open(&source).map_err(|why| why.to_string())
     }
 
     fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String> {
-        let snapshot = self.reader.read(original, filename);
-        snapshot.map_err(|error| format!("{error:#}"))
+        let snapshot = self.reader.read(original, filename, None);
+        snapshot.map_err(|why| why.to_string())
     }
 }

@@ -7,7 +7,7 @@ use xldiff_service::sandbox;
 
 fn main() -> Result<(), Error> {
     match std::env::args().nth(1).as_deref() {
-        Some(sandbox::ARGUMENT) => Ok(sandbox::main()?),
+        Some(sandbox::ARGUMENT) => Ok(sandbox::main(&xldiff_ops::commands::all())?),
         _ => serve(),
     }
 }

@@ -9,5 +9,6 @@ mod git;
 mod outside_cells;
 mod pinned;
 mod release;
+mod safe_output;
 mod snapshots;
 mod support;

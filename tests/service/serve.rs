@@ -217,3 +217,15 @@ fn what_a_later_release_stored_is_refused_by_its_version() {
         "a newer xldiff",
     );
 }
+
+/// `UPDATE_DOCS=1` writes the copy afresh.
+#[test]
+fn the_docs_have_a_copy_of_the_openapi_document() {
+    let served = body(Server::start().get("openapi.json", &[]), 200);
+    let (path, served) = (project("docs/openapi.json"), format!("{served:#}\n"));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &served).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap() == served;
+    assert!(is_current, "run this test again with UPDATE_DOCS=1");
+}

@@ -1,7 +1,7 @@
 //! `--server URL`: has a deployed service do a subcommand's work.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -60,14 +60,24 @@ impl ServerArgs {
     }
 }
 
-type Opener = Box<dyn Fn() -> io::Result<(Box<dyn Read + Send>, u64)>>;
+struct Opened {
+    content: Box<dyn Read + Send>,
+    size: u64,
+}
+
+struct Upload {
+    /// The end of the route's field: `_a` for `file_a`.
+    suffix: &'static str,
+    name: String,
+    /// Is called again for each attempt.
+    open: Box<dyn Fn() -> io::Result<Opened>>,
+}
 
 /// A job to send.
 pub struct Job {
     route: &'static str,
     fields: Map<String, Value>,
-    /// The suffix of its fields, its name and its content.
-    files: Vec<(&'static str, String, Opener)>,
+    files: Vec<Upload>,
 }
 
 impl Job {
@@ -92,7 +102,6 @@ impl Job {
         self
     }
 
-    /// `suffix` is that of the route's field: `_a` for `file_a`.
     pub fn file(mut self, suffix: &'static str, path: &Path) -> Self {
         let name = path
             .file_name()
@@ -100,23 +109,31 @@ impl Job {
             .to_string_lossy()
             .into_owned();
         let path = path.to_owned();
-        let open: Opener = Box::new(move || {
+        let open = Box::new(move || {
             let file = File::open(&path)?;
             let about = file.metadata()?;
             match about.is_dir() {
                 true => Err(io::Error::other("a folder cannot be sent; send its zip")),
-                false => Ok((Box::new(file), about.len())),
+                false => Ok(Opened {
+                    content: Box::new(file),
+                    size: about.len(),
+                }),
             }
         });
-        self.files.push((suffix, name, open));
+        self.files.push(Upload { suffix, name, open });
         self
     }
 
     pub fn bytes(mut self, suffix: &'static str, name: &str, bytes: Vec<u8>) -> Self {
         let bytes = std::sync::Arc::<[u8]>::from(bytes);
-        let open: Opener =
-            Box::new(move || Ok((Box::new(Cursor::new(bytes.clone())), bytes.len() as u64)));
-        self.files.push((suffix, name.to_owned(), open));
+        let open = Box::new(move || {
+            Ok(Opened {
+                content: Box::new(Cursor::new(bytes.clone())),
+                size: bytes.len() as u64,
+            })
+        });
+        let name = name.to_owned();
+        self.files.push(Upload { suffix, name, open });
         self
     }
 }
@@ -127,22 +144,17 @@ pub struct Client {
     token: Option<String>,
 }
 
-/// A job that succeeded.
-pub struct Done {
-    pub result: Value,
-    http: blocking::Client,
-}
-
 impl Client {
-    /// The error of a job that failed is a [`xldiff_service::job::Failure`].
-    pub fn run(&self, mut job: Job) -> Result<Done> {
+    /// Gives the job's result. The error of a job that failed is a [`xldiff_service::job::Failure`].
+    pub fn run(&self, mut job: Job) -> Result<Value> {
         let bar = ProgressBar::new(100).with_finish(ProgressFinish::AndClear);
         bar.set_style(ProgressStyle::with_template(
             "{msg:30!} {bar:30} {percent}%",
         )?);
-        for (suffix, name, open) in &job.files {
+        for file in &job.files {
+            let Upload { suffix, name, .. } = file;
             let id = self
-                .upload(name, open, &bar)
+                .upload(file, &bar)
                 .with_context(|| format!("cannot send {name}"))?;
             job.fields.insert(format!("upload_id{suffix}"), id);
         }
@@ -162,10 +174,7 @@ impl Client {
             let mut view: Value = polled?.json()?;
             let text = |name: &str| view[name].as_str().unwrap_or_default();
             match text("status") {
-                "success" => {
-                    let (result, http) = (view["result"].take(), self.http.clone());
-                    return Ok(Done { result, http });
-                }
+                "success" => return Ok(view["result"].take()),
                 "failed" => {
                     let code = serde_json::from_value(view["error_code"].clone());
                     let code = code.unwrap_or(FailureCode::Internal);
@@ -177,8 +186,16 @@ impl Client {
         }
     }
 
-    fn upload(&self, name: &str, open: &Opener, bar: &ProgressBar) -> Result<Value> {
-        let size = open()?.1;
+    /// The file behind one of a result's links.
+    pub fn download(&self, url: &str) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        send(|| Ok(self.http.get(url)), Repeat::Always)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn upload(&self, file: &Upload, bar: &ProgressBar) -> Result<Value> {
+        let Upload { name, open, .. } = file;
+        let size = open()?.size;
         let fields = json!({ "filename": name, "size_bytes": size });
         let ask = || Ok(self.request(Method::POST, "uploads").json(&fields));
         let mut upload: Value = send(ask, Repeat::Always)?.json()?;
@@ -193,7 +210,7 @@ impl Client {
             Ok(self
                 .http
                 .put(url)
-                .body(Body::sized(bar.wrap_read(open()?.0), size)))
+                .body(Body::sized(bar.wrap_read(open()?.content), size)))
         };
         send(put, Repeat::Always)?;
         Ok(upload["upload_id"].take())
@@ -205,16 +222,6 @@ impl Client {
             Some(token) => request.bearer_auth(token).timeout(API_TIMEOUT),
             None => request.timeout(API_TIMEOUT),
         }
-    }
-}
-
-impl Done {
-    /// Streams the file behind one of the result's links, such as `archive_url`.
-    pub fn download(&self, field: &str, out: &mut dyn Write) -> Result<()> {
-        let url = self.result[field].as_str();
-        let url = url.with_context(|| format!("the service's result has no {field}"))?;
-        io::copy(&mut send(|| Ok(self.http.get(url)), Repeat::Always)?, out)?;
-        Ok(())
     }
 }
 

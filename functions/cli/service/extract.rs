@@ -14,10 +14,10 @@ use xldiff_service::request::{Extract, parse_time};
 use xldiff_service::{Scratch, sandbox};
 use xldiff_snapshot::{Origin, folder};
 
-use super::DataArgs;
 use super::client::{Client, Job, ServerArgs};
+use super::data::DataArgs;
 use crate::input;
-use crate::output::{self, TextOrJson};
+use crate::output::{self, Destination};
 
 /// A person would rather hear of a mistyped host than wait for it.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -60,13 +60,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     contract: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
-    format: TextOrJson,
+    format: Format,
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
     server: ServerArgs,
     #[command(flatten)]
     read: input::ReadArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -100,9 +106,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "latest/ has not moved: this version is older, or its ref is not tracked",
         );
     }
-    output::write(None, |out| match args.format {
-        TextOrJson::Json => writeln!(out, "{result:#}"),
-        TextOrJson::Text => {
+    Destination::Stdout.write(|out| match args.format {
+        Format::Json => writeln!(out, "{result:#}"),
+        Format::Text => {
             writeln!(out, "commit   {}", text(&result["commit_sha"]))?;
             writeln!(out, "snapshot {}", text(&result["snapshot_path"]))
         }
@@ -125,8 +131,7 @@ impl Args {
     }
 
     fn contract(&self) -> Result<Option<String>> {
-        let bytes = self.contract.as_deref().map(input::read_file).transpose()?;
-        Ok(bytes.map(|bytes| xldiff_workbook::xml::to_text(&bytes).into_owned()))
+        self.contract.as_deref().map(input::read_text).transpose()
     }
 
     fn on_server(&self, client: &Client) -> Result<Value> {
@@ -134,11 +139,11 @@ impl Args {
             .file("", &self.file)
             .fields(&self.origin())
             .field("snapshot_repo_url", &self.repo)
-            .field("password", self.read.reader()?.password())
+            .field("password", self.read.password()?)
             .field("include_evaluated", self.include_evaluated.then_some(true))
             .field("contract", self.contract()?)
             .field("allow_plaintext", self.allow_plaintext);
-        Ok(client.run(job)?.result)
+        client.run(job)
     }
 
     fn here(&self) -> Result<Value> {
@@ -165,7 +170,7 @@ impl Args {
         let read = self
             .read
             .reader()?
-            .read(input::read_file(&self.file)?, &filename);
+            .read(input::read_file(&self.file)?, &filename, None);
         let mut snapshot = read.with_context(|| self.file.display().to_string())?;
         snapshot.provenance.include_evaluated =
             self.include_evaluated || settings.include_evaluated_default;

@@ -4,8 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 use xldiff_local::Server;
+use xldiff_ops::Command;
 
-use super::DataArgs;
+use super::data::DataArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "The other settings are environment variables: see docs/settings.md.")]
@@ -18,15 +19,15 @@ pub struct Args {
 }
 
 #[tokio::main]
-pub async fn run(args: Args) -> Result<()> {
+pub async fn run(args: Args, commands: Vec<Command>) -> Result<()> {
     xldiff_service::sandbox::protect_parent();
     let data = args.data.open()?;
     let settings = data.settings()?;
     xldiff_service::start_logging(settings.log_level);
     let is_open = settings.api_tokens.is_empty();
     let repo = settings.remote(None)?;
-    let server = Server::bind(&args.listen, &data, settings).await?;
-    let mut stops = Stops::listen()?;
+    let server = Server::bind(&args.listen, &data, settings, commands).await?;
+    let mut stops = StopSignals::listen()?;
 
     let address = server.address()?;
     // A script may read the first line and close the pipe.
@@ -50,12 +51,12 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 /// Ctrl-C, and where there is one, SIGTERM.
-struct Stops {
+struct StopSignals {
     #[cfg(unix)]
     terminate: tokio::signal::unix::Signal,
 }
 
-impl Stops {
+impl StopSignals {
     fn listen() -> std::io::Result<Self> {
         Ok(Self {
             #[cfg(unix)]

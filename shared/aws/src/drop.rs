@@ -141,6 +141,7 @@ impl Backend {
         let mut extract = Extract::new(origin, filename)?;
         extract.sequencer = object.sequencer.clone();
         let input = Input {
+            name: None,
             source: Source::Stored,
             filename: filename.to_owned(),
             password: None,

@@ -38,6 +38,7 @@ impl Backend {
         let outbox = optional("DROP_BUCKET").map(|name| Bucket::new(&aws, name));
         let service = Arc::new(Service {
             settings,
+            commands: xldiff_ops::commands::all(),
             blobs: blobs.clone(),
             jobs: Arc::new(records::Table::new(&aws, required("JOB_TABLE")?)),
             queue: Arc::new(queue::Sqs::new(&aws, required("JOB_QUEUE_URL")?)),

@@ -56,7 +56,8 @@ fn content(snapshot: &Snapshot, (sheet, at): Place) -> Option<String> {
 
 /// Follows a cell of the newest version back through inserts, moves, sorts and renames. A formula
 /// whose references only followed their targets did not change.
-pub fn blame(versions: &[Version], cell: &str, store: &dyn Store) -> Result<Blame, BlameError> {
+pub fn blame(store: &dyn Store, cell: &str) -> Result<Blame, BlameError> {
+    let versions = store.versions();
     let mut new = store.load(0).map_err(BlameError::Unreadable)?;
     let (sheet, range) = locate(&new, cell)?;
     if range.cell_count() > 1 {

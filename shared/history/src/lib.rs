@@ -30,6 +30,9 @@ pub struct Version {
 
 /// Where versions come from. An error is a message for the user.
 pub trait Store {
+    /// Newest first, and never empty.
+    fn versions(&self) -> &[Version];
+
     /// The snapshot of the `index`-th version of the list.
     fn load(&self, index: usize) -> Result<Snapshot, String>;
 

@@ -26,7 +26,8 @@ pub struct LogEntry {
 }
 
 /// The newest `limit` of `versions`.
-pub fn log(versions: &[Version], limit: usize, store: &dyn Store) -> Log {
+pub fn log(store: &dyn Store, limit: usize) -> Log {
+    let versions = store.versions();
     let mut log = Log {
         schema_version: SCHEMA_VERSION,
         versions: Vec::new(),

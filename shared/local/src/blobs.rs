@@ -17,7 +17,7 @@ use xldiff_service::backend::{Blobs, Download, Stat};
 use xldiff_service::http::ApiError;
 use xldiff_service::job::JobId;
 
-use crate::links::{Grant, Signer};
+use crate::signer::{Grant, Signer};
 
 /// Files on their way in.
 const DRAFTS: &str = "drafts";

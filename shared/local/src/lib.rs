@@ -6,6 +6,7 @@ mod data_dir;
 mod database;
 mod links;
 mod listener;
+mod signer;
 mod workers;
 
 use std::net::SocketAddr;
@@ -16,6 +17,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use xldiff_ops::Command;
 use xldiff_service::{Lookups, Scratch, Service, Settings};
 
 pub use data_dir::DataDir;
@@ -32,7 +34,12 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn bind(address: &str, data: &DataDir, mut settings: Settings) -> Result<Self> {
+    pub async fn bind(
+        address: &str,
+        data: &DataDir,
+        mut settings: Settings,
+        commands: Vec<Command>,
+    ) -> Result<Self> {
         let lock = data.lock()?;
         let listener = TcpListener::bind(address).await;
         let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
@@ -54,6 +61,7 @@ impl Server {
             queue: Arc::new(database.clone()),
             outbox: None,
             settings,
+            commands,
         });
         Ok(Self {
             listener,

@@ -9,6 +9,9 @@ use xldiff_history::list::{JobCommit, LATEST, TRAILER, folder_named};
 use crate::cache::Cache;
 use crate::{Error, RepoPath, SnapshotRepo};
 
+/// Commits without their trees are small, and each fetch is a round trip.
+const COMMITS_PER_FETCH: usize = 1000;
+
 impl SnapshotRepo {
     /// Newest first, and never empty. `name` is a workbook's folder, or the end of just one.
     pub fn history(&self, name: &RepoPath) -> Result<Vec<Version>, Error> {
@@ -25,10 +28,10 @@ impl SnapshotRepo {
             let why = format!("{folder} has no version on the tracked ref");
             return Err(Error::NotFound(why));
         }
-        let untold = list
+        let without_origin = list
             .tracked()
             .filter(|line| line.origin_commit.is_none() || line.origin_author.is_none());
-        let jobs: HashSet<_> = untold.map(|line| line.job_id.as_str()).collect();
+        let jobs: HashSet<_> = without_origin.map(|line| line.job_id.as_str()).collect();
         let commits = self.retrying(|cache| {
             let tip = cache.tip()?.commit;
             commits_of_jobs(cache, tip, &jobs)
@@ -56,7 +59,7 @@ pub(crate) fn commits_of_jobs(
 ) -> Result<HashMap<String, JobCommit>, Error> {
     let (mut found, mut next) = (HashMap::new(), tip);
     while let Some(id) = next.filter(|_| found.len() < jobs.len()) {
-        cache.need_commits(id, 1000)?;
+        cache.need_commits(id, COMMITS_PER_FETCH)?;
         let commit = cache.commit(id)?;
         let message = commit.message.to_string();
         let job = message.rsplit_once(&format!("\n{TRAILER}: "));

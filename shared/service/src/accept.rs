@@ -8,9 +8,6 @@ use crate::job::{Failure, Job, JobId, Recipient};
 use crate::request::{self, Request, Work};
 use crate::{Service, VERSION};
 
-/// A request has at most this many inputs.
-const MOST_INPUTS: usize = 2;
-
 /// Who sent a job, for the audit log.
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
@@ -51,7 +48,7 @@ impl Service {
 
     /// Deletes what a job was sent: its workbooks, and the request with its passwords.
     pub(crate) async fn discard_inputs(&self, id: JobId) {
-        let inputs = (0..MOST_INPUTS).map(|index| id.input_key(index));
+        let inputs = (0..self.most_inputs()).map(|index| id.input_key(index));
         for key in inputs.chain([id.key(request::BLOB)]) {
             if let Err(error) = self.blobs.delete(&key).await {
                 tracing::warn!(job_id = %id, "{key} stays until it expires: {error:#}");

@@ -56,6 +56,7 @@ impl Download {
             Some("zip") => "application/zip",
             Some("gz") => "application/gzip",
             Some("json" | "sarif") => "application/json",
+            Some("bin") => "application/octet-stream",
             Some("html") => "text/html; charset=utf-8",
             _ => "text/plain; charset=utf-8",
         }
@@ -91,12 +92,4 @@ pub trait Queue: Send + Sync {
     async fn send(&self, job: JobId, delay: Duration) -> Result<()>;
     /// About how many jobs wait for a worker.
     async fn waiting(&self) -> Result<u64>;
-}
-
-impl crate::Service {
-    /// A blob that belongs to no job, unless it has expired.
-    pub(crate) async fn fresh_blob(&self, key: &str) -> Result<Option<Stat>> {
-        let stat = self.blobs.stat(key).await?;
-        Ok(stat.filter(|stat| stat.modified + self.settings.result_ttl > Timestamp::now()))
-    }
 }

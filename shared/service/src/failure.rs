@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// In bytes. A message may quote a workbook, and the job's record must stay small.
+const LONGEST_MESSAGE: usize = 8000;
+
 /// The message is in words that the job's sender can act on.
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
@@ -26,9 +29,8 @@ pub enum FailureCode {
 
 impl FailureCode {
     pub fn because(self, message: impl fmt::Display) -> Failure {
-        // A message may quote a workbook, and the record must stay small.
         let mut message = message.to_string();
-        message.truncate(message.floor_char_boundary(8000));
+        message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
         Failure {
             code: self,
             message,
@@ -72,5 +74,14 @@ impl From<xldiff_repo::Error> for Failure {
             _ => FailureCode::RepoFailed,
         };
         code.because(error)
+    }
+}
+
+impl From<xldiff_ops::Error> for Failure {
+    fn from(error: xldiff_ops::Error) -> Self {
+        match error {
+            xldiff_ops::Error::Io { cause, .. } => cause.into(),
+            _ => FailureCode::InvalidInput.because(error),
+        }
     }
 }

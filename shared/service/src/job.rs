@@ -12,7 +12,6 @@ use sha2::{Digest, Sha256};
 use url::Url;
 use uuid::Uuid;
 
-use crate::Service;
 pub use crate::failure::{Failure, FailureCode};
 
 /// Of job records, and of the requests and outcomes stored beside them.
@@ -221,31 +220,4 @@ impl Job {
 /// `None` once the time has come.
 pub(crate) fn time_to(time: Timestamp) -> Option<Duration> {
     Timestamp::now().duration_until(time).try_into().ok()
-}
-
-impl Service {
-    /// Expiry is checked here, since a back end may take days to delete.
-    pub(crate) async fn job(&self, id: JobId) -> Result<Option<Job>> {
-        let job = self.jobs.get(id).await?;
-        Ok(job.filter(|job| job.expires_at > Timestamp::now()))
-    }
-
-    /// Applies `change` to the newest record and stores that, unless `change` returns false.
-    /// Returns the record as it then stands.
-    pub(crate) async fn update(
-        &self,
-        id: JobId,
-        mut change: impl FnMut(&mut Job) -> bool,
-    ) -> Result<Option<Job>> {
-        while let Some(mut job) = self.job(id).await? {
-            if !change(&mut job) {
-                return Ok(Some(job));
-            }
-            job.revision += 1;
-            if self.jobs.replace(&job).await? {
-                return Ok(Some(job));
-            }
-        }
-        Ok(None)
-    }
 }

@@ -1,19 +1,19 @@
 //! What a job was asked to do. It may hold passwords, so it is kept apart from the job record and
 //! deleted when the job ends.
-//!
-//! A new kind of job is a variant of [`Work`], a route in `http::kinds` and an arm in
-//! `sandbox::tasks`.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use xldiff_insight::TraceOptions;
+use xldiff_ops::Options;
 use xldiff_repo::RepoPath;
 pub use xldiff_snapshot::Origin;
 
 use crate::job::FORMAT_VERSION;
 
 pub(crate) const BLOB: &str = "request.json";
+
+/// In bytes, for the fields that are repeated in the workbook's list of versions.
+const LONGEST_LISTED_FIELD: usize = 1000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Request {
@@ -41,27 +41,6 @@ impl Request {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Work {
     Extract(Box<Extract>),
-    Flatten {
-        format: Archive,
-    },
-    Compare(Compare),
-    Trace(TraceOptions),
-    /// A second input is the baseline.
-    Check {
-        contract: Option<String>,
-    },
-    Audit {
-        reveal_paths: bool,
-    },
-    Describe,
-    Log {
-        path: RepoPath,
-        limit: Option<usize>,
-    },
-    Blame {
-        path: RepoPath,
-        cell: String,
-    },
     Download {
         path: RepoPath,
     },
@@ -69,28 +48,28 @@ pub enum Work {
     Versions {
         workbook: RepoPath,
     },
+    /// Any other `type` is the name of a command.
+    #[serde(untagged)]
+    Command(Call),
 }
 
-impl Work {
-    /// The workbook whose history the job reads.
-    pub fn history_of(&self) -> Option<&RepoPath> {
-        match self {
-            Self::Log { path, .. } | Self::Blame { path, .. } => Some(path),
-            _ => None,
-        }
-    }
+/// One of the commands of `xldiff_ops`, with its options.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Call {
+    #[serde(rename = "type")]
+    pub name: String,
+    #[serde(flatten)]
+    pub options: Options,
+}
 
-    pub fn kind(&self) -> &'static str {
+/// For a command that reads a history, the field that names the workbook. It is stored among the options.
+pub(crate) const HISTORY_FIELD: &str = "path";
+
+impl Work {
+    pub fn kind(&self) -> &str {
         match self {
             Self::Extract(_) => "extract",
-            Self::Flatten { .. } => "flatten",
-            Self::Compare(_) => "compare",
-            Self::Trace(_) => "trace",
-            Self::Check { .. } => "check",
-            Self::Audit { .. } => "audit",
-            Self::Describe => "describe",
-            Self::Log { .. } => "log",
-            Self::Blame { .. } => "blame",
+            Self::Command(call) => &call.name,
             Self::Download { .. } => "download",
             Self::Workbooks => "workbooks",
             Self::Versions { .. } => "versions",
@@ -117,14 +96,19 @@ impl Extract {
         if origin.origin_committed_at.is_some_and(|at| at > tomorrow) {
             return invalid("origin_committed_at is more than a day in the future");
         }
-        // These are repeated in the workbook's list of versions.
         let listed = [
             &origin.origin_commit,
             &origin.origin_author,
             &origin.origin_ref,
         ];
-        if listed.into_iter().flatten().any(|text| text.len() > 1000) {
-            return invalid("origin_commit, origin_author and origin_ref may have 1000 bytes each");
+        if listed
+            .into_iter()
+            .flatten()
+            .any(|text| text.len() > LONGEST_LISTED_FIELD)
+        {
+            return invalid(&format!(
+                "origin_commit, origin_author and origin_ref may have {LONGEST_LISTED_FIELD} bytes each"
+            ));
         }
         let repo = origin.origin_repo.as_deref();
         origin.origin_repo = repo.map(xldiff_repo::without_credentials);
@@ -139,32 +123,11 @@ impl Extract {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Archive {
-    #[serde(rename = "zip")]
-    Zip,
-    #[serde(rename = "tar.gz")]
-    TarGz,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Compare {
-    pub output: Output,
-    pub diff_context: usize,
-    pub options: xldiff_diff::Options,
-}
-
-/// Which forms of the diff a result holds inline.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Output {
-    Both,
-    Json,
-    Text,
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Input {
+    /// Which of its command's inputs this is. Without it, the one at the same place in their list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub source: Source,
     pub filename: String,
     pub password: Option<String>,

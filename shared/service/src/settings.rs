@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tracing::Level;
+use xldiff_ops::parse_flag;
 use xldiff_repo::{Login, Person, Remote};
 
 pub struct Settings {
@@ -139,14 +140,6 @@ fn signing_key(secret: String) -> Result<Vec<u8>> {
         "CALLBACK_SECRET must be whsec_ and at least 24 bytes in base64, \
          as from: echo whsec_$(openssl rand -base64 32)",
     )
-}
-
-pub(crate) fn parse_flag(text: &str) -> Option<bool> {
-    match text.trim().to_lowercase().as_str() {
-        "true" | "1" | "yes" | "on" => Some(true),
-        "false" | "0" | "no" | "off" => Some(false),
-        _ => None,
-    }
 }
 
 struct Env<'a>(&'a dyn Fn(&str) -> Option<String>);

@@ -12,6 +12,18 @@ pub struct Blob {
     id: String,
 }
 
+/// A file before and after. One that was added or deleted lacks a side.
+pub struct ChangedFile {
+    pub old: Option<Blob>,
+    pub new: Option<Blob>,
+}
+
+impl ChangedFile {
+    fn has_a_side(&self) -> bool {
+        self.old.is_some() || self.new.is_some()
+    }
+}
+
 impl Blob {
     fn name(&self) -> Option<&str> {
         self.path.rsplit('/').next()
@@ -19,18 +31,18 @@ impl Blob {
 }
 
 impl Repo {
-    /// Each wanted file before and after. One that was added or deleted lacks a side.
+    /// `is_wanted` is asked about each path.
     pub fn changed(
         &self,
         range: &str,
         paths: &[String],
         is_wanted: impl Fn(&str) -> bool,
-    ) -> Result<Vec<[Option<Blob>; 2]>> {
+    ) -> Result<Vec<ChangedFile>> {
         let mut words = vec!["diff", "--raw", "-z", "--no-abbrev", "--no-relative"];
         words.extend(["--find-renames", "--end-of-options", range, "--"]);
         words.extend(paths.iter().map(String::as_str));
         let listing = self.text(&words)?;
-        let (mut fields, mut pairs) = (listing.split('\0'), Vec::new());
+        let (mut fields, mut files) = (listing.split('\0'), Vec::new());
         while let Some(head) = fields.next()
             && let [_, _, old, new, status] = head.split(' ').collect::<Vec<_>>()[..]
         {
@@ -45,13 +57,14 @@ impl Repo {
                     id: id.to_owned(),
                 })
             };
-            let pair = [side(from, old, "A"), side(to, new, "D")];
-            if pair.iter().any(Option::is_some) {
-                pairs.push(pair);
-            }
+            files.push(ChangedFile {
+                old: side(from, old, "A"),
+                new: side(to, new, "D"),
+            });
         }
-        join_moves(&mut pairs);
-        Ok(pairs)
+        join_moves(&mut files);
+        files.retain(ChangedFile::has_a_side);
+        Ok(files)
     }
 
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
@@ -75,18 +88,17 @@ impl Repo {
 }
 
 /// git cannot see that a zip was moved and edited, but its name tells.
-fn join_moves(pairs: &mut Vec<[Option<Blob>; 2]>) {
-    for index in 0..pairs.len() {
-        let [Some(deleted), None] = &pairs[index] else {
+fn join_moves(files: &mut [ChangedFile]) {
+    for index in 0..files.len() {
+        let (Some(deleted), None) = (&files[index].old, &files[index].new) else {
             continue;
         };
-        let is_it = |pair: &[Option<Blob>; 2]| match pair {
-            [None, Some(added)] => added.name() == deleted.name(),
+        let is_it = |file: &ChangedFile| match (&file.old, &file.new) {
+            (None, Some(added)) => added.name() == deleted.name(),
             _ => false,
         };
-        if let Some(target) = pairs.iter().position(is_it) {
-            pairs[target][0] = pairs[index][0].take();
+        if let Some(target) = files.iter().position(is_it) {
+            files[target].old = files[index].old.take();
         }
     }
-    pairs.retain(|pair| pair.iter().any(Option::is_some));
 }

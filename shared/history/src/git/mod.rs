@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-pub use changed::Blob;
+pub use changed::{Blob, ChangedFile};
 pub use versions::Versions;
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";

@@ -6,7 +6,8 @@ use axum::middleware::Next;
 use axum::response::Response;
 use sha2::{Digest, Sha256};
 
-use super::{ApiError, Shared};
+use super::client::Shared;
+use super::error::ApiError;
 
 pub(super) async fn check(
     State(service): Shared,

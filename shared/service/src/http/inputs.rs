@@ -4,28 +4,34 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 use xldiff_repo::RepoPath;
 
+use super::error::ApiError;
 use super::form::{Form, SentFile};
-use super::{ApiError, uploads};
+use super::uploads::{self, base_name};
 use crate::job::JobId;
 use crate::net::Guard;
 use crate::request::{Input, Source};
 use crate::{Service, Settings};
 
+/// In bytes. A callback's URL is kept in the job's record, which must stay small.
+const LONGEST_URL: usize = 8000;
+
 /// An input as a request gave it.
-pub(super) struct Given {
-    from: From,
+pub(super) struct GivenInput {
+    /// Which of its command's inputs this is.
+    pub name: Option<String>,
+    location: Location,
     pub filename: String,
     password: Option<String>,
 }
 
-enum From {
+enum Location {
     File(SentFile),
     /// The key of the blob.
     Upload(String),
     Elsewhere(Source),
 }
 
-impl Given {
+impl GivenInput {
     /// Reads the fields that end in `suffix`.
     pub async fn take(form: &mut Form, suffix: &str, service: &Service) -> Result<Self, ApiError> {
         Self::take_if_any(form, suffix, service).await?.ok_or_else(|| {
@@ -49,22 +55,23 @@ impl Given {
             true => form.text(&field("file_url")).map(|_| None)?,
             false => outside_url(form, &field("file_url"), &service.settings)?,
         };
-        let (filename, from) = match (file, upload, url, path) {
+        let (filename, location) = match (file, upload, url, path) {
             (None, None, None, None) => return Ok(None),
-            (Some(file), None, None, None) => (file.filename.clone(), From::File(file)),
+            (Some(file), None, None, None) => (file.filename.clone(), Location::File(file)),
             (None, Some(id), None, None) => {
-                let (key, filename) = uploads::find(service, id.trim()).await?;
-                (filename, From::Upload(key))
+                let upload = uploads::find(service, id.trim()).await?;
+                (upload.filename, Location::Upload(upload.key))
             }
             (None, None, Some(url), None) => {
                 let filename = percent_decode_str(url.path())
                     .decode_utf8_lossy()
                     .into_owned();
-                (filename, From::Elsewhere(Source::Url(url)))
+                (filename, Location::Elsewhere(Source::Url(url)))
             }
-            (None, None, None, Some(path)) => {
-                (path.to_string(), From::Elsewhere(Source::Snapshot(path)))
-            }
+            (None, None, None, Some(path)) => (
+                path.to_string(),
+                Location::Elsewhere(Source::Snapshot(path)),
+            ),
             _ => {
                 return Err(ApiError::invalid(format!(
                     "send only one of file{suffix}, upload_id{suffix}, file_url{suffix} \
@@ -73,7 +80,8 @@ impl Given {
             }
         };
         Ok(Some(Self {
-            from,
+            name: None,
+            location,
             filename: base_name(&filename),
             password: form.text(&field("password"))?,
         }))
@@ -81,9 +89,9 @@ impl Given {
 
     /// Refuses a path in the Snapshot Repo, for a job that has to read the workbook itself.
     pub fn workbook_only(self) -> Result<Self, ApiError> {
-        match matches!(self.from, From::Elsewhere(Source::Snapshot(_))) {
+        match matches!(self.location, Location::Elsewhere(Source::Snapshot(_))) {
             true => Err(ApiError::invalid(
-                "this route has no field \"snapshot_path\"",
+                "this route needs the workbook itself, so it has no field \"snapshot_path\"",
             )),
             false => Ok(self),
         }
@@ -91,7 +99,7 @@ impl Given {
 
     /// The end of a URL is often `raw` or `download`, so a path that is known names the file.
     pub fn name_url_after(&mut self, path: &str) {
-        if matches!(self.from, From::Elsewhere(Source::Url(_))) {
+        if matches!(self.location, Location::Elsewhere(Source::Url(_))) {
             self.filename = base_name(path);
         }
     }
@@ -105,20 +113,21 @@ impl Given {
     /// Gives the job a copy of its own, which outlives the upload and cannot be written over.
     pub async fn store(self, service: &Service, job: JobId, index: usize) -> anyhow::Result<Input> {
         let key = job.input_key(index);
-        let source = match self.from {
-            From::File(file) => service
+        let source = match self.location {
+            Location::File(file) => service
                 .blobs
                 .put_file(&key, &file.path)
                 .await
                 .map(|()| Source::Stored)?,
-            From::Upload(from) => service
+            Location::Upload(from) => service
                 .blobs
                 .copy(&from, &key)
                 .await
                 .map(|()| Source::Stored)?,
-            From::Elsewhere(source) => source,
+            Location::Elsewhere(source) => source,
         };
         Ok(Input {
+            name: self.name,
             source,
             filename: self.filename,
             password: self.password,
@@ -133,20 +142,10 @@ pub(super) fn outside_url(
     settings: &Settings,
 ) -> Result<Option<Url>, ApiError> {
     form.parse(name, |text| {
-        if text.len() > 8000 {
-            return Err("a URL may have 8000 bytes".to_owned());
+        if text.len() > LONGEST_URL {
+            return Err(format!("a URL may have {LONGEST_URL} bytes"));
         }
         let url = Url::parse(text).map_err(|error| error.to_string())?;
         Guard::new(settings).check(&url).map(|()| url)
     })
-}
-
-/// Some clients send a whole path as a file's name.
-pub(super) fn base_name(path: &str) -> String {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let name = name.replace(char::is_control, " ");
-    match name.trim() {
-        "" => "workbook".to_owned(),
-        name => name[..name.floor_char_boundary(1000)].to_owned(),
-    }
 }

@@ -1,65 +1,55 @@
-//! The kinds of job that a `POST` can start, and the fields of each.
+//! Reads the fields of a `POST` that starts a job: those of `extract`, or those of a command.
 
-use xldiff_insight::{Direction, TraceOptions};
+use serde_json::json;
+use xldiff_ops::{Command, FieldKind, FieldValues, Inputs};
 use xldiff_snapshot::Origin;
 
-use super::ApiError;
+use super::error::ApiError;
 use super::form::Form;
-use super::inputs::Given;
-use super::lookup::required_path;
+use super::inputs::GivenInput;
 use crate::Service;
-use crate::request::{Archive, Compare, Extract, Output, Work, parse_time};
+use crate::request::{Call, Extract, HISTORY_FIELD, Work, parse_time};
 
-#[derive(Clone, Copy)]
-pub(super) enum Kind {
-    Extract,
-    Flatten,
-    Compare,
-    Trace,
-    Check,
-    Audit,
-    Describe,
-    Log,
-    Blame,
+pub(super) struct Submission {
+    pub work: Work,
+    pub inputs: Vec<GivenInput>,
 }
 
-pub(super) const KINDS: [(&str, Kind); 9] = [
-    ("extract", Kind::Extract),
-    ("flatten", Kind::Flatten),
-    ("compare", Kind::Compare),
-    ("trace", Kind::Trace),
-    ("check", Kind::Check),
-    ("audit", Kind::Audit),
-    ("describe", Kind::Describe),
-    ("log", Kind::Log),
-    ("blame", Kind::Blame),
-];
-
-type Parsed = Result<(Work, Vec<Given>), ApiError>;
-
-impl Kind {
-    pub async fn read(self, form: &mut Form, service: &Service) -> Parsed {
-        let work = match self {
-            Self::Extract => return extract(form, service).await,
-            Self::Flatten => return flatten(form, service).await,
-            Self::Compare => return compare(form, service).await,
-            Self::Log => return log(form),
-            Self::Blame => return blame(form),
-            Self::Trace => Work::Trace(trace_options(form)?),
-            Self::Check => Work::Check {
-                contract: contract(form)?,
-            },
-            Self::Audit => Work::Audit {
-                reveal_paths: form.flag("reveal_paths")?.unwrap_or(false),
-            },
-            Self::Describe => Work::Describe,
+pub(super) async fn command(
+    command: &Command,
+    form: &mut Form,
+    service: &Service,
+) -> Result<Submission, ApiError> {
+    let mut inputs = Vec::new();
+    for input in command.inputs.workbooks() {
+        let given = match input.is_required {
+            true => Some(GivenInput::take(form, input.suffix, service).await?),
+            false => GivenInput::take_if_any(form, input.suffix, service).await?,
         };
-        let mut inputs = vec![Given::take(form, "", service).await?];
-        if matches!(self, Self::Check) {
-            inputs.extend(Given::take_if_any(form, "_baseline", service).await?);
-        }
-        Ok((work, inputs))
+        let Some(mut given) = given else { continue };
+        given.name = Some(input.name.to_owned());
+        inputs.push(match input.job_takes_snapshot {
+            true => given,
+            false => given.workbook_only()?,
+        });
     }
+    let history = match command.inputs {
+        Inputs::History => Some(form.repo_path(HISTORY_FIELD)?),
+        Inputs::Workbooks(_) => None,
+    };
+    let mut values = FieldValues::new();
+    for field in &command.fields {
+        let given = match field.kind {
+            FieldKind::TextFile => Vec::from_iter(text_file(form, field.name())?),
+            _ => form.list(field.name()),
+        };
+        values.insert(field.name().to_owned(), given);
+    }
+    let mut options = command.parse(&values).map_err(ApiError::invalid)?;
+    options.extend(history.map(|path| (HISTORY_FIELD.to_owned(), json!(path))));
+    let name = command.name.to_owned();
+    let work = Work::Command(Call { name, options });
+    Ok(Submission { work, inputs })
 }
 
 const HOOK_FIELDS: [&str; 8] = [
@@ -73,7 +63,7 @@ const HOOK_FIELDS: [&str; 8] = [
     "file_url",
 ];
 
-async fn extract(form: &mut Form, service: &Service) -> Parsed {
+pub(super) async fn extract(form: &mut Form, service: &Service) -> Result<Submission, ApiError> {
     if let Some(json) = form.text("hook_payload")? {
         let mut hook = Form::from_json(json.as_bytes(), "hook_payload")?;
         for name in HOOK_FIELDS {
@@ -90,88 +80,24 @@ async fn extract(form: &mut Form, service: &Service) -> Parsed {
         origin_committed_at: form.parse("origin_committed_at", parse_time)?,
         origin_ref: form.value("origin_ref")?,
     };
-    let mut input = Given::take(form, "", service).await?.workbook_only()?;
+    let mut input = GivenInput::take(form, "", service).await?.workbook_only()?;
     if let Some(path) = &origin.origin_path {
         input.name_url_after(path);
     }
     let mut extract = Extract::new(origin, &input.filename).map_err(ApiError::invalid)?;
     extract.allow_plaintext = form.flag("allow_plaintext")?.unwrap_or(false);
-    extract.contract = contract(form)?;
-    Ok((Work::Extract(Box::new(extract)), vec![input]))
-}
-
-async fn flatten(form: &mut Form, service: &Service) -> Parsed {
-    let input = Given::take(form, "", service).await?.workbook_only()?;
-    let format = form.choice(
-        "format",
-        &[("zip", Archive::Zip), ("tar.gz", Archive::TarGz)],
-    )?;
-    Ok((Work::Flatten { format }, vec![input]))
-}
-
-async fn compare(form: &mut Form, service: &Service) -> Parsed {
-    let old = Given::take(form, "_a", service).await?;
-    let new = Given::take(form, "_b", service).await?;
-    let outputs = [
-        ("both", Output::Both),
-        ("json", Output::Json),
-        ("text", Output::Text),
-    ];
-    let compare = Compare {
-        output: form.choice("output", &outputs)?,
-        diff_context: form.value::<u32>("diff_context")?.unwrap_or(3) as usize,
-        options: diff_options(form)?,
-    };
-    Ok((Work::Compare(compare), vec![old, new]))
-}
-
-fn diff_options(form: &mut Form) -> Result<xldiff_diff::Options, ApiError> {
-    let categories = form.list("ignore_categories");
-    let categories = categories.iter().flat_map(|names| names.split(','));
-    let categories: Result<_, _> = categories.map(|name| name.trim().parse()).collect();
-    let options = xldiff_diff::Options {
-        align: form.flag("align")?.unwrap_or(true),
-        keys: form.list("keys"),
-        tolerance: form.value("tolerance")?.unwrap_or(0.0),
-        relative_tolerance: form.value("relative_tolerance")?.unwrap_or(0.0),
-        ignore_sheets: form.list("ignore_sheets"),
-        ignore_ranges: form.list("ignore_ranges"),
-        ignore_categories: categories.map_err(ApiError::invalid)?,
-        impact: form.flag("impact")?.unwrap_or(true),
-    };
-    options.check().map_err(ApiError::invalid)?;
-    Ok(options)
-}
-
-fn log(form: &mut Form) -> Parsed {
-    let (path, limit) = (required_path(form, "path")?, form.value("limit")?);
-    Ok((Work::Log { path, limit }, Vec::new()))
-}
-
-fn blame(form: &mut Form) -> Parsed {
-    let (path, cell) = (required_path(form, "path")?, form.text("cell")?);
-    let cell = cell.ok_or_else(|| ApiError::invalid("cell is missing"))?;
-    Ok((Work::Blame { path, cell }, Vec::new()))
-}
-
-fn trace_options(form: &mut Form) -> Result<TraceOptions, ApiError> {
-    let directions = [
-        ("both", Direction::Both),
-        ("precedents", Direction::Precedents),
-        ("dependents", Direction::Dependents),
-    ];
-    Ok(TraceOptions {
-        cell: form.text("cell")?,
-        direction: form.choice("direction", &directions)?,
-        depth: form.value("depth")?,
+    extract.contract = text_file(form, "contract")?;
+    Ok(Submission {
+        work: Work::Extract(Box::new(extract)),
+        inputs: vec![input],
     })
 }
 
-/// Like a workbook, a contract is parsed by the job's child process. Only one that is missing where
-/// it was meant to be is refused here, since it would let everything pass.
-fn contract(form: &mut Form) -> Result<Option<String>, ApiError> {
-    if form.was_blank("contract") {
-        return Err(ApiError::invalid("the contract is empty"));
+/// Like a workbook, a file such as a contract is parsed by the job's child process. Only one that is
+/// missing where it was meant to be is refused here, since no contract would let everything pass.
+fn text_file(form: &mut Form, name: &str) -> Result<Option<String>, ApiError> {
+    if form.was_blank(name) {
+        return Err(ApiError::invalid(format!("the {name} is empty")));
     }
-    form.text("contract")
+    form.text(name)
 }

@@ -7,11 +7,11 @@ use anyhow::Context;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use xldiff_repo::RepoPath;
 
+use super::client::{Client, Shared};
+use super::error::ApiError;
 use super::form::Form;
 use super::submit::{accepted, check_room};
-use super::{ApiError, Client, Shared};
 use crate::job::{FailureCode, Job, JobId};
 use crate::request::{Request, Work};
 use crate::runner::archive_of;
@@ -25,7 +25,7 @@ pub(super) async fn download(
     client: Client,
     mut form: Form,
 ) -> Result<Response, ApiError> {
-    let path = required_path(&mut form, "path")?;
+    let path = form.repo_path("path")?;
     look_up(service, client, form, Work::Download { path }).await
 }
 
@@ -42,13 +42,8 @@ pub(super) async fn versions(
     client: Client,
     mut form: Form,
 ) -> Result<Response, ApiError> {
-    let workbook = required_path(&mut form, "workbook")?;
+    let workbook = form.repo_path("workbook")?;
     look_up(service, client, form, Work::Versions { workbook }).await
-}
-
-pub(super) fn required_path(form: &mut Form, name: &str) -> Result<RepoPath, ApiError> {
-    let path = form.parse(name, RepoPath::parse)?;
-    path.ok_or_else(|| ApiError::invalid(format!("{name} is missing")))
 }
 
 async fn look_up(

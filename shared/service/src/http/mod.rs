@@ -1,40 +1,36 @@
 //! The routes. `docs/api.md` describes them for people, and `openapi.json` for programs.
 
 mod access;
+mod client;
 mod error;
 mod form;
 mod inputs;
 mod kinds;
 mod lookup;
+mod openapi;
 mod page;
 mod submit;
 mod uploads;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, FromRequestParts, Path, State};
-use axum::http::request::Parts;
+use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use serde_json::json;
 
+pub use client::Peer;
 pub use error::ApiError;
 
-use crate::outcome::JobView;
-use crate::{Caller, Service, VERSION};
-
-type Shared = State<Arc<Service>>;
-
-/// The client's address. Whoever serves the router puts it in each request's extensions.
-#[derive(Clone)]
-pub struct Peer(pub String);
+use self::client::{Client, Shared};
+use crate::view::JobView;
+use crate::{Service, VERSION};
 
 /// `extra` holds a back end's own routes, which see to their own access.
 pub fn router(service: Arc<Service>, extra: Router) -> Router {
-    let guarded = submit::routes()
+    let guarded = submit::routes(&service)
         .route("/uploads", post(uploads::create))
         .route("/jobs/{job_id}", get(job))
         .route("/snapshots/download", get(lookup::download))
@@ -76,37 +72,6 @@ async fn private(mut response: Response) -> Response {
     response
 }
 
-/// The other end of a request.
-struct Client {
-    caller: Caller,
-    /// This service, as the client reaches it.
-    base_url: String,
-}
-
-impl FromRequestParts<Arc<Service>> for Client {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(
-        parts: &mut Parts,
-        service: &Arc<Service>,
-    ) -> Result<Self, Infallible> {
-        let header = |name: &str| parts.headers.get(name)?.to_str().ok();
-        let base_url = service.settings.public_url.clone().unwrap_or_else(|| {
-            let scheme = match header("x-forwarded-proto") {
-                Some("https") => "https",
-                _ => "http",
-            };
-            format!("{scheme}://{}", header("host").unwrap_or("localhost"))
-        });
-        let peer = parts.extensions.get::<Peer>();
-        let caller = Caller {
-            address: peer.map(|peer| peer.0.clone()).unwrap_or_default(),
-            forwarded_for: header("x-forwarded-for").map(str::to_owned),
-        };
-        Ok(Self { caller, base_url })
-    }
-}
-
 async fn job(
     State(service): Shared,
     client: Client,
@@ -122,7 +87,6 @@ async fn health() -> impl IntoResponse {
     Json(json!({ "status": "ok", "version": VERSION }))
 }
 
-async fn openapi() -> impl IntoResponse {
-    let content_type = [(header::CONTENT_TYPE, "application/json")];
-    (content_type, include_str!("../../../../docs/openapi.json"))
+async fn openapi(State(service): Shared) -> Result<impl IntoResponse, ApiError> {
+    Ok(Json(openapi::document(&service.commands)?))
 }

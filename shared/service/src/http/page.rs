@@ -9,21 +9,46 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
                       connect-src *; frame-src *; base-uri 'none'; form-action 'none'; \
                       frame-ancestors 'none'";
 
-const FILES: [(&str, &str, &str); 4] = [
-    ("/", "text/html", include_str!("page/index.html")),
-    ("/page.css", "text/css", include_str!("page/page.css")),
-    ("/page.js", "text/javascript", include_str!("page/page.js")),
-    ("/api.js", "text/javascript", include_str!("page/api.js")),
+struct File {
+    path: &'static str,
+    media_type: &'static str,
+    content: &'static str,
+}
+
+const FILES: [File; 4] = [
+    File {
+        path: "/",
+        media_type: "text/html",
+        content: include_str!("page/index.html"),
+    },
+    File {
+        path: "/page.css",
+        media_type: "text/css",
+        content: include_str!("page/page.css"),
+    },
+    File {
+        path: "/page.js",
+        media_type: "text/javascript",
+        content: include_str!("page/page.js"),
+    },
+    File {
+        path: "/api.js",
+        media_type: "text/javascript",
+        content: include_str!("page/api.js"),
+    },
 ];
 
 pub(super) fn routes() -> Router {
-    FILES
-        .into_iter()
-        .fold(Router::new(), |router, (path, kind, content)| {
-            let headers = [
-                (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
-                (header::CONTENT_SECURITY_POLICY, POLICY.to_owned()),
-            ];
-            router.route(path, get((headers, content)))
-        })
+    let mut router = Router::new();
+    for file in FILES {
+        let headers = [
+            (
+                header::CONTENT_TYPE,
+                format!("{}; charset=utf-8", file.media_type),
+            ),
+            (header::CONTENT_SECURITY_POLICY, POLICY.to_owned()),
+        ];
+        router = router.route(file.path, get((headers, file.content)));
+    }
+    router
 }

@@ -9,25 +9,27 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::json;
 
+use super::client::{Client, Shared};
+use super::error::ApiError;
 use super::form::Form;
 use super::inputs::outside_url;
-use super::kinds::{KINDS, Kind};
-use super::{ApiError, Client, Shared};
+use super::kinds::{self, Submission};
 use crate::job::{JobId, Recipient};
 use crate::request::{Request, Work};
 use crate::{NewJob, Service};
 
-pub(super) fn routes() -> Router<Arc<Service>> {
-    KINDS
-        .into_iter()
-        .fold(Router::new(), |router, (name, kind)| {
-            let handler = move |service, client, request| submit(kind, service, client, request);
-            router.route(&format!("/{name}"), post(handler))
-        })
+pub(super) fn routes(service: &Service) -> Router<Arc<Service>> {
+    let mut router = Router::new();
+    let names = service.commands.iter().map(|command| command.name);
+    for name in names.chain(["extract"]) {
+        let handler = move |service, client, request| submit(name, service, client, request);
+        router = router.route(&format!("/{name}"), post(handler));
+    }
+    router
 }
 
 async fn submit(
-    kind: Kind,
+    route: &str,
     State(service): Shared,
     client: Client,
     http: axum::extract::Request,
@@ -35,11 +37,14 @@ async fn submit(
     check_room(&service).await?;
     let settings = &service.settings;
     let mut form = Form::from_request(http, &service).await?;
-    let (work, given) = kind.read(&mut form, &service).await?;
+    let include_evaluated = form.flag("include_evaluated")?;
+    let Submission { work, inputs } = match service.command(route) {
+        Some(command) => kinds::command(command, &mut form, &service).await?,
+        None => kinds::extract(&mut form, &service).await?,
+    };
     let is_extract = matches!(work, Work::Extract(_));
 
     let mut request = Request::new(work, Vec::new());
-    let include_evaluated = form.flag("include_evaluated")?;
     request.include_evaluated = include_evaluated.unwrap_or(settings.include_evaluated_default);
     request.repo_url = form.text("snapshot_repo_url")?;
     if request.repo_url.is_some() {
@@ -63,7 +68,7 @@ async fn submit(
     // In a task of its own, so that a client who hangs up cannot stop it half-way.
     let accepting = tokio::spawn(async move {
         let accept = async {
-            for (index, mut input) in given.into_iter().enumerate() {
+            for (index, mut input) in inputs.into_iter().enumerate() {
                 input.or_password(password.as_deref());
                 request.inputs.push(input.store(&service, id, index).await?);
             }

@@ -8,14 +8,28 @@ use jiff::Timestamp;
 use serde_json::json;
 use uuid::Uuid;
 
+use super::client::{Client, Shared};
+use super::error::ApiError;
 use super::form::Form;
-use super::inputs::base_name;
-use super::{ApiError, Client, Shared};
 use crate::Service;
 use crate::backend::LINK_LIFETIME;
 
-fn keys(id: Uuid) -> (String, String) {
-    (format!("uploads/{id}"), format!("uploads/{id}.name"))
+/// In bytes. A name goes into manifests, headers and messages.
+const LONGEST_NAME: usize = 1000;
+
+/// A finished upload.
+pub(super) struct Upload {
+    /// Of the blob that holds the file.
+    pub key: String,
+    pub filename: String,
+}
+
+fn content_key(id: Uuid) -> String {
+    format!("uploads/{id}")
+}
+
+fn name_key(id: Uuid) -> String {
+    format!("uploads/{id}.name")
 }
 
 pub(super) async fn create(
@@ -34,8 +48,11 @@ pub(super) async fn create(
         ));
     }
     let id = Uuid::new_v4();
-    let (key, name_key) = keys(id);
-    service.blobs.put(&name_key, filename.into_bytes()).await?;
+    let key = content_key(id);
+    service
+        .blobs
+        .put(&name_key(id), filename.into_bytes())
+        .await?;
     let body = json!({
         "upload_id": id,
         "upload_url": service.blobs.upload_link(&key, size, &client.base_url).await?,
@@ -45,11 +62,11 @@ pub(super) async fn create(
     Ok((StatusCode::CREATED, Json(body)))
 }
 
-/// The key and the file name of a finished upload.
-pub(super) async fn find(service: &Service, id: &str) -> Result<(String, String), ApiError> {
+pub(super) async fn find(service: &Service, id: &str) -> Result<Upload, ApiError> {
     let unknown =
         || ApiError::invalid("this upload_id is unknown or expired, or its file was not PUT yet");
-    let (key, name_key) = keys(id.parse().map_err(|_| unknown())?);
+    let id = id.parse().map_err(|_| unknown())?;
+    let key = content_key(id);
     let stat = service.fresh_blob(&key).await?.ok_or_else(unknown)?;
     if stat.size > service.settings.max_upload_bytes {
         return Err(ApiError::too_large(
@@ -57,6 +74,21 @@ pub(super) async fn find(service: &Service, id: &str) -> Result<(String, String)
             service.settings.max_upload_bytes,
         ));
     }
-    let filename = service.blobs.get(&name_key).await?.ok_or_else(unknown)?;
-    Ok((key, String::from_utf8_lossy(&filename).into_owned()))
+    let filename = service
+        .blobs
+        .get(&name_key(id))
+        .await?
+        .ok_or_else(unknown)?;
+    let filename = String::from_utf8_lossy(&filename).into_owned();
+    Ok(Upload { key, filename })
+}
+
+/// Some clients send a whole path as a file's name.
+pub(super) fn base_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = name.replace(char::is_control, " ");
+    match name.trim() {
+        "" => "workbook".to_owned(),
+        name => name[..name.floor_char_boundary(LONGEST_NAME)].to_owned(),
+    }
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use xldiff_repo::{Committed, NewSnapshot, OVERTIME, SnapshotRepo};
 
-use super::archive_of;
-use super::repo::{READ_PATIENCE, manifest_in, parse_manifest};
-use super::work::Attempt;
+use super::attempt::Attempt;
+use super::repo::{READ_PATIENCE, archive_of, manifest_in, parse_manifest};
 use crate::job::{Failure, Stage};
 use crate::outcome::Outcome;
 use crate::request::Extract;

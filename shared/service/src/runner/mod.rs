@@ -4,6 +4,7 @@
 //! again. So no back end has to notice a dead worker, and a message can always be deleted once
 //! [`Service::handle`] has returned.
 
+mod attempt;
 mod extract;
 mod fetch;
 mod notify;
@@ -25,6 +26,9 @@ use crate::job::{FailureCode, Job, JobId, Lease, Stage, Status};
 
 /// How often a running job's progress is stored.
 const TICK: Duration = Duration::from_millis(500);
+
+/// So that a lease outlasts one renewal that fails and another that is late.
+const RENEWALS_PER_LEASE: u32 = 3;
 
 impl Service {
     /// Does what the job needs next. Its work, and any overtime, ends within `time_left`. After an
@@ -118,11 +122,13 @@ impl Service {
 
     /// Renews the lease and stores the progress. Returns only if the lease is lost.
     async fn hold(&self, id: JobId, holder: Uuid, stage: watch::Receiver<Stage>) {
-        let mut stored = (*stage.borrow(), Instant::now());
+        let mut stored_stage = *stage.borrow();
+        let mut renewed_at = Instant::now();
         loop {
             tokio::time::sleep(TICK).await;
             let now = *stage.borrow();
-            if now == stored.0 && stored.1.elapsed() < self.settings.lease / 3 {
+            let renewal_interval = self.settings.lease / RENEWALS_PER_LEASE;
+            if now == stored_stage && renewed_at.elapsed() < renewal_interval {
                 continue;
             }
             let renew = |job: &mut Job| {
@@ -134,7 +140,10 @@ impl Service {
                 is_ours
             };
             match self.update(id, renew).await {
-                Ok(Some(job)) if job.is_held_by(holder) => stored = (now, Instant::now()),
+                Ok(Some(job)) if job.is_held_by(holder) => {
+                    stored_stage = now;
+                    renewed_at = Instant::now();
+                }
                 Ok(_) => return,
                 Err(error) => tracing::warn!(job_id = %id, "cannot renew the lease: {error:#}"),
             }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,7 +10,7 @@ use xldiff_repo::{Remote, RepoPath, SnapshotRepo};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::{Manifest, escape_name, sha256};
 
-use super::work::Attempt;
+use super::attempt::Attempt;
 use crate::backend::Download;
 use crate::job::{Failure, FailureCode};
 use crate::outcome::Outcome;
@@ -120,18 +119,6 @@ impl Attempt<'_> {
     ) -> Result<T, Failure> {
         let repo = self.repo(READ_PATIENCE)?;
         self.blocking(move || Ok(read(&repo)?)).await
-    }
-
-    pub async fn blocking<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let folder = Arc::clone(&self.folder);
-        let done = tokio::task::spawn_blocking(move || {
-            let _in_use = folder;
-            work()
-        });
-        done.await.map_err(anyhow::Error::from)?
     }
 }
 

@@ -5,16 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use tempfile::TempDir;
 use tokio::sync::watch;
+use xldiff_ops::Inputs;
 use xldiff_repo::RepoPath;
 
+use super::attempt::Attempt;
 use super::fetch::fetch;
 use crate::Service;
 use crate::job::{Failure, FailureCode, Job, Stage, read_stored};
 use crate::outcome::{self, Outcome};
-use crate::request::{self, Request, Source, Work};
-use crate::sandbox::{self, Report, Results, Sandbox, Task};
+use crate::request::{self, Source, Work};
+use crate::sandbox::{self, Report, Sandbox, Task};
 
 /// A job that this many workers died on is probably what kills them.
 const MOST_ATTEMPTS: u32 = 5;
@@ -24,19 +25,6 @@ const MOST_ATTEMPTS_TO_STORE: u32 = 60;
 
 /// Git stops at the deadline by itself, and its error says more than ours.
 const GRACE: Duration = Duration::from_millis(1500);
-
-pub(super) struct Attempt<'a> {
-    pub service: &'a Service,
-    pub job: &'a Job,
-    pub request: Request,
-    limit: Duration,
-    pub deadline: Instant,
-    pub progress: &'a watch::Sender<Stage>,
-    /// Shared with blocking work, which runs on when the attempt is dropped.
-    pub folder: Arc<TempDir>,
-    /// Once the job is known to have a commit, a failure leads to another attempt.
-    pub has_commit: AtomicBool,
-}
 
 impl Service {
     /// How the job ends. After the outer error it has not ended, and needs another attempt.
@@ -121,21 +109,10 @@ impl Attempt<'_> {
         self.store(results).await
     }
 
-    pub fn results(&self) -> std::io::Result<Results> {
-        Results::new(self.job.id, self.folder.path())
-    }
-
-    pub async fn store(&self, results: Results) -> Result<Outcome, Failure> {
-        for (file, key) in results.files() {
-            self.service.blobs.put_file(key, &file).await?;
-        }
-        Ok(results.outcome)
-    }
-
     async fn in_sandbox(&self) -> Result<Outcome, Failure> {
         self.gather_inputs().await?;
         let mut task = Task::new(self.job, &self.request, &self.service.settings);
-        if let Some(name) = self.request.work.history_of().cloned() {
+        if let Some(name) = self.workbook_with_history()? {
             task.versions = self.read_repo(move |repo| repo.history(&name)).await?;
         }
         let mut child = Sandbox::start(&task, self.folder.path()).await?;
@@ -158,6 +135,18 @@ impl Attempt<'_> {
                 }
                 Report::Done(result) => return result,
             }
+        }
+    }
+
+    /// The workbook whose versions the job reads, if its command reads any.
+    fn workbook_with_history(&self) -> Result<Option<RepoPath>, Failure> {
+        let Work::Command(call) = &self.request.work else {
+            return Ok(None);
+        };
+        let inputs = self.service.command(&call.name).map(|it| it.inputs);
+        match (inputs, call.options.get(request::HISTORY_FIELD)) {
+            (Some(Inputs::History), Some(path)) => Ok(serde_json::from_value(path.clone())?),
+            _ => Ok(None),
         }
     }
 

@@ -1,55 +1,44 @@
 //! The child process's side.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver};
+use std::io;
+use std::path::Path;
 
-use anyhow::Result;
+use xldiff_ops::Command;
 
-use super::{Report, Task, tasks};
-use crate::job::Stage;
+use super::parent::{Parent, enter, send};
+use super::protocol::{Report, Task};
+use super::results::Results;
+use super::{command, extract};
+use crate::job::{Failure, FailureCode, Stage};
+use crate::outcome::Outcome;
+use crate::request::Work;
 
 /// Does the one task on standard input, in the current folder.
-pub fn main() -> Result<()> {
+pub fn main(commands: &[Command]) -> anyhow::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let task: Task = serde_json::from_str(&line)?;
-    let (sender, answers) = mpsc::channel();
-    std::thread::spawn(move || {
-        for line in io::stdin().lines().map_while(Result::ok) {
-            let _ = sender.send(line);
-        }
-        std::process::exit(1);
-    });
+    let parent = Parent::listen();
     #[cfg(unix)]
     confine(task.memory_bytes)?;
-    Ok(send(&Report::Done(tasks::perform(
-        &task,
-        &Parent { answers },
-    )))?)
+    Ok(send(&Report::Done(perform(&task, commands, &parent)))?)
 }
 
-pub(super) struct Parent {
-    answers: Receiver<String>,
-}
-
-impl Parent {
-    /// The error says why the repo has no such snapshot.
-    pub fn ask_for_version(&self, index: usize) -> Result<(), String> {
-        let ask = || {
-            send(&Report::Need(index))?;
-            anyhow::Ok(serde_json::from_str(&self.answers.recv()?)?)
-        };
-        ask().map_err(|error| error.to_string())?
+fn perform(task: &Task, commands: &[Command], parent: &Parent) -> Result<Outcome, Failure> {
+    let mut results = Results::new(task.job_id, Path::new("."))?;
+    enter(Stage::Reading);
+    let kind = task.work.kind();
+    match (&task.work, commands.iter().find(|it| it.name == kind)) {
+        (Work::Extract(work), _) => extract::run(task, work, &mut results)?,
+        (Work::Command(call), Some(command)) => {
+            command::run(command, call, task, parent, &mut results)?;
+        }
+        _ => {
+            let why = format!("this xldiff cannot run a job of the type {kind}; upgrade it");
+            return Err(FailureCode::Internal.because(why));
+        }
     }
-}
-
-pub(super) fn enter(stage: Stage) {
-    // If the parent is gone, so are we in a moment.
-    let _ = send(&Report::Stage(stage));
-}
-
-fn send(report: &Report) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(report)?)
+    Ok(results.outcome)
 }
 
 /// The converter inherits all this.

@@ -1,5 +1,6 @@
 //! Reads a multipart body: workbooks to disk, and no more than a little of it in memory.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -10,11 +11,9 @@ use axum::http::header;
 use futures_util::{StreamExt, stream};
 use tokio::io::AsyncWriteExt;
 
-use super::{ApiError, Form, MAX_FIELDS, MAX_TEXT_BYTES, SentFile, too_much_text, unreadable};
+use super::fields::{Form, MAX_FIELDS, MAX_TEXT_BYTES, SentFile, too_much_text, unreadable};
 use crate::Service;
-
-/// These are streamed to disk. Any other part is text, even if it was sent as a file.
-const FILE_FIELDS: [&str; 4] = ["file", "file_a", "file_b", "file_baseline"];
+use crate::http::error::ApiError;
 
 /// The parser holds all that comes before a part's content, however long. On Lambda a whole body of
 /// up to 6 MB comes at once.
@@ -23,7 +22,7 @@ const MOST_HELD: usize = 8 << 20;
 pub(super) async fn read(request: Request, service: &Service) -> Result<Form, ApiError> {
     let limit = service.settings.max_upload_bytes;
     let most = limit
-        .saturating_mul(2)
+        .saturating_mul(service.most_inputs() as u64)
         .saturating_add(2 * MAX_TEXT_BYTES as u64);
     let length = request.headers().get(header::CONTENT_LENGTH);
     let length = length.and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
@@ -61,18 +60,26 @@ async fn chunk_of(field: &mut Field<'_>, held: &AtomicUsize) -> Result<Option<By
     Ok(chunk)
 }
 
+/// These are streamed to disk. Any other part is text, even if it was sent as a file.
+fn file_fields(service: &Service) -> BTreeSet<String> {
+    let inputs = service.commands.iter().flat_map(|it| it.inputs.workbooks());
+    let suffixes = inputs.map(|input| input.suffix).chain([""]);
+    suffixes.map(|suffix| format!("file{suffix}")).collect()
+}
+
 async fn fields(
     mut parts: Multipart,
     held: &AtomicUsize,
     service: &Service,
 ) -> Result<Form, ApiError> {
     let (mut form, mut text_bytes) = (Form::default(), 0);
+    let file_fields = file_fields(service);
     for _ in 0..=MAX_FIELDS {
         let Some(mut field) = parts.next_field().await.map_err(unreadable)? else {
             return Ok(form);
         };
         let name = field.name().unwrap_or_default().to_owned();
-        if FILE_FIELDS.contains(&&*name) && field.file_name().is_some() {
+        if file_fields.contains(&name) && field.file_name().is_some() {
             if form.files.contains_key(&name) {
                 return Err(ApiError::invalid(format!("{name} is given twice")));
             }
@@ -95,7 +102,7 @@ async fn fields(
         // A file, such as a contract, may be UTF-16 with a byte-order mark.
         let text = xldiff_workbook::xml::to_text(&bytes);
         if text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&bytes).is_err() {
-            let files = FILE_FIELDS.join(", ");
+            let files = Vec::from_iter(file_fields).join(", ");
             return Err(ApiError::invalid(format!(
                 "{name:?} is not UTF-8 text; workbooks go in {files}"
             )));

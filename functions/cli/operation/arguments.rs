@@ -1,0 +1,136 @@
+//! Makes a subcommand's arguments from what its operation states, and reads them back.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, value_parser};
+use xldiff_ops::{ArtifactKind, Command, Field, FieldKind, FieldValues, FormatInfo, Input, Inputs};
+
+use crate::input::{self, ReadArgs};
+use crate::remote::Remote;
+use crate::versions::WorkbookInRepo;
+
+// No option can have these ids, since the name of a struct's field has no hyphen.
+const FORMAT: &str = "report-format";
+const OUTPUT: &str = "output-path";
+
+pub fn definition(command: &Command) -> clap::Command {
+    let mut cli = clap::Command::new(command.name);
+    cli = match command.inputs {
+        Inputs::Workbooks(inputs) => cli.args(inputs.iter().map(input_arg)),
+        Inputs::History => WorkbookInRepo::augment_args(cli),
+    };
+    let fields = command.fields.iter().filter(|it| it.is_on_command_line());
+    cli = cli
+        .args(fields.map(field_arg))
+        .args(format_arg(&command.formats))
+        .arg(output_arg(command.makes));
+    Remote::augment_args(ReadArgs::augment_args(cli)).about(command.about.clone())
+}
+
+fn input_arg(input: &Input) -> Arg {
+    let arg = Arg::new(input.name)
+        .value_parser(value_parser!(PathBuf))
+        .help(input.help);
+    match input.is_required {
+        // clap wants a name that lasts as long as the program.
+        true => arg
+            .required(true)
+            .value_name(&*input.name.to_uppercase().leak()),
+        false => arg.long(input.name).value_name("FILE"),
+    }
+}
+
+fn field_arg(field: &Field) -> Arg {
+    match field.kind {
+        FieldKind::TextFile => field.arg.clone().value_parser(value_parser!(PathBuf)),
+        _ => field.arg.clone(),
+    }
+}
+
+fn format_arg(formats: &[FormatInfo]) -> Option<Arg> {
+    let value = |format: &FormatInfo| {
+        let value = PossibleValue::new(format.name).aliases(format.alias);
+        match format.help {
+            Some(help) => value.help(help),
+            None => value,
+        }
+    };
+    let arg = Arg::new(FORMAT)
+        .long("format")
+        .value_name("FORMAT")
+        .default_value(formats.first()?.name)
+        .value_parser(PossibleValuesParser::new(formats.iter().map(value)));
+    Some(arg)
+}
+
+fn output_arg(makes: Option<ArtifactKind>) -> Arg {
+    let arg = Arg::new(OUTPUT)
+        .short('o')
+        .long("output")
+        .value_parser(value_parser!(PathBuf));
+    match makes {
+        None => arg
+            .value_name("FILE")
+            .help("Write to this file, not to standard output"),
+        Some(ArtifactKind::Workbook { .. }) => arg
+            .value_name("FILE")
+            .help("The workbook to write")
+            .required(true),
+        Some(ArtifactKind::Folder) => arg
+            .value_name("DIR")
+            .help("The folder to write. It must be new or empty")
+            .required(true),
+        Some(ArtifactKind::Snapshot) => arg
+            .value_name("PATH")
+            .help("A folder, X.zip or X.tar.gz [default: FILE-snapshot-TIME-SHA256]"),
+    }
+}
+
+pub fn path<'a>(matches: &'a ArgMatches, id: &str) -> Option<&'a Path> {
+    matches.get_one::<PathBuf>(id).map(PathBuf::as_path)
+}
+
+pub fn output_path(matches: &ArgMatches) -> Option<&Path> {
+    path(matches, OUTPUT)
+}
+
+/// `None` for an operation that has no report.
+pub fn format(command: &Command, matches: &ArgMatches) -> Option<FormatInfo> {
+    let name = matches.try_get_one::<String>(FORMAT).ok()??.as_str();
+    let mut formats = command.formats.iter().copied();
+    formats.find(|format| format.name == name || format.alias == Some(name))
+}
+
+/// The files that options name, such as a contract.
+pub fn text_files<'a>(command: &Command, matches: &'a ArgMatches) -> Vec<&'a Path> {
+    let files = command
+        .fields
+        .iter()
+        .filter(|it| it.kind == FieldKind::TextFile);
+    files.filter_map(|it| path(matches, it.name())).collect()
+}
+
+/// The command's options that were typed, as the fields of its route. A file's text stands for its path.
+pub fn given_values(command: &Command, matches: &ArgMatches) -> Result<FieldValues> {
+    let mut values = FieldValues::new();
+    for field in command.fields.iter().filter(|it| it.is_on_command_line()) {
+        let name = field.name();
+        let Ok(Some(given)) = matches.try_get_raw(name) else {
+            continue;
+        };
+        // A service has a default of its own for `include_evaluated`, which must not decide for us.
+        let is_default = matches.value_source(name) == Some(ValueSource::DefaultValue);
+        if is_default && name != "include_evaluated" {
+            continue;
+        }
+        let texts = given.map(|value| match field.kind {
+            FieldKind::TextFile => input::read_text(Path::new(value)),
+            _ => Ok(value.to_string_lossy().into_owned()),
+        });
+        values.insert(name.to_owned(), texts.collect::<Result<_>>()?);
+    }
+    Ok(values)
+}

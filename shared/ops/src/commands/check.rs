@@ -1,0 +1,77 @@
+//! `check`
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use xldiff_insight::Contract;
+
+use crate::{Answer, Context, Error, Format, Input, Inputs, Operation, TextFile};
+
+const BASELINE: Input = Input::new(
+    "baseline",
+    "_baseline",
+    "An earlier version: report only the findings that it does not have",
+)
+.optional();
+
+/// Find errors and slips in a workbook, and test it against a contract
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Check {
+    /// A YAML file that says what the workbook's tables must be like
+    #[arg(long, value_name = "FILE")]
+    contract: Option<TextFile>,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Checked {
+    check: xldiff_insight::Check,
+    /// Where SARIF says that the findings are.
+    #[serde(skip)]
+    path: String,
+}
+
+impl Operation for Check {
+    const NAME: &str = "check";
+    const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE, BASELINE]);
+
+    type Report = Checked;
+
+    fn formats() -> Vec<Format<Checked>> {
+        vec![
+            Format::text("check.txt", |it: &Checked, style, out| {
+                xldiff_report::write_check(&it.check, style.color, out)
+            }),
+            Format::json("check.json"),
+            Format::new(
+                "sarif",
+                "sarif_url",
+                "check.sarif",
+                |it: &Checked, _, out| xldiff_report::write_sarif(&it.check, &it.path, out),
+            ),
+        ]
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Checked>, Error> {
+        let contract = self.contract.as_ref().map(parse_contract).transpose()?;
+        let snapshot = context.snapshot(Input::FILE)?;
+        let baseline = context.optional_snapshot(BASELINE)?;
+        let check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+        let path = context.path(Input::FILE);
+        let path = path
+            .unwrap_or(&snapshot.provenance.workbook_filename)
+            .into();
+        let (warnings, passed) = (check.warnings.clone(), check.passed);
+        Ok(Answer::new(warnings, Checked { check, path }).with_headline("passed", passed))
+    }
+
+    fn exit_status(headline: &Value) -> u8 {
+        u8::from(headline["passed"] != true)
+    }
+}
+
+fn parse_contract(TextFile(yaml): &TextFile) -> Result<Contract, Error> {
+    Contract::parse(yaml.as_bytes()).map_err(|why| Error::InvalidFile {
+        field: "contract",
+        why: why.to_string(),
+    })
+}

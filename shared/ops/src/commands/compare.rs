@@ -1,0 +1,188 @@
+//! `compare`
+
+use clap::ArgAction;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use xldiff_diff::{Category, Diff, Options};
+use xldiff_snapshot::{Kind, Object, Snapshot};
+
+use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation};
+
+pub const OLD: Input = Input::new(
+    "old",
+    "_a",
+    "A workbook, a snapshot folder or an archive of one; in git, as HEAD~1:model.xlsx",
+);
+pub const NEW: Input = Input::new("new", "_b", "The same, for the later version");
+
+/// Say what a person changed between two workbooks
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Compare {
+    /// Lines of context in a unified patch
+    #[arg(long = "context", default_value_t = 3, value_name = "N")]
+    diff_context: usize,
+    /// Also compare each cell as Excel displays it
+    #[arg(long)]
+    #[serde(default)]
+    include_evaluated: bool,
+    /// Which of diff_json (json) and diff_unified (text) the result holds inline
+    #[arg(long, default_value = "both", help_heading = API_ONLY)]
+    output: InlineForms,
+    #[command(flatten)]
+    options: DiffOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum InlineForms {
+    Both,
+    Json,
+    Text,
+}
+
+// The options that every command which compares has.
+#[derive(clap::Args, Serialize, Deserialize)]
+#[command(next_help_heading = "Comparing")]
+pub struct DiffOptions {
+    /// Compare cells by address, without finding inserted rows and columns
+    #[arg(long = "no-align", action = ArgAction::SetFalse)]
+    align: bool,
+    /// A column that identifies a row, by header or letter: SKU, Orders!SKU, Orders!B. Repeatable
+    #[arg(long = "key", value_name = "COLUMN")]
+    keys: Vec<String>,
+    /// Take numbers that differ by no more than this as the same
+    #[arg(long, default_value_t = 0.0, value_name = "AMOUNT")]
+    tolerance: f64,
+    /// The same, as a part of the larger number: 0.001 is a tenth of a percent
+    #[arg(long, default_value_t = 0.0, value_name = "PART")]
+    relative_tolerance: f64,
+    /// Leave out a sheet. Repeatable
+    #[arg(long = "ignore-sheet", value_name = "SHEET")]
+    ignore_sheets: Vec<String>,
+    /// Leave out a range such as Model!A1:B9, by its new address. Repeatable
+    #[arg(long = "ignore-range", value_name = "RANGE")]
+    ignore_ranges: Vec<String>,
+    /// Leave out categories, such as format,print
+    #[arg(
+        long = "ignore-category",
+        value_name = "CATEGORY",
+        value_delimiter = ','
+    )]
+    ignore_categories: Vec<Category>,
+    /// Do not work out which outputs each edit reaches
+    #[arg(long = "no-impact", action = ArgAction::SetFalse)]
+    impact: bool,
+}
+
+impl DiffOptions {
+    pub fn checked(&self) -> Result<Options, Error> {
+        let options = Options {
+            align: self.align,
+            keys: self.keys.clone(),
+            tolerance: self.tolerance,
+            relative_tolerance: self.relative_tolerance,
+            ignore_sheets: self.ignore_sheets.clone(),
+            ignore_ranges: self.ignore_ranges.clone(),
+            ignore_categories: self.ignore_categories.clone(),
+            impact: self.impact,
+        };
+        options.check().map_err(Error::invalid)?;
+        Ok(options)
+    }
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Comparison {
+    diff: Diff,
+    #[serde(skip)]
+    old: Snapshot,
+    #[serde(skip)]
+    new: Snapshot,
+    #[serde(skip)]
+    context_lines: usize,
+}
+
+impl Operation for Compare {
+    const NAME: &str = "compare";
+    const INPUTS: Inputs = Inputs::Workbooks(&[OLD, NEW]);
+
+    type Report = Comparison;
+
+    fn formats() -> Vec<Format<Comparison>> {
+        vec![
+            Format::text("diff.txt", |it: &Comparison, style, out| {
+                xldiff_report::write_text(&it.diff, style.color, out)
+            }),
+            Format::json("diff.json").link("diff_json_url"),
+            Format::new(
+                "unified",
+                "diff_unified_url",
+                "diff.patch",
+                |it: &Comparison, _, out| {
+                    it.diff.write_patch(&it.old, &it.new, it.context_lines, out)
+                },
+            )
+            .inline(Inline::Text("diff_unified"))
+            .help("A patch of the snapshot text"),
+            Format::markdown("diff.md", |it: &Comparison, _, out| {
+                xldiff_report::write_markdown(&it.diff, usize::MAX, out)
+            }),
+            Format::html(|it: &Comparison, _, out| {
+                xldiff_report::write_html(&it.diff, &it.old, &it.new, out)
+            }),
+        ]
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.options.checked().map(drop)
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Comparison>, Error> {
+        let [mut old, mut new] = context.pair(OLD, NEW)?;
+        old.provenance.include_evaluated |= self.include_evaluated;
+        new.provenance.include_evaluated |= self.include_evaluated;
+        let diff = xldiff_insight::compare(&old, &new, &self.options.checked()?);
+        let (warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
+        let comparison = Comparison {
+            diff,
+            old,
+            new,
+            // No file has more lines than this, and sums of it cannot overflow.
+            context_lines: self.diff_context.min(u32::MAX as usize),
+        };
+        let mut answer = Answer::new(warnings, comparison)
+            .with_headline("schema_version", xldiff_diff::SCHEMA_VERSION)
+            .with_headline("summary", summary);
+        answer.not_inline = match self.output {
+            InlineForms::Both => Vec::new(),
+            InlineForms::Json => vec!["unified"],
+            InlineForms::Text => vec!["json"],
+        };
+        Ok(answer)
+    }
+
+    fn exit_status(headline: &Value) -> u8 {
+        u8::from(headline["summary"]["entries"] != 0)
+    }
+}
+
+/// Compares two versions of a file that may have been added or deleted. A side that is missing counts
+/// as a workbook with nothing in it.
+pub fn compare_or_empty(old: Option<Snapshot>, new: Option<Snapshot>, options: &Options) -> Diff {
+    let mut empty = Snapshot::new(Default::default());
+    if let Some(other) = old.as_ref().or(new.as_ref()) {
+        let is_in_every_workbook =
+            |object: &&Object| matches!(object.kind, Kind::CellStyle | Kind::Theme | Kind::Setting);
+        let objects = other.objects.iter().filter(is_in_every_workbook);
+        empty.objects = objects.cloned().collect();
+        empty.provenance = other.provenance.clone();
+        empty.formats = other.formats.clone();
+        empty.calendar = other.calendar;
+    }
+    xldiff_insight::compare(
+        old.as_ref().unwrap_or(&empty),
+        new.as_ref().unwrap_or(&empty),
+        options,
+    )
+}

@@ -1,0 +1,31 @@
+//! `describe`
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+
+/// Describe a workbook for a newcomer or a language model
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Describe {}
+
+impl Operation for Describe {
+    const NAME: &str = "describe";
+    const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
+
+    type Report = xldiff_insight::Description;
+
+    fn formats() -> Vec<Format<Self::Report>> {
+        vec![
+            Format::markdown("description.md", |description, _, out| {
+                xldiff_report::write_description(description, out)
+            })
+            .alias("text"),
+            Format::json("description.json"),
+        ]
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
+        let description = xldiff_insight::describe(&context.snapshot(Input::FILE)?);
+        Ok(Answer::new(description.warnings.clone(), description))
+    }
+}

@@ -1,0 +1,74 @@
+//! `trace`
+
+use serde::{Deserialize, Serialize};
+use xldiff_insight::TraceOptions;
+
+use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+
+/// Show what feeds a cell, and what it feeds
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Trace {
+    /// A cell such as 'Model!H101', a range, a defined name or a label [default: the whole workbook]
+    cell: Option<String>,
+    /// Which way to go from the cell
+    #[arg(long, default_value = "both")]
+    direction: Direction,
+    /// How many steps to follow [default: all]
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Direction {
+    Both,
+    Precedents,
+    Dependents,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Traced {
+    trace: xldiff_insight::Trace,
+    #[serde(skip)]
+    direction: xldiff_insight::Direction,
+}
+
+impl Operation for Trace {
+    const NAME: &str = "trace";
+    const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
+
+    type Report = Traced;
+
+    fn formats() -> Vec<Format<Traced>> {
+        vec![
+            Format::text("trace.txt", |it: &Traced, style, out| {
+                xldiff_report::write_trace(&it.trace, it.direction, style.color, out)
+            }),
+            Format::json("trace.json"),
+            Format::new(
+                "mermaid",
+                "mermaid_url",
+                "trace.mmd",
+                |it: &Traced, _, out| xldiff_report::write_mermaid(&it.trace, out),
+            ),
+        ]
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Traced>, Error> {
+        let direction = match self.direction {
+            Direction::Both => xldiff_insight::Direction::Both,
+            Direction::Precedents => xldiff_insight::Direction::Precedents,
+            Direction::Dependents => xldiff_insight::Direction::Dependents,
+        };
+        let options = TraceOptions {
+            cell: self.cell,
+            direction,
+            depth: self.depth,
+        };
+        let snapshot = context.snapshot(Input::FILE)?;
+        let trace = xldiff_insight::trace(&snapshot, &options).map_err(Error::invalid)?;
+        let warnings = trace.warnings.clone();
+        Ok(Answer::new(warnings, Traced { trace, direction }))
+    }
+}

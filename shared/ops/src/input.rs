@@ -1,0 +1,62 @@
+//! What an operation reads.
+
+#[derive(Clone, Copy, Debug)]
+pub enum Inputs {
+    /// Those that are required come first.
+    Workbooks(&'static [Input]),
+    /// The versions of one workbook in a repo. The command line takes `WORKBOOK`, `--repo` and
+    /// `--rev`, and the service takes `path`.
+    History,
+}
+
+impl Inputs {
+    pub fn workbooks(self) -> &'static [Input] {
+        match self {
+            Self::Workbooks(inputs) => inputs,
+            Self::History => &[],
+        }
+    }
+}
+
+/// One workbook that an operation reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// On the command line, `old` is the argument `OLD`, or the flag `--old` if it is optional.
+    pub name: &'static str,
+    /// The end of its fields in the API: `_a` gives `file_a`, `upload_id_a` and so on.
+    pub suffix: &'static str,
+    pub help: &'static str,
+    pub is_required: bool,
+    /// Whether a job may name a snapshot in place of the workbook.
+    pub job_takes_snapshot: bool,
+}
+
+impl Input {
+    /// The input of an operation that reads one workbook.
+    pub const FILE: Self = Self::new(
+        "file",
+        "",
+        "A workbook, a snapshot folder or an archive of one",
+    );
+
+    pub const fn new(name: &'static str, suffix: &'static str, help: &'static str) -> Self {
+        Self {
+            name,
+            suffix,
+            help,
+            is_required: true,
+            job_takes_snapshot: true,
+        }
+    }
+
+    pub const fn optional(mut self) -> Self {
+        self.is_required = false;
+        self
+    }
+
+    /// For an operation that needs the workbook's own bytes.
+    pub const fn workbook_only(mut self) -> Self {
+        self.job_takes_snapshot = false;
+        self
+    }
+}

@@ -1,0 +1,105 @@
+//! Turns what a user gave into a snapshot: a workbook, a snapshot's folder, or an archive of one.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use xldiff_snapshot::archive::{self, ArchiveFormat};
+use xldiff_snapshot::{Snapshot, folder};
+use xldiff_workbook::{ReadError, ReadOptions};
+
+use crate::error::Error;
+
+/// One input, as it was given.
+pub struct Source {
+    /// For messages: the path as it was typed, or an upload's file name.
+    pub name: String,
+    pub content: Content,
+    /// Takes the place of the reader's password, for this input alone.
+    pub password: Option<String>,
+    /// False if an archived snapshot is to be refused, as any other file that is no workbook.
+    pub may_be_snapshot: bool,
+}
+
+pub enum Content {
+    /// A file, or a snapshot's folder.
+    Path(PathBuf),
+    Bytes(Vec<u8>),
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, content: Content) -> Self {
+        Self {
+            name: name.into(),
+            content,
+            password: None,
+            may_be_snapshot: true,
+        }
+    }
+
+    /// The name without its folders.
+    pub fn file_name(&self) -> String {
+        let name = Path::new(&self.name).file_name().unwrap_or_default();
+        name.to_string_lossy().into_owned()
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>, Error> {
+        match &self.content {
+            Content::Bytes(bytes) => Ok(bytes.clone()),
+            Content::Path(path) => std::fs::read(path).map_err(|cause| Error::Io {
+                name: self.name.clone(),
+                cause,
+            }),
+        }
+    }
+
+    fn invalid(&self, why: impl Display) -> Error {
+        Error::Invalid(format!("{}: {why}", self.name))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Reader {
+    pub options: ReadOptions,
+    /// Follows the message that a password is needed, and says how to give one.
+    pub password_hint: &'static str,
+    /// The time for manifests, in place of the clock's.
+    pub extracted_at: Option<Timestamp>,
+}
+
+impl Reader {
+    pub fn open(&self, source: &Source) -> Result<Snapshot, Error> {
+        if let Content::Path(path) = &source.content
+            && path.is_dir()
+        {
+            return folder::read(path).map_err(|why| source.invalid(why));
+        }
+        let bytes = source.bytes()?;
+        match ArchiveFormat::of_content(&bytes).filter(|_| source.may_be_snapshot) {
+            Some(format) => archive::read(&bytes, format).map_err(|why| source.invalid(why)),
+            None => self
+                .read(bytes, &source.file_name(), source.password.as_deref())
+                .map_err(|why| source.invalid(why)),
+        }
+    }
+
+    /// Reads the bytes of a workbook. `password` takes the place of the reader's own.
+    pub fn read(
+        &self,
+        bytes: Vec<u8>,
+        filename: &str,
+        password: Option<&str>,
+    ) -> Result<Snapshot, Error> {
+        let mut options = self.options.clone();
+        options.filename = filename.to_owned();
+        options.password = password.map(str::to_owned).or(options.password);
+        let mut snapshot = xldiff_workbook::read(bytes, &options).map_err(|error| match error {
+            ReadError::PasswordNeeded => Error::Invalid(format!("{error}{}", self.password_hint)),
+            _ => Error::invalid(error),
+        })?;
+        if let Some(time) = self.extracted_at {
+            snapshot.provenance.extracted_at = time;
+        }
+        Ok(snapshot)
+    }
+}

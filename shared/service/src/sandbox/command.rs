@@ -1,0 +1,163 @@
+//! Runs a command of `xldiff_ops` as a job, and writes its result in every format.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use xldiff_history::{Store, Version};
+use xldiff_ops::{Artifact, Command, Content, Context, Finished, Inline, Reader, Source, Style};
+use xldiff_snapshot::archive::{self, ArchiveFormat};
+use xldiff_snapshot::{Snapshot, escape_name, folder};
+
+use super::parent::{Parent, enter};
+use super::protocol::{SNAPSHOT, Task, input_path};
+use super::results::Results;
+use crate::job::{Failure, Stage};
+use crate::request::Call;
+
+/// In a result that is too large to be inline. The linked files have them all.
+const MOST_WARNINGS: usize = 200;
+
+pub(super) fn run(
+    command: &Command,
+    call: &Call,
+    task: &Task,
+    parent: &Parent,
+    results: &mut Results,
+) -> Result<(), Failure> {
+    let reader = &task.reader();
+    let history = History {
+        task,
+        parent,
+        reader,
+    };
+    let mut context = Context::new(reader, sources(command, task));
+    context.after_reading = || enter(Stage::Analysing);
+    if !task.versions.is_empty() {
+        context.versions = Some(&history);
+        enter(Stage::Analysing);
+    }
+    // Every route has this field, so it is stored beside the options.
+    let mut options = call.options.clone();
+    options.insert("include_evaluated".into(), task.include_evaluated.into());
+    let finished = command.run(options, &context)?;
+
+    enter(Stage::Writing);
+    let warnings = &finished.warnings[..finished.warnings.len().min(MOST_WARNINGS)];
+    results.outcome.set("warnings", warnings)?;
+    results.outcome.extend(&finished.headline)?;
+    write_formats(command, &finished, results)?;
+    if let Some((kind, artifact)) = command.makes.zip(finished.artifact.as_ref()) {
+        let path = write_artifact(artifact, kind.link(), command.name, results)?;
+        let size = fs::metadata(path)?.len();
+        results.outcome.set("size_bytes", &size)?;
+    }
+    Ok(())
+}
+
+fn sources(command: &Command, task: &Task) -> BTreeMap<&'static str, Source> {
+    let declared = command.inputs.workbooks();
+    let mut sources = BTreeMap::new();
+    for (index, given) in task.inputs.iter().enumerate() {
+        let input = match &given.name {
+            Some(name) => declared.iter().find(|input| input.name == name),
+            None => declared.get(index),
+        };
+        let Some(input) = input else { continue };
+        let source = Source {
+            name: given.filename.clone(),
+            content: Content::Path(input_path(Path::new("."), index)),
+            password: given.password.clone(),
+            may_be_snapshot: input.job_takes_snapshot,
+        };
+        sources.insert(input.name, source);
+    }
+    sources
+}
+
+fn write_formats(
+    command: &Command,
+    finished: &Finished,
+    results: &mut Results,
+) -> Result<(), Failure> {
+    let mut to_repeat = Vec::new();
+    for format in &command.formats {
+        let path = results.write(format.link, format.file, |out| {
+            finished.write(format, Style::default(), out)
+        })?;
+        if format.inline != Inline::Nothing && !finished.not_inline.contains(&format.name) {
+            to_repeat.push((format.inline, path));
+        }
+    }
+    let paths: Vec<&Path> = to_repeat.iter().map(|(_, path)| &**path).collect();
+    if !results.inline(&paths)? {
+        return Ok(());
+    }
+    for (inline, path) in to_repeat {
+        let bytes = fs::read(path)?;
+        match inline {
+            Inline::Text(field) => results
+                .outcome
+                .set(field, &String::from_utf8_lossy(&bytes))?,
+            _ => results.outcome.extend_from_json(&bytes)?,
+        }
+    }
+    Ok(())
+}
+
+fn write_artifact(
+    artifact: &Artifact,
+    link: &str,
+    command_name: &str,
+    results: &mut Results,
+) -> Result<PathBuf, Failure> {
+    match artifact {
+        Artifact::Workbook { filename, bytes } => {
+            let path = results.link(link, "workbook.bin", filename);
+            fs::write(&path, bytes)?;
+            Ok(path)
+        }
+        Artifact::Folder(folder) => {
+            let name = format!("{command_name}.zip");
+            let path = results.link(link, &name, &name);
+            folder.write_zip(File::create(&path)?)?;
+            Ok(path)
+        }
+        Artifact::Snapshot { snapshot, archive } => {
+            let name = match archive {
+                ArchiveFormat::Zip => "snapshot.zip",
+                ArchiveFormat::TarGz => "snapshot.tar.gz",
+            };
+            let workbook = escape_name(&snapshot.provenance.workbook_filename);
+            let path = results.link(link, name, &format!("{workbook}-{name}"));
+            let manifest = archive::write(snapshot, *archive, &path);
+            results.manifest(&manifest.map_err(anyhow::Error::from)?)?;
+            Ok(path)
+        }
+    }
+}
+
+/// The child cannot reach the repo, so it asks the parent for each version in turn.
+struct History<'a> {
+    task: &'a Task,
+    parent: &'a Parent,
+    reader: &'a Reader,
+}
+
+impl Store for History<'_> {
+    fn versions(&self) -> &[Version] {
+        &self.task.versions
+    }
+
+    fn load(&self, index: usize) -> Result<Snapshot, String> {
+        self.parent.ask_for_version(index)?;
+        let snapshot = folder::read(Path::new(SNAPSHOT));
+        fs::remove_dir_all(SNAPSHOT).map_err(|error| error.to_string())?;
+        snapshot.map_err(|error| error.to_string())
+    }
+
+    fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String> {
+        let snapshot = self.reader.read(original, filename, None);
+        snapshot.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,46 @@
+//! The parent, as the child sees it.
+
+use std::io::{self, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, PoisonError};
+
+use super::protocol::Report;
+use crate::job::Stage;
+
+pub(super) struct Parent {
+    answers: Mutex<Receiver<String>>,
+}
+
+impl Parent {
+    /// From now on, this process ends as soon as its standard input does.
+    pub fn listen() -> Self {
+        let (sender, answers) = mpsc::channel();
+        std::thread::spawn(move || {
+            for line in io::stdin().lines().map_while(Result::ok) {
+                let _ = sender.send(line);
+            }
+            std::process::exit(1);
+        });
+        let answers = Mutex::new(answers);
+        Self { answers }
+    }
+
+    /// The error says why the repo has no such snapshot.
+    pub fn ask_for_version(&self, index: usize) -> Result<(), String> {
+        let answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let ask = || {
+            send(&Report::Need(index))?;
+            anyhow::Ok(serde_json::from_str(&answers.recv()?)?)
+        };
+        ask().map_err(|error| error.to_string())?
+    }
+}
+
+pub(super) fn enter(stage: Stage) {
+    // If the parent is gone, so are we in a moment.
+    let _ = send(&Report::Stage(stage));
+}
+
+pub(super) fn send(report: &Report) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(report)?)
+}

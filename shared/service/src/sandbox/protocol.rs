@@ -1,0 +1,104 @@
+//! What the parent and the child say to each other, and where they leave files for each other.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use xldiff_history::Version;
+use xldiff_ops::Reader;
+use xldiff_workbook::{Converter, ReadOptions};
+
+use crate::job::{Failure, Job, JobId, Stage};
+use crate::outcome::Outcome;
+use crate::request::{Input, Request, Work};
+use crate::settings::Settings;
+
+/// A program that runs jobs must call [`super::main`] when this is its argument.
+pub const ARGUMENT: &str = "job-sandbox";
+
+/// The folder in which the two hand each other a snapshot.
+pub(crate) const SNAPSHOT: &str = "snapshot";
+
+/// A request, less every URL and credential that the child does not need.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub job_id: JobId,
+    accepted_at: Timestamp,
+    pub work: Work,
+    pub inputs: Vec<TaskInput>,
+    /// For a command that reads a history.
+    pub versions: Vec<Version>,
+    pub include_evaluated: bool,
+    converter_path: Option<PathBuf>,
+    convert_xlsb: bool,
+    timeout: Duration,
+    pub memory_bytes: u64,
+}
+
+/// An input whose content is at [`input_path`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TaskInput {
+    pub name: Option<String>,
+    pub filename: String,
+    pub password: Option<String>,
+}
+
+impl Task {
+    pub fn new(job: &Job, request: &Request, settings: &Settings) -> Self {
+        let inputs = request.inputs.iter().map(|input: &Input| TaskInput {
+            name: input.name.clone(),
+            filename: input.filename.clone(),
+            password: input.password.clone(),
+        });
+        // The child works in another folder. A bare name is looked for on the PATH.
+        let anchored = |path: &PathBuf| match path.is_file() {
+            true => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+            false => path.clone(),
+        };
+        Self {
+            job_id: job.id,
+            accepted_at: job.created_at,
+            work: request.work.clone(),
+            inputs: inputs.collect(),
+            versions: Vec::new(),
+            include_evaluated: request.include_evaluated,
+            converter_path: settings.converter_path.as_ref().map(anchored),
+            convert_xlsb: settings.convert_xlsb,
+            timeout: settings.timeout,
+            memory_bytes: settings.job_memory_bytes,
+        }
+    }
+
+    pub fn reader(&self) -> Reader {
+        let options = ReadOptions {
+            include_evaluated: self.include_evaluated,
+            converter: Converter {
+                path: self.converter_path.clone(),
+                timeout: self.timeout,
+                for_xlsb: self.convert_xlsb,
+            },
+            ..ReadOptions::default()
+        };
+        // So that each attempt at a job gives the same manifest.
+        let accepted_at = Timestamp::from_second(self.accepted_at.as_second()).ok();
+        let is_clock_fixed = std::env::var_os("SOURCE_DATE_EPOCH").is_some();
+        Reader {
+            options,
+            extracted_at: accepted_at.filter(|_| !is_clock_fixed),
+            ..Reader::default()
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Report {
+    Stage(Stage),
+    /// The child waits until that version is in [`SNAPSHOT`].
+    Need(usize),
+    Done(Result<Outcome, Failure>),
+}
+
+pub(crate) fn input_path(folder: &Path, index: usize) -> PathBuf {
+    folder.join(format!("input-{index}"))
+}

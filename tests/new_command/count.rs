@@ -1,0 +1,49 @@
+//! `count`: the worked example of the docs' "Add a command". It is all that the command needs.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use xldiff_ops::{Answer, Context, Error, Format, Input, Inputs, Operation};
+
+/// Count the cells of a workbook
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Count {
+    /// Count only these sheets
+    sheets: Vec<String>,
+    /// Exit with status 1 if there are more cells than this
+    #[arg(long = "max", value_name = "N")]
+    max_cells: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Counted {
+    cells: usize,
+}
+
+impl Operation for Count {
+    const NAME: &str = "count";
+    const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
+
+    type Report = Counted;
+
+    fn formats() -> Vec<Format<Counted>> {
+        vec![
+            Format::text("count.txt", |it: &Counted, _, out| {
+                writeln!(out, "{} cells", it.cells)
+            }),
+            Format::json("count.json"),
+        ]
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Counted>, Error> {
+        let snapshot = context.snapshot(Input::FILE)?;
+        let sheets = snapshot.sheets.iter();
+        let chosen = sheets.filter(|it| self.sheets.is_empty() || self.sheets.contains(&it.name));
+        let cells = chosen.map(|sheet| sheet.cells.len()).sum();
+        let passed = self.max_cells.is_none_or(|most| cells <= most);
+        Ok(Answer::new(snapshot.warnings, Counted { cells }).with_headline("passed", passed))
+    }
+
+    fn exit_status(headline: &Value) -> u8 {
+        u8::from(headline["passed"] != true)
+    }
+}
