@@ -8,11 +8,11 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use xldiff_formula::CellRef;
 use xldiff_snapshot::File;
 
-use crate::align::longest_increasing;
+use crate::sequence::{longest_increasing, unique};
 
 /// Myers' method takes up to the product of two lengths, so longer texts are first cut at the
 /// lines that are unique on both sides.
-const MOST_PAIRS: usize = 25_000_000;
+const MAX_PAIRS: usize = 25_000_000;
 
 /// Steps through a text that comes in pieces of whole lines.
 pub(crate) struct Lines<'a> {
@@ -109,13 +109,16 @@ pub(crate) fn write_hunks(
 
 /// The operations so far, and the lines that they reach on each side.
 #[derive(Default)]
-struct Operations(Vec<DiffOp>, (usize, usize));
+struct Operations {
+    list: Vec<DiffOp>,
+    reached: (usize, usize),
+}
 
 impl Operations {
     fn replace_up_to(&mut self, (old, new): (usize, usize)) {
-        let (old_index, new_index) = std::mem::replace(&mut self.1, (old, new));
+        let (old_index, new_index) = std::mem::replace(&mut self.reached, (old, new));
         let (old_len, new_len) = (old - old_index, new - new_index);
-        self.0
+        self.list
             .extend((old_len + new_len > 0).then_some(DiffOp::Replace {
                 old_index,
                 old_len,
@@ -126,10 +129,10 @@ impl Operations {
 
     fn keep(&mut self, (old_index, new_index): (usize, usize)) {
         self.replace_up_to((old_index, new_index));
-        self.1 = (old_index + 1, new_index + 1);
-        match self.0.last_mut() {
+        self.reached = (old_index + 1, new_index + 1);
+        match self.list.last_mut() {
             Some(DiffOp::Equal { len, .. }) => *len += 1,
-            _ => self.0.push(DiffOp::Equal {
+            _ => self.list.push(DiffOp::Equal {
                 old_index,
                 new_index,
                 len: 1,
@@ -164,7 +167,7 @@ pub(crate) fn by_address(mut old: Lines<'_>, mut new: Lines<'_>) -> Vec<DiffOp> 
         }
     }
     operations.replace_up_to((old.number, new.number));
-    operations.0
+    operations.list
 }
 
 pub(crate) fn by_content(old: &str, new: &str) -> Vec<DiffOp> {
@@ -174,13 +177,13 @@ pub(crate) fn by_content(old: &str, new: &str) -> Vec<DiffOp> {
         .into_iter()
         .for_each(|pair| operations.keep(pair));
     operations.replace_up_to((old.len(), new.len()));
-    operations.0
+    operations.list
 }
 
 fn kept_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let mut cuts = Vec::new();
-    if old.len() * new.len() > MOST_PAIRS {
-        let unique = crate::align::unique(old.iter().enumerate(), new.iter().enumerate());
+    if old.len() * new.len() > MAX_PAIRS {
+        let unique = unique(old.iter().enumerate(), new.iter().enumerate());
         let rising = longest_increasing(&unique.iter().map(|&((_, j), _)| j).collect::<Vec<_>>());
         cuts.extend(
             unique
@@ -192,7 +195,7 @@ fn kept_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     }
     let (mut kept, mut from) = (Vec::new(), (0, 0));
     for cut in cuts.into_iter().chain([(old.len(), new.len())]) {
-        if (1..=MOST_PAIRS).contains(&((cut.0 - from.0) * (cut.1 - from.1))) {
+        if (1..=MAX_PAIRS).contains(&((cut.0 - from.0) * (cut.1 - from.1))) {
             let found =
                 similar::capture_diff(Algorithm::Myers, old, from.0..cut.0, new, from.1..cut.1);
             let equal = found

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_formula::{Prefix, Range};
 use xldiff_snapshot::Number;
 
-use crate::Category;
+use crate::model::Category;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

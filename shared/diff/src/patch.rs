@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use similar::DiffTag;
 use xldiff_snapshot::{File, Snapshot};
 
-use crate::Diff;
+use crate::diff::Diff;
 use crate::hunks::{Lines, by_address, by_content, write_hunks};
 
 impl Diff {

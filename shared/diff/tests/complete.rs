@@ -1,37 +1,63 @@
-//! The diff is complete: applied to the old cells, its entries give the new cells. The edits are
-//! random, and both making and applying them are written here, apart from the code under test.
+//! The diff is complete: its edits, applied to the old snapshot, give the new one. So do its JSON
+//! entries for the cells. The edits are random, and are made here, apart from the code under test.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use xldiff_diff::{Action, Category, Change, Options, PartOf, compare};
-use xldiff_formula::{Axis, CellRef, Formula, Range, TokenKind, tokenize};
-use xldiff_snapshot::{CellsBuilder, Number, Provenance, Sheet, Snapshot, Value};
+use xldiff_diff::{Action, Category, Change, Operation, Options, PartOf, apply, compare};
+use xldiff_formula::{Axis, CellRef, Range, TokenKind, tokenize};
+use xldiff_snapshot::{Kind, Snapshot};
+use xldiff_testkit::{Book, object};
 
 /// A number, a text, or a formula whose references are single cells.
 type Grid = BTreeMap<CellRef, String>;
 
+fn book(grid: &Grid) -> Book {
+    let set = |book: Book, (at, content): (&CellRef, &String)| book.set(&at.to_string(), content);
+    grid.iter().fold(Book::new().sheet("S", ""), set)
+}
+
 fn snapshot(grid: &Grid) -> Snapshot {
-    let mut cells = CellsBuilder::default();
-    for (&at, content) in grid {
-        let formula = content
-            .strip_prefix('=')
-            .map(|text| cells.formula(Formula::parse(text, at)));
-        let value = match Number::parse(content.as_bytes()) {
-            _ if formula.is_some() => Value::Empty,
-            Some(number) => Value::Number(number),
-            None => Value::Text(cells.text(content)),
-        };
-        cells.push(at, value, formula);
-    }
-    let mut snapshot = Snapshot::new(Provenance::default());
-    snapshot.sheets.push(Sheet {
-        name: "S".into(),
-        cells: cells.finish(),
-        ..Sheet::default()
-    });
-    snapshot
+    book(grid).build()
+}
+
+/// Some cells also have a format or a note, which follows from their content and so moves with it.
+fn decorated(grid: &Grid) -> Snapshot {
+    let decorate = |book: Book, (at, content): (&CellRef, &String)| match content.chars().last() {
+        _ if content.starts_with('=') => book,
+        Some('0' | '3') => book.format(&at.to_string(), |format| format.font = "bold".into()),
+        Some('1') => book.on_sheet(object(
+            Kind::Comment,
+            "",
+            &at.to_string(),
+            &[("text", content)],
+        )),
+        _ => book,
+    };
+    grid.iter().fold(book(grid), decorate).build()
+}
+
+fn cells_of(snapshot: &Snapshot) -> Grid {
+    let cells = &snapshot.sheets[0].cells;
+    cells
+        .iter()
+        .map(|cell| (cell.at, cells.content(&cell, snapshot.calendar)))
+        .collect()
+}
+
+fn is_sorted(changes: &[Change]) -> bool {
+    changes
+        .iter()
+        .any(|change| change.action() == Action::Reordered)
+}
+
+/// Programs differ in what a sort does to references, and each way is taken as no edit.
+fn loosely(grid: Grid, changes: &[Change]) -> Grid {
+    let place = |at| Some(at).filter(|_| !is_sorted(changes));
+    grid.into_iter()
+        .map(|(at, content)| (at, repointed(&content, &place)))
+        .collect()
 }
 
 fn repointed(content: &str, place: &dyn Fn(CellRef) -> Option<CellRef>) -> String {
@@ -141,15 +167,21 @@ fn line_map(changes: &[Change], axis: Axis) -> BTreeMap<u32, u32> {
         Category::Column
     };
     let shifts = |change: &&Change| {
-        change.category == category && !change.data().is_some_and(|data| data.in_place)
+        change.category() == category
+            && !matches!(
+                change.operation,
+                Operation::FillLines { .. } | Operation::EmptyLines { .. }
+            )
     };
     let lines = |ranges: &[Range]| ranges[0].first.line(axis)..=ranges[0].last.line(axis);
     let (mut map, mut gone, mut come) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
     for change in changes.iter().filter(shifts) {
-        match change.action {
-            Action::Added => come.extend(lines(&change.ranges)),
-            Action::Removed => gone.extend(lines(&change.ranges)),
-            Action::Moved => map.extend(lines(&change.old_ranges).zip(lines(&change.ranges))),
+        match change.action() {
+            Action::Added => come.extend(lines(change.operation.ranges())),
+            Action::Removed => gone.extend(lines(change.operation.ranges())),
+            Action::Moved => map.extend(
+                lines(&change.operation.old_ranges()).zip(lines(change.operation.ranges())),
+            ),
             _ => {}
         }
     }
@@ -160,11 +192,11 @@ fn line_map(changes: &[Change], axis: Axis) -> BTreeMap<u32, u32> {
             .filter(|line| !gone.contains(line))
             .zip((0..).filter(|line| !come.contains(line))),
     );
-    let sorts = changes.iter().filter(shifts).filter_map(Change::data);
+    let sorts = changes.iter().filter(shifts);
     map.extend(
         sorts
-            .flat_map(|data| &data.order)
-            .map(|&(old, new)| (old - 1, new - 1)),
+            .flat_map(|sort| sort.operation.order())
+            .map(|line| (line.old, line.new)),
     );
     map
 }
@@ -173,11 +205,17 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
     let [rows, columns] = Axis::BOTH.map(|axis| line_map(changes, axis));
     let blocks: Vec<&Change> = changes
         .iter()
-        .filter(|change| (change.category, change.action) == (Category::Range, Action::Moved))
+        .filter(|change| (change.category(), change.action()) == (Category::Range, Action::Moved))
         .collect();
-    let place = |at: CellRef| match blocks.iter().find(|block| block.old_ranges[0].contains(at)) {
+    let place = |at: CellRef| match blocks
+        .iter()
+        .find(|block| block.operation.old_ranges()[0].contains(at))
+    {
         Some(block) => {
-            let (from, to) = (block.old_ranges[0].first, block.ranges[0].first);
+            let (from, to) = (
+                block.operation.old_ranges()[0].first,
+                block.operation.ranges()[0].first,
+            );
             Some(CellRef::new(
                 at.row - from.row + to.row,
                 at.col - from.col + to.col,
@@ -186,27 +224,33 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
         None => {
             let to = CellRef::new(*rows.get(&at.row)?, *columns.get(&at.col)?);
             let sorts = changes.iter().filter(|it| {
-                (it.category, it.action) == (Category::Range, Action::Reordered)
-                    && it.ranges[0].contains(to)
+                (it.category(), it.action()) == (Category::Range, Action::Reordered)
+                    && it.operation.ranges()[0].contains(to)
             });
-            let mut order = sorts.flat_map(|sort| &sort.data().unwrap().order);
+            let mut order = sorts.flat_map(|sort| sort.operation.order());
             Some(CellRef::new(
                 order
-                    .find(|it| it.0 == at.row + 1)
-                    .map_or(to.row, |it| it.1 - 1),
+                    .find(|it| it.old == at.row)
+                    .map_or(to.row, |it| it.new),
                 to.col,
             ))
         }
     };
     let went = |change: &&Change| {
-        change.action == Action::Removed
+        change.action() == Action::Removed
             && matches!(change.part_of, Some(PartOf::Row | PartOf::Column))
     };
     let mut grid = old.clone();
     for change in changes.iter().filter(went) {
         assert_eq!(
-            grid.remove(&change.cell.unwrap()),
-            change.content.clone().unwrap().old.map(|old| old.0)
+            grid.remove(&change.cell().unwrap()),
+            change
+                .operation
+                .cell_edit()
+                .unwrap()
+                .old
+                .as_ref()
+                .map(|old| old.text.to_string())
         );
     }
     assert!(
@@ -215,13 +259,13 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
     );
     let mut grid = rearranged(&grid, &place);
     for change in changes.iter().filter(|change| !went(change)) {
-        if let (Some(at), Some(content)) = (change.cell, &change.content) {
+        if let (Some(at), Some(content)) = (change.cell(), change.operation.cell_edit()) {
             assert_eq!(
                 grid.remove(&at).is_some(),
                 content.old.is_some(),
                 "{change:?}"
             );
-            grid.extend(content.new.clone().map(|new| (at, new.0)));
+            grid.extend(content.new.clone().map(|new| (at, new.text.into())));
         }
     }
     grid
@@ -287,10 +331,21 @@ proptest! {
     fn the_entries_turn_the_old_cells_into_the_new(old in grid(), edits in prop::collection::vec(edit(), 0..7), align in prop::bool::weighted(0.9)) {
         let new = edits.iter().fold(old.clone(), edited);
         let changes = compare(&snapshot(&old), &snapshot(&new), &Options { align, ..Options::default() }).changes;
-        // Programs differ in what a sort does to references, and each way is taken as no edit.
-        let is_sorted = changes.iter().any(|change| change.action == Action::Reordered);
-        let loosely = |grid: Grid| -> Grid { grid.into_iter().map(|(at, content)| (at, repointed(&content, &|at| Some(at).filter(|_| !is_sorted)))).collect() };
-        prop_assert_eq!(loosely(applied(&old, &changes)), loosely(new));
+        prop_assert_eq!(loosely(applied(&old, &changes), &changes), loosely(new, &changes));
+    }
+
+    #[test]
+    fn the_edits_turn_the_old_snapshot_into_the_new(old in grid(), edits in prop::collection::vec(edit(), 0..7)) {
+        let new = edits.iter().fold(old.clone(), edited);
+        let (before, after) = (decorated(&old), decorated(&new));
+        let diff = compare(&before, &after, &Options::default());
+        let result = apply(&before, diff.edits().iter().flat_map(|edit| edit.operations()));
+        prop_assert_eq!(loosely(cells_of(&result), &diff.changes), loosely(new, &diff.changes));
+        let left = compare(&result, &after, &Options { align: false, ..Options::default() }).changes;
+        // As with references, a note may follow a sort or stay, and neither is an edit.
+        let is_exact = |change: &&Change| !change.category().is_content() && (change.category() == Category::Format || !is_sorted(&diff.changes));
+        let left = Vec::from_iter(left.iter().filter(is_exact));
+        prop_assert!(left.is_empty(), "{}", serde_json::to_string(&left).unwrap());
     }
 
     #[test]

@@ -39,11 +39,53 @@ impl Specifier {
         }
         this
     }
+
+    /// The text of a specifier with some columns under other names. `rename` gets each in lower case.
+    pub fn with_columns<'a>(text: &str, rename: impl Fn(&str) -> Option<&'a str>) -> String {
+        let (mut out, mut word_start, mut is_escaped) = (String::new(), None, false);
+        for c in text.chars() {
+            match c {
+                _ if std::mem::take(&mut is_escaped) => {}
+                '\'' => is_escaped = true,
+                '[' => word_start = Some(out.len() + 1),
+                '@' if word_start == Some(out.len()) => word_start = Some(out.len() + 1),
+                ']' => {
+                    let start = word_start.take().unwrap_or(out.len());
+                    let columns = Self::parse(&format!("[{}]", &out[start..])).columns;
+                    if let Some(name) = columns.first().and_then(|column| rename(column)) {
+                        out.truncate(start);
+                        // Outside brackets of its own, a name may hold only letters and digits.
+                        let needs_brackets =
+                            out.ends_with('@') && !name.chars().all(char::is_alphanumeric);
+                        out.extend(needs_brackets.then_some('['));
+                        for c in name.chars() {
+                            out.extend("[]#'@".contains(c).then_some('\''));
+                            out.push(c);
+                        }
+                        out.extend(needs_brackets.then_some(']'));
+                    }
+                }
+                _ => {}
+            }
+            out.push(c);
+        }
+        out
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_renamed_column_is_escaped_and_the_rest_keeps_its_spelling() {
+        let renamed = |text| Specifier::with_columns(text, |it| (it == "qty").then_some("# sold"));
+        assert_eq!(
+            renamed("[[#Totals], [Qty]:[Price]]"),
+            "[[#Totals], ['# sold]:[Price]]"
+        );
+        assert_eq!(renamed("[@Qty]"), "[@['# sold]]");
+    }
 
     #[test]
     fn items_and_columns_are_told_apart() {

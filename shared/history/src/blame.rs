@@ -101,19 +101,12 @@ pub fn blame(store: &dyn Store, cell: &str) -> Result<Blame, BlameError> {
         let Some(before) = diff.alignment.backward(place) else {
             break;
         };
-        let is_here = |entry: &xldiff_diff::Change| {
-            entry.category.is_content()
-                && entry.cell == Some(place.1)
-                && entry.sheet.as_ref() == Some(&new.sheets[place.0].name)
-        };
-        // The cells of a removed row are listed by their old addresses, which may be this one.
         let (was, is) = (content(&old, before), content(&new, place));
-        let has_entry = |entry: &xldiff_diff::Change| {
-            is_here(entry)
-                && entry
-                    .content
-                    .as_ref()
-                    .is_some_and(|content| content.new.is_some())
+        let has_entry = |entry: &xldiff_diff::Change| match &entry.operation {
+            xldiff_diff::Operation::SetCell(edit) => {
+                edit.new_place() == Some(place) && edit.new.is_some()
+            }
+            _ => false,
         };
         if (is.is_none() && was.is_some()) || (was != is && diff.changes.iter().any(has_entry)) {
             blame.changes.push(change(version, &new, place, was));

@@ -12,7 +12,7 @@ use xldiff_snapshot::{Snapshot, Value};
 
 use crate::place::Captions;
 
-const MOST_OUTPUTS: usize = 5;
+const MAX_OUTPUTS: usize = 5;
 /// All edits together may take this many steps, and one more for each cell of the workbook.
 const STEPS: usize = 1_000_000;
 
@@ -26,14 +26,14 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
 }
 
 fn can_feed(change: &Change) -> bool {
-    match change.category {
+    match change.category() {
         Category::Formula | Category::ValueHardcoded => true,
-        Category::Name => change.action == Action::Modified,
-        Category::Sheet => change.action == Action::Removed,
+        Category::Name => change.action() == Action::Modified,
+        Category::Sheet => change.action() == Action::Removed,
         Category::Row | Category::Column => {
-            matches!(change.action, Action::Added | Action::Removed)
+            matches!(change.action(), Action::Added | Action::Removed)
         }
-        _ => change.action == Action::Refreshed,
+        _ => change.action() == Action::Refreshed,
     }
 }
 
@@ -100,25 +100,25 @@ impl<'a> Tracer<'a> {
         }
         let ([old, new], first) = (self.snapshots, edit.first);
         // What a deleted line or sheet fed, only the old workbook knows.
-        let is_old = first.action == Action::Removed && first.content.is_none();
+        let is_old = first.action() == Action::Removed && first.operation.cell_edit().is_none();
         let side = usize::from(!is_old);
         let (graph, unresolved) = self.graphs[side].get_or_init(|| {
             let graph = Graph::new(self.snapshots[side]);
             let unresolved = graph.unresolved_count();
             (graph, unresolved)
         });
-        let sheet = first.sheet.as_deref().and_then(|name| {
+        let sheet = first.sheet_name().and_then(|name| {
             self.sheets.get(name)?[side].or_else(|| self.snapshots[side].sheet_index(name))
         });
         let mut reach = Reach::new(graph, self.budget);
-        for change in [first].into_iter().chain(edit.rest.iter().copied()) {
+        for change in edit.changes() {
             seed(&mut reach, graph, change, sheet);
         }
         reach.spread();
 
         let own = first
             .place()
-            .filter(|_| first.content.is_none() && !is_old)
+            .filter(|_| first.operation.cell_edit().is_none() && !is_old)
             .zip(sheet);
         let is_own =
             |(sheet, at): Place| own.is_some_and(|own| own.1 == sheet && own.0.contains(at));
@@ -137,7 +137,7 @@ impl<'a> Tracer<'a> {
         Some(Impact {
             cells,
             output_count: outputs.len(),
-            outputs: telling(outputs, new, &self.captions),
+            outputs: most_important(outputs, new, &self.captions),
             unresolved: *unresolved,
             complete: reach.is_complete(),
         })
@@ -145,17 +145,17 @@ impl<'a> Tracer<'a> {
 }
 
 fn seed(reach: &mut Reach<'_>, graph: &Graph<'_>, change: &Change, sheet: Option<usize>) {
-    if let (Category::Name, Some(name)) = (change.category, change.name()) {
+    if let (Category::Name, Some(name)) = (change.category(), change.operation.name()) {
         let users = graph
             .runs
             .iter()
             .enumerate()
-            .filter(|(_, run)| graph.links(run).names.contains(name));
+            .filter(|(_, run)| graph.links(run).names.contains(&*name));
         users.for_each(|(number, run)| reach.visit(number, run.range, 1));
         reach.budget = reach.budget.saturating_sub(graph.runs.len() / 8);
     } else if let Some(sheet) = sheet {
         let cells = &graph.snapshot.sheets[sheet].cells;
-        let range = match change.cell {
+        let range = match change.cell() {
             Some(at) => Some(cells.fill_from(at).map_or(at.into(), |fill| fill.range)),
             // Of whole lines, only the cells that hold something feed anything.
             None => cells
@@ -175,12 +175,12 @@ fn result(snapshot: &Snapshot, place: Option<Place>) -> Option<Value<&str>> {
 }
 
 /// Changed results first, then labelled ones, then the later in the workbook; one to a row.
-fn telling(
+fn most_important(
     mut outputs: Vec<(bool, [Option<Place>; 2])>,
     new: &Snapshot,
     [before, after]: &[Captions<'_>; 2],
 ) -> Vec<Output> {
-    const CONSIDERED: usize = 8 * MOST_OUTPUTS;
+    const CONSIDERED: usize = 8 * MAX_OUTPUTS;
     outputs.sort_by_key(|&(changed, both)| std::cmp::Reverse((changed, both[1])));
     outputs.dedup_by_key(|(_, both)| both[1].map(|(sheet, at)| (sheet, at.row)));
     let mut shown: Vec<(bool, Output)> = (outputs.into_iter().take(CONSIDERED))
@@ -199,7 +199,7 @@ fn telling(
     shown.sort_by_key(|(changed, output)| (!changed, output.label.is_none()));
     shown
         .into_iter()
-        .take(MOST_OUTPUTS)
+        .take(MAX_OUTPUTS)
         .map(|(_, output)| output)
         .collect()
 }

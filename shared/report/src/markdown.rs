@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use xldiff_diff::{Diff, Edit};
 
 use crate::printable;
-use crate::wording::{self, Carried};
+use crate::wording;
 
 const LONGEST_FORMULA: usize = 400;
 /// Room for the line that says what was left out.
@@ -65,7 +65,7 @@ pub(crate) fn code(text: &str) -> String {
 
 /// The flagged edits come first. Edits that would take it past `most_bytes` are counted, not shown.
 pub fn write_markdown(diff: &Diff, most_bytes: usize, out: &mut dyn Write) -> io::Result<()> {
-    let ((edits, flagged), carried) = (wording::riskiest_first(diff), Carried::new(diff));
+    let (edits, flagged) = wording::riskiest_first(diff);
     let mut text = format!("**{}**\n\n", wording::conclusion(&diff.summary, flagged));
     for warning in diff.warnings.iter().take(5) {
         text += &format!(
@@ -78,7 +78,7 @@ pub fn write_markdown(diff: &Diff, most_bytes: usize, out: &mut dyn Write) -> io
         let fits = |item: &String| text.len() + item.len() + RESERVE <= most_bytes;
         let Some(item) = [true, false]
             .into_iter()
-            .map(|with_code| item(edit, &carried, with_code))
+            .map(|with_code| item(edit, with_code))
             .find(fits)
         else {
             break;
@@ -95,12 +95,12 @@ pub fn write_markdown(diff: &Diff, most_bytes: usize, out: &mut dyn Write) -> io
     writeln!(out, "{}", text.trim_end())
 }
 
-fn item<'a>(edit: &Edit<'a>, carried: &Carried<'a>, with_code: bool) -> String {
+fn item(edit: &Edit<'_>, with_code: bool) -> String {
     let change = edit.first;
     let place = change
-        .sheet
-        .iter()
-        .cloned()
+        .sheet_name()
+        .map(str::to_owned)
+        .into_iter()
         .chain([wording::subject(edit)])
         .collect::<Vec<_>>()
         .join(" · ");
@@ -111,10 +111,7 @@ fn item<'a>(edit: &Edit<'a>, carried: &Carried<'a>, with_code: bool) -> String {
     {
         Some([old, new]) if old == new => format!(" {new}"),
         Some([old, new]) => format!(" {old} → {new}"),
-        None => format!(
-            " {}",
-            escape_markdown(&wording::happened(change, carried.by(change)))
-        ),
+        None => format!(" {}", escape_markdown(&wording::happened(edit))),
     };
     line.extend(wording::notes(edit).map(|notes| format!(" ({})", escape_markdown(&notes))));
     line.push('\n');
@@ -134,7 +131,7 @@ fn item<'a>(edit: &Edit<'a>, carried: &Carried<'a>, with_code: bool) -> String {
             .lines()
             .map(|line| format!("  {}\n", printable(&line.replace('\t', "    "))))
             .collect();
-        line += &format!("  {0}diff\n{lines}  {0}\n", fence(hunks, 3));
+        line += &format!("  {0}diff\n{lines}  {0}\n", fence(&hunks, 3));
     }
     line
 }

@@ -7,7 +7,7 @@ use xldiff_formula::tokenize;
 pub(crate) type Marked<'a> = Vec<(&'a str, bool)>;
 
 /// Longer formulas are marked as a whole, since comparing them takes the product of their lengths.
-const MOST_TOKENS: usize = 2000;
+const MAX_TOKENS: usize = 2000;
 
 /// The old formula and the new, in stretches.
 pub(crate) fn changed_tokens<'a>(old: &'a str, new: &'a str) -> [Marked<'a>; 2] {
@@ -16,7 +16,7 @@ pub(crate) fn changed_tokens<'a>(old: &'a str, new: &'a str) -> [Marked<'a>; 2] 
             .map(|token| token.text)
             .collect::<Vec<_>>()
     });
-    if a.len().max(b.len()) > MOST_TOKENS {
+    if a.len().max(b.len()) > MAX_TOKENS {
         return [vec![(old, true)], vec![(new, true)]];
     }
     let (mut marked, mut rest) = ([Vec::new(), Vec::new()], [old, new]);

@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 use xldiff_diff::{Action, Diff, Edit};
-use xldiff_snapshot::ValueType;
 
 use crate::marks::{Marked, changed_tokens};
 use crate::printable;
-use crate::wording::{self, Carried};
+use crate::wording;
 
 pub(crate) const OLD: Style = AnsiColor::Red.on_default();
 const NEW: Style = AnsiColor::Green.on_default();
@@ -24,7 +23,7 @@ const WIDEST_PLACE: usize = 14;
 const WIDEST_PAIR: usize = 90;
 
 pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<()> {
-    let (edits, carried) = (diff.edits(), Carried::new(diff));
+    let edits = diff.edits();
     let places: Vec<String> = edits.iter().map(wording::subject).collect();
     let width = places
         .iter()
@@ -39,7 +38,7 @@ pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<(
     };
     let mut sheet = None;
     for (edit, place) in edits.iter().zip(places) {
-        if sheet.replace(&edit.first.sheet) != Some(&edit.first.sheet) {
+        if sheet.replace(edit.first.sheet_name()) != Some(edit.first.sheet_name()) {
             let gap = if std::ptr::eq(edit, &edits[0]) {
                 ""
             } else {
@@ -48,7 +47,7 @@ pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<(
             writeln!(
                 page.out,
                 "{gap}{}",
-                page.paint(STRONG, edit.first.sheet.as_deref().unwrap_or("Workbook"))
+                page.paint(STRONG, edit.first.sheet_name().unwrap_or("Workbook"))
             )?;
         }
         write!(
@@ -56,15 +55,13 @@ pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<(
             "  {}  ",
             page.paint(PLACE, &format!("{place:width$}"))
         )?;
-        match edit.first.content {
+        match edit.first.operation.cell_edit() {
             Some(_) => page.cell(edit)?,
-            None => writeln!(
-                page.out,
-                "{}",
-                printable(&wording::happened(edit.first, carried.by(edit.first)))
-            )?,
+            None => writeln!(page.out, "{}", printable(&wording::happened(edit)))?,
         }
-        if let Some(notes) = wording::notes(edit).filter(|_| edit.first.content.is_none()) {
+        if let Some(notes) =
+            wording::notes(edit).filter(|_| edit.first.operation.cell_edit().is_none())
+        {
             page.line(&page.paint(FAINT, &format!("({notes})")))?;
         }
         for flag in wording::risks(edit) {
@@ -73,7 +70,7 @@ pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<(
         for line in wording::impact(edit.first) {
             page.line(&page.paint(FAINT, &line))?;
         }
-        page.code(wording::code(edit))?;
+        page.code(wording::code(edit).as_deref())?;
     }
     let flagged = edits
         .iter()
@@ -113,15 +110,8 @@ impl Page<'_> {
         let [old, new] = wording::values(change).unwrap_or_default();
         let notes = wording::notes(edit).map(|notes| self.paint(FAINT, &format!("({notes})")));
         let labels = wording::labels(edit).map(|labels| format!("{}:", printable(&labels)));
-        let is_formula = |side: &Option<(String, ValueType)>| {
-            side.as_ref()
-                .is_some_and(|side| side.1 == ValueType::Formula)
-        };
-        let both_formulas = change
-            .content
-            .as_ref()
-            .is_some_and(|content| is_formula(&content.old) && is_formula(&content.new));
-        let pair = match change.action {
+        let both_formulas = wording::has_two_formulas(change);
+        let pair = match change.action() {
             _ if old == new => Some(printable(&new).into_owned()),
             Action::Added => Some(format!("added {}", self.paint(NEW, &new))),
             Action::Removed => Some(format!("cleared {}", self.paint(OLD, &old))),

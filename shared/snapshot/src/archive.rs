@@ -17,7 +17,7 @@ use crate::{Manifest, ParseError, Snapshot, Source, WriteError};
 /// An archive may unpack to this much, and `PER_BYTE` more for each of its bytes.
 const BASE: u64 = 128 << 20;
 const PER_BYTE: u64 = 100;
-const MOST_ENTRIES: usize = 200_000;
+const MAX_ENTRIES: usize = 200_000;
 /// Twice as fast as the default, and a few percent larger.
 const LEVEL: u32 = 3;
 
@@ -141,9 +141,9 @@ fn unpack(bytes: &[u8], format: ArchiveFormat) -> io::Result<BTreeMap<String, Ve
         let mut content = Vec::new();
         entries += 1;
         match left.checked_sub(entry.take(left + 1).read_to_end(&mut content)? as u64) {
-            Some(rest) if entries <= MOST_ENTRIES => left = rest,
+            Some(rest) if entries <= MAX_ENTRIES => left = rest,
             _ => {
-                let limits = format!("{} MB and {MOST_ENTRIES} entries", limit >> 20);
+                let limits = format!("{} MB and {MAX_ENTRIES} entries", limit >> 20);
                 return Err(io::Error::other(format!(
                     "it is over the archive limit of {limits}"
                 )));

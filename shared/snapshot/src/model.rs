@@ -236,3 +236,16 @@ pub struct Script {
     /// What else is known of it, such as the fingerprint of a form's design.
     pub fields: Fields,
 }
+
+impl Script {
+    /// The lines that the editor shows, without blank ones. They leave out the module's name.
+    pub fn body(&self) -> impl Iterator<Item = &str> {
+        let lines = self.code.as_deref().unwrap_or_default().lines();
+        lines.filter(|line| !line.starts_with("Attribute ") && !line.trim().is_empty())
+    }
+
+    /// Every sheet has a module, and most hold nothing but options.
+    pub fn has_code(&self) -> bool {
+        self.code.is_none() || self.body().any(|line| !line.starts_with("Option "))
+    }
+}

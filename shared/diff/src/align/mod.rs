@@ -1,173 +1,73 @@
-//! Finds which rows and columns of two grids are the same. It knows fingerprints, not cells.
-//!
-//! Each axis needs the other: columns are first matched as bags of fingerprints, then rows within
-//! those columns, then columns again within those rows. Work is bounded by counts, never by time.
+//! Stage 1: finds which sheets, rows, columns and names of two workbooks are the same, from their
+//! content alone.
 
-mod anchors;
-mod gaps;
-mod layout;
-mod line_map;
-mod lines;
-mod moves;
+mod fingerprint;
+mod grid;
+mod keys;
+mod renames;
+mod sheets;
 
+use rayon::prelude::*;
 use xldiff_formula::Axis;
+use xldiff_snapshot::Snapshot;
 
-pub(crate) use anchors::{longest_increasing, unique};
-pub use line_map::{LineMap, Segment};
-pub(crate) use lines::{Lines, Outline, Token, mix};
+pub(crate) use fingerprint::Fingerprints;
+pub(crate) use grid::{Outline, SheetOutlines};
+pub(crate) use renames::learn_renames;
 
-/// An old line and a new one, by their places in their [`Lines`].
-type Pair = (usize, usize);
+use crate::mapping::{Alignment, LineMap, SheetPair};
+use crate::options::Options;
 
-pub(crate) struct Aligned {
-    /// For rows, then for columns.
-    pub maps: [LineMap; 2],
-    /// For rows, then for columns: the old lines and the new.
-    pub outlines: [[Outline; 2]; 2],
-    /// Some stretch was too large and too alike to search, and was paired from the top.
-    pub is_crude: bool,
-}
-
-/// `old` and `new` are rows. `keys` are the new columns that identify a row, if someone named them.
-pub(crate) fn align(old: &Lines, new: &Lines, keys: &[u32]) -> Aligned {
-    let rows_within = |columns: &LineMap| {
-        let (old, new) = rayon::join(
-            || old.projected(columns.is_identity(), |col| columns.forward(col)),
-            || {
-                new.projected(columns.is_identity(), |col| {
-                    columns.backward(col).map(|_| col)
-                })
-            },
-        );
-        align_axis(&old, &new, Axis::Row, keys)
-    };
-    let guess = align_axis(&old.column_bags(), &new.column_bags(), Axis::Column, &[]);
-    let mut rows = rows_within(&guess.map);
-
-    let sample = old
-        .sample()
-        .filter_map(|row| Some((row, rows.map.forward(row)?)));
-    let sample: Vec<(u32, u32)> = sample.collect();
-    let old_columns = old.columns(sample.iter().map(|pair| pair.0));
-    let new_columns = new.columns(sample.iter().map(|pair| pair.1));
-    let mut columns = align_axis(&old_columns, &new_columns, Axis::Column, &[]);
-    if columns.map != guess.map {
-        // With no row in common there is nothing to correct the guess by.
-        if old_columns.len() == 0 || new_columns.len() == 0 {
-            columns = guess;
-        } else {
-            rows = rows_within(&columns.map);
+/// The alignment and, for each of its pairs whose content differs, the outlines of the two sheets.
+pub(crate) fn find(
+    old: &Snapshot,
+    new: &Snapshot,
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> (Alignment, Vec<Option<SheetOutlines>>) {
+    fn prints<'a>(snapshot: &'a Snapshot, options: &'a Options) -> Vec<Fingerprints<'a>> {
+        snapshot
+            .sheets
+            .par_iter()
+            .map(|sheet| Fingerprints::new(&sheet.cells, options))
+            .collect()
+    }
+    let (old_prints, new_prints) = rayon::join(|| prints(old, options), || prints(new, options));
+    let matched = sheets::pair((old, &old_prints), (new, &new_prints));
+    let keys = keys::resolve(new, &options.keys, warnings);
+    let aligned: Vec<_> = (matched.par_iter())
+        .map(|&(i, j)| {
+            let rows = options
+                .align
+                .then(|| rayon::join(|| old_prints[i].rows(), || new_prints[j].rows()));
+            rows.filter(|(old, new)| old != new)
+                .map(|(old, new)| grid::align(&old, &new, &keys[j]))
+        })
+        .collect();
+    let (mut pairs, mut outlines) = (Vec::new(), Vec::new());
+    for ((i, j), aligned) in matched.into_iter().zip(aligned) {
+        if aligned.as_ref().is_some_and(|aligned| aligned.is_crude) {
+            warnings.push(format!(
+                "{}: a long stretch of lines is too alike to align, and was paired from the top; \
+                     the diff is complete, but may be longer than need be. Naming a key may help",
+                new.sheets[j].name
+            ));
         }
+        let (maps, outline) = aligned
+            .map(|aligned| (aligned.maps, aligned.outlines))
+            .unzip();
+        let [rows, columns] = maps.unwrap_or_else(|| Axis::BOTH.map(LineMap::identity));
+        pairs.push(SheetPair {
+            old: i,
+            new: j,
+            rows,
+            columns,
+            keys: keys[j].clone(),
+        });
+        outlines.push(outline);
     }
-    Aligned {
-        is_crude: rows.is_crude || columns.is_crude,
-        maps: [rows.map, columns.map],
-        outlines: [rows.outlines, columns.outlines],
-    }
-}
-
-struct OneAxis {
-    map: LineMap,
-    outlines: [Outline; 2],
-    is_crude: bool,
-}
-
-/// The two sides of one axis.
-#[derive(Clone, Copy)]
-struct Sides<'a> {
-    old: &'a Lines,
-    new: &'a Lines,
-    axis: Axis,
-    keys: &'a [u32],
-}
-
-fn align_axis(old: &Lines, new: &Lines, axis: Axis, keys: &[u32]) -> OneAxis {
-    let sides = Sides {
-        old,
-        new,
-        axis,
-        keys,
-    };
-    let mut matches = moves::classify(sides, anchors::find(sides));
-    let is_crude = gaps::fill(sides, &mut matches);
-    moves::pair_leftovers(sides, &mut matches);
-    OneAxis {
-        map: layout::lay_out(sides, &matches),
-        outlines: [old.outline(), new.outline()],
-        is_crude,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// One word is a row, and one letter a cell. `.` is empty.
-    fn grid(text: &str) -> Lines {
-        let mut lines = Lines::default();
-        for (row, word) in (0..).zip(text.split(' ')) {
-            let cells = (0..)
-                .zip(word.bytes())
-                .filter(|&(_, letter)| letter != b'.');
-            lines.push(
-                row,
-                cells.map(|(across, letter)| Token {
-                    across,
-                    print: letter.into(),
-                }),
-            );
-        }
-        lines
-    }
-
-    fn aligned(old: &str, new: &str) -> [LineMap; 2] {
-        align(&grid(old), &grid(new), &[]).maps
-    }
-
-    #[test]
-    fn a_row_and_a_column_are_found_together_with_an_edit_beside_them() {
-        let [rows, columns] = aligned("abc def ghi jkl", "aXbc dYeQ 1234 gZhi jWkl");
-        assert_eq!((rows.added(), rows.removed()), (vec![(2, 2)], vec![]));
-        assert_eq!((columns.added(), columns.removed()), (vec![(1, 1)], vec![]));
-    }
-
-    #[test]
-    fn an_edit_among_equal_rows_shifts_nothing() {
-        assert!(aligned("ab ab ab ab ab", "ab ab aX ab ab")[0].is_identity());
-    }
-
-    #[test]
-    fn a_blank_row_is_an_insert_and_a_filled_blank_is_none() {
-        assert_eq!(aligned("ab cd ef", "ab . cd ef")[0].added(), [(1, 1)]);
-        assert!(aligned("ab . cd", "ab xy cd")[0].is_identity());
-    }
-
-    #[test]
-    fn a_section_moves_with_its_blank_row() {
-        let [rows, _] = aligned("ab cd . ef gh ij kl . mn", "ef gh ij kl . ab cd . mn");
-        assert_eq!(rows.moved().collect::<Vec<_>>(), [Segment::moved(0, 5, 3)]);
-        assert_eq!((rows.added(), rows.removed()), (vec![], vec![]));
-    }
-
-    #[test]
-    fn a_sort_leaves_the_places_where_they_were() {
-        let [rows, _] = aligned("hh a1 b2 c3 d4 e5 f6", "hh f6 d4 b2 e5 c3 a1");
-        assert_eq!(rows.sorts().len(), 1);
-        assert_eq!((rows.forward(1), rows.slot(1)), (Some(6), Some(1)));
-    }
-
-    #[test]
-    fn many_rows_of_few_kinds_align_without_falling_back() {
-        let kinds = ["ab", "ac", "db"];
-        let old: Vec<&str> = (0..100_000u64)
-            .map(|i| kinds[(mix(i, 1) % 3) as usize])
-            .collect();
-        let mut new = old.clone();
-        new.drain(90_000..93_000);
-        new.insert(500, "xy");
-        let aligned = align(&grid(&old.join(" ")), &grid(&new.join(" ")), &[]);
-        assert!(!aligned.is_crude);
-        assert_eq!(aligned.maps[0].added(), [(500, 500)]);
-        assert_eq!(aligned.maps[0].removed().len(), 1);
-    }
+    (
+        Alignment::new(pairs, old.sheets.len(), new.sheets.len()),
+        outlines,
+    )
 }

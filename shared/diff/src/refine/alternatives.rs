@@ -6,18 +6,27 @@ use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::Sheet;
 
 use crate::align::Outline;
-use crate::{LineMap, Segment};
+use crate::mapping::{LineMap, Segment};
 
 /// A gap with no more places than this tries them all. Others try those that references hint at.
 const FEW_PLACES: usize = 24;
+/// A gap slides over no more equal lines than this.
 const FARTHEST: u32 = 5000;
+
+/// A reference, or the cell that holds it, whose change the alignment does not explain.
+#[derive(Clone, Copy)]
+pub(super) struct Hint {
+    pub old_sheet: usize,
+    pub old: Range,
+    pub new: Range,
+}
 
 /// One axis of one sheet.
 pub(super) struct Lines<'a> {
     pub map: &'a LineMap,
     pub axis: Axis,
     pub sheets: [&'a Sheet; 2],
-    pub hints: &'a [(Range, Range)],
+    pub hints: &'a [Hint],
     pub outlines: Option<&'a [Outline; 2]>,
 }
 
@@ -97,7 +106,7 @@ impl Lines<'_> {
             .collect();
         // Wrong references lie between where the gap is and where it should be.
         for ends in [0, 1] {
-            let lines = self.hints.iter().flat_map(|&(old, new)| {
+            let lines = self.hints.iter().flat_map(|&Hint { old, new, .. }| {
                 let (first, last) = [old, new][ends].span(self.axis);
                 [first, last]
                     .map(|line| line as i32 - [above.old_end(), above.new_end()][ends] as i32)
@@ -161,7 +170,7 @@ impl Lines<'_> {
         let hinted = self
             .hints
             .iter()
-            .map(|(old, new)| [old, new].map(|range| range.last.line(self.axis)));
+            .map(|Hint { old, new, .. }| [old, new].map(|range| range.last.line(self.axis)));
         let beyond = hinted
             .chain([ends, formatted])
             .filter(|&[old, _]| old >= start);

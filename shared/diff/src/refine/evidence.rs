@@ -2,13 +2,17 @@
 
 use xldiff_formula::{Axis, Range};
 
-use crate::cells::{self, Differences, content};
-use crate::references::{Mapper, Target};
-use crate::{Alignment, SheetPair, blocks, formats, line_states, objects};
+use super::alternatives::Hint;
+use super::blocks;
+use crate::compare::{
+    Differences, compare_cells, compare_formats, compare_line_states, compare_objects, content,
+};
+use crate::explain::own_cause;
+use crate::mapping::{Alignment, Block, Mapper, SheetPair, Target};
+use crate::model::{Category, Operation};
 
-/// For each reference that the alignment does not explain: its old sheet, old range and new range.
-/// The cell that holds it is one too.
-pub(super) fn hints(mapper: &Mapper<'_>, found: &[Differences]) -> Vec<(usize, Range, Range)> {
+pub(super) fn hints(mapper: &Mapper<'_>, found: &[Differences]) -> Vec<Hint> {
+    /// The first and the last of a run of wrong references say where it lies.
     const ENDS: usize = 64;
     let mut hints = Vec::new();
     for found in found {
@@ -16,14 +20,18 @@ pub(super) fn hints(mapper: &Mapper<'_>, found: &[Differences]) -> Vec<(usize, R
             .list
             .iter()
             .filter(|d| d.is_repointed)
-            .filter_map(|d| d.old.zip(d.new))
+            .filter_map(|d| d.both())
             .collect();
         let ends = repointed
             .iter()
             .take(ENDS)
             .chain(repointed.iter().skip(ENDS).rev().take(ENDS));
         for &((i, from), (j, to)) in ends {
-            hints.push((i, from.into(), to.into()));
+            hints.push(Hint {
+                old_sheet: i,
+                old: from.into(),
+                new: to.into(),
+            });
             let [old, new] = [
                 (&mapper.old.sheets[i].cells, from),
                 (&mapper.new.sheets[j].cells, to),
@@ -41,7 +49,11 @@ pub(super) fn hints(mapper: &Mapper<'_>, found: &[Differences]) -> Vec<(usize, R
             let mut new = new.map(|(_, range)| range);
             for (prefix, range) in old {
                 if let Target::Sheet(sheet) = *mapper.vocabulary.old_target(prefix, Some(i)) {
-                    hints.push((sheet, range, new.next().unwrap_or(range)));
+                    hints.push(Hint {
+                        old_sheet: sheet,
+                        old: range,
+                        new: new.next().unwrap_or(range),
+                    });
                 }
             }
         }
@@ -59,7 +71,7 @@ pub(super) fn explains_by_blocks(
     index: usize,
 ) -> bool {
     let compare = |alignment: &Alignment| {
-        cells::compare(&Mapper { alignment, ..*base }, &alignment.pairs()[index])
+        compare_cells(&base.with_alignment(alignment), &alignment.pairs()[index])
     };
     let unexplained = |alignment: &Alignment| {
         compare(alignment)
@@ -74,7 +86,7 @@ pub(super) fn explains_by_blocks(
         .retain(|block| block.old_sheet != pair.old || block.new_sheet != pair.new);
     let known = candidate.blocks.len();
     blocks::find(base.old, base.new, &[compare(candidate)], candidate);
-    let is_whole_lines = |block: &crate::Block| {
+    let is_whole_lines = |block: &Block| {
         Axis::BOTH.into_iter().any(|axis| {
             let (first, last) = block.old.span(axis);
             let mut beside = base.old.sheets[pair.old]
@@ -90,23 +102,21 @@ pub(super) fn explains_by_blocks(
         && unexplained(candidate) <= unexplained(current)
 }
 
+/// How many of the workbook's defined names were edited.
 pub(super) fn names_cost(mapper: &Mapper<'_>) -> usize {
-    let changes = objects::compare(mapper, None, None);
-    changes
+    let operations = compare_objects(mapper, None, None);
+    operations
         .iter()
-        .filter(|change| change.is_edit() && change.category == crate::Category::Name)
+        .filter(|it| it.category() == Category::Name)
         .count()
 }
 
+/// How many ranges the edits to a sheet's objects, formats and states of lines have.
 pub(super) fn other_cost(mapper: &Mapper<'_>, pair: &SheetPair) -> usize {
-    let mut changes = objects::compare(mapper, Some(pair.old), Some(pair.new));
-    changes.extend(formats::compare(mapper, pair, &mut Vec::new()));
-    changes.extend(line_states::compare(mapper, pair));
-    let counts =
-        |change: &&crate::Change| change.is_edit() || change.category == crate::Category::Format;
-    changes
-        .iter()
-        .filter(counts)
-        .map(|change| change.ranges.len().max(1))
-        .sum()
+    let mut operations = compare_objects(mapper, Some(pair.old), Some(pair.new));
+    operations.extend(compare_line_states(mapper, pair));
+    operations.retain(|operation| own_cause(mapper, pair, operation).is_none());
+    let formats = compare_formats(mapper, pair, &mut Vec::new());
+    operations.extend(formats.into_iter().map(Operation::SetFormats));
+    operations.iter().map(|it| it.ranges().len().max(1)).sum()
 }

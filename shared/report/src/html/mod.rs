@@ -8,16 +8,16 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use xldiff_diff::{Category, Change, Diff, Edit};
-use xldiff_snapshot::{Snapshot, ValueType};
+use xldiff_snapshot::Snapshot;
 
 use crate::marks::changed_tokens;
-use crate::wording::{self, Carried};
+use crate::wording;
 
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 /// More edits than this are counted, and left to the JSON.
-const MOST_EDITS: usize = 50_000;
+const MAX_EDITS: usize = 50_000;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -42,46 +42,39 @@ struct Item<'a> {
     notes: Option<String>,
     risks: Vec<String>,
     impact: Vec<String>,
-    code: Option<&'a str>,
+    code: Option<String>,
     /// Its place in the grids: the sheet, then the first and last row and column.
     at: Option<[usize; 5]>,
 }
 
 fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
-    let ([old, new], content) = (wording::values(change)?, change.content.as_ref()?);
-    Some(match [&content.old, &content.new] {
-        [Some((_, ValueType::Formula)), Some((_, ValueType::Formula))] => {
-            changed_tokens(&old, &new).map(|side| {
-                side.into_iter()
-                    .map(|(text, changed)| (text.to_owned(), changed))
-                    .collect()
-            })
-        }
-        _ => [old, new].map(|text| vec![(text, false)]),
-    })
+    let [old, new] = wording::values(change)?;
+    if !wording::has_two_formulas(change) {
+        return Some([old, new].map(|text| vec![(text, false)]));
+    }
+    let owned = |(text, changed): (&str, bool)| (text.to_owned(), changed);
+    Some(changed_tokens(&old, &new).map(|side| side.into_iter().map(owned).collect()))
 }
 
-fn item<'a>(edit: &Edit<'a>, carried: &Carried<'a>, sheets: &[grid::Grid]) -> Item<'a> {
+fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid]) -> Item<'a> {
     let change = edit.first;
     Item {
-        category: change.category,
-        sheet: change.sheet.as_deref(),
+        category: change.category(),
+        sheet: change.sheet_name(),
         subject: wording::subject(edit),
         labels: wording::labels(edit),
         text: change
-            .content
+            .operation
+            .cell_edit()
             .is_none()
-            .then(|| wording::happened(change, carried.by(change))),
+            .then(|| wording::happened(edit)),
         values: marked(change),
         notes: wording::notes(edit),
         risks: wording::risks(edit)
             .map(|flag| wording::warning(flag, change))
             .collect(),
         impact: wording::impact(change),
-        code: change
-            .about
-            .as_ref()
-            .and_then(|about| about.diff.as_deref()),
+        code: change.operation.text_diff(),
         at: sheets
             .iter()
             .enumerate()
@@ -100,13 +93,12 @@ pub fn write_html(
     let mut warnings = diff.warnings.clone();
     let mut looks = styles::Looks::new([old, new]);
     let sheets = grid::all(diff, [old, new], &mut looks, &mut warnings);
-    if edits.len() > MOST_EDITS {
+    if edits.len() > MAX_EDITS {
         warnings.push(format!(
             "only the first {} are listed here; the JSON has them all",
-            wording::counted(MOST_EDITS, "edit")
+            wording::counted(MAX_EDITS, "edit")
         ));
     }
-    let carried = Carried::new(diff);
     let report = Report {
         old: &old.provenance.workbook_filename,
         new: &new.provenance.workbook_filename,
@@ -114,8 +106,8 @@ pub fn write_html(
         warnings,
         edits: edits
             .iter()
-            .take(MOST_EDITS)
-            .map(|edit| item(edit, &carried, &sheets))
+            .take(MAX_EDITS)
+            .map(|edit| item(edit, &sheets))
             .collect(),
         sheets,
         styles: looks.finish(),

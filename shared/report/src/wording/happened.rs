@@ -1,164 +1,109 @@
 //! What happened to a sheet, a line or an object, with the cells that it carried.
 
-use std::collections::HashMap;
-
-use xldiff_diff::{Action, Category, Change, Diff, PartOf};
-use xldiff_formula::{Axis, Range};
+use xldiff_diff::{Action, Category, Change, Edit, Operation, PartOf};
 use xldiff_snapshot::Visibility;
 
-use super::{MOST_CELLS, counted, ranges_name, shortened, value, values};
+use super::cells::{value, values};
+use super::places::ranges_name;
+use super::text::{MAX_CELLS, counted, shortened};
 
-/// The cells that came or went with rows, columns and sheets.
-pub(crate) struct Carried<'a>(HashMap<(&'a str, Action, PartOf), Vec<&'a Change>>);
-
-impl<'a> Carried<'a> {
-    pub fn new(diff: &'a Diff) -> Self {
-        let mut lists: HashMap<_, Vec<_>> = HashMap::new();
-        for change in diff.changes.iter().filter(|change| {
-            change.content.is_some() && change.category != Category::ValueEvaluated
-        }) {
-            if let Some((sheet, part)) = change.sheet.as_deref().zip(change.part_of) {
-                let is_output = matches!(part, PartOf::Pivot | PartOf::Query);
-                lists
-                    .entry((
-                        sheet,
-                        if is_output {
-                            Action::Refreshed
-                        } else {
-                            change.action
-                        },
-                        part,
-                    ))
-                    .or_default()
-                    .push(change);
-            }
-        }
-        for (key, cells) in &mut lists {
-            cells.sort_by_key(|change| {
-                change.cell.map(|at| {
-                    if key.2 == PartOf::Column {
-                        at.col
-                    } else {
-                        at.row
-                    }
-                })
-            });
-        }
-        Self(lists)
+/// The cells that came or went with a row, a column or a sheet, or that a refresh wrote.
+fn carried<'a>(edit: &Edit<'a>) -> Vec<&'a Change> {
+    let action = edit.first.action();
+    let is_own = |change: &&Change| match change.part_of {
+        _ if !change.category().is_content() => false,
+        Some(PartOf::Pivot | PartOf::Query) => action == Action::Refreshed,
+        _ => change.is_carried() && change.action() == action,
+    };
+    let mut cells: Vec<&Change> = edit.consequences.iter().copied().filter(is_own).collect();
+    if edit.first.category() == Category::Column {
+        cells.sort_by_key(|change| change.cell().map(|at| at.col));
     }
-
-    pub fn by(&self, change: &'a Change) -> &[&'a Change] {
-        let (part, axis) = match change.category {
-            Category::Sheet => (PartOf::Sheet, Axis::Row),
-            Category::Row => (PartOf::Row, Axis::Row),
-            Category::Column => (PartOf::Column, Axis::Column),
-            Category::Pivot => (PartOf::Pivot, Axis::Row),
-            Category::Query => (PartOf::Query, Axis::Row),
-            _ => return &[],
-        };
-        let key = (
-            change.sheet.as_deref().unwrap_or_default(),
-            change.action,
-            part,
-        );
-        let cells = self.0.get(&key).map_or(&[][..], Vec::as_slice);
-        let (first, last) = change.place().unwrap_or(Range::SHEET).span(axis);
-        let line = |change: &&Change| change.cell.map_or(0, |at| at.line(axis));
-        &cells[cells.partition_point(|cell| line(cell) < first)
-            ..cells.partition_point(|cell| line(cell) <= last)]
-    }
+    cells
 }
 
 /// What happened to anything but a cell: `added: "Freight", 120`, `"Sales": title: Q2 → Q3`.
-pub(crate) fn happened(change: &Change, carried: &[&Change]) -> String {
-    let about = change.about.as_deref();
-    let mut words: Vec<String> = change
-        .name()
-        .map(|name| format!("\"{name}\""))
-        .into_iter()
-        .collect();
-    let is_structure = change.category < Category::Format;
-    let moved_from = (change.action == Action::Moved && !change.old_ranges.is_empty())
-        .then(|| ranges_name(&change.old_ranges));
-    if !is_structure
-        && !change.ranges.is_empty()
-        && (words.is_empty() || change.action != Action::Modified)
+pub(crate) fn happened(edit: &Edit<'_>) -> String {
+    let (operation, carried) = (&edit.first.operation, carried(edit));
+    let (action, is_grid) = (operation.action(), operation.category().is_grid());
+    let details = match operation
+        .details()
+        .filter(|_| action != Action::Moved || is_grid)
     {
-        words.push(format!(
-            "{}{}",
-            if words.is_empty() { "" } else { "at " },
-            ranges_name(&change.ranges)
-        ));
-    }
-    match change.action {
-        Action::Modified if change.details().is_some() => {}
-        Action::Modified if about.is_some_and(|about| about.old_name.is_some()) => {
-            words.push("changed and".to_owned())
+        lines if action == Action::Refreshed => {
+            let cells = (!carried.is_empty()).then(|| refreshed(&carried));
+            lines
+                .into_iter()
+                .chain(cells)
+                .reduce(|lines, cells| format!("{lines}, {cells}"))
         }
+        Some(details) => Some(details),
+        None => (!carried.is_empty()).then(|| first_cells(&carried)),
+    };
+    let head = Some(headline(operation)).filter(|head| !head.is_empty());
+    Vec::from_iter(head.into_iter().chain(details)).join(": ")
+}
+
+/// `"Sales" at B2:H20 added`
+fn headline(operation: &Operation) -> String {
+    let (action, ranges) = (operation.action(), operation.ranges());
+    let mut words = Vec::from_iter(operation.name().map(|name| format!("\"{name}\"")));
+    if !operation.category().is_grid() && !ranges.is_empty() {
+        if words.is_empty() {
+            words.push(ranges_name(ranges));
+        } else if action != Action::Modified {
+            words.push(format!("at {}", ranges_name(ranges)));
+        }
+    }
+    match action {
+        Action::Modified if operation.details().is_some() => {}
+        Action::Modified if operation.old_name().is_some() => words.push("changed and".to_owned()),
         Action::Modified => words.push("changed".to_owned()),
         Action::Reordered => words.push("sorted".to_owned()),
         Action::Renamed => {}
         action => words.push(action.to_string()),
     }
     words.extend(
-        about
-            .and_then(|about| about.old_name.as_ref())
+        operation
+            .old_name()
             .map(|name| format!("renamed from \"{name}\"")),
     );
-    words.extend(moved_from.map(|place| format!("from {place}")));
-    words.extend(
-        change
-            .data()
-            .and_then(|data| data.old_sheet.as_ref())
-            .map(|sheet| format!("on \"{sheet}\"")),
-    );
-    let state = about
-        .and_then(|about| about.sheet.as_ref()?.state)
-        .filter(|&state| state != Visibility::Visible);
-    words.extend(
-        state
-            .filter(|_| change.action == Action::Added)
-            .map(|state| format!("({})", state.name().replace('_', " "))),
-    );
-
-    let cells = carried
-        .iter()
-        .take(MOST_CELLS)
-        .filter_map(|cell| cell.content.as_ref());
-    let mut cells: Vec<String> = cells
-        .map(|cell| shortened(&value(cell.new.as_ref().or(cell.old.as_ref())), 30))
-        .collect();
-    cells.extend(
-        (carried.len() > MOST_CELLS).then(|| format!("… ({})", counted(carried.len(), "cell"))),
-    );
-    let details = match change
-        .details()
-        .filter(|_| change.action != Action::Moved || is_structure)
+    let old_ranges = operation.old_ranges();
+    if action == Action::Moved && !old_ranges.is_empty() {
+        words.push(format!("from {}", ranges_name(&old_ranges)));
+    }
+    words.extend(operation.old_sheet().map(|sheet| format!("on \"{sheet}\"")));
+    if let Operation::AddSheet { sheet, .. } = operation
+        && sheet.visibility != Visibility::Visible
     {
-        _ if change.action == Action::Refreshed => {
-            let cells = (!carried.is_empty()).then(|| refreshed(carried));
-            let told = change.details().map(str::to_owned).into_iter().chain(cells);
-            told.reduce(|lines, cells| format!("{lines}, {cells}"))
-        }
-        Some(details) => Some(details.to_owned()),
-        None => (!cells.is_empty()).then(|| cells.join(", ")),
-    };
-    let head = Some(words.join(" ")).filter(|head| !head.is_empty());
-    head.into_iter()
-        .chain(details)
-        .collect::<Vec<_>>()
-        .join(": ")
+        words.push(format!("({})", sheet.visibility.name().replace('_', " ")));
+    }
+    words.join(" ")
+}
+
+/// `"Freight", 4300, 0.015, =D$27*$C31, … (28 cells)`
+fn first_cells(cells: &[&Change]) -> String {
+    let edits = cells
+        .iter()
+        .take(MAX_CELLS)
+        .filter_map(|cell| cell.operation.cell_edit());
+    let mut shown: Vec<String> = edits
+        .map(|it| shortened(&value(it.new.as_ref().or(it.old.as_ref())), 30))
+        .collect();
+    shown
+        .extend((cells.len() > MAX_CELLS).then(|| format!("… ({})", counted(cells.len(), "cell"))));
+    shown.join(", ")
 }
 
 /// A few cells are spelled out, since a person may have typed them over the output.
 fn refreshed(cells: &[&Change]) -> String {
     let spelled = |cell: &&Change| {
         let [old, new] = values(cell)?.map(|side| shortened(&side, 30));
-        Some(format!("{}: {old} → {new}", cell.cell?))
+        Some(format!("{}: {old} → {new}", cell.cell()?))
     };
     let count = format!("{} changed", counted(cells.len(), "cell"));
     match cells.len() {
-        1..=MOST_CELLS => format!(
+        1..=MAX_CELLS => format!(
             "{count} ({})",
             Vec::from_iter(cells.iter().filter_map(spelled)).join("; ")
         ),

@@ -3,22 +3,22 @@
 use xldiff_diff::{Change, Diff, Edit, Flag};
 use xldiff_formula::Prefix;
 
-use super::{MOST_CELLS, counted, listed, shortened};
+use super::text::{MAX_CELLS, counted, listed, shortened};
 
 /// Why a flag matters, with the cells that it concerns.
 pub(crate) fn warning(flag: Flag, change: &Change) -> String {
     let cells = |list: Option<&Vec<String>>| {
         list.filter(|list| !list.is_empty())
-            .map(|list| listed(list, MOST_CELLS))
+            .map(|list| listed(list, MAX_CELLS))
     };
     match flag {
-        Flag::BrokenReference => match cells(change.data().map(|data| &data.broken)) {
+        Flag::BrokenReference => match cells(change.evidence.as_ref().map(|data| &data.broken)) {
             Some(cells) => format!("leaves #REF! in {cells}"),
             None => "a new #REF!".to_owned(),
         },
         Flag::OutsideRange => format!(
             "left out of the total in {}",
-            cells(change.data().map(|data| &data.totals)).unwrap_or_default()
+            cells(change.evidence.as_ref().map(|data| &data.totals)).unwrap_or_default()
         ),
         Flag::FormulaOverwritten => "formula overwritten by a value".to_owned(),
         Flag::StaleReference => {
@@ -37,7 +37,7 @@ pub(crate) fn warning(flag: Flag, change: &Change) -> String {
 
 /// What an edit feeds, then the outputs that it reaches. Nothing if it surely feeds nothing.
 pub(crate) fn impact(change: &Change) -> Vec<String> {
-    const MOST_OUTPUTS: usize = 3;
+    const MAX_OUTPUTS: usize = 3;
     let Some(impact) = change
         .impact
         .as_deref()
@@ -50,7 +50,7 @@ pub(crate) fn impact(change: &Change) -> Vec<String> {
         (cells, true) => format!("feeds {}", counted(cells, "cell")),
         (cells, false) => format!("feeds at least {}", counted(cells, "cell")),
     };
-    if impact.output_count > impact.outputs.len().min(MOST_OUTPUTS) {
+    if impact.output_count > impact.outputs.len().min(MAX_OUTPUTS) {
         head += &format!(
             ", {} among them",
             counted(impact.output_count, "final output")
@@ -59,7 +59,7 @@ pub(crate) fn impact(change: &Change) -> Vec<String> {
     if impact.unresolved > 0 {
         head += &format!(" ({} unresolved)", counted(impact.unresolved, "formula"));
     }
-    let reaches = impact.outputs.iter().take(MOST_OUTPUTS).map(|output| {
+    let reaches = impact.outputs.iter().take(MAX_OUTPUTS).map(|output| {
         let place = format!("{}{}", Prefix::sheet(&output.sheet), output.cell);
         let name = output
             .label

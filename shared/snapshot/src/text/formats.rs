@@ -14,7 +14,7 @@ use crate::{Format, FormatId, Formats, FormatsBuilder, ParseError, Sheet, Snapsh
 const DEFAULT: &str = "styles/default_format.txt";
 const NUMBER_FORMATS: &str = "styles/number_formats.txt";
 /// Tall ranges beside many short ones cost their product. No workbook that can be read gets here.
-const MOST_STEPS: usize = 100_000_000;
+const MAX_STEPS: usize = 100_000_000;
 
 fn path(stem: &str) -> String {
     format!("sheets/{stem}.cell_formats.txt")
@@ -142,7 +142,7 @@ fn parse_sheet(
         }
         Some(())
     })?;
-    if !builder.ranges(rows, cells, MOST_STEPS) {
+    if !builder.ranges(rows, cells, MAX_STEPS) {
         return Err(ParseError::damaged(
             path,
             "it is over the limit on formatted ranges",

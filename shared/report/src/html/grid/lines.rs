@@ -6,7 +6,7 @@ use serde::Serialize;
 use xldiff_diff::{Action, Category};
 use xldiff_formula::{Axis, Range};
 
-use super::{Builder, MOST_LINES, is_old};
+use super::{Builder, MAX_LINES};
 
 /// Of a sheet no wider than this, all columns are shown.
 const WHOLE_COLUMNS: u32 = 64;
@@ -74,12 +74,12 @@ impl Builder<'_> {
             );
         }
         for change in self.changes {
-            let side = usize::from(!is_old(change));
+            let side = usize::from(!change.has_old_address());
             for range in change
-                .cell
+                .cell()
                 .map(Range::from)
                 .iter()
-                .chain(&change.ranges)
+                .chain(change.operation.ranges())
                 .filter(|range| range.extent(axis) < axis.size())
             {
                 let (first, last) = range.span(axis);
@@ -89,7 +89,7 @@ impl Builder<'_> {
                     .min(axis.size() - 1);
                 wanted.extend(
                     (first.saturating_sub(CONTEXT)..=last)
-                        .take(MOST_LINES)
+                        .take(MAX_LINES)
                         .map(|line| (side, line)),
                 );
             }
@@ -106,20 +106,23 @@ impl Builder<'_> {
         for change in self
             .changes
             .iter()
-            .filter(|change| change.category == category)
+            .filter(|change| change.category() == category)
         {
-            let (first, last) = change.ranges[0].span(axis);
-            let order = |number| self.line(axis, usize::from(!is_old(change)), number).order;
+            let (first, last) = change.operation.ranges()[0].span(axis);
+            let order = |number| {
+                self.line(axis, usize::from(!change.has_old_address()), number)
+                    .order
+            };
             let (start, end) = (
                 lines.partition_point(|line| line.order < order(first)),
                 lines.partition_point(|line| line.order <= order(last)),
             );
             let lines = lines[start..end.max(start)]
                 .iter_mut()
-                .filter(|line| is_old(change) || line.new.is_some());
+                .filter(|line| change.has_old_address() || line.new.is_some());
             lines
-                .filter(|line| change.action != Action::Reordered || line.old != line.new)
-                .for_each(|line| line.fate = Some(change.action));
+                .filter(|line| change.action() != Action::Reordered || line.old != line.new)
+                .for_each(|line| line.fate = Some(change.action()));
         }
         lines
     }

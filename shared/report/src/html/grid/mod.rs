@@ -6,7 +6,7 @@ mod lines;
 use std::collections::HashMap;
 
 use serde::Serialize;
-use xldiff_diff::{Action, Category, Change, Diff, Edit, LineMap, PartOf, Place};
+use xldiff_diff::{Action, Category, Change, Diff, Edit, LineMap, Place};
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Formatter, Sheet, Snapshot, Value};
 
@@ -17,8 +17,8 @@ use crate::wording::shortened;
 /// A sheet of no more cells is there whole, so that its folds can be opened.
 const WHOLE_CELLS: u64 = 40_000;
 /// Of one range that changed, and of a sheet's columns.
-const MOST_LINES: usize = 400;
-const MOST_CELLS: usize = 600_000;
+const MAX_LINES: usize = 400;
+const MAX_CELLS: usize = 600_000;
 
 #[derive(Serialize)]
 pub(super) struct Grid {
@@ -48,30 +48,21 @@ struct GridCell {
     mark: Option<&'static str>,
 }
 
-/// Whether an entry's place is an old address.
-fn is_old(change: &Change) -> bool {
-    let with_lines = matches!(
-        change.part_of,
-        Some(PartOf::Row | PartOf::Column | PartOf::Sheet)
-    );
-    change.action == Action::Removed && (with_lines || change.category <= Category::Column)
-}
-
 pub(super) fn all(
     diff: &Diff,
     snapshots: [&Snapshot; 2],
     looks: &mut Looks<'_>,
     warnings: &mut Vec<String>,
 ) -> Vec<Grid> {
-    let (formatters, mut budget) = (snapshots.map(Formatter::new), MOST_CELLS);
+    let (formatters, mut budget) = (snapshots.map(Formatter::new), MAX_CELLS);
     let sheets: Vec<&[Change]> = diff
         .changes
-        .chunk_by(|a, b| a.sheet == b.sheet)
-        .filter(|changes| changes[0].sheet.is_some())
+        .chunk_by(|a, b| a.sheet_name() == b.sheet_name())
+        .filter(|changes| changes[0].sheet_name().is_some())
         .collect();
     let mut grids = Vec::new();
     for (done, changes) in sheets.iter().enumerate() {
-        let name = changes[0].sheet.as_deref().unwrap_or_default();
+        let name = changes[0].sheet_name().unwrap_or_default();
         let new = snapshots[1].sheet_index(name);
         let pair = new.and_then(|new| diff.alignment.of_new(new));
         let old = if new.is_some() {
@@ -147,21 +138,23 @@ impl Builder<'_> {
         };
         let [mut rows, mut columns] =
             Axis::BOTH.map(|axis| self.lines(axis, is_small(0) && is_small(1)));
-        let is_cut = columns.len() > MOST_LINES || rows.len() * columns.len() > budget;
-        columns.truncate(MOST_LINES);
+        let is_cut = columns.len() > MAX_LINES || rows.len() * columns.len() > budget;
+        columns.truncate(MAX_LINES);
         rows.truncate(budget / columns.len().max(1));
         let marks: HashMap<(bool, CellRef), Action> = self
             .changes
             .iter()
-            .filter(|change| change.category.is_content())
-            .filter_map(|change| Some(((is_old(change), change.cell?), change.action)))
+            .filter(|change| change.category().is_content())
+            .filter_map(|change| {
+                Some(((change.has_old_address(), change.cell()?), change.action()))
+            })
             .collect();
         let ranges = |category| {
             self.changes
                 .iter()
-                .filter(move |change| change.category == category && change.is_edit())
-                .flat_map(|change| &change.ranges)
-                .take(MOST_LINES)
+                .filter(move |change| change.category() == category && change.is_edit())
+                .flat_map(|change| change.operation.ranges())
+                .take(MAX_LINES)
         };
         let (formatted, moved): (Vec<&Range>, Vec<&Range>) = (
             ranges(Category::Format)
@@ -237,17 +230,23 @@ impl Builder<'_> {
 impl Grid {
     /// Where an edit is, if it is on this grid, which is the `index`-th.
     pub fn find(&self, index: usize, edit: &Edit<'_>) -> Option<[usize; 5]> {
-        if edit.first.sheet.as_ref() != Some(&self.name) {
+        if edit.first.sheet_name() != Some(&self.name) {
             return None;
         }
         // Of an object or a format in several places, the first.
-        let range = edit.first.ranges.first().copied().or(edit.place());
+        let range = edit
+            .first
+            .operation
+            .ranges()
+            .first()
+            .copied()
+            .or(edit.place());
         let Some(range) = range else {
             return Some([index, 1, 0, 1, 0]);
         };
         let span = |lines: &[Line], axis: Axis| {
             let (first, last) = range.span(axis);
-            if is_old(edit.first) && range.extent(axis) < axis.size() {
+            if edit.first.has_old_address() && range.extent(axis) < axis.size() {
                 let is_inside =
                     |line: &Line| line.old.is_some_and(|old| (first..=last).contains(&old));
                 return lines

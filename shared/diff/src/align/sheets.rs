@@ -1,0 +1,107 @@
+//! Pairs sheets by name, id and content.
+
+use std::collections::BTreeMap;
+
+use xldiff_snapshot::Snapshot;
+
+use super::fingerprint::Fingerprints;
+
+/// Past this many pairs of sheets left over, only those with one name or one id are tried.
+const MAX_TRIES: usize = 40_000;
+/// Sheets of one name that share this part of their content are paired at once. With less, two
+/// sheets may have swapped their names. Some programs renumber sheets, so an id is only a hint.
+const SURE_WITH_SAME_ID: f32 = 0.5;
+const SURE_WITH_OTHER_ID: f32 = 0.9;
+/// Sheets of different names must share this part of their content to be one that was renamed.
+const RENAMED_WITH_SAME_ID: f32 = 0.3;
+const RENAMED_WITH_OTHER_ID: f32 = 0.6;
+/// Among rivals, what a shared name and a shared id add to the shared part of the content.
+const NAME_WEIGHT: f32 = 0.4;
+const ID_WEIGHT: f32 = 0.15;
+
+type Side<'a> = (&'a Snapshot, &'a [Fingerprints<'a>]);
+
+/// What part of their content two sheets share. `None` if neither has any.
+fn likeness(a: &[u32], b: &[u32]) -> Option<f32> {
+    let shared = a
+        .iter()
+        .filter(|print| b.binary_search(print).is_ok())
+        .count();
+    (a.len() + b.len() > 0).then(|| 2.0 * shared as f32 / (a.len() + b.len()) as f32)
+}
+
+/// The places of each pair's old and new sheet, in the new order.
+pub(crate) fn pair(
+    (old, old_prints): Side<'_>,
+    (new, new_prints): Side<'_>,
+) -> Vec<(usize, usize)> {
+    let [old_sketches, new_sketches] = [old_prints, new_prints]
+        .map(|all| all.iter().map(Fingerprints::sketch).collect::<Vec<_>>());
+    let alike = |i: usize, j: usize| likeness(&old_sketches[i], &new_sketches[j]);
+    let names: BTreeMap<String, usize> = old
+        .sheets
+        .iter()
+        .map(|sheet| sheet.name.to_lowercase())
+        .zip(0..)
+        .collect();
+    let ids: BTreeMap<u32, usize> = old.sheets.iter().map(|sheet| sheet.id).zip(0..).collect();
+    let namesake = |j: usize| names.get(&new.sheets[j].name.to_lowercase()).copied();
+
+    let mut partner: Vec<Option<usize>> = vec![None; new.sheets.len()];
+    let mut taken = vec![false; old.sheets.len()];
+    for (j, partner) in partner.iter_mut().enumerate() {
+        let is_sure = |&i: &usize| {
+            alike(i, j).is_none_or(|share| {
+                share
+                    >= if old.sheets[i].id == new.sheets[j].id {
+                        SURE_WITH_SAME_ID
+                    } else {
+                        SURE_WITH_OTHER_ID
+                    }
+            })
+        };
+        *partner = namesake(j)
+            .filter(is_sure)
+            .filter(|&i| !std::mem::replace(&mut taken[i], true));
+    }
+    let free_old: Vec<usize> = (0..taken.len()).filter(|&i| !taken[i]).collect();
+    let free_new: Vec<usize> = (0..partner.len())
+        .filter(|&j| partner[j].is_none())
+        .collect();
+    let try_all = free_old.len() * free_new.len() <= MAX_TRIES;
+    let mut scored = Vec::new();
+    for &j in &free_new {
+        let (by_name, by_id) = (namesake(j), ids.get(&new.sheets[j].id).copied());
+        let few: Vec<usize> = by_name.into_iter().chain(by_id).collect();
+        for &i in if try_all { &free_old } else { &few } {
+            let (same_name, same_id) = (by_name == Some(i), by_id == Some(i));
+            let share = alike(i, j).unwrap_or(if same_id { SURE_WITH_SAME_ID } else { 0.0 });
+            if same_name
+                || (old.sheets[i].kind == new.sheets[j].kind
+                    && share
+                        >= if same_id {
+                            RENAMED_WITH_SAME_ID
+                        } else {
+                            RENAMED_WITH_OTHER_ID
+                        })
+            {
+                scored.push((
+                    share + NAME_WEIGHT * f32::from(same_name) + ID_WEIGHT * f32::from(same_id),
+                    i,
+                    j,
+                ));
+            }
+        }
+    }
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, i, j) in scored {
+        if partner[j].is_none() && !taken[i] {
+            (partner[j], taken[i]) = (Some(i), true);
+        }
+    }
+    partner
+        .into_iter()
+        .enumerate()
+        .filter_map(|(j, i)| Some((i?, j)))
+        .collect()
+}

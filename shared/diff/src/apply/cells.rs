@@ -1,0 +1,101 @@
+//! Carries the old cells to their new places, and sets the edited ones.
+
+use foldhash::HashSet;
+use xldiff_formula::{CellRef, Formula};
+use xldiff_snapshot::{Cells, CellsBuilder, Fill, RichText, Snapshot, TextRun, TextRuns, Value};
+
+use super::layout::Layout;
+use super::rewrite::Rewriter;
+use crate::model::{CellEdit, Operation, Place};
+
+pub(super) struct SheetCells {
+    pub cells: Cells,
+    pub rich_text: RichText,
+}
+
+#[derive(Default)]
+struct Draft {
+    cells: CellsBuilder,
+    fonts: Vec<(CellRef, TextRuns)>,
+}
+
+impl Draft {
+    fn push(
+        &mut self,
+        at: CellRef,
+        value: Value<&str>,
+        formula: Option<Formula>,
+        fill: Option<Fill>,
+        fonts: &[TextRun],
+    ) {
+        let value = value.map(|text| self.cells.text(text));
+        let formula = formula.map(|formula| self.cells.formula(formula));
+        self.cells.push(at, value, formula);
+        fill.into_iter().for_each(|fill| self.cells.fill(fill));
+        self.fonts
+            .extend((!fonts.is_empty()).then(|| (at, fonts.into())));
+    }
+}
+
+/// For each new tab.
+pub(super) fn of_all_sheets(
+    old: &Snapshot,
+    layout: &Layout<'_>,
+    rewriter: &Rewriter<'_>,
+) -> Vec<SheetCells> {
+    let mut edits: Vec<(usize, &CellEdit)> = Vec::new();
+    for (index, tab) in layout.tabs.iter().enumerate() {
+        edits.extend(
+            tab.operations
+                .iter()
+                .filter_map(|operation| match operation {
+                    Operation::SetCell(edit) => Some((index, edit)),
+                    _ => None,
+                }),
+        );
+    }
+    let replaced = edits.iter().filter(|(_, edit)| edit.old.is_some());
+    let replaced: HashSet<Place> = replaced.filter_map(|(_, edit)| edit.from).collect();
+
+    let mut drafts: Vec<Draft> = layout.tabs.iter().map(|_| Draft::default()).collect();
+    for (index, sheet) in old.sheets.iter().enumerate() {
+        // The results of an array go with its formula.
+        let fills = sheet.cells.fills().iter();
+        let dropped =
+            Vec::from_iter(fills.filter(|fill| replaced.contains(&(index, fill.range.first))));
+        for cell in sheet.cells.iter() {
+            let from = (index, cell.at);
+            let is_dropped = replaced.contains(&from)
+                || (cell.is_filled && dropped.iter().any(|fill| fill.range.contains(cell.at)));
+            let Some(to) = layout.alignment.forward(from).filter(|_| !is_dropped) else {
+                continue;
+            };
+            let formula = cell.formula.map(|id| match sheet.cells.formula(id) {
+                formula if rewriter.changes_nothing() => formula.clone(),
+                formula => Formula::parse(
+                    &rewriter.in_cell(&formula.text(cell.at)[1..], from, to),
+                    to.1,
+                ),
+            });
+            let fill = sheet.cells.fill_from(cell.at).and_then(|fill| {
+                let range = match fill.range.cell_count() {
+                    1 => to.1.into(),
+                    _ => layout.alignment.range(index, fill.range)?.1,
+                };
+                Some(Fill { range, ..fill })
+            });
+            drafts[to.0].push(to.1, cell.value, formula, fill, sheet.rich_text.at(cell.at));
+        }
+    }
+    for (index, edit) in edits {
+        if let (Some(at), Some(new)) = (edit.to, &edit.new) {
+            let formula = new.formula().map(|text| Formula::parse(text, at));
+            drafts[index].push(at, new.value(), formula, new.fill(), new.fonts());
+        }
+    }
+    let finish = |draft: Draft| SheetCells {
+        cells: draft.cells.finish(),
+        rich_text: RichText::new(draft.fonts),
+    };
+    drafts.into_iter().map(finish).collect()
+}

@@ -1,0 +1,239 @@
+//! Rewrites a formula as Excel does when cells, sheets or names move or are renamed.
+
+use xldiff_formula::{Area, CellRef, Prefix, Specifier, Token, TokenKind, tokenize};
+use xldiff_snapshot::{Kind, Snapshot};
+
+use super::layout::Layout;
+use crate::mapping::{Alignment, Renames, Target};
+use crate::model::{Operation, Place};
+
+const DELETED: &str = "#REF!";
+
+/// Turns the formulas of an old snapshot into what they read after some operations.
+pub struct Rewriter<'a> {
+    old: &'a Snapshot,
+    alignment: Alignment,
+    sheet_names: Vec<String>,
+    renames: Renames,
+    changes_nothing: bool,
+}
+
+/// The sheet that holds a formula, before and after. A formula of the workbook has neither.
+#[derive(Clone, Copy)]
+struct Home {
+    old: Option<usize>,
+    new: Option<usize>,
+    /// How far a sort carried its cell. A sort copies formulas, so relative references go along.
+    sorted_by: CellRef,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new<'o>(old: &'a Snapshot, operations: impl IntoIterator<Item = &'o Operation>) -> Self {
+        let operations: Vec<&Operation> = operations.into_iter().collect();
+        Self::with_layout(old, &Layout::new(old, &operations), &operations)
+    }
+
+    pub(super) fn with_layout(
+        old: &'a Snapshot,
+        layout: &Layout<'_>,
+        operations: &[&Operation],
+    ) -> Self {
+        let alignment = layout.alignment.clone();
+        let (mut renames, mut has_new_link) = (Renames::default(), false);
+        for edit in operations
+            .iter()
+            .filter_map(|operation| operation.object_edit())
+        {
+            let (Some(before), Some(after)) = (&edit.old, &edit.new) else {
+                continue;
+            };
+            let pair = edit
+                .sheet
+                .as_ref()
+                .and_then(|sheet| alignment.of_old(sheet.old?));
+            match (before.kind, pair) {
+                (Kind::Table, Some(pair)) => renames.add_table(before, after, pair),
+                _ if before.name == after.name => {}
+                (Kind::Name, _) => renames.add_name(&before.name, &after.name),
+                (Kind::ExternalLink, _) => {
+                    renames.add_link(&before.name, &after.name);
+                    has_new_link = true;
+                }
+                _ => {}
+            }
+        }
+        let sheet_names: Vec<String> = layout.tabs.iter().map(|tab| tab.name.clone()).collect();
+        let stays = |(index, sheet): (usize, &xldiff_snapshot::Sheet)| {
+            alignment
+                .of_old(index)
+                .is_some_and(|pair| pair.is_identity() && sheet_names[pair.new] == sheet.name)
+        };
+        let changes_nothing = old.sheets.iter().enumerate().all(stays)
+            && alignment.pairs().is_sorted_by_key(|pair| pair.old)
+            && alignment.blocks.is_empty()
+            && alignment.lists.is_empty()
+            && !(renames.affect_words() || has_new_link);
+        Self {
+            old,
+            alignment,
+            sheet_names,
+            renames,
+            changes_nothing,
+        }
+    }
+
+    /// Where each old cell will be.
+    pub fn alignment(&self) -> &Alignment {
+        &self.alignment
+    }
+
+    /// Whether every formula stays as it is.
+    pub fn changes_nothing(&self) -> bool {
+        self.changes_nothing
+    }
+
+    /// The formula, without its `=`, of an old cell that is now at `to`.
+    pub fn in_cell(&self, formula: &str, from: Place, to: Place) -> String {
+        let pair = self
+            .alignment
+            .of_old(from.0)
+            .filter(|_| self.alignment.block_from(from).is_none());
+        let slot = pair.and_then(|pair| {
+            pair.rows
+                .slot(from.1.row)
+                .zip(pair.columns.slot(from.1.col))
+        });
+        let (row, col) = slot.unwrap_or((to.1.row, to.1.col));
+        let sorted_by = CellRef::new(to.1.row.wrapping_sub(row), to.1.col.wrapping_sub(col));
+        self.rewrite(
+            formula,
+            Home {
+                old: Some(from.0),
+                new: Some(to.0),
+                sorted_by,
+            },
+        )
+    }
+
+    /// The formula, without its `=`, of a name, a rule or a chart on an old sheet or on the workbook.
+    pub fn in_object(&self, formula: &str, old_sheet: Option<usize>) -> String {
+        let new = old_sheet.and_then(|sheet| Some(self.alignment.of_old(sheet)?.new));
+        self.rewrite(
+            formula,
+            Home {
+                old: old_sheet,
+                new,
+                sorted_by: CellRef::default(),
+            },
+        )
+    }
+
+    fn rewrite(&self, formula: &str, home: Home) -> String {
+        let (mut out, mut table) = (String::with_capacity(formula.len()), None);
+        let mut tokens = tokenize(formula).peekable();
+        while let Some(mut token) = tokens.next() {
+            let mut prefix = "";
+            if token.kind == TokenKind::Prefix
+                && let Some(next) = tokens.next_if(|next| next.kind != TokenKind::Prefix)
+            {
+                (prefix, token) = (token.text, next);
+            }
+            match token.kind {
+                TokenKind::Area(area) => self.write_area(prefix, area, token.text, home, &mut out),
+                _ => {
+                    out += &self.prefix(prefix).unwrap_or_else(|| DELETED.to_owned());
+                    out += &self.word(token, table);
+                }
+            }
+            table = (token.kind == TokenKind::Name).then_some(token.text);
+        }
+        out
+    }
+
+    /// `table` is the name just before the token.
+    fn word(&self, token: Token<'_>, table: Option<&str>) -> String {
+        match token.kind {
+            TokenKind::Name | TokenKind::Function => self
+                .renames
+                .new_name(token.text)
+                .unwrap_or(token.text)
+                .to_owned(),
+            TokenKind::Specifier => {
+                Specifier::with_columns(token.text, |column| self.renames.new_column(table, column))
+            }
+            _ => token.text.to_owned(),
+        }
+    }
+
+    /// `None` if its sheets were all deleted.
+    fn prefix(&self, text: &str) -> Option<String> {
+        if text.is_empty() {
+            return Some(String::new());
+        }
+        let (before, target) = (Prefix::parse(text), Target::of(self.old, text));
+        let mut after = before.clone();
+        if let Target::Elsewhere(_) = target {
+            // Before a name, a workbook stands as a sheet does.
+            let book = after.book.as_mut().unwrap_or(&mut after.sheet);
+            *book = self.renames.new_link(book).unwrap_or(book).to_owned();
+        } else {
+            let ends = self.alignment.sheet_span(target.sheets())?;
+            after.sheet = self.sheet_names[*ends.start()].clone();
+            after.last_sheet =
+                (ends.start() != ends.end()).then(|| self.sheet_names[*ends.end()].clone());
+        }
+        Some(if after == before {
+            text.to_owned()
+        } else {
+            after.to_string()
+        })
+    }
+
+    fn write_area(&self, prefix: &str, area: Area, text: &str, home: Home, out: &mut String) {
+        let target = match home.old {
+            Some(sheet) if prefix.is_empty() => Target::Sheet(sheet),
+            _ => Target::of(self.old, prefix),
+        };
+        let spelled_prefix = self.prefix(prefix);
+        let Target::Sheet(sheet) = target else {
+            // A span of sheets shifts only when all of them are edited together.
+            let mut moved = target
+                .sheets()
+                .map(|sheet| Some(self.alignment.range(sheet, area.range())?.1));
+            let first = moved
+                .next()
+                .flatten()
+                .filter(|&first| moved.all(|range| range == Some(first)));
+            *out += spelled_prefix.as_deref().unwrap_or(DELETED);
+            return match first.filter(|&range| range != area.range()) {
+                Some(range) => area.with_range(range).write(out),
+                None => *out += text,
+            };
+        };
+        let Some((new_sheet, range)) = self.alignment.range(sheet, area.range()) else {
+            return match spelled_prefix {
+                Some(prefix) => out.extend([&prefix, DELETED]),
+                None => out.extend([DELETED, text]),
+            };
+        };
+        let stays_on_sheet = self
+            .alignment
+            .of_old(sheet)
+            .is_some_and(|pair| pair.new == new_sheet);
+        match spelled_prefix.filter(|_| stays_on_sheet && !prefix.is_empty()) {
+            Some(prefix) => *out += &prefix,
+            None if Some(new_sheet) == home.new => {}
+            None => *out += &Prefix::sheet(&self.sheet_names[new_sheet]).to_string(),
+        }
+        let copied_by = if prefix.is_empty() {
+            home.sorted_by
+        } else {
+            CellRef::default()
+        };
+        if range == area.range() && copied_by == CellRef::default() {
+            *out += text;
+        } else {
+            area.with_range(range).placed_at(copied_by).write(out);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Stage 4: tells edits from their consequences, and adds groups, flags and labels.
+
+mod causes;
+mod flags;
+mod groups;
+mod ignore;
+mod refresh;
+mod tables;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use xldiff_snapshot::Snapshot;
+
+pub(crate) use causes::own_cause;
+pub(crate) use ignore::drop_ignored;
+
+use crate::compare::{Differences, Operations};
+use crate::mapping::Mapper;
+use crate::model::{Change, Labels, Operation};
+
+pub(crate) fn changes(
+    mapper: &Mapper<'_>,
+    operations: Operations,
+    differences: &[Differences],
+) -> Vec<Change> {
+    let Operations {
+        tabs,
+        pairs,
+        with_sheets,
+        workbook,
+    } = operations;
+    let labeller = Labeller::new(mapper.new);
+    let annotate = |mut changes: Vec<Change>| {
+        for change in &mut changes {
+            change.flags = flags::of(mapper, change);
+            change.labels = labeller.labels(change);
+        }
+        changes
+    };
+    let of_pairs: Vec<Vec<Change>> = (mapper.alignment.pairs().par_iter().zip(pairs))
+        .map(|(pair, operations)| {
+            let mut changes = annotate(causes::on_pair(mapper, pair, operations));
+            groups::assign(mapper, &mut changes);
+            changes
+        })
+        .collect();
+
+    let mut changes = annotate(causes::on_workbook(mapper, tabs));
+    changes.reserve(of_pairs.iter().map(Vec::len).sum());
+    for mut more in of_pairs {
+        groups::shift_past(&mut more, changes.len());
+        changes.append(&mut more);
+    }
+    changes.extend(annotate(causes::with_sheets(with_sheets)));
+    changes.extend(annotate(causes::on_workbook(mapper, workbook)));
+    causes::never_hide_all(&mut changes);
+    flags::on_deletions(mapper, differences, &mut changes);
+    flags::on_additions(mapper, &mut changes);
+    changes
+}
+
+/// Finds each sheet's headers once, when a cell of it first needs a label.
+struct Labeller<'a> {
+    snapshot: &'a Snapshot,
+    sheets: Vec<OnceLock<xldiff_snapshot::Labels<'a>>>,
+}
+
+impl<'a> Labeller<'a> {
+    fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            sheets: snapshot.sheets.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    fn labels(&self, change: &Change) -> Option<Box<Labels>> {
+        let Operation::SetCell(edit) = &change.operation else {
+            return None;
+        };
+        let sheet = edit.sheet.new.filter(|_| !change.is_carried())?;
+        let Snapshot {
+            sheets, calendar, ..
+        } = self.snapshot;
+        let labels = self.sheets[sheet]
+            .get_or_init(|| xldiff_snapshot::Labels::new(&sheets[sheet], *calendar));
+        let (row, column) = (labels.row(edit.at()), labels.column(edit.at()));
+        (row.is_some() || column.is_some()).then(|| Box::new(Labels { row, column }))
+    }
+}
+
+/// Sheets in their new order, then removed sheets, then the workbook's own changes.
+pub(crate) fn put_in_order(changes: &mut [Change], new: &Snapshot) {
+    // A removed sheet is listed with a new one that took its name.
+    let tabs: HashMap<&str, usize> = new
+        .sheets
+        .iter()
+        .map(|sheet| sheet.name.as_str())
+        .zip(0..)
+        .collect();
+    changes.sort_by_cached_key(|change| {
+        let sheet = change.operation.sheet().and_then(|sheet| {
+            let tab = sheet.new.or_else(|| tabs.get(sheet.name.as_str()).copied());
+            tab.or(sheet.old.map(|old| new.sheets.len() + old))
+        });
+        let first = change
+            .cell()
+            .or(change.operation.ranges().first().map(|range| range.first));
+        (
+            sheet.unwrap_or(usize::MAX),
+            first,
+            change.category(),
+            change.action(),
+        )
+    });
+    groups::renumber(changes);
+}

@@ -1,0 +1,20 @@
+//! How the old workbook corresponds to the new: where each cell is now, and what becomes of each
+//! reference. Every stage uses it.
+
+mod alignment;
+mod judge;
+mod line_map;
+mod mapper;
+mod renames;
+mod sheet_refs;
+mod units;
+mod vocabulary;
+
+pub use alignment::{Alignment, Block, SheetPair};
+pub(crate) use alignment::{SortedList, carried};
+pub use line_map::{LineMap, Segment};
+pub(crate) use mapper::{Host, Mapper, Verdict};
+pub(crate) use renames::Renames;
+pub(crate) use sheet_refs::SheetRefs;
+pub(crate) use units::broken_references;
+pub(crate) use vocabulary::{Target, Vocabulary};

@@ -1,0 +1,138 @@
+//! The defined names, tables, table columns and links that have a new name.
+
+use std::collections::BTreeMap;
+
+use xldiff_formula::{Prefix, Specifier};
+use xldiff_snapshot::Object;
+
+use super::alignment::SheetPair;
+
+/// Old names are kept in lower case, since Excel takes them in any.
+#[derive(Debug, Default)]
+pub(crate) struct Renames {
+    /// Of defined names and tables. One name may stand on several sheets, and so have several new ones.
+    names: BTreeMap<String, Vec<String>>,
+    links: BTreeMap<String, String>,
+    columns: Vec<RenamedColumn>,
+}
+
+#[derive(Debug)]
+struct RenamedColumn {
+    /// The table's old name.
+    table: String,
+    old: String,
+    new: String,
+    new_as_written: String,
+}
+
+impl Renames {
+    pub fn add_name(&mut self, old: &str, new: &str) {
+        self.names
+            .entry(old.to_lowercase())
+            .or_default()
+            .push(new.to_owned());
+    }
+
+    pub fn add_link(&mut self, old: &str, new: &str) {
+        self.links.insert(old.to_lowercase(), new.to_owned());
+    }
+
+    /// Notes what has a new name in a table that is on both sides.
+    pub fn add_table(&mut self, old: &Object, new: &Object, pair: &SheetPair) {
+        let new_columns = BTreeMap::from_iter(new.table_columns());
+        for (col, name) in old.table_columns() {
+            let new_name = pair
+                .columns
+                .forward(col)
+                .and_then(|col| new_columns.get(&col));
+            if let Some(new_name) = new_name.filter(|new_name| **new_name != name) {
+                self.columns.push(RenamedColumn {
+                    table: old.name.to_lowercase(),
+                    old: name.trim().to_lowercase(),
+                    new: new_name.trim().to_lowercase(),
+                    new_as_written: (*new_name).to_owned(),
+                });
+            }
+        }
+        if old.name != new.name {
+            self.add_name(&old.name, &new.name);
+        }
+    }
+
+    /// Whether formulas with the same text may still differ, or the other way round.
+    #[inline]
+    pub fn affect_words(&self) -> bool {
+        !self.names.is_empty() || !self.columns.is_empty()
+    }
+
+    pub fn new_name(&self, old: &str) -> Option<&str> {
+        Some(self.names.get(&old.to_lowercase())?.first()?)
+    }
+
+    pub fn new_link(&self, old: &str) -> Option<&str> {
+        Some(self.links.get(&old.to_lowercase())?)
+    }
+
+    /// `column` is in lower case.
+    pub fn new_column(&self, table: Option<&str>, column: &str) -> Option<&str> {
+        Some(
+            &self
+                .columns_of(table)
+                .find(|it| it.old == column)?
+                .new_as_written,
+        )
+    }
+
+    /// Those of an old table. Inside a table its name can be left out, and then any will do.
+    fn columns_of(&self, table: Option<&str>) -> impl Iterator<Item = &RenamedColumn> {
+        let table = table.map(str::to_lowercase);
+        self.columns
+            .iter()
+            .filter(move |it| table.as_ref().is_none_or(|table| *table == it.table))
+    }
+
+    pub fn same_name(&self, old: &str, new: &str) -> bool {
+        if old == new {
+            return true;
+        }
+        let (old, new) = (old.to_lowercase(), new.to_lowercase());
+        let mut renamed = self
+            .names
+            .get(&old)
+            .into_iter()
+            .flatten()
+            .chain(self.links.get(&old));
+        old == new || renamed.any(|name| name.to_lowercase() == new)
+    }
+
+    /// For prefixes that name no sheet of their own workbook.
+    pub fn same_elsewhere(&self, old: &Prefix, new: &Prefix) -> bool {
+        let same_last = old.last_sheet == new.last_sheet;
+        match (&old.book, &new.book) {
+            (Some(a), Some(b)) => self.same_name(a, b) && old.sheet == new.sheet && same_last,
+            // Before a name, a workbook stands as a sheet does.
+            (None, None) => self.same_name(&old.sheet, &new.sheet) && same_last,
+            _ => false,
+        }
+    }
+
+    /// For two specifiers. `table` is the old name before them, if there is one.
+    pub fn same_columns(&self, table: Option<&str>, old: &str, new: &str) -> bool {
+        let (old, new) = (Specifier::parse(old), Specifier::parse(new));
+        let is_renamed = |a: &String, b: &String| {
+            self.columns_of(table)
+                .any(|it| it.old == *a && it.new == *b)
+        };
+        // The same word names other cells, if another column has taken it.
+        let is_taken_over = |name: &String| {
+            table.is_some()
+                && self
+                    .columns_of(table)
+                    .any(|it| it.new == *name && it.old != *name)
+        };
+        let mut columns = old.columns.iter().zip(&new.columns);
+        old.items == new.items
+            && old.columns.len() == new.columns.len()
+            && columns.all(|(a, b)| is_renamed(a, b) || (a == b && !is_taken_over(a)))
+    }
+}

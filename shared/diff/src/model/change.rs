@@ -1,0 +1,102 @@
+//! One entry of a diff: an operation, and what was found out about it.
+
+use xldiff_formula::{CellRef, Range};
+use xldiff_snapshot::Category;
+
+use super::impact::Impact;
+use super::names::{Action, Flag, PartOf};
+use super::operation::Operation;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub operation: Operation,
+    /// What it is a consequence of. `None` if a person did it directly.
+    pub part_of: Option<PartOf>,
+    /// Shared by the changes that one action made, such as the cells of one fill.
+    pub group: Option<u32>,
+    /// Riskiest first.
+    pub flags: Vec<Flag>,
+    pub evidence: Option<Box<Evidence>>,
+    pub labels: Option<Box<Labels>>,
+    /// What the edit feeds. Of a group, its first change has it.
+    pub impact: Option<Box<Impact>>,
+}
+
+/// What a person would call a cell.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels {
+    pub row: Option<String>,
+    pub column: Option<String>,
+}
+
+/// The cells elsewhere that a change's flags are about, each as `Sheet!A1`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evidence {
+    /// The names and cells in which a deletion left `#REF!`.
+    pub broken: Vec<String>,
+    /// The totals that stop just short of new lines.
+    pub totals: Vec<String>,
+}
+
+impl Change {
+    pub(crate) fn new(operation: Operation, part_of: Option<PartOf>) -> Self {
+        Self {
+            operation,
+            part_of,
+            group: None,
+            flags: Vec::new(),
+            evidence: None,
+            labels: None,
+            impact: None,
+        }
+    }
+
+    pub fn add_flag(&mut self, flag: Flag) {
+        if let Err(place) = self.flags.binary_search(&flag) {
+            self.flags.insert(place, flag);
+        }
+    }
+
+    pub fn is_edit(&self) -> bool {
+        self.part_of.is_none()
+    }
+
+    /// Whether it only came or went with a row, a column or a sheet.
+    pub fn is_carried(&self) -> bool {
+        matches!(
+            self.part_of,
+            Some(PartOf::Row | PartOf::Column | PartOf::Sheet)
+        )
+    }
+
+    /// Whether its cell and ranges are addresses in the old workbook.
+    pub fn has_old_address(&self) -> bool {
+        let is_lines_or_sheet = matches!(
+            self.category(),
+            Category::Sheet | Category::Row | Category::Column
+        );
+        self.action() == Action::Removed && (self.is_carried() || is_lines_or_sheet)
+    }
+
+    pub fn category(&self) -> Category {
+        self.operation.category()
+    }
+
+    pub fn action(&self) -> Action {
+        self.operation.action()
+    }
+
+    /// The new name whenever the sheet survives.
+    pub fn sheet_name(&self) -> Option<&str> {
+        Some(&self.operation.sheet()?.name)
+    }
+
+    pub fn cell(&self) -> Option<CellRef> {
+        self.operation.cell()
+    }
+
+    /// Its cell, or the rectangle around its ranges.
+    pub fn place(&self) -> Option<Range> {
+        self.operation.place()
+    }
+}

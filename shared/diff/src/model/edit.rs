@@ -1,0 +1,188 @@
+//! What a person did once, with its consequences under it.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use xldiff_formula::{Axis, Range};
+use xldiff_snapshot::Category;
+
+use super::change::Change;
+use super::names::{Action, Flag, PartOf};
+use super::operation::Operation;
+
+/// A change that is part of no other, or a whole group of them.
+#[derive(Clone, Debug)]
+pub struct Edit<'a> {
+    pub first: &'a Change,
+    /// The index of `first` among the diff's changes.
+    pub index: usize,
+    /// The other changes of its group.
+    pub rest: Vec<&'a Change>,
+    /// What came or went with it, such as the cells of a new row.
+    pub consequences: Vec<&'a Change>,
+    /// Those of `first` and `rest`, riskiest first.
+    pub flags: Vec<Flag>,
+}
+
+impl<'a> Edit<'a> {
+    /// The edits without their consequences, in the order of the changes.
+    pub(crate) fn bare(changes: &'a [Change]) -> Vec<Self> {
+        let (mut edits, mut groups): (Vec<Edit<'a>>, BTreeMap<u32, usize>) = Default::default();
+        for (index, change) in changes.iter().enumerate().filter(|(_, it)| it.is_edit()) {
+            let place = change.group.map_or(edits.len(), |group| {
+                *groups.entry(group).or_insert(edits.len())
+            });
+            match edits.get_mut(place) {
+                Some(edit) => {
+                    edit.rest.push(change);
+                    edit.flags.extend(&change.flags);
+                    edit.flags.sort_unstable();
+                    edit.flags.dedup();
+                }
+                None => edits.push(Edit {
+                    first: change,
+                    index,
+                    rest: Vec::new(),
+                    consequences: Vec::new(),
+                    flags: change.flags.clone(),
+                }),
+            }
+        }
+        edits
+    }
+
+    pub(crate) fn all(changes: &'a [Change]) -> Vec<Self> {
+        let mut edits = Self::bare(changes);
+        let parents = Parents::new(&edits);
+        for change in changes {
+            if let Some(parent) = parents.of(change) {
+                edits[parent].consequences.push(change);
+            }
+        }
+        edits
+    }
+
+    /// `first`, then `rest`.
+    pub fn changes(&self) -> impl Iterator<Item = &'a Change> + Clone {
+        [self.first].into_iter().chain(self.rest.iter().copied())
+    }
+
+    /// All that it takes to apply the edit.
+    pub fn operations(&self) -> impl Iterator<Item = &'a Operation> {
+        let changes = self.changes().chain(self.consequences.iter().copied());
+        changes.map(|change| &change.operation)
+    }
+
+    /// The rectangle around all of it.
+    pub fn place(&self) -> Option<Range> {
+        self.changes()
+            .filter_map(Change::place)
+            .reduce(Range::union)
+    }
+}
+
+/// An edit that may have consequences.
+struct Parent {
+    edit: usize,
+    range: Range,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Family<'a> {
+    sheet: Option<&'a str>,
+    part_of: PartOf,
+    /// Whether its ranges are old addresses.
+    is_old: bool,
+}
+
+/// Finds the edit that a consequence belongs to.
+struct Parents<'a> {
+    /// Each family's edits, top to bottom and left to right.
+    families: HashMap<Family<'a>, Vec<Parent>>,
+    /// The first edit of each sheet, and of the workbook.
+    first: HashMap<Option<&'a str>, usize>,
+}
+
+/// What the consequences of a change are part of.
+fn role(change: &Change) -> PartOf {
+    match (&change.operation, change.category()) {
+        (Operation::AddSheet { .. } | Operation::RemoveSheet { .. }, _) => PartOf::Sheet,
+        (Operation::SetLineState { .. }, _) => PartOf::Cell,
+        (_, Category::Row) => PartOf::Row,
+        (_, Category::Column) => PartOf::Column,
+        (_, Category::Range) => PartOf::Range,
+        (_, Category::Pivot) => PartOf::Pivot,
+        (_, Category::Query | Category::Table) => PartOf::Query,
+        (_, Category::Filter) => PartOf::Filter,
+        (_, Category::Vba) => PartOf::Vba,
+        _ => PartOf::Cell,
+    }
+}
+
+impl<'a> Parents<'a> {
+    fn new(edits: &[Edit<'a>]) -> Self {
+        let (mut families, mut first): (HashMap<_, Vec<Parent>>, HashMap<_, _>) =
+            Default::default();
+        for (index, edit) in edits.iter().enumerate() {
+            let sheet = edit.first.sheet_name();
+            first.entry(sheet).or_insert(index);
+            let family = Family {
+                sheet,
+                part_of: role(edit.first),
+                is_old: edit.first.has_old_address(),
+            };
+            let range = edit.place().unwrap_or(Range::SHEET);
+            families
+                .entry(family)
+                .or_default()
+                .push(Parent { edit: index, range });
+        }
+        Self { families, first }
+    }
+
+    /// The edit of the right kind that covers the change, else the nearest of that kind, else the
+    /// first of the sheet. `None` for an edit, and for a consequence whose edit was ignored.
+    fn of(&self, change: &'a Change) -> Option<usize> {
+        let (sheet, part_of) = (change.sheet_name(), change.part_of?);
+        let place = change.place().unwrap_or(Range::SHEET);
+        let nearest = |part_of: PartOf, is_old: bool| {
+            let parents = self.families.get(&Family {
+                sheet,
+                part_of,
+                is_old,
+            })?;
+            let axis = if part_of == PartOf::Column {
+                Axis::Column
+            } else {
+                Axis::Row
+            };
+            let begun =
+                parents.partition_point(|it| it.range.first.line(axis) <= place.first.line(axis));
+            // Pivots and lists may stand side by side, but never many.
+            const SIDE_BY_SIDE: usize = 32;
+            let mut above = parents[..begun].iter().rev().take(SIDE_BY_SIDE);
+            let covering = above.find(|it| it.range.intersection(place).is_some());
+            Some((
+                covering.is_some(),
+                covering.unwrap_or(&parents[begun.saturating_sub(1)]).edit,
+            ))
+        };
+        let is_old = change.has_old_address() && !matches!(part_of, PartOf::Pivot | PartOf::Query);
+        let mut candidates = [
+            nearest(part_of, is_old),
+            // The lines that a refresh added or removed are themselves consequences.
+            nearest(PartOf::Pivot, false).filter(|_| change.is_carried()),
+            nearest(PartOf::Query, false).filter(|_| change.is_carried()),
+            nearest(part_of, !is_old).filter(|_| change.action() != Action::Added),
+        ]
+        .into_iter()
+        .flatten();
+        let found = candidates
+            .clone()
+            .find(|&(covers, _)| covers)
+            .or(candidates.next());
+        found
+            .map(|(_, edit)| edit)
+            .or_else(|| self.first.get(&sheet).copied())
+    }
+}

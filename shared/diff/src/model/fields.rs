@@ -1,0 +1,84 @@
+//! One thing that differs in an object or a format, and a sentence about several.
+
+use serde::Serialize;
+
+use super::names::Action;
+
+/// A sentence names this many fields, and counts the rest.
+const MAX_FIELDS_IN_SENTENCE: usize = 6;
+/// In characters: about a line of a terminal.
+const LONGEST_VALUE: usize = 120;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct FieldChange {
+    pub field: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+impl FieldChange {
+    pub fn new(field: impl Into<String>, old: Option<String>, new: Option<String>) -> Self {
+        Self {
+            field: field.into(),
+            old,
+            new,
+        }
+    }
+}
+
+/// Two long values are shown from just before where they part.
+fn excerpts(old: &str, new: &str) -> [String; 2] {
+    let common = old
+        .chars()
+        .zip(new.chars())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let is_long = [old, new]
+        .iter()
+        .any(|text| text.chars().nth(LONGEST_VALUE).is_some());
+    let skipped = if is_long {
+        common.saturating_sub(LONGEST_VALUE / 4)
+    } else {
+        0
+    };
+    [old, new].map(|text| {
+        let shown: String = text.chars().skip(skipped).take(LONGEST_VALUE).collect();
+        let (before, after) = (
+            skipped > 0,
+            text.chars().nth(skipped + LONGEST_VALUE).is_some(),
+        );
+        format!(
+            "{}{shown}{}",
+            if before { "…" } else { "" },
+            if after { "…" } else { "" }
+        )
+    })
+}
+
+/// `title: Q2 → Q3; columns added: Region`
+pub(super) fn sentence(fields: &[FieldChange], action: Action) -> Option<String> {
+    let is_one_sided = matches!(action, Action::Added | Action::Removed);
+    let clause = |FieldChange { field, old, new }: &FieldChange| {
+        let [before, after] = excerpts(
+            old.as_deref().unwrap_or("none"),
+            new.as_deref().unwrap_or("none"),
+        );
+        match (old, new) {
+            (None, _) if is_one_sided || field.ends_with("s added") => format!("{field}: {after}"),
+            (_, None) if is_one_sided || field.ends_with("s removed") => {
+                format!("{field}: {before}")
+            }
+            _ if old == new => format!("{field}: still {after}, though its cells moved"),
+            _ => format!("{field}: {before} → {after}"),
+        }
+    };
+    let mut clauses: Vec<String> = fields
+        .iter()
+        .take(MAX_FIELDS_IN_SENTENCE)
+        .map(clause)
+        .collect();
+    if fields.len() > clauses.len() {
+        clauses.push(format!("and {} more", fields.len() - clauses.len()));
+    }
+    (!clauses.is_empty()).then(|| clauses.join("; "))
+}

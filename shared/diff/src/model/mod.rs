@@ -1,0 +1,25 @@
+//! What a diff is made of. Nothing here compares anything.
+
+mod cell;
+mod change;
+mod edit;
+mod fields;
+mod impact;
+mod json;
+mod names;
+mod operation;
+mod projection;
+mod sheet;
+mod summary;
+
+pub use cell::{CellEdit, Content, Place};
+pub use change::{Change, Evidence, Labels};
+pub use edit::Edit;
+pub use fields::FieldChange;
+pub use impact::{Impact, Output};
+pub use names::{Action, Flag, PartOf};
+pub use operation::{FormatEdit, FormatPlace, LineCount, LineMove, Lines, ObjectEdit, Operation};
+pub use operation::{Refresh, RuleOrder, ScriptEdit};
+pub use sheet::{Appearance, SheetProperties, SheetRef};
+pub use summary::Summary;
+pub use xldiff_snapshot::Category;

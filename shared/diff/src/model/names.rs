@@ -1,0 +1,60 @@
+//! The words that entries are sorted, filtered and counted by.
+
+use xldiff_formula::Axis;
+use xldiff_snapshot::named_enum;
+
+named_enum! {
+    Action {
+        Removed = "removed",
+        Added = "added",
+        Renamed = "renamed",
+        Moved = "moved",
+        Reordered = "reordered",
+        Refreshed = "refreshed",
+        Modified = "modified",
+    }
+}
+
+named_enum! {
+    /// The kind of edit that a change is a consequence of.
+    PartOf {
+        Sheet = "sheet",
+        Row = "row",
+        Column = "column",
+        Range = "range",
+        /// The other half of an edit to one cell, such as the name that a table takes from its header.
+        Cell = "cell",
+        Pivot = "pivot",
+        Query = "query",
+        Filter = "filter",
+        Vba = "vba",
+    }
+}
+
+named_enum! {
+    /// What a reviewer must not miss, riskiest first.
+    Flag {
+        FormulaOverwritten = "formula_overwritten",
+        BrokenReference = "broken_reference",
+        StaleReference = "stale_reference",
+        OutsideRange = "outside_range",
+        InconsistentFormula = "inconsistent_formula",
+        NewMacro = "new_macro",
+        NewExternalLink = "new_external_link",
+        NewConnection = "new_connection",
+        VeryHidden = "very_hidden",
+        TypeChanged = "type_changed",
+        Hidden = "hidden",
+        /// No risk: only the letter case of identifiers differs, which the VBA editor does by itself.
+        CaseOnly = "case_only",
+    }
+}
+
+impl PartOf {
+    pub(crate) fn of_lines(axis: Axis) -> Self {
+        match axis {
+            Axis::Row => PartOf::Row,
+            Axis::Column => PartOf::Column,
+        }
+    }
+}

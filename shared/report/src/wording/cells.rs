@@ -1,0 +1,84 @@
+//! A cell before and after, in words.
+
+use xldiff_diff::{Action, Category, Change, Content, Edit};
+use xldiff_snapshot::ValueType;
+
+use super::text::{counted, shortened};
+
+/// In characters: two or three lines of a terminal.
+const LONGEST_VALUE: usize = 200;
+
+/// What else there is to know of an edit: `12 cells, as in C5`, `was G100`.
+pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
+    let (change, cell) = (edit.first, edit.first.operation.cell_edit());
+    let extent = match (edit.rest.len(), cell) {
+        (0, _) if change.action() == Action::Added => None,
+        (0, _) => change
+            .operation
+            .old_cell()
+            .map(|cell| format!("was {cell}")),
+        (more, Some(first)) => Some(format!(
+            "{}, as in {}",
+            counted(more + 1, "cell"),
+            first.at()
+        )),
+        (more, None) => Some(format!("and {more} more like it")),
+    };
+    let fills = cell
+        .map(|cell| cell.fill_notes())
+        .filter(|[old, new]| old != new);
+    let fill = fills.map(|notes| {
+        let [old, new] = notes.map(|note| note.unwrap_or_else(|| "one cell".to_owned()));
+        match change.action() {
+            Action::Added => new,
+            Action::Removed => old,
+            _ => format!("{old} → {new}"),
+        }
+    });
+    let displayed = (change.category() == Category::ValueEvaluated).then(|| "displayed".to_owned());
+    [displayed, extent, fill]
+        .into_iter()
+        .flatten()
+        .reduce(|all, next| format!("{all}; {next}"))
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", shortened(text, LONGEST_VALUE))
+}
+
+/// One side of a cell. Text is quoted, so that it is told from a number.
+pub(crate) fn value(side: Option<&Content>) -> String {
+    match side {
+        None => "(empty)".to_owned(),
+        Some(content) if content.kind == ValueType::Text => quoted(&content.text),
+        Some(content) => content.text.to_string(),
+    }
+}
+
+/// A cell before and after. Long texts are shown from just before where they part.
+pub(crate) fn values(change: &Change) -> Option<[String; 2]> {
+    let edit = change.operation.cell_edit()?;
+    let sides = [edit.old.as_ref(), edit.new.as_ref()];
+    if let [Some(old), Some(new)] = sides.map(|side| side?.value().text()) {
+        let common = old
+            .chars()
+            .zip(new.chars())
+            .take_while(|(a, b)| a == b)
+            .count();
+        if common >= LONGEST_VALUE / 2
+            && let Some((start, _)) = old.char_indices().nth(common - LONGEST_VALUE / 8)
+        {
+            return Some([old, new].map(|text| quoted(&format!("…{}", &text[start..]))));
+        }
+    }
+    Some(sides.map(value))
+}
+
+/// Whether the cell has a formula before and after, so that the two are best shown token by token.
+pub(crate) fn has_two_formulas(change: &Change) -> bool {
+    let is_formula = |side: &Option<Content>| side.as_ref().is_some_and(Content::is_formula);
+    change
+        .operation
+        .cell_edit()
+        .is_some_and(|edit| is_formula(&edit.old) && is_formula(&edit.new))
+}
