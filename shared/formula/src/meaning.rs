@@ -72,6 +72,16 @@ impl<'a> Expr<'a> {
         })
     }
 
+    /// Whether it is only a way to type a number, as `5%`, `1/12` and `DATE(2026,1,31)` are.
+    pub fn is_constant(&self) -> bool {
+        !self.any(|expr| match expr {
+            Expr::Number(_) | Expr::Unary(..) | Expr::Parentheses(_) => false,
+            Expr::Operation { rest, .. } => !rest[0].operator.is_arithmetic(),
+            Expr::Call(call) => call.function.name != "DATE",
+            _ => true,
+        })
+    }
+
     /// Whether it is an area, a name or part of a table.
     pub fn is_reference(&self) -> bool {
         matches!(

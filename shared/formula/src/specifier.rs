@@ -10,6 +10,11 @@ pub struct Specifier {
 }
 
 impl Specifier {
+    /// Whether it means the row that its formula stands in.
+    pub fn is_this_row(&self) -> bool {
+        self.items.iter().any(|item| item == "#this row")
+    }
+
     /// Reads the text of a [`crate::TokenKind::Specifier`] token.
     pub fn parse(text: &str) -> Self {
         let mut this = Self::default();

@@ -150,6 +150,13 @@ impl Operator {
         }
     }
 
+    pub fn is_arithmetic(self) -> bool {
+        matches!(
+            self,
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Power
+        )
+    }
+
     /// Whether it makes one reference of two.
     pub fn joins_references(self) -> bool {
         matches!(self, Self::Union | Self::Intersect | Self::Range)

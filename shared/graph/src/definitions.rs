@@ -149,7 +149,7 @@ pub fn table_area(table: &Object, specifier: &Specifier) -> Result<Area, TableEr
     };
 
     let mut area = Area::fixed(rows.with_span(Axis::Column, columns));
-    if specifier.items.iter().any(|item| item == "#this row") {
+    if specifier.is_this_row() {
         for corner in [&mut area.first, &mut area.last] {
             corner.at.row = 0;
             corner.row_fixed = false;

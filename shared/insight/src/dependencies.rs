@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use xldiff_formula::Range;
-use xldiff_graph::Graph;
-use xldiff_snapshot::{Kind, Object, ScriptKind};
+use xldiff_formula::{Expr, Range};
+use xldiff_graph::{Graph, Sheets};
+use xldiff_snapshot::{FieldValue, Kind, Object, ScriptKind};
 
 use crate::Spot;
 
+/// How many users of one dependency are named. All cells are counted.
 const MOST_USERS: usize = 200;
 
 #[derive(Debug, Serialize)]
@@ -101,12 +102,7 @@ pub(crate) fn dependencies(graph: &Graph<'_>, reveal: bool) -> Vec<Dependency> {
                 format!("…/{}", link.name)
             }
         });
-        let users = objects().filter(|(_, object)| {
-            object
-                .fields
-                .iter()
-                .any(|field| field.value.as_str().contains(&link.name))
-        });
+        let users = objects().filter(|(_, object)| reads_workbook(graph, object, &link.name));
         found.push(entry(
             "external_link",
             &link.name,
@@ -149,7 +145,7 @@ pub(crate) fn dependencies(graph: &Graph<'_>, reveal: bool) -> Vec<Dependency> {
                 && other
                     .code
                     .as_ref()
-                    .is_some_and(|code| code.contains(&query.name))
+                    .is_some_and(|code| has_word(code, &query.name))
         };
         users.extend(
             queries()
@@ -175,4 +171,29 @@ pub(crate) fn dependencies(graph: &Graph<'_>, reveal: bool) -> Vec<Dependency> {
         found.push(entry("query", &query.name, target, places, users));
     }
     found
+}
+
+/// Whether a formula of the object refers to another workbook, or its text names it, as a pivot's source does.
+fn reads_workbook(graph: &Graph<'_>, object: &Object, workbook: &str) -> bool {
+    let is_in_workbook = |expr: &Expr<'_>| match *expr {
+        Expr::Area { prefix, .. }
+        | Expr::Name { prefix, .. }
+        | Expr::Table { prefix, .. }
+        | Expr::Deleted { prefix } => {
+            matches!(graph.definitions.sheets(prefix, 0), Sheets::OtherWorkbook(book) if book == workbook)
+        }
+        _ => false,
+    };
+    object.fields.iter().any(|field| match &field.value {
+        FieldValue::Formula(text) => Expr::parse(text).is_ok_and(|tree| tree.any(is_in_workbook)),
+        FieldValue::Text(text) => has_word(text, workbook),
+    })
+}
+
+/// Whether `word` stands in the text, and not only as a part of a longer word.
+fn has_word(text: &str, word: &str) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word)
+    })
 }

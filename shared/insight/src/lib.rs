@@ -1,4 +1,4 @@
-//! What a snapshot tells beyond its content. All of it is read-only, and nothing is computed.
+//! What a snapshot tells beyond its content. All of it is read-only.
 //!
 //! [`compare`] is the diff with each edit's impact. [`trace`], [`check`], [`audit`] and [`describe`]
 //! each give a value that serialises to the JSON of the subcommand and the job of that name.
@@ -8,18 +8,24 @@ mod check;
 mod contract;
 mod dependencies;
 mod describe;
+mod finding;
 mod impact;
+mod inputs;
+mod locate;
+mod outputs;
 mod place;
+mod schema;
 mod trace;
 
 pub use audit::{Audit, Part, Saving, SheetAudit, StyleAudit, audit};
-pub use check::{Check, Finding, Rule, Severity, check};
+pub use check::{Check, check};
 pub use contract::{Contract, ContractError};
 pub use dependencies::Dependency;
 pub use describe::{Chunk, ChunkKind, Description, Flow, Item, SheetOutline, describe};
+pub use finding::{Finding, Rule, Severity};
 pub use impact::compare;
-pub use place::{PlaceError, Spot, locate};
+pub use locate::{PlaceError, locate};
+pub use outputs::{KeyOutput, key_outputs};
+pub use place::Spot;
+pub use schema::SCHEMA_VERSION;
 pub use trace::{Direction, Node, NodeKind, Trace, TraceOptions, Unresolved, trace};
-
-/// Of the JSON of every analysis.
-pub const SCHEMA_VERSION: u32 = 1;

@@ -1,4 +1,4 @@
-//! Places in a workbook, as people type and read them.
+//! Places in a workbook, as people read them: addresses, labels and displayed values.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -6,7 +6,10 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
-use xldiff_snapshot::{Formatter, Kind, Labels, Sheet, Snapshot, Value, folded};
+use xldiff_snapshot::{Formatter, Kind, Labels, Sheet, Snapshot, Value};
+
+/// In characters. A cell can hold a page of text, and a report needs only its start.
+const LONGEST_VALUE: usize = 200;
 
 /// A range of a named sheet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -27,57 +30,6 @@ impl Spot {
 impl fmt::Display for Spot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", Prefix::sheet(&self.sheet), self.range)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum PlaceError {
-    #[error("there is no sheet {name:?}; the workbook has {known}")]
-    Sheet { name: String, known: String },
-    #[error("{0:?} is neither a cell such as Sheet1!B2, nor a range, nor a name for one")]
-    Address(String),
-    #[error("say which sheet {0} is on, as in Sheet1!{0}")]
-    NoSheet(String),
-}
-
-pub(crate) fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> {
-    snapshot.find_sheet(name).ok_or_else(|| {
-        let known: Vec<String> = snapshot
-            .sheets
-            .iter()
-            .take(20)
-            .map(|sheet| format!("{:?}", sheet.name))
-            .collect();
-        PlaceError::Sheet {
-            name: name.to_owned(),
-            known: known.join(", "),
-        }
-    })
-}
-
-/// Reads `Model!H101`, `'Q1 plan'!B2:B9` or a defined name. With one sheet, `H101` is enough.
-pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceError> {
-    let text = text.trim().trim_start_matches('=');
-    let named = snapshot
-        .objects_of(Kind::Name)
-        .find(|(_, name)| folded(&name.name) == folded(text));
-    let target = named
-        .and_then(|(_, name)| name.fields.get("refers to"))
-        .unwrap_or(text);
-    let (sheet, address) = target
-        .rsplit_once('!')
-        .map_or((None, target), |(sheet, rest)| (Some(sheet), rest));
-    let range = address
-        .trim()
-        .parse()
-        .map_err(|_| PlaceError::Address(text.to_owned()))?;
-    match sheet {
-        Some(sheet) => Ok((
-            find_sheet(snapshot, &Prefix::parse(sheet.trim()).sheet)?,
-            range,
-        )),
-        None if snapshot.sheets.len() == 1 => Ok((0, range)),
-        None => Err(PlaceError::NoSheet(text.to_owned())),
     }
 }
 
@@ -135,7 +87,7 @@ impl<'a> Captions<'a> {
             formatter
                 .display(value, sheet.formats.at(at))
                 .chars()
-                .take(200)
+                .take(LONGEST_VALUE)
                 .collect(),
         )
     }

@@ -7,8 +7,10 @@ use xldiff_formula::Range;
 use xldiff_graph::{Graph, Pending, Reach, RunCells, swept};
 use xldiff_snapshot::Snapshot;
 
-use crate::place::{Captions, PlaceError, Spot, locate};
+use crate::locate::{PlaceError, locate};
+use crate::place::{Captions, Spot};
 
+// Past these the graph is cut short and says so. No one can read more, and a browser cannot draw it.
 const MOST_NODES: usize = 20_000;
 const MOST_EDGES: usize = 200_000;
 const MOST_STEPS: usize = 20_000_000;
@@ -26,7 +28,7 @@ pub enum Direction {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TraceOptions {
-    /// A cell, a range or a name. Without one, the whole workbook.
+    /// A cell, a range, a name or a label. Without one, the whole workbook.
     pub cell: Option<String>,
     pub direction: Direction,
     /// How many steps from the cell to go.
@@ -108,11 +110,8 @@ struct Tracer<'g> {
 }
 
 pub fn trace(snapshot: &Snapshot, options: &TraceOptions) -> Result<Trace, PlaceError> {
-    let start = options
-        .cell
-        .as_deref()
-        .map(|text| locate(snapshot, text))
-        .transpose()?;
+    let typed = options.cell.as_deref();
+    let start = typed.map(|text| locate(snapshot, text)).transpose()?;
     let graph = Graph::new(snapshot);
     let depth = options
         .depth

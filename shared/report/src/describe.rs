@@ -5,16 +5,39 @@ use std::io::{self, Write};
 use xldiff_insight::{ChunkKind, Description, Item};
 use xldiff_snapshot::Visibility;
 
-use crate::escape_markdown;
-use crate::markdown::code;
+use crate::markdown::{code, escape_markdown};
 use crate::wording::counted;
 
 pub fn write_description(description: &Description, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "# {}\n\n## Sheets\n",
-        escape_markdown(&description.workbook)
-    )?;
+    write_opening(description, out)?;
+    write_sheets(description, out)?;
+    write_chunks(description, out)
+}
+
+fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "# {}", escape_markdown(&description.workbook))?;
+    for text in &description.purpose {
+        writeln!(out, "\n> {}", escape_markdown(text))?;
+    }
+    let sections = [
+        ("Main inputs", &description.main_inputs),
+        ("Main outputs", &description.main_outputs),
+    ];
+    for (title, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
+        writeln!(out, "\n## {title}\n")?;
+        for item in *items {
+            let without_formula = Item {
+                formula: None,
+                ..item.clone()
+            };
+            writeln!(out, "- {}", line(&without_formula, ChunkKind::Inputs))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_sheets(description: &Description, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n## Sheets\n")?;
     writeln!(
         out,
         "| Sheet | Range | Values | Formulas | Formula families |\n|---|---|--:|--:|--:|"
@@ -57,7 +80,22 @@ pub fn write_description(description: &Description, out: &mut dyn Write) -> io::
             "\nUnresolved: {formulas} with INDIRECT, OFFSET or an undefined name. What they read is not known here."
         )?;
     }
+    if description.leftover_names > 0 {
+        let names = counted(description.leftover_names, "name");
+        writeln!(
+            out,
+            "\nNot listed: {names} that no formula uses, broken or pointing into other workbooks."
+        )?;
+    }
+    Ok(())
+}
+
+fn write_chunks(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     for chunk in &description.chunks {
+        let items: Vec<&Item> = chunk.items.iter().filter(|item| !item.leftover).collect();
+        if items.is_empty() {
+            continue;
+        }
         let kind = match chunk.kind {
             ChunkKind::Tables => "Tables",
             ChunkKind::Inputs => "Inputs",
@@ -71,8 +109,7 @@ pub fn write_description(description: &Description, out: &mut dyn Write) -> io::
             .or(chunk.sheet.as_deref())
             .map_or("the workbook".to_owned(), code);
         writeln!(out, "\n## {kind} in {place}\n")?;
-        chunk
-            .items
+        items
             .iter()
             .try_for_each(|item| writeln!(out, "- {}", line(item, chunk.kind)))?;
         if chunk.omitted > 0 {

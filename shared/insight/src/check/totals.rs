@@ -1,76 +1,112 @@
 //! Totals that stop short of the numbers they stand under, or beside.
 
-use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape};
+use xldiff_formula::{Area, Axis, Call, CellRef, Expr, Formula, Range, Shape};
+use xldiff_graph::Graph;
 use xldiff_snapshot::{Cell, Sheet, Value};
 
-use super::{Fault, Rule};
+use crate::finding::{Fault, Rule};
 
 /// A total that is further than this from its range is a summary elsewhere.
 const FARTHEST: u32 = 12;
+/// More amounts than this above a range are a list of their own.
+const MOST_LEFT_OUT_ABOVE: u32 = 3;
 
-/// The range of a formula's only total, if that is all of the total and its only range.
-fn totalled(formula: &Formula) -> Option<Area> {
-    let mut ranges = formula
-        .references()
-        .filter(|reference| reference.area.shape == Shape::Block);
-    let reference = ranges
-        .next()
-        .filter(|reference| reference.prefix.is_empty() && ranges.next().is_none())?;
-    let is_call = |call: &&str| {
-        reference.before.ends_with(call) && formula.without_areas().contains(&format!("{call})"))
-    };
-    ["SUM(", "AVERAGE(", "SUBTOTAL(9,", "SUBTOTAL(109,"]
-        .iter()
-        .any(is_call)
-        .then_some(reference.area)
+#[derive(Clone, Copy)]
+struct Total {
+    area: Area,
+    is_average: bool,
 }
 
-pub(super) fn find(index: usize, sheet: &Sheet, faults: &mut Vec<Fault>) {
-    let totals: Vec<Option<Area>> = sheet.cells.formulas().iter().map(totalled).collect();
-    for cell in sheet
-        .cells
-        .iter()
-        .take(if totals.iter().any(Option::is_some) {
-            usize::MAX
-        } else {
-            0
-        })
-    {
-        let Some((id, area)) = cell.formula.and_then(|id| Some((id, totals[id.index()]?))) else {
+impl Total {
+    /// The formula's only range, if it is all that a sum or an average takes.
+    fn of(formula: &Formula) -> Option<Self> {
+        let ranges = formula
+            .references()
+            .filter(|it| it.area.shape == Shape::Block);
+        if ranges.count() != 1 {
+            return None;
+        }
+        let tree = formula.tree().ok()?;
+        tree.calls().into_iter().find_map(Self::of_call)
+    }
+
+    fn of_call(call: &Call<'_>) -> Option<Self> {
+        let (is_average, range) = match (call.function.name, &call.arguments[..]) {
+            ("SUM", [range]) | ("SUBTOTAL", [Expr::Number(9.0 | 109.0), range]) => (false, range),
+            ("AVERAGE", [range]) => (true, range),
+            _ => return None,
+        };
+        match *range {
+            Expr::Area { prefix: "", area } if area.shape == Shape::Block => {
+                Some(Self { area, is_average })
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
+    let sheet = &graph.snapshot.sheets[index];
+    let totals: Vec<Option<Total>> = sheet.cells.formulas().iter().map(Total::of).collect();
+    for run in graph.runs_on(index) {
+        let Some(total) = totals[run.formula.index()] else {
             continue;
         };
-        let range = area.placed_at(cell.at).range();
-        // `=SUM(B2:B8)-B9` has not forgotten B9.
-        let is_unread = |cells: &Range| {
-            sheet.cells.formula(id).references().all(|other| {
-                other
-                    .area
-                    .placed_at(cell.at)
-                    .range()
-                    .intersection(*cells)
-                    .is_none()
-            })
-        };
-        for axis in Axis::BOTH
-            .into_iter()
-            .filter(|axis| range.span(axis.other()) == Range::from(cell.at).span(axis.other()))
-        {
-            if let Some(left_out) = left_out(sheet, &totals, cell.at, range, axis).filter(is_unread)
-            {
-                faults.push(Fault::at(
-                    Rule::ShortTotal,
-                    (index, cell.at),
-                    format!("the total covers {range}, and leaves out {left_out}"),
-                ));
+        for at in sheet.cells.within(run.range).map(|cell| cell.at) {
+            let range = total.area.placed_at(at).range();
+            let is_in_line =
+                |axis: &Axis| range.span(axis.other()) == Range::from(at).span(axis.other());
+            for axis in Axis::BOTH.into_iter().filter(is_in_line) {
+                let Some(left_out) = left_out(sheet, &totals, at, range, axis) else {
+                    continue;
+                };
+                // `=SUM(B2:B8)-B9` has not forgotten B9.
+                let is_read = reads(sheet.cells.formula(run.formula), at, left_out);
+                // Forecasts that are worked out from the total cannot be in it.
+                let reads_total = sheet.cells.within(left_out).any(|cell| {
+                    cell.formula
+                        .is_some_and(|id| reads(sheet.cells.formula(id), cell.at, at.into()))
+                });
+                let is_chosen = total.is_average && is_chosen_periods(sheet, range, left_out, axis);
+                if !is_read && !reads_total && !is_chosen {
+                    let message = format!("the total covers {range}, and leaves out {left_out}");
+                    faults.push(Fault::at(Rule::ShortTotal, (index, at), message));
+                }
             }
         }
     }
 }
 
+fn reads(formula: &Formula, host: CellRef, cells: Range) -> bool {
+    let mut ranges = formula
+        .references()
+        .map(|it| it.area.placed_at(host).range());
+    ranges.any(|range| range.intersection(cells).is_some())
+}
+
+/// An average is often meant to take only some periods, such as the past years and not the
+/// forecasts. Periods run along a row, or stand beside years or dates, or look different.
+fn is_chosen_periods(sheet: &Sheet, range: Range, left_out: Range, axis: Axis) -> bool {
+    let row = sheet.cells.row(left_out.first.row);
+    let mut beside = row.into_iter().flat_map(|row| row.cells().take(2));
+    let is_period = |cell: Cell<'_>| {
+        cell.at.col < left_out.first.col
+            && (is_year(&cell) || matches!(cell.value, Value::Date { .. }))
+    };
+    axis == Axis::Column
+        || beside.any(is_period)
+        || sheet.formats.at(left_out.first) != sheet.formats.at(range.last)
+}
+
+fn is_year(cell: &Cell<'_>) -> bool {
+    let number = cell.value.number();
+    number.is_some_and(|number| (1950.0..=2100.0).contains(&number.to_f64()))
+}
+
 /// The amounts between the range and its total, or else those between a header and the range.
 fn left_out(
     sheet: &Sheet,
-    totals: &[Option<Area>],
+    totals: &[Option<Total>],
     host: CellRef,
     range: Range,
     axis: Axis,
@@ -105,18 +141,13 @@ fn left_out(
     }
     // Above a range stands a header, which may be a year, or an opening balance of another look.
     let top = top.filter(|_| axis == Axis::Row && last - first >= 2)?;
-    let is_year = |cell: &Cell<'_>| {
-        cell.value
-            .number()
-            .is_some_and(|number| (1950.0..=2100.0).contains(&number.to_f64()))
-    };
     let belongs = |cell: &Cell<'_>| {
         !is_year(cell)
             && cell.formula == top.formula
             && is_like(cell, &top)
             && look(cell) == look(&top)
     };
-    let start = (first.saturating_sub(3)..first)
+    let start = (first.saturating_sub(MOST_LEFT_OUT_ABOVE)..first)
         .rev()
         .take_while(|&line| at(line).as_ref().is_some_and(belongs))
         .last()?;

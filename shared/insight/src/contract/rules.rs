@@ -3,26 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use xldiff_formula::CellRef;
-use xldiff_snapshot::{Calendar, Number, Snapshot, Value, folded};
+use xldiff_snapshot::{Number, Snapshot, Value, folded};
 
 use super::table::Table;
-use super::{Contract, FieldRules, Switch, TableRules, Type};
-use crate::check::{Fault, Rule};
-
-pub(super) fn bound(text: &str, calendar: Calendar) -> Option<f64> {
-    let text = text.trim();
-    Number::parse(text.as_bytes())
-        .or_else(|| calendar.parse_serial(text))
-        .map(Number::to_f64)
-}
-
-pub(super) struct Tester<'a> {
-    pub snapshot: &'a Snapshot,
-    pub contract: &'a Contract,
-    /// The whole columns whose values may not be told, by sheet.
-    pub sensitive: BTreeSet<(usize, u32)>,
-    pub faults: &'a mut Vec<Fault>,
-}
+use super::terms::{Contract, FieldRules, TableRules, Type, bound};
+use super::tester::Tester;
+use super::yaml::Switch;
+use crate::finding::{Fault, Rule};
 
 impl Contract {
     /// Gives how many rows it tested.
@@ -60,14 +47,6 @@ impl Contract {
 }
 
 impl<'a> Tester<'a> {
-    pub fn unplaced(&mut self, rule: Rule, title: &str, problem: &str) {
-        self.faults.push(Fault {
-            rule,
-            place: None,
-            message: format!("{title}: {problem}"),
-        });
-    }
-
     /// A foreign key holds the values of what it refers to, so each is as sensitive as the other.
     fn mark_sensitive(&mut self, rules: &TableRules, table: &Table<'_>) {
         let own = rules
@@ -99,7 +78,8 @@ impl<'a> Tester<'a> {
         .collect()
     }
 
-    fn told(&self, sheet: usize, at: CellRef, value: Value<&str>) -> String {
+    /// The value in quotes, unless its column is sensitive.
+    fn quoted(&self, sheet: usize, at: CellRef, value: Value<&str>) -> String {
         match self.sensitive.contains(&(sheet, at.col)) {
             true => "the value".to_owned(),
             false => format!("{:?}", self.key(value).chars().take(60).collect::<String>()),
@@ -170,7 +150,7 @@ impl<'a> Tester<'a> {
                     None if !key.nullable.0 => "it is empty".to_owned(),
                     Some(value) if !known.contains(&self.key(value)) => format!(
                         "{} is not in {}",
-                        self.told(table.sheet, at, value),
+                        self.quoted(table.sheet, at, value),
                         key.references.title()
                     ),
                     _ => continue,
@@ -258,7 +238,7 @@ impl<'a> Tester<'a> {
                 _ => {}
             }
             for (rule, problem) in problems {
-                let message = format!("{name}: {} {problem}", self.told(table.sheet, at, value));
+                let message = format!("{name}: {} {problem}", self.quoted(table.sheet, at, value));
                 self.faults
                     .push(Fault::at(rule, (table.sheet, at), message));
             }

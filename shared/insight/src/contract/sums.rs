@@ -3,11 +3,12 @@
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Number, Value, folded};
 
-use super::rules::Tester;
 use super::table::{Table, filled};
-use super::{Balance, Source, TableRules};
-use crate::check::{Fault, Rule};
-use crate::place::locate;
+use super::terms::{Balance, Source, TableRules};
+use super::tester::Tester;
+use super::yaml::Names;
+use crate::finding::{Fault, Rule};
+use crate::locate;
 
 /// Sums of amounts in cents differ by this much through rounding alone, for each unit of their size.
 const ROUNDING: f64 = 1e-12;
@@ -47,7 +48,7 @@ impl<'a> Tester<'a> {
             .unwrap_or_else(|| TableRules {
                 sheet: source.sheet.clone(),
                 table: source.table.clone(),
-                required_columns: super::Names(source.column.iter().cloned().collect()),
+                required_columns: Names(source.column.iter().cloned().collect()),
                 ..TableRules::default()
             })
     }
@@ -146,16 +147,5 @@ impl<'a> Tester<'a> {
             };
             self.unplaced(Rule::Balance, &title, &problem);
         }
-    }
-}
-
-impl Source {
-    pub(super) fn title(&self) -> String {
-        [&self.table, &self.sheet, &self.column, &self.range]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" ")
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use xldiff_formula::{Axis, CellRef, MAX_ROWS, Range};
 use xldiff_snapshot::{Kind, Row, Snapshot, Value, folded};
 
-use super::TableRules;
-use crate::place::{find_sheet, rich_values};
+use super::terms::TableRules;
+use crate::locate::find_sheet;
+use crate::place::rich_values;
 
 /// Titles and notes may stand above a header.
 const HEADER_ROWS: usize = 50;

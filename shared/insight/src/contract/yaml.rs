@@ -6,8 +6,6 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_norway::Value;
 
-use super::{Source, Type};
-
 pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let lines: Vec<String> = text.lines().map(unpasted).collect();
     let text = lines.join("\n");
@@ -67,28 +65,12 @@ impl TryFrom<String> for Switch {
     }
 }
 
-impl TryFrom<String> for Type {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match &*text.trim().to_lowercase() {
-            "string" | "text" => Ok(Self::String),
-            "number" => Ok(Self::Number),
-            "integer" => Ok(Self::Integer),
-            "date" => Ok(Self::Date),
-            "boolean" => Ok(Self::Boolean),
-            _ => Err(format!(
-                "the type {text:?} is none of string, number, integer, date and boolean"
-            )),
-        }
-    }
-}
-
 /// One column or a list of them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names(pub Vec<String>);
 
-fn items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
+/// A list, or one item without its brackets.
+pub(super) fn items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
     Ok(match Value::deserialize(deserializer)? {
         Value::Sequence(items) => items,
         item => vec![item],
@@ -110,28 +92,4 @@ impl<'de> Deserialize<'de> for Names {
             .collect::<Result<_, _>>()
             .map(Names)
     }
-}
-
-/// Text alone is a range: `Summary!B9`.
-pub(super) fn sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
-    let source = |item| match item {
-        Value::String(range) => Ok(Source {
-            range: Some(range),
-            ..Source::default()
-        }),
-        mut item => {
-            // A sheet or a column may be named after a year.
-            for value in item
-                .as_mapping_mut()
-                .into_iter()
-                .flat_map(|keys| keys.values_mut())
-            {
-                if let Value::Number(year) = value {
-                    *value = Value::String(year.to_string());
-                }
-            }
-            serde_norway::from_value(item).map_err(Error::custom)
-        }
-    };
-    items(deserializer)?.into_iter().map(source).collect()
 }

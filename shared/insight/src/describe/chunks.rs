@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_graph::{Graph, Run};
-use xldiff_snapshot::{Kind, ScriptKind};
+use xldiff_formula::{Axis, Expr, Range};
+use xldiff_graph::{Graph, Sheets};
+use xldiff_snapshot::{Kind, Object, ScriptKind};
 
 use crate::place::{Captions, Spot};
 
+/// A chunk is meant to fit a screen, or one passage that a language model retrieves.
 const ITEMS_A_CHUNK: usize = 40;
 /// Of one kind on one sheet.
 const MOST_ITEMS: usize = 200;
-const LONG_LIST: usize = 12;
+/// In characters.
 const LONGEST_FORMULA: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -46,18 +47,23 @@ pub struct Chunk {
 pub struct Item {
     pub address: Option<String>,
     #[serde(skip)]
-    range: Option<Range>,
+    pub range: Option<Range>,
     pub label: Option<String>,
     /// As Excel displays it; of several cells, the first and the last. Of a table, its columns.
     pub value: Option<String>,
     /// Of the first cell.
     pub formula: Option<String>,
     pub cells: u64,
+    /// A name that no formula uses, and that is broken or points into another workbook.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub leftover: bool,
 }
 
 pub(super) struct Describer<'a> {
     graph: &'a Graph<'a>,
     captions: Captions<'a>,
+    /// The defined names that formulas use.
+    used_names: BTreeSet<&'a String>,
     pub chunks: Vec<Chunk>,
 }
 
@@ -69,31 +75,16 @@ fn named(name: &str, what: &str) -> Item {
     }
 }
 
-/// Joins cells, given row by row, that stand side by side, or in a long list under each other.
-fn stretches(cells: impl Iterator<Item = CellRef>) -> Vec<Range> {
-    let cells: Vec<CellRef> = cells.collect();
-    let rows: Vec<Range> = cells
-        .chunk_by(|a, b| a.offset(0, 1) == Some(*b))
-        .map(|run| Range::new(run[0], run[run.len() - 1]))
-        .collect();
-    let lists =
-        rows.chunk_by(|a, b| (a.first.offset(1, 0), a.last.col) == (Some(b.first), b.last.col));
-    lists
-        .flat_map(|list| {
-            if list.len() >= LONG_LIST {
-                vec![list[0].union(list[list.len() - 1])]
-            } else {
-                list.to_vec()
-            }
-        })
-        .collect()
-}
-
 impl<'a> Describer<'a> {
     pub fn new(graph: &'a Graph<'a>) -> Self {
         Self {
             graph,
             captions: Captions::new(graph.snapshot),
+            used_names: graph
+                .runs
+                .iter()
+                .flat_map(|run| &graph.links(run).names)
+                .collect(),
             chunks: Vec::new(),
         }
     }
@@ -153,7 +144,7 @@ impl<'a> Describer<'a> {
         }
     }
 
-    fn item(&self, sheet: usize, range: Range) -> Item {
+    pub fn item(&self, sheet: usize, range: Range) -> Item {
         let cells = &self.graph.snapshot.sheets[sheet].cells;
         let ends = [
             Some(range.first),
@@ -174,12 +165,12 @@ impl<'a> Describer<'a> {
                 .reduce(|first, last| format!("{first} … {last}")),
             formula: formula.map(|text| text.chars().take(LONGEST_FORMULA).collect()),
             cells: range.cell_count(),
+            leftover: false,
         }
     }
 
-    /// `read` holds the small ranges of the sheet that formulas read.
-    pub fn sheet(&mut self, sheet: usize, runs: &[Run], read: &BTreeSet<Range>) {
-        let (graph, cells) = (self.graph, &self.graph.snapshot.sheets[sheet].cells);
+    pub fn sheet(&mut self, sheet: usize, inputs: &[Range]) {
+        let (graph, runs) = (self.graph, self.graph.runs_on(sheet));
         let tables = self.tables(sheet);
         self.add(
             ChunkKind::Tables,
@@ -188,12 +179,6 @@ impl<'a> Describer<'a> {
             tables.into_iter(),
         );
 
-        let inputs: BTreeSet<CellRef> = read
-            .iter()
-            .flat_map(|&range| cells.within(range))
-            .filter(|cell| cell.is_hardcoded())
-            .map(|cell| cell.at)
-            .collect();
         let mut outputs = Vec::new();
         for run in runs.iter().filter(|run| !graph.links(run).cells.is_empty()) {
             // All of a run may be final, or only its end, as of a running total.
@@ -208,10 +193,7 @@ impl<'a> Describer<'a> {
                     .then(|| run.range.last.into())
             }));
         }
-        for (kind, ranges) in [
-            (ChunkKind::Inputs, stretches(inputs.into_iter())),
-            (ChunkKind::Outputs, outputs),
-        ] {
+        for (kind, ranges) in [(ChunkKind::Inputs, inputs), (ChunkKind::Outputs, &outputs)] {
             let items: Vec<Item> = ranges
                 .iter()
                 .take(MOST_ITEMS)
@@ -307,7 +289,7 @@ impl<'a> Describer<'a> {
         let objects = sheet
             .map_or(&snapshot.objects, |sheet| &snapshot.sheets[sheet].objects)
             .iter();
-        let item = |object: &xldiff_snapshot::Object| {
+        let item = |object: &Object| {
             let (what, key) = match object.kind {
                 Kind::Name if object.fields.get("hidden").is_none() => ("name", "refers to"),
                 Kind::Chart => ("chart", "series"),
@@ -336,9 +318,29 @@ impl<'a> Describer<'a> {
                 address,
                 range,
                 formula,
+                leftover: self.is_leftover(object),
                 ..named(&object.name, what)
             })
         };
-        objects.filter_map(item).collect()
+        let mut items: Vec<Item> = objects.filter_map(item).collect();
+        items.sort_by_key(|item| item.leftover);
+        items
+    }
+
+    /// Copying a sheet brings along the names of the workbook that it came from.
+    pub fn is_leftover(&self, object: &Object) -> bool {
+        let is_elsewhere = |expr: &Expr<'_>| match *expr {
+            Expr::Area { prefix, .. } | Expr::Name { prefix, .. } => {
+                matches!(
+                    self.graph.definitions.sheets(prefix, 0),
+                    Sheets::OtherWorkbook(_)
+                )
+            }
+            _ => false,
+        };
+        let tree = Expr::parse(object.fields.get("refers to").unwrap_or_default());
+        object.kind == Kind::Name
+            && !self.used_names.contains(&object.name)
+            && tree.is_ok_and(|tree| tree.is_broken() || tree.any(is_elsewhere))
     }
 }

@@ -1,29 +1,41 @@
 //! A workbook for a newcomer or a language model, in chunks that carry their addresses.
 
 mod chunks;
+mod purpose;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use xldiff_formula::Range;
-use xldiff_graph::{Graph, swept};
-use xldiff_snapshot::{Snapshot, Visibility};
+use xldiff_graph::Graph;
+use xldiff_snapshot::{Kind, Sheet, Snapshot, Visibility};
 
+use crate::inputs::{input_ranges, main_inputs};
+use crate::key_outputs;
 use chunks::Describer;
 pub use chunks::{Chunk, ChunkKind, Item};
 
-/// A larger range that formulas read is data, not a set of inputs.
-const LARGEST_INPUT: u64 = 60;
+// The opening of a description should fit one screen.
+const MAIN_INPUTS: usize = 15;
+const MAIN_OUTPUTS: usize = 8;
 
 #[derive(Debug, Serialize)]
 pub struct Description {
     pub schema_version: u32,
     pub workbook: String,
+    /// What the workbook says of itself: its title, and the text that it opens with.
+    pub purpose: Vec<String>,
+    /// The inputs that feed the most formulas, in the workbook's order.
+    pub main_inputs: Vec<Item>,
+    /// The most important first.
+    pub main_outputs: Vec<Item>,
     pub sheets: Vec<SheetOutline>,
     pub flow: Vec<Flow>,
     pub chunks: Vec<Chunk>,
     /// Formulas whose sources cannot be known without running them.
     pub unresolved_formulas: usize,
+    /// Names that no formula uses, and that are broken or point into another workbook.
+    pub leftover_names: usize,
     pub warnings: Vec<String>,
 }
 
@@ -48,61 +60,70 @@ pub struct Flow {
 pub fn describe(snapshot: &Snapshot) -> Description {
     let graph = Graph::new(snapshot);
     let mut describer = Describer::new(&graph);
-    let mut flow: BTreeMap<(usize, String), u64> = BTreeMap::new();
-    let mut read: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); snapshot.sheets.len()];
-    for run in &graph.runs {
-        let links = graph.links(run);
-        let sheets = links
-            .cells
-            .iter()
-            .filter(|link| link.sheet != run.sheet)
-            .map(|link| &snapshot.sheets[link.sheet].name);
-        for from in sheets.chain(&links.books).collect::<BTreeSet<_>>() {
-            *flow.entry((run.sheet, from.clone())).or_default() += run.range.cell_count();
-        }
-        for link in &links.cells {
-            read[link.sheet].extend(
-                Some(swept(link.area, run.range))
-                    .filter(|range| range.cell_count() <= LARGEST_INPUT),
-            );
-        }
-    }
-    for (sheet, read) in read.iter().enumerate() {
-        let runs = &graph.runs[graph.runs.partition_point(|run| run.sheet < sheet)
-            ..graph.runs.partition_point(|run| run.sheet <= sheet)];
-        describer.sheet(sheet, runs, read);
+    let inputs = input_ranges(&graph);
+    for (sheet, inputs) in inputs.iter().enumerate() {
+        describer.sheet(sheet, inputs);
     }
     describer.workbook();
-    let outline = |sheet: &xldiff_snapshot::Sheet| SheetOutline {
-        name: sheet.name.clone(),
-        state: sheet.visibility,
-        range: sheet.cells.extent(),
-        values: sheet
-            .cells
-            .iter()
-            .filter(|cell| cell.is_hardcoded())
-            .count(),
-        formulas: sheet
-            .cells
-            .iter()
-            .filter(|cell| cell.formula.is_some())
-            .count(),
-        formula_families: sheet.cells.formulas().len(),
-    };
+    let main_inputs = main_inputs(&graph, &inputs, MAIN_INPUTS).into_iter();
+    let main_outputs = key_outputs(&graph, MAIN_OUTPUTS)
+        .into_iter()
+        .map(|output| Item {
+            label: output.label,
+            ..describer.item(output.sheet, output.cell.into())
+        });
+    let names = snapshot.objects_of(Kind::Name);
     Description {
         schema_version: crate::SCHEMA_VERSION,
         workbook: snapshot.provenance.workbook_filename.clone(),
-        sheets: snapshot.sheets.iter().map(outline).collect(),
-        flow: flow
-            .into_iter()
-            .map(|((to, from), formulas)| Flow {
-                from,
-                to: snapshot.sheets[to].name.clone(),
-                formulas,
-            })
+        purpose: purpose::purpose(snapshot),
+        main_inputs: main_inputs
+            .map(|input| describer.item(input.sheet, input.cells))
             .collect(),
-        chunks: describer.chunks,
+        main_outputs: main_outputs.collect(),
+        sheets: snapshot.sheets.iter().map(outline).collect(),
+        flow: flow(&graph),
         unresolved_formulas: graph.unresolved_count(),
+        leftover_names: names
+            .filter(|(_, name)| describer.is_leftover(name))
+            .count(),
+        chunks: describer.chunks,
         warnings: snapshot.warnings.clone(),
     }
+}
+
+fn outline(sheet: &Sheet) -> SheetOutline {
+    let cells = sheet.cells.iter();
+    SheetOutline {
+        name: sheet.name.clone(),
+        state: sheet.visibility,
+        range: sheet.cells.extent(),
+        values: cells.clone().filter(|cell| cell.is_hardcoded()).count(),
+        formulas: cells.filter(|cell| cell.formula.is_some()).count(),
+        formula_families: sheet.cells.formulas().len(),
+    }
+}
+
+fn flow(graph: &Graph<'_>) -> Vec<Flow> {
+    let sheets = &graph.snapshot.sheets;
+    let mut flow = Vec::new();
+    for (index, sheet) in sheets.iter().enumerate() {
+        let mut formulas_reading: BTreeMap<&String, u64> = BTreeMap::new();
+        for run in graph.runs_on(index) {
+            let links = graph.links(run);
+            let others = links.cells.iter().filter(|link| link.sheet != index);
+            let sources = others
+                .map(|link| &sheets[link.sheet].name)
+                .chain(&links.books);
+            for source in BTreeSet::from_iter(sources) {
+                *formulas_reading.entry(source).or_default() += run.range.cell_count();
+            }
+        }
+        flow.extend(formulas_reading.into_iter().map(|(from, formulas)| Flow {
+            from: from.clone(),
+            to: sheet.name.clone(),
+            formulas,
+        }));
+    }
+    flow
 }

@@ -1,0 +1,386 @@
+//! Chooses a model's key outputs as a modeller would: by what they are called, by who looks at
+//! them (charts, what-if tables, names), and by how much of the model feeds them.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use xldiff_formula::{Axis, CellRef, Expr, Range};
+use xldiff_graph::{Graph, Place, Run, Sheets, swept};
+use xldiff_snapshot::{FieldValue, FillKind, Kind, Value, folded};
+
+use crate::place::Captions;
+
+/// What a label says, and the points that it earns. The first entry that fits counts.
+const TERMS: [(i32, &[&str]); 4] = [
+    (
+        -60,
+        &[
+            "check",
+            "checks",
+            "test",
+            "error",
+            "opening",
+            "beginning",
+            "less",
+            "add",
+            "plus",
+        ],
+    ),
+    (
+        60,
+        &[
+            "share price",
+            "price per share",
+            "value per share",
+            "npv",
+            "net present value",
+            "irr",
+            "internal rate of return",
+            "enterprise value",
+            "equity value",
+            "valuation",
+        ],
+    ),
+    (
+        45,
+        &[
+            "net income",
+            "net profit",
+            "net earnings",
+            "profit after tax",
+            "net result",
+            "net loss",
+            "grand total",
+            "total due",
+            "amount due",
+            "balance due",
+            "payback",
+            "lcoe",
+            "dscr",
+        ],
+    ),
+    (
+        25,
+        &[
+            "ebitda",
+            "ebit",
+            "profit",
+            "free cash flow",
+            "free cashflow",
+            "net cash flow",
+            "net cashflow",
+            "closing cash",
+            "ending cash",
+            "cash at the end",
+            "eps",
+            "net margin",
+            "payment",
+            "result",
+            "surplus",
+            "total",
+        ],
+    ),
+];
+/// Sheets with these words in their names hold what a model is for.
+const SUMMARY_SHEETS: [&str; 6] = [
+    "summary",
+    "output",
+    "outputs",
+    "results",
+    "dashboard",
+    "overview",
+];
+
+const POINTS_FOR_WHAT_IF_TABLE: i32 = 50;
+const POINTS_FOR_SUMMARY_SHEET: i32 = 20;
+const POINTS_FOR_NAME: i32 = 15;
+const POINTS_FOR_CHART: i32 = 10;
+const POINTS_FOR_NO_READERS: i32 = 10;
+/// A figure that stands alone says more than one period of a series.
+const POINTS_FOR_STANDING_ALONE: i32 = 10;
+const POINTS_FOR_NO_LABEL: i32 = -30;
+const POINTS_FOR_HIDING: i32 = -40;
+/// For the candidate that the most formulas feed. The others get their share.
+const POINTS_FOR_FEEDERS: usize = 40;
+
+/// A taller run is a column of data, of which only the last row can be an output.
+const TALLEST_STATEMENT: u32 = 40;
+/// Bounds on the work for a very large model.
+const MOST_CANDIDATES: usize = 20_000;
+const MOST_WEIGHED: usize = 60;
+const MOST_RUNS_FOLLOWED: usize = 5000;
+const LONGEST_CHAIN_OF_COPIES: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeyOutput {
+    pub sheet: usize,
+    pub cell: CellRef,
+    /// `Net income · 2026`, or else its defined name.
+    pub label: Option<String>,
+}
+
+struct Candidate {
+    output: KeyOutput,
+    row_label: Option<String>,
+    points: i32,
+}
+
+/// Up to `count` cells, the most important first. Of a series it takes the last cell.
+pub fn key_outputs(graph: &Graph<'_>, count: usize) -> Vec<KeyOutput> {
+    let judge = Judge::new(graph);
+    // Outputs tend to come last, so a workbook with too many candidates loses its first.
+    let cells = graph.runs.iter().rev().flat_map(|run| judge.row_ends(run));
+    let mut candidates = Vec::from_iter(
+        cells
+            .take(MOST_CANDIDATES)
+            .map(|place| judge.candidate(place)),
+    );
+    candidates.sort_by_key(|candidate| Reverse(candidate.points));
+    candidates.truncate(MOST_WEIGHED.max(count));
+
+    let feeders = Vec::from_iter(candidates.iter().map(|it| feeders(graph, &it.output)));
+    let most_feeders = feeders.iter().copied().max().unwrap_or(0).max(1);
+    for (candidate, feeders) in candidates.iter_mut().zip(feeders) {
+        candidate.points += (POINTS_FOR_FEEDERS * feeders / most_feeders) as i32;
+    }
+    candidates.sort_by_key(|candidate| Reverse(candidate.points));
+
+    // One figure often stands in several places, and what scores under half the best is filler.
+    let least_points = candidates.first().map_or(0, |best| best.points / 2).max(0);
+    let (mut labels, mut originals) = (HashSet::default(), HashSet::default());
+    candidates.retain(
+        |Candidate {
+             output,
+             row_label,
+             points,
+         }| {
+            *points >= least_points
+                && originals.insert(original(graph, (output.sheet, output.cell)))
+                && row_label
+                    .as_ref()
+                    .is_none_or(|label| labels.insert(folded(label)))
+        },
+    );
+    candidates
+        .into_iter()
+        .take(count)
+        .map(|it| it.output)
+        .collect()
+}
+
+struct Judge<'g> {
+    graph: &'g Graph<'g>,
+    captions: Captions<'g>,
+    names: HashMap<Place, &'g str>,
+    charted: Vec<(usize, Range)>,
+    /// The cells whose values what-if tables tabulate.
+    tabulated: HashSet<Place>,
+}
+
+impl<'g> Judge<'g> {
+    fn new(graph: &'g Graph<'g>) -> Self {
+        let snapshot = graph.snapshot;
+        let mut names = HashMap::default();
+        for (_, name) in snapshot.objects_of(Kind::Name) {
+            let formula = name.fields.get("refers to").unwrap_or_default();
+            if let [(sheet, range)] = ranges_in(graph, formula)[..]
+                && range.cell_count() == 1
+                && name.fields.get("hidden").is_none()
+            {
+                names.insert((sheet, range.first), name.name.as_str());
+            }
+        }
+        let fields = snapshot
+            .objects_of(Kind::Chart)
+            .flat_map(|(_, chart)| chart.fields.iter());
+        let charted = fields.flat_map(|field| match &field.value {
+            FieldValue::Formula(formula) => ranges_in(graph, formula),
+            FieldValue::Text(_) => Vec::new(),
+        });
+        Self {
+            graph,
+            captions: Captions::new(snapshot),
+            names,
+            charted: charted.take(MOST_RUNS_FOLLOWED).collect(),
+            tabulated: tabulated(graph),
+        }
+    }
+
+    /// The cells of a run that end a row of formulas, and may hold a number.
+    fn row_ends(&self, run: &Run) -> impl Iterator<Item = Place> {
+        let Run { sheet, range, .. } = *run;
+        let cells = &self.graph.snapshot.sheets[sheet].cells;
+        let first_row = match range.extent(Axis::Row) > TALLEST_STATEMENT {
+            true => range.last.row,
+            false => range.first.row,
+        };
+        let is_calculated = !self.graph.links(run).cells.is_empty();
+        let ends = (first_row..=range.last.row).rev();
+        let ends = ends.map(move |row| CellRef::new(row, range.last.col));
+        ends.filter(move |&at| {
+            let is_number = cells
+                .get(at)
+                .is_some_and(|cell| matches!(cell.value, Value::Number(_) | Value::Empty));
+            let next = at.offset(0, 1).and_then(|next| cells.get(next));
+            let goes_on =
+                next.is_some_and(|next| next.formula.is_some() && next.value.text().is_none());
+            let is_table = cells
+                .fill_from(at)
+                .is_some_and(|it| it.kind == FillKind::DataTable);
+            is_calculated && is_number && !is_table && (!goes_on || self.is_marked((sheet, at)))
+        })
+        .map(move |at| (sheet, at))
+    }
+
+    fn is_marked(&self, place: Place) -> bool {
+        self.names.contains_key(&place) || self.tabulated.contains(&place)
+    }
+
+    fn candidate(&self, (index, at): Place) -> Candidate {
+        let sheet = &self.graph.snapshot.sheets[index];
+        let name = self.names.get(&(index, at)).map(|name| name.to_string());
+        let row_label = self.captions.labels(index).row(at);
+        let label = self.captions.label(index, at.into());
+        let said = row_label.as_ref().or(name.as_ref()).or(label.as_ref());
+        let left = at.offset(0, -1).and_then(|left| sheet.cells.get(left));
+        let sheet_words = words(&sheet.name);
+        let signs = [
+            (
+                POINTS_FOR_WHAT_IF_TABLE,
+                self.tabulated.contains(&(index, at)),
+            ),
+            (
+                POINTS_FOR_SUMMARY_SHEET,
+                SUMMARY_SHEETS
+                    .iter()
+                    .any(|word| has_term(&sheet_words, word)),
+            ),
+            (POINTS_FOR_NAME, name.is_some()),
+            (
+                POINTS_FOR_CHART,
+                self.charted
+                    .iter()
+                    .any(|it| it.0 == index && it.1.contains(at)),
+            ),
+            (POINTS_FOR_NO_READERS, self.graph.is_final(index, at)),
+            (
+                POINTS_FOR_STANDING_ALONE,
+                left.is_none_or(|left| left.value.text().is_some()),
+            ),
+            (POINTS_FOR_NO_LABEL, said.is_none()),
+            (POINTS_FOR_HIDING, sheet.hides(at)),
+        ];
+        let points: i32 = signs.iter().filter(|sign| sign.1).map(|sign| sign.0).sum();
+        Candidate {
+            points: points + said.map_or(0, |said| points_for_label(said)),
+            row_label,
+            output: KeyOutput {
+                sheet: index,
+                cell: at,
+                label: label.or(name),
+            },
+        }
+    }
+}
+
+/// The words of a text in lower case, with a space before and after each.
+fn words(text: &str) -> String {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase())
+}
+
+fn has_term(words: &str, term: &str) -> bool {
+    words.contains(&format!(" {term} "))
+}
+
+fn points_for_label(label: &str) -> i32 {
+    let words = words(label);
+    let fitting = TERMS
+        .iter()
+        .find(|(_, terms)| terms.iter().any(|term| has_term(&words, term)));
+    fitting.map_or(0, |&(points, _)| points)
+}
+
+/// The ranges of this workbook that a name's or a chart's formula spells out.
+fn ranges_in(graph: &Graph<'_>, formula: &str) -> Vec<(usize, Range)> {
+    let mut ranges = Vec::new();
+    if let Ok(tree) = Expr::parse(formula) {
+        tree.walk(&mut |expr| {
+            if let Expr::Area { prefix, area } = expr
+                && let Sheets::Own(sheets) = graph.definitions.sheets(prefix, 0)
+            {
+                ranges.extend(sheets.map(|sheet| (sheet, area.range())));
+            }
+        });
+    }
+    ranges
+}
+
+/// A what-if table's edges copy the outputs that it tabulates.
+fn tabulated(graph: &Graph<'_>) -> HashSet<Place> {
+    let mut outputs = HashSet::default();
+    for (index, sheet) in graph.snapshot.sheets.iter().enumerate() {
+        for table in sheet
+            .cells
+            .fills()
+            .iter()
+            .filter(|it| it.kind == FillKind::DataTable)
+        {
+            let Some(corner) = table.range.first.offset(-1, -1) else {
+                continue;
+            };
+            let with_edges = sheet.cells.within(Range::new(corner, table.range.last));
+            let edges =
+                with_edges.filter(|it| it.formula.is_some() && !table.range.contains(it.at));
+            let copies = edges.map(|cell| (index, cell.at));
+            outputs.extend(
+                copies.filter_map(|copy| Some(original(graph, copy)).filter(|it| *it != copy)),
+            );
+        }
+    }
+    outputs
+}
+
+/// The cell that a formula such as `=Model!H101` only repeats, or else the cell itself.
+fn original(graph: &Graph<'_>, mut place: Place) -> Place {
+    let copied_from = |(sheet, at): Place| {
+        let cells = &graph.snapshot.sheets[sheet].cells;
+        let id = cells.get(at)?.formula?;
+        let is_copy = cells
+            .formula(id)
+            .tree()
+            .is_ok_and(|tree| tree.bare().is_reference());
+        let link = graph
+            .links_of(sheet, id)
+            .cells
+            .first()
+            .filter(|_| is_copy)?;
+        Some((link.sheet, link.area.placed_at(at).range().first))
+    };
+    for _ in 0..LONGEST_CHAIN_OF_COPIES {
+        match copied_from(place) {
+            Some(source) => place = source,
+            None => break,
+        }
+    }
+    place
+}
+
+/// How many runs feed a cell, directly or not.
+fn feeders(graph: &Graph<'_>, output: &KeyOutput) -> usize {
+    let mut seen = HashSet::default();
+    let mut pending = Vec::from_iter(graph.sources(output.sheet, output.cell.into()));
+    let mut steps = 0;
+    while let Some(next) = pending.pop().filter(|_| steps < MOST_RUNS_FOLLOWED) {
+        for link in &graph.links(&graph.runs[next.run]).cells {
+            let sources = graph.sources(link.sheet, swept(link.area, next.cells));
+            for source in sources.take(MOST_RUNS_FOLLOWED.saturating_sub(steps)) {
+                steps += 1;
+                pending.extend(seen.insert(source.run).then_some(source));
+            }
+        }
+    }
+    seen.len()
+}
