@@ -70,12 +70,16 @@ pub(crate) struct Input {
     formulas_fed: usize,
 }
 
-/// The labelled inputs that feed the most formulas, in the workbook's order.
+/// The labelled numbers that feed the most formulas, in the workbook's order.
 pub(crate) fn main_inputs(graph: &Graph<'_>, inputs: &[Vec<Range>], count: usize) -> Vec<Input> {
     let captions = Captions::new(graph.snapshot);
     let all = inputs.iter().enumerate();
     let all = all.flat_map(|(sheet, ranges)| ranges.iter().map(move |&cells| (sheet, cells)));
     let labelled = all.filter(|&(sheet, cells)| captions.label(sheet, cells).is_some());
+    let labelled = labelled.filter(|&(sheet, cells)| {
+        let first = graph.snapshot.sheets[sheet].cells.get(cells.first);
+        first.is_some_and(|cell| cell.value.text().is_none())
+    });
     let weigh = |(sheet, cells)| {
         let mut reach = Reach::new(graph, STEPS_PER_INPUT);
         reach.feed(sheet, cells, 1);
@@ -89,7 +93,17 @@ pub(crate) fn main_inputs(graph: &Graph<'_>, inputs: &[Vec<Range>], count: usize
     };
     let mut inputs = Vec::from_iter(labelled.take(MOST_WEIGHED).map(weigh));
     inputs.sort_by_key(|input| Reverse(input.formulas_fed));
-    inputs.truncate(count);
+    // Rates and other single assumptions often enter late, and would all be crowded out by series.
+    let stands_alone = |input: &Input| {
+        input.cells.cell_count() == 1
+            && captions
+                .labels(input.sheet)
+                .column(input.cells.first)
+                .is_none()
+    };
+    let singles = Vec::from_iter(inputs.extract_if(.., |it| stands_alone(it)).take(count / 2));
+    inputs.truncate(count - singles.len());
+    inputs.extend(singles);
     inputs.sort_by_key(|input| (input.sheet, input.cells));
     inputs
 }

@@ -99,11 +99,14 @@ const POINTS_FOR_NO_READERS: i32 = 10;
 /// A figure that stands alone says more than one period of a series.
 const POINTS_FOR_STANDING_ALONE: i32 = 10;
 const POINTS_FOR_NO_LABEL: i32 = -30;
+/// A result of zero is mostly a check, or a line that is not in use.
+const POINTS_FOR_ZERO: i32 = -25;
 const POINTS_FOR_HIDING: i32 = -40;
 /// For the candidate that the most formulas feed. The others get their share.
 const POINTS_FOR_FEEDERS: usize = 40;
 
-/// A taller run is a column of data, of which only the last row can be an output.
+const ROUNDING_NOISE: f64 = 1e-6;
+/// A taller run, or one with no labels, is a column of data, of which only the last row can be an output.
 const TALLEST_STATEMENT: u32 = 40;
 /// Bounds on the work for a very large model.
 const MOST_CANDIDATES: usize = 20_000;
@@ -158,6 +161,7 @@ pub fn key_outputs(graph: &Graph<'_>, count: usize) -> Vec<KeyOutput> {
                 && originals.insert(original(graph, (output.sheet, output.cell)))
                 && row_label
                     .as_ref()
+                    .or(output.label.as_ref())
                     .is_none_or(|label| labels.insert(folded(label)))
         },
     );
@@ -210,7 +214,9 @@ impl<'g> Judge<'g> {
     fn row_ends(&self, run: &Run) -> impl Iterator<Item = Place> {
         let Run { sheet, range, .. } = *run;
         let cells = &self.graph.snapshot.sheets[sheet].cells;
-        let first_row = match range.extent(Axis::Row) > TALLEST_STATEMENT {
+        let has_labels = || self.captions.labels(sheet).row(range.last).is_some();
+        let height = range.extent(Axis::Row);
+        let first_row = match height == 1 || height > TALLEST_STATEMENT || !has_labels() {
             true => range.last.row,
             false => range.first.row,
         };
@@ -243,6 +249,7 @@ impl<'g> Judge<'g> {
         let label = self.captions.label(index, at.into());
         let said = row_label.as_ref().or(name.as_ref()).or(label.as_ref());
         let left = at.offset(0, -1).and_then(|left| sheet.cells.get(left));
+        let number = sheet.cells.get(at).and_then(|cell| cell.value.number());
         let sheet_words = words(&sheet.name);
         let signs = [
             (
@@ -268,6 +275,10 @@ impl<'g> Judge<'g> {
                 left.is_none_or(|left| left.value.text().is_some()),
             ),
             (POINTS_FOR_NO_LABEL, said.is_none()),
+            (
+                POINTS_FOR_ZERO,
+                number.is_some_and(|it| it.to_f64().abs() < ROUNDING_NOISE),
+            ),
             (POINTS_FOR_HIDING, sheet.hides(at)),
         ];
         let points: i32 = signs.iter().filter(|sign| sign.1).map(|sign| sign.0).sum();
@@ -297,6 +308,10 @@ fn has_term(words: &str, term: &str) -> bool {
 
 fn points_for_label(label: &str) -> i32 {
     let words = words(label);
+    // `Debt / EBITDA` and `Profit growth` are about an output, and are not it.
+    if label.contains('/') || has_term(&words, "growth") {
+        return 0;
+    }
     let fitting = TERMS
         .iter()
         .find(|(_, terms)| terms.iter().any(|term| has_term(&words, term)));

@@ -6,6 +6,8 @@ use xldiff_snapshot::{Kind, Sheet, Snapshot, Visibility};
 const MOST_LINES: usize = 3;
 /// A title stands within the first few rows that have anything.
 const OPENING_ROWS: usize = 6;
+/// Text further to the right than column H is a side note.
+const LAST_TITLE_COLUMN: u32 = 7;
 /// In characters.
 const LONGEST_LINE: usize = 300;
 
@@ -38,6 +40,12 @@ fn opening_lines(sheet: &Sheet) -> impl Iterator<Item = &str> {
     let rows = sheet.cells.rows().take(OPENING_ROWS);
     let alone = rows.take_while(|row| row.cells().len() == 1);
     alone
-        .filter_map(|row| row.cells().next()?.value.text())
+        .filter_map(|row| {
+            row.between(0, LAST_TITLE_COLUMN)
+                .cells()
+                .next()?
+                .value
+                .text()
+        })
         .take(MOST_LINES)
 }
