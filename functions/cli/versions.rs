@@ -61,6 +61,10 @@ impl Store for History<'_> {
         &self.versions.list
     }
 
+    fn parents(&self, index: usize) -> Vec<usize> {
+        self.versions.parents(index).to_vec()
+    }
+
     fn load(&self, index: usize) -> Result<Snapshot, String> {
         let bytes = self.versions.content(index);
         let bytes = bytes.map_err(|error| format!("{error:#}"))?;

@@ -6,6 +6,7 @@ mod compare;
 mod contract;
 mod flags;
 mod git;
+mod merged_history;
 mod outside_cells;
 mod pinned;
 mod release;

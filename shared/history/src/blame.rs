@@ -1,122 +1,229 @@
-//! Which versions changed one cell.
+//! Which versions changed a cell.
+//!
+//! As `git blame` does with a line, a version passes a cell on to the first of its parents that has
+//! the cell unchanged. If none has, the change is that version's own.
 
-use serde::Serialize;
-use xldiff_diff::Place;
-use xldiff_insight::{PlaceError, SCHEMA_VERSION, Spot, locate};
-use xldiff_snapshot::Snapshot;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
-use crate::{Store, Version, compare};
+use serde::{Serialize, Serializer};
+use xldiff_diff::{Operation, Place};
+use xldiff_formula::CellRef;
+use xldiff_insight::{PlaceError, SCHEMA_VERSION};
+use xldiff_snapshot::{Labels, Snapshot};
+
+use crate::loader::{Compared, Loader};
+use crate::store::{Store, Version};
+use crate::target::{Target, address};
 
 #[derive(Debug, Serialize)]
 pub struct Blame {
     pub schema_version: u32,
-    /// `Model!H101`, and what it holds, in the newest version.
+    /// What was asked about, in the newest version: `Model!H101`, `Model!B2:D9` or `Model`.
     pub cell: String,
+    pub is_range: bool,
+    /// What the one cell holds.
     pub content: Option<String>,
-    /// Newest first, back to the version that first filled the cell.
+    /// Newest first. For one cell, every change back to the one that first filled it. For a range,
+    /// the last change of each cell that holds something.
     pub changes: Vec<CellChange>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct CellChange {
-    #[serde(flatten)]
-    pub version: Version,
+    /// Shared, since one version may have filled a million cells.
+    #[serde(flatten, serialize_with = "serialize_shared")]
+    pub version: Arc<Version>,
     /// Where the cell was in that version.
     pub cell: String,
+    /// Where it is in the newest one.
+    pub current_cell: CellRef,
+    /// Its row's and its column's, in that version: `Revenue · Q3`.
+    pub label: Option<String>,
     pub old: Option<String>,
     pub new: Option<String>,
+}
+
+fn serialize_shared<S: Serializer>(version: &Arc<Version>, to: S) -> Result<S::Ok, S::Error> {
+    Version::serialize(version, to)
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum BlameError {
     #[error("the newest version cannot be read: {0}")]
     Unreadable(String),
+    #[error("an earlier version could be read at first, and then not: {0}")]
+    Vanished(String),
     #[error(transparent)]
     Place(#[from] PlaceError),
-    #[error("blame follows one cell, and {0} is several")]
-    Range(String),
 }
 
-fn address(snapshot: &Snapshot, (sheet, at): Place) -> String {
-    Spot {
-        sheet: snapshot.sheets[sheet].name.clone(),
-        range: at.into(),
+/// A cell on its way back through the versions.
+struct Followed {
+    current_cell: CellRef,
+    /// In the version that it has come to.
+    place: Place,
+    /// Its form in the first parent that has it, while no parent is known to have it unchanged.
+    before: Option<Before>,
+}
+
+struct Before {
+    parent: usize,
+    place: Place,
+    content: Option<String>,
+}
+
+/// Follows cells of the newest version back through inserts, moves, sorts, renames and merges. A formula
+/// whose references only followed their targets did not change.
+pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
+    let mut loader = Loader::new(store);
+    let newest = loader.load(0).map_err(BlameError::Unreadable)?;
+    let target = Target::find(newest, cells)?;
+    let content = match target.is_range {
+        true => None,
+        false => content(newest, target.places[0]),
+    };
+    let mut walk = Walk {
+        store,
+        loader,
+        waiting: BTreeMap::new(),
+        changes: Vec::new(),
+        stops_at_last_change: target.is_range,
+    };
+    for place in target.places {
+        walk.pass_to(0, place.1, place);
     }
-    .to_string()
+    while let Some((version, cells)) = walk.waiting.pop_first() {
+        walk.visit(version, cells).map_err(BlameError::Vanished)?;
+    }
+
+    let mut warnings = walk.loader.warnings;
+    for (index, error) in walk.loader.errors {
+        let name = store.versions()[index].name();
+        warnings.push(format!(
+            "{name} cannot be read, so its changes count as the next version's: {error}"
+        ));
+    }
+    Ok(Blame {
+        schema_version: SCHEMA_VERSION,
+        cell: target.name,
+        is_range: target.is_range,
+        content,
+        changes: walk.changes,
+        warnings,
+    })
+}
+
+struct Walk<'a> {
+    store: &'a dyn Store,
+    loader: Loader<'a>,
+    /// The cells that have come to each version. The lowest index is next, so a version is visited only
+    /// after all that were made from it.
+    waiting: BTreeMap<usize, Vec<Followed>>,
+    changes: Vec<CellChange>,
+    stops_at_last_change: bool,
+}
+
+impl Walk<'_> {
+    fn pass_to(&mut self, version: usize, current_cell: CellRef, place: Place) {
+        self.waiting.entry(version).or_default().push(Followed {
+            current_cell,
+            place,
+            before: None,
+        });
+    }
+
+    fn visit(&mut self, version: usize, mut cells: Vec<Followed>) -> Result<(), String> {
+        for parent in self.loader.readable_parents(version) {
+            if !cells.is_empty() {
+                cells = self.pass_unchanged(cells, parent, version)?;
+            }
+        }
+        cells.sort_by_key(|cell| (cell.current_cell.row, cell.current_cell.col));
+        self.record(version, &cells)?;
+        self.loader.forget(version);
+        if !self.stops_at_last_change {
+            for cell in cells {
+                if let Some(before) = cell.before {
+                    self.pass_to(before.parent, cell.current_cell, before.place);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on the cells that `parent` has unchanged, and gives back the others.
+    fn pass_unchanged(
+        &mut self,
+        cells: Vec<Followed>,
+        parent: usize,
+        version: usize,
+    ) -> Result<Vec<Followed>, String> {
+        let Compared { old, new, diff } = self.loader.compare(parent, version)?;
+        let edited: HashSet<Place> = (diff.changes.iter())
+            .filter_map(|change| match &change.operation {
+                Operation::SetCell(edit) => edit.new_place(),
+                _ => None,
+            })
+            .collect();
+        let mut others = Vec::new();
+        for mut cell in cells {
+            let Some(place) = diff.alignment.backward(cell.place) else {
+                others.push(cell);
+                continue;
+            };
+            let (was, is) = (content(old, place), content(new, cell.place));
+            if was != is && (was.is_none() || is.is_none() || edited.contains(&cell.place)) {
+                cell.before.get_or_insert(Before {
+                    parent,
+                    place,
+                    content: was,
+                });
+                others.push(cell);
+            } else {
+                let passed = Followed {
+                    place,
+                    before: None,
+                    ..cell
+                };
+                self.waiting.entry(parent).or_default().push(passed);
+            }
+        }
+        Ok(others)
+    }
+
+    /// Puts these cells down to `index`.
+    fn record(&mut self, index: usize, cells: &[Followed]) -> Result<(), String> {
+        let version = Arc::new(self.store.versions()[index].clone());
+        let snapshot = self.loader.load(index)?;
+        let mut labels: BTreeMap<usize, Labels<'_>> = BTreeMap::new();
+        for cell in cells {
+            let old = cell.before.as_ref().and_then(|it| it.content.clone());
+            let new = content(snapshot, cell.place);
+            if old.is_none() && new.is_none() {
+                continue;
+            }
+            let (sheet, at) = cell.place;
+            let labels = labels
+                .entry(sheet)
+                .or_insert_with(|| Labels::new(&snapshot.sheets[sheet], snapshot.calendar));
+            let label = [labels.row(at), labels.column(at)].into_iter().flatten();
+            self.changes.push(CellChange {
+                version: Arc::clone(&version),
+                cell: address(snapshot, cell.place),
+                current_cell: cell.current_cell,
+                label: label.reduce(|row, column| format!("{row} · {column}")),
+                old,
+                new,
+            });
+        }
+        Ok(())
+    }
 }
 
 fn content(snapshot: &Snapshot, (sheet, at): Place) -> Option<String> {
     let cells = &snapshot.sheets[sheet].cells;
-    cells
-        .get(at)
-        .filter(|cell| !cell.is_filled)
-        .map(|cell| cells.content(&cell, snapshot.calendar))
-}
-
-/// Follows a cell of the newest version back through inserts, moves, sorts and renames. A formula
-/// whose references only followed their targets did not change.
-pub fn blame(store: &dyn Store, cell: &str) -> Result<Blame, BlameError> {
-    let versions = store.versions();
-    let mut new = store.load(0).map_err(BlameError::Unreadable)?;
-    let (sheet, range) = locate(&new, cell)?;
-    if range.cell_count() > 1 {
-        return Err(BlameError::Range(cell.to_owned()));
-    }
-    // A cell that shows part of an array's result belongs to that formula.
-    let fill = new.sheets[sheet]
-        .cells
-        .fills()
-        .iter()
-        .find(|fill| fill.range.contains(range.first));
-    let (mut place, mut version) = (
-        (sheet, fill.map_or(range, |fill| fill.range).first),
-        &versions[0],
-    );
-    let mut blame = Blame {
-        schema_version: SCHEMA_VERSION,
-        cell: address(&new, place),
-        content: content(&new, place),
-        changes: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let change = |version: &Version, new: &Snapshot, place, old| CellChange {
-        version: version.clone(),
-        cell: address(new, place),
-        old,
-        new: content(new, place),
-    };
-    for (index, earlier) in versions.iter().enumerate().skip(1) {
-        let mut old = match store.load(index) {
-            Ok(old) => old,
-            Err(error) => {
-                let name = earlier.commit.as_ref().unwrap_or(&earlier.path);
-                blame.warnings.push(format!(
-                    "{name} cannot be read, so its changes count as the next version's: {error}"
-                ));
-                continue;
-            }
-        };
-        let diff = compare(store, &mut old, &mut new, &mut blame.warnings);
-        let Some(before) = diff.alignment.backward(place) else {
-            break;
-        };
-        let (was, is) = (content(&old, before), content(&new, place));
-        let has_entry = |entry: &xldiff_diff::Change| match &entry.operation {
-            xldiff_diff::Operation::SetCell(edit) => {
-                edit.new_place() == Some(place) && edit.new.is_some()
-            }
-            _ => false,
-        };
-        if (is.is_none() && was.is_some()) || (was != is && diff.changes.iter().any(has_entry)) {
-            blame.changes.push(change(version, &new, place, was));
-        }
-        (new, place, version) = (old, before, earlier);
-    }
-    blame.changes.extend(
-        content(&new, place)
-            .is_some()
-            .then(|| change(version, &new, place, None)),
-    );
-    Ok(blame)
+    let cell = cells.get(at).filter(|cell| !cell.is_filled)?;
+    Some(cells.content(&cell, snapshot.calendar))
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Version;
+use crate::store::Version;
 
 /// The names inside a workbook's folder.
 pub const VERSIONS: &str = "versions.jsonl";
@@ -106,7 +106,12 @@ impl Line {
 
 /// Lines are kept as they were written, so that fields from a later release survive.
 #[derive(Default)]
-pub struct List(Vec<(Line, String)>);
+pub struct List(Vec<StoredLine>);
+
+struct StoredLine {
+    line: Line,
+    text: String,
+}
 
 impl List {
     pub fn parse(bytes: &[u8]) -> Result<Self, ListError> {
@@ -121,13 +126,16 @@ impl List {
             if serde_json::from_str::<Stamp>(line)?.format_version > FORMAT_VERSION {
                 return Err(ListError::Newer);
             }
-            Ok((serde_json::from_str(line)?, line.to_owned()))
+            Ok(StoredLine {
+                line: serde_json::from_str(line)?,
+                text: line.to_owned(),
+            })
         };
         lines.map(parse).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Line> {
-        self.0.iter().map(|(version, _)| version)
+        self.0.iter().map(|stored| &stored.line)
     }
 
     /// The workbook's history, newest first.
@@ -140,15 +148,18 @@ impl List {
         latest.is_some_and(|line| line.snapshot == snapshot)
     }
 
-    pub fn insert(&mut self, version: Line) -> Result<(), ListError> {
-        let before = self.0.iter().rposition(|(old, _)| !old.is_after(&version));
-        let line = serde_json::to_string(&version)?;
+    pub fn insert(&mut self, line: Line) -> Result<(), ListError> {
+        let before = self.0.iter().rposition(|old| !old.line.is_after(&line));
+        let text = serde_json::to_string(&line)?;
         self.0
-            .insert(before.map_or(0, |at| at + 1), (version, line));
+            .insert(before.map_or(0, |at| at + 1), StoredLine { line, text });
         Ok(())
     }
 
     pub fn to_text(&self) -> String {
-        self.0.iter().map(|(_, line)| format!("{line}\n")).collect()
+        self.0
+            .iter()
+            .map(|stored| format!("{}\n", stored.text))
+            .collect()
     }
 }

@@ -1,16 +1,18 @@
-//! What each version changed.
+//! What each version changed, and what each merge lost.
 
 use serde::Serialize;
-use xldiff_diff::Summary;
+use xldiff_diff::{Diff, Summary};
 use xldiff_insight::SCHEMA_VERSION;
-use xldiff_snapshot::Snapshot;
 
-use crate::{Store, Version, compare};
+use crate::ancestry::common_ancestor;
+use crate::loader::Loader;
+use crate::lost::lost_edits;
+use crate::store::{Store, Version};
 
 #[derive(Debug, Serialize)]
 pub struct Log {
     pub schema_version: u32,
-    /// Newest first.
+    /// Each comes before those that it was made from.
     pub versions: Vec<LogEntry>,
     pub warnings: Vec<String>,
 }
@@ -19,38 +21,112 @@ pub struct Log {
 pub struct LogEntry {
     #[serde(flatten)]
     pub version: Version,
-    /// Against the version before it that can be read. The first has none.
+    /// The commits of the versions that it was made from, passing over those that cannot be read.
+    pub parents: Vec<String>,
+    /// Against the first of `parents`. A first version has none.
     pub summary: Option<Summary>,
+    /// For a merge: each side whose edits are not all in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<LostEdits>,
     /// Why this version cannot be read.
     pub error: Option<String>,
 }
 
-/// The newest `limit` of `versions`.
+/// The edits that one side of a merge made, and that the merge does not have.
+#[derive(Debug, Serialize)]
+pub struct LostEdits {
+    /// That side's last version, as `COMMIT:PATH`. The entries have its addresses.
+    pub side: String,
+    /// The version from which the sides parted, in the same form.
+    pub base: String,
+    /// Of that side's last version.
+    pub author: Option<String>,
+    pub subject: String,
+    #[serde(flatten)]
+    pub diff: Diff,
+}
+
+/// The newest `limit` versions.
 pub fn log(store: &dyn Store, limit: usize) -> Log {
-    let versions = store.versions();
-    let mut log = Log {
-        schema_version: SCHEMA_VERSION,
-        versions: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let mut newer: Option<(usize, Snapshot)> = None;
-    for (index, version) in versions.iter().enumerate() {
-        if index >= limit && newer.as_ref().is_none_or(|(place, _)| *place >= limit) {
-            break;
-        }
-        let loaded = store.load(index);
-        log.versions.push(LogEntry {
+    let mut loader = Loader::new(store);
+    let mut entries = Vec::new();
+    for (index, version) in store.versions().iter().enumerate().take(limit) {
+        let mut entry = LogEntry {
             version: version.clone(),
+            parents: Vec::new(),
             summary: None,
-            error: loaded.as_ref().err().cloned(),
-        });
-        let Ok(mut old) = loaded else { continue };
-        if let Some((place, mut new)) = newer.take() {
-            log.versions[place].summary =
-                Some(compare(store, &mut old, &mut new, &mut log.warnings).summary);
-        }
-        newer = Some((index, old));
+            lost: Vec::new(),
+            error: None,
+        };
+        entry.error = fill_in(&mut entry, index, store, &mut loader).err();
+        entries.push(entry);
+        loader.forget(index);
     }
-    log.versions.truncate(limit);
-    log
+    Log {
+        schema_version: SCHEMA_VERSION,
+        versions: entries,
+        warnings: loader.warnings,
+    }
+}
+
+fn fill_in(
+    entry: &mut LogEntry,
+    index: usize,
+    store: &dyn Store,
+    loader: &mut Loader<'_>,
+) -> Result<(), String> {
+    let versions = store.versions();
+    loader.load(index)?;
+    let parents = loader.readable_parents(index);
+    let commits = parents.iter().filter_map(|&it| versions[it].commit.clone());
+    entry.parents = commits.collect();
+    if let Some(&first) = parents.first() {
+        entry.summary = Some(loader.compare(first, index)?.diff.summary);
+    }
+    let sides = store.parents(index);
+    if sides.len() < 2 {
+        return Ok(());
+    }
+    for &side in &sides {
+        match lost_by_side(index, side, store, loader) {
+            Ok(lost) => entry.lost.extend(lost),
+            Err(why) => loader.warnings.push(format!(
+                "cannot tell whether the merge {} kept the edits of {}: {why}",
+                versions[index].name(),
+                versions[side].name()
+            )),
+        }
+    }
+    Ok(())
+}
+
+fn lost_by_side(
+    merge: usize,
+    side: usize,
+    store: &dyn Store,
+    loader: &mut Loader<'_>,
+) -> Result<Option<LostEdits>, String> {
+    let others = store.parents(merge).into_iter().filter(|&it| it != side);
+    let bases = others.filter_map(|other| common_ancestor(side, other, |it| store.parents(it)));
+    let base = bases.min();
+    if base == Some(side) {
+        return Ok(None);
+    }
+    let side_to_merge = loader.compare(side, merge)?.diff;
+    if side_to_merge.changes.is_empty() {
+        return Ok(None);
+    }
+    let base = base.ok_or("the sides have no version in common")?;
+    let base_to_side = loader.compare(base, side)?.diff;
+    let base_to_merge = loader.compare(base, merge)?.diff;
+    let diff = lost_edits(base_to_side, &side_to_merge, &base_to_merge);
+    let (side, base) = (&store.versions()[side], &store.versions()[base]);
+    let git_name = |version: &Version| format!("{}:{}", version.name(), version.path);
+    Ok((!diff.changes.is_empty()).then(|| LostEdits {
+        side: git_name(side),
+        base: git_name(base),
+        author: side.author.clone(),
+        subject: side.subject.clone(),
+        diff,
+    }))
 }

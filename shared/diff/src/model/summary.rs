@@ -30,6 +30,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Of some changes that were picked from a diff.
+    pub fn of(changes: &[Change]) -> Self {
+        Self::new(changes, 0, 0)
+    }
+
     /// `changes` are in order, with their groups numbered.
     pub(crate) fn new(changes: &[Change], references_shifted: usize, ignored: usize) -> Self {
         let count = |category| {

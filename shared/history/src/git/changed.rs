@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::Repo;
+use super::repo::Repo;
 
 /// A file on one side of a range.
 pub struct Blob {
@@ -82,7 +82,7 @@ impl Repo {
     }
 
     fn work_tree_file(&self, path: &str) -> Result<Vec<u8>> {
-        let file = self.root()?.0.join(path);
+        let file = self.root()?.folder.join(path);
         std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))
     }
 }

@@ -6,17 +6,30 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::Repo;
-use crate::Version;
+use super::commits::commits_with_file;
+use super::repo::Repo;
+use super::simplify::versions_of_file;
 use crate::list::{JobCommit, LATEST, List, TRAILER, VERSIONS, folder_named};
+use crate::store::{Version, line_parents};
 
 pub struct Versions {
     /// Newest first, and never empty.
     pub list: Vec<Version>,
-    /// For each, the git name of its workbook or its snapshot's folder.
-    objects: Vec<String>,
+    /// One for each of `list`.
+    places: Vec<PlaceInRepo>,
     repo: Repo,
     _clone: Option<TempDir>,
+}
+
+struct PlaceInRepo {
+    /// What git calls the version's workbook, or its snapshot's folder.
+    object: String,
+    parents: Vec<usize>,
+}
+
+struct Found {
+    version: Version,
+    place: PlaceInRepo,
 }
 
 impl Versions {
@@ -43,10 +56,10 @@ impl Versions {
             !found.is_empty(),
             "{path} has no version on the tracked ref"
         );
-        let (list, objects) = found.into_iter().unzip();
+        let (list, places) = found.into_iter().map(|it| (it.version, it.place)).unzip();
         Ok(Self {
             list,
-            objects,
+            places,
             repo,
             _clone: clone,
         })
@@ -54,7 +67,12 @@ impl Versions {
 
     /// A version's workbook, or a zip of its snapshot.
     pub fn content(&self, index: usize) -> Result<Vec<u8>> {
-        self.repo.content(&self.objects[index])
+        self.repo.content(&self.places[index].object)
+    }
+
+    /// As [`crate::Store::parents`].
+    pub fn parents(&self, index: usize) -> &[usize] {
+        &self.places[index].parents
     }
 }
 
@@ -77,48 +95,53 @@ fn by_name(repo: &Repo, tip: &str, name: &str) -> Result<String> {
 }
 
 /// The commits that changed a file, through its renames.
-fn committed(repo: &Repo, tip: &str, path: &str) -> Result<Vec<(Version, String)>> {
-    let format = "--format=%x1e%H%x1f%an <%ae>%x1f%at%x1f%s";
-    let args = [
+fn committed(repo: &Repo, tip: &str, path: &str) -> Result<Vec<Found>> {
+    let commits = commits_with_file(repo, tip, path)?;
+    let versions = versions_of_file(&commits);
+    if versions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ids: String = versions.iter().map(|it| format!("{}\n", it.id)).collect();
+    let format = "--format=%an <%ae>%x00%at%x00%s";
+    let words = [
         "log",
-        "--follow",
+        "--stdin",
+        "--no-walk=unsorted",
         "--no-show-signature",
-        "--diff-filter=d",
-        "--name-only",
         "-z",
         format,
-        tip,
         "--",
-        path,
     ];
-    let version = |record: &str| {
-        let (head, file) = record.split_once('\0')?;
-        let [commit, author, time, subject] = head.splitn(4, '\x1f').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let path = file
-            .trim_start_matches('\n')
-            .split('\0')
-            .next()
-            .filter(|path| !path.is_empty())?;
+    let details = repo.with_input(&words, ids.as_bytes())?;
+    let details = String::from_utf8_lossy(&details);
+    let mut fields = details.split('\0');
+    let mut next_field = || fields.next().context("git log left out a commit");
+    let mut found = Vec::new();
+    for commit in versions {
+        let (author, time, subject) = (next_field()?, next_field()?, next_field()?);
+        // A commit can have no date, or an impossible one, and still be a version.
+        let date = time
+            .parse()
+            .ok()
+            .and_then(|it| jiff::Timestamp::from_second(it).ok());
         let version = Version {
-            commit: Some(commit.to_owned()),
+            commit: Some(commit.id.to_owned()),
             author: Some(author.to_owned()),
-            date: jiff::Timestamp::from_second(time.parse().ok()?).ok()?,
+            date: date.unwrap_or_default(),
             subject: subject.to_owned(),
-            path: path.to_owned(),
+            path: commit.file.path.clone(),
         };
-        Some((version, format!("{commit}:{path}")))
-    };
-    Ok(repo
-        .text(&args)?
-        .split('\x1e')
-        .filter_map(version)
-        .collect())
+        let place = PlaceInRepo {
+            object: commit.file.blob.clone(),
+            parents: commit.parents,
+        };
+        found.push(Found { version, place });
+    }
+    Ok(found)
 }
 
 /// The tracked lines of a Snapshot Repo's list.
-fn extracted(repo: &Repo, tip: &str, folder: &str) -> Result<Vec<(Version, String)>> {
+fn extracted(repo: &Repo, tip: &str, folder: &str) -> Result<Vec<Found>> {
     let file = format!("{folder}/{VERSIONS}");
     let list = List::parse(&repo.content(&format!("{tip}:{file}"))?).context(folder.to_owned())?;
     let format =
@@ -132,10 +155,14 @@ fn extracted(repo: &Repo, tip: &str, folder: &str) -> Result<Vec<(Version, Strin
             Some((fields.next()?, JobCommit { id, author }))
         })
         .collect();
-    let versions = list.tracked().map(|line| {
+    let count = list.tracked().count();
+    let versions = list.tracked().enumerate().map(|(index, line)| {
         let version = line.version(folder, commits.get(&*line.job_id));
-        let object = format!("{tip}:{}", version.path);
-        (version, object)
+        let place = PlaceInRepo {
+            object: format!("{tip}:{}", version.path),
+            parents: line_parents(index, count),
+        };
+        Found { version, place }
     });
     Ok(versions.collect())
 }

@@ -1,0 +1,132 @@
+//! Runs git in one repo.
+
+use std::ffi::OsStr;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+pub struct Repo {
+    pub(super) folder: PathBuf,
+}
+
+impl Repo {
+    /// The repo that a folder is in.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+        }
+    }
+
+    fn output(&self, args: &[impl AsRef<OsStr>], input: Stdio) -> Result<Vec<u8>> {
+        let mut git = Command::new("git");
+        git.arg("-C")
+            .arg(&self.folder)
+            .arg("--literal-pathspecs")
+            .args(args)
+            .stdin(input);
+        let output = git.output().context("cannot run git; is it installed?")?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            bail!(
+                "git: {}",
+                said.lines()
+                    .next()
+                    .unwrap_or("it failed")
+                    .trim_start_matches("fatal: ")
+            );
+        }
+        Ok(output.stdout)
+    }
+
+    pub fn bytes(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
+        self.output(args, Stdio::null())
+    }
+
+    /// The input goes through a file, so that neither side can wait for the other on a full pipe.
+    pub(super) fn with_input(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input).and_then(|()| file.rewind())?;
+        self.output(args, file.into())
+    }
+
+    /// Without the last line end.
+    pub fn text(&self, args: &[impl AsRef<OsStr>]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(args)?)
+            .trim_end_matches('\n')
+            .to_owned())
+    }
+
+    /// The id of what `HEAD~1:model.xlsx` or the like names.
+    pub fn resolve(&self, name: &str) -> Result<String> {
+        self.text(&["rev-parse", "--verify", "--end-of-options", name])
+    }
+
+    /// A file's bytes or, for a snapshot's folder, a zip of it.
+    pub fn content(&self, name: &str) -> Result<Vec<u8>> {
+        let id = self.resolve(name)?;
+        if self.text(&["cat-file", "-t", &id])? == "blob" {
+            return self.smudged(self.bytes(&["cat-file", "blob", &id])?);
+        }
+        // From a folder of the work tree, `archive` would take only that folder.
+        let git_dir = Repo::at(self.text(&["rev-parse", "--absolute-git-dir"])?);
+        git_dir.bytes(&[
+            "-c",
+            "core.autocrlf=false",
+            "archive",
+            "--format=zip",
+            "-0",
+            &id,
+        ])
+    }
+
+    /// What a git-lfs pointer stands for. Other bytes are themselves.
+    pub fn smudged(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        if !bytes.starts_with(LFS_POINTER) {
+            return Ok(bytes);
+        }
+        self.with_input(&["lfs", "smudge"], &bytes)
+            .context("it is a git-lfs pointer, and its content cannot be fetched")
+    }
+
+    /// A path as typed, from the repo's root.
+    pub(super) fn relative(&self, path: &Path) -> Result<String> {
+        let root = || {
+            Ok::<_, anyhow::Error>(
+                Path::new(&self.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?,
+            )
+        };
+        let path = match path.is_absolute() {
+            true => path
+                .canonicalize()
+                .unwrap_or(path.to_owned())
+                .strip_prefix(root()?)
+                .context("it is outside the repo")?
+                .to_owned(),
+            false => Path::new(&self.text(&["rev-parse", "--show-prefix"])?).join(path),
+        };
+        let mut names = Vec::new();
+        for name in path
+            .iter()
+            .map(OsStr::to_string_lossy)
+            .filter(|name| name != ".")
+        {
+            if name == ".." {
+                names.pop().context("it is outside the repo")?;
+            } else {
+                names.push(name);
+            }
+        }
+        Ok(names.join("/"))
+    }
+
+    /// The same repo, from its root if it has a work tree.
+    pub(super) fn root(&self) -> Result<Repo> {
+        Ok(Repo::at(
+            self.folder.join(self.text(&["rev-parse", "--show-cdup"])?),
+        ))
+    }
+}

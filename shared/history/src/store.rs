@@ -1,0 +1,46 @@
+//! Where versions come from.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use xldiff_snapshot::Snapshot;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Version {
+    /// In a Snapshot Repo, the Origin Repo's commit if extract was told it, or else its own.
+    pub commit: Option<String>,
+    /// `Name <email>`
+    pub author: Option<String>,
+    pub date: Timestamp,
+    pub subject: String,
+    /// Where the workbook, or the snapshot's folder, was in its repo at that time.
+    pub path: String,
+}
+
+impl Version {
+    /// What to call it in a message.
+    pub fn name(&self) -> &str {
+        self.commit.as_ref().unwrap_or(&self.path)
+    }
+}
+
+/// A version is known by its index in [`Store::versions`]. An error is a message for the user.
+pub trait Store {
+    /// Never empty. The first is the current version, and each comes before those that it was made from.
+    fn versions(&self) -> &[Version];
+
+    /// The versions that this one was made from. A merge has several, with the side that was merged
+    /// into first. Unless a store says otherwise, its history is one line.
+    fn parents(&self, index: usize) -> Vec<usize> {
+        line_parents(index, self.versions().len())
+    }
+
+    fn load(&self, index: usize) -> Result<Snapshot, String>;
+
+    /// Reads an original with today's reader, for snapshots that different readers made.
+    fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String>;
+}
+
+/// The parents of a version in a history that is one line of `count` versions.
+pub(crate) fn line_parents(index: usize, count: usize) -> Vec<usize> {
+    (index + 1..count).take(1).collect()
+}
