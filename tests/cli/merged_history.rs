@@ -81,6 +81,7 @@ fn after_a_merge_each_cell_is_put_down_to_its_own_side() {
     repo.commit("merge", [2, 3]);
     assert_eq!(repo.blamed("S!B1"), ["ours", "base"]);
     assert_eq!(repo.blamed("S!B3"), ["theirs", "base"]);
+    assert_eq!(repo.blamed("Fee"), ["theirs", "base"]);
     let log = repo.log();
     assert!(log.iter().all(|it| it.get("lost").is_none()));
     // Each side is compared with the base, and not with the other side.

@@ -22,8 +22,9 @@ pub struct Blame {
     /// What was asked about, in the newest version: `Model!H101`, `Model!B2:D9` or `Model`.
     pub cell: String,
     pub is_range: bool,
-    /// What the one cell holds.
+    /// What the one cell holds, and its labels.
     pub content: Option<String>,
+    pub label: Option<String>,
     /// Newest first. For one cell, every change back to the one that first filled it. For a range,
     /// the last change of each cell that holds something.
     pub changes: Vec<CellChange>,
@@ -80,10 +81,9 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
     let mut loader = Loader::new(store);
     let newest = loader.load(0).map_err(BlameError::Unreadable)?;
     let target = Target::find(newest, cells)?;
-    let content = match target.is_range {
-        true => None,
-        false => content(newest, target.places[0]),
-    };
+    let only_cell = target.places.first().copied().filter(|_| !target.is_range);
+    let content = only_cell.and_then(|place| content(newest, place));
+    let label = only_cell.and_then(|(sheet, at)| label(&labels_of(newest, sheet), at));
     let mut walk = Walk {
         store,
         loader,
@@ -110,6 +110,7 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
         cell: target.name,
         is_range: target.is_range,
         content,
+        label,
         changes: walk.changes,
         warnings,
     })
@@ -207,13 +208,12 @@ impl Walk<'_> {
             let (sheet, at) = cell.place;
             let labels = labels
                 .entry(sheet)
-                .or_insert_with(|| Labels::new(&snapshot.sheets[sheet], snapshot.calendar));
-            let label = [labels.row(at), labels.column(at)].into_iter().flatten();
+                .or_insert_with(|| labels_of(snapshot, sheet));
             self.changes.push(CellChange {
                 version: Arc::clone(&version),
                 cell: address(snapshot, cell.place),
                 current_cell: cell.current_cell,
-                label: label.reduce(|row, column| format!("{row} · {column}")),
+                label: label(labels, at),
                 old,
                 new,
             });
@@ -226,4 +226,13 @@ fn content(snapshot: &Snapshot, (sheet, at): Place) -> Option<String> {
     let cells = &snapshot.sheets[sheet].cells;
     let cell = cells.get(at).filter(|cell| !cell.is_filled)?;
     Some(cells.content(&cell, snapshot.calendar))
+}
+
+fn labels_of(snapshot: &Snapshot, sheet: usize) -> Labels<'_> {
+    Labels::new(&snapshot.sheets[sheet], snapshot.calendar)
+}
+
+fn label(labels: &Labels<'_>, at: CellRef) -> Option<String> {
+    let both = [labels.row(at), labels.column(at)].into_iter().flatten();
+    both.reduce(|row, column| format!("{row} · {column}"))
 }

@@ -104,6 +104,8 @@ struct Merge<'a> {
     side_to_merge: &'a Diff,
     /// The side's cells that hold something else in the merge.
     overwritten: HashSet<Place>,
+    /// The base's sheets in which the merge changed anything.
+    changed_sheets: HashSet<usize>,
     since_side: BySubject<'a>,
     since_base: BySubject<'a>,
 }
@@ -117,6 +119,7 @@ impl<'a> Merge<'a> {
         Self {
             side_to_merge,
             overwritten: side_to_merge.changes.iter().filter_map(old_place).collect(),
+            changed_sheets: base_to_merge.changes.iter().filter_map(old_sheet).collect(),
             since_side: BySubject::new(side_to_merge),
             since_base: BySubject::new(base_to_merge),
         }
@@ -124,6 +127,12 @@ impl<'a> Merge<'a> {
 
     /// `change` is one that the side made.
     fn loses(&self, change: &Change) -> bool {
+        let is_on_untouched_sheet =
+            old_sheet(change).is_some_and(|it| !self.changed_sheets.contains(&it));
+        // Which of two sheets that swapped places is called moved can differ from diff to diff.
+        if is_on_untouched_sheet && change.category() != Category::Sheet {
+            return true;
+        }
         if let Some(edit) = change.operation.cell_edit() {
             return edit
                 .new_place()
@@ -140,19 +149,41 @@ impl<'a> Merge<'a> {
         {
             return true;
         }
+        if self.writes_over_move(change) {
+            return true;
+        }
         let ranges = change.operation.ranges();
         let moved = |&range: &Range| Some(alignment.range(subject.sheet?, range)?.1);
         let ranges_in_merge: Vec<Range> = ranges.iter().filter_map(moved).collect();
-        self.since_side.about(&subject).any(|later| {
-            let is_same_place = match later.has_old_address() {
-                true => overlap(ranges, later.operation.ranges()),
-                false => {
-                    overlap(&ranges_in_merge, later.operation.ranges())
-                        || overlap(ranges, &old_ranges(later))
-                }
-            };
-            is_same_place && undoes(later, change)
-        })
+        let is_place_deleted =
+            subject.sheet.is_some() && !ranges.is_empty() && ranges_in_merge.is_empty();
+        is_place_deleted
+            || self.since_side.about(&subject).any(|later| {
+                let is_same_place = match later.has_old_address() {
+                    true => overlap(ranges, later.operation.ranges()),
+                    false => {
+                        overlap(&ranges_in_merge, later.operation.ranges())
+                            || overlap(ranges, &old_ranges(later))
+                    }
+                };
+                is_same_place && undoes(later, change)
+            })
+    }
+
+    /// A move that was taken back does not always read as a move back. It may read as edits of its cells.
+    fn writes_over_move(&self, change: &Change) -> bool {
+        let is_same_move = |other: &Change| {
+            other.action() == change.action() && overlap(&old_ranges(change), &old_ranges(other))
+        };
+        let (sheet, ranges) = (Subject::after(change).sheet, change.operation.ranges());
+        let is_inside =
+            |place: &Place| Some(place.0) == sheet && ranges.iter().any(|it| it.contains(place.1));
+        matches!(change.action(), Action::Moved | Action::Reordered)
+            && !self
+                .since_base
+                .about(&Subject::before(change))
+                .any(is_same_move)
+            && self.overwritten.iter().any(is_inside)
     }
 
     /// Whether something that the side removed is in the merge.
@@ -171,9 +202,13 @@ impl<'a> Merge<'a> {
     }
 }
 
+fn old_sheet(change: &Change) -> Option<usize> {
+    change.operation.sheet()?.old
+}
+
 fn old_ranges(change: &Change) -> Vec<Range> {
     let old = change.operation.old_ranges();
-    match old.is_empty() && change.action() == Action::Removed {
+    match old.is_empty() && matches!(change.action(), Action::Removed | Action::Reordered) {
         true => change.operation.ranges().to_vec(),
         false => old,
     }

@@ -160,6 +160,22 @@ fn a_side_that_was_thrown_away_loses_all_but_what_both_sides_did() {
 }
 
 #[test]
+fn a_sort_is_lost_or_kept_as_one_edit() {
+    let mut rows = COSTS;
+    rows.reverse();
+    let (ours, sorted) = (costs(&[RENT_UP]), rows.join("\n"));
+    let merged_as = |merge| History::merge([costs(&[]), ours.clone(), sheet(&sorted), merge]);
+    assert_eq!(
+        merged_as(ours.clone()).lost(),
+        ["theirs: row reordered 1:6"]
+    );
+    assert_eq!(
+        merged_as(sheet(&sorted.replace("10", "11"))).lost(),
+        [""; 0]
+    );
+}
+
+#[test]
 fn a_deletion_that_was_kept_is_not_lost_though_the_other_side_added_a_row() {
     let history = History::merge([
         costs(&[]),

@@ -141,6 +141,12 @@ fn shown(content: &Option<String>) -> String {
     }
 }
 
+fn labelled(label: &Option<String>) -> String {
+    label
+        .as_ref()
+        .map_or(String::new(), |it| format!("{}: ", printable(it)))
+}
+
 fn what_changed(change: &CellChange) -> String {
     match change.old {
         Some(_) => format!("{} → {}", shown(&change.old), shown(&change.new)),
@@ -150,6 +156,9 @@ fn what_changed(change: &CellChange) -> String {
 
 pub fn write_blame(blame: &Blame, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let place = paint(color, PLACE, &blame.cell);
+    if blame.is_range && blame.changes.is_empty() {
+        return writeln!(out, "{place}  holds nothing");
+    }
     if blame.is_range {
         let cells = counted(blame.changes.len(), "cell");
         writeln!(
@@ -165,7 +174,12 @@ pub fn write_blame(blame: &Blame, color: bool, out: &mut dyn Write) -> io::Resul
         }
         return Ok(());
     }
-    writeln!(out, "{place}  {}", shown(&blame.content))?;
+    writeln!(
+        out,
+        "{place}  {}{}",
+        labelled(&blame.label),
+        shown(&blame.content)
+    )?;
     for change in &blame.changes {
         writeln!(out, "\n{}", heading(&change.version, color))?;
         writeln!(
@@ -200,14 +214,10 @@ fn write_cells_of_version(
         }
         for change in changes {
             let place = paint(color, PLACE, &change.current_cell.to_string());
-            let label = change
-                .label
-                .as_ref()
-                .map(|it| format!("{}: ", printable(it)));
             writeln!(
                 out,
                 "    {place}  {}{}",
-                label.unwrap_or_default(),
+                labelled(&change.label),
                 what_changed(change)
             )?;
         }
