@@ -115,6 +115,16 @@ mod unix {
     }
 
     #[test]
+    fn a_replaced_archive_keeps_its_link() {
+        let desk = desk();
+        desk.write("kept/old.zip", "earlier");
+        symlink("kept/old.zip", desk.path("link.zip")).unwrap();
+        assert_eq!(desk.run(&["flatten", "a.xlsx", "-o", "link.zip"]).status, 0);
+        assert_eq!(desk.run(&["compare", "kept/old.zip", "a.xlsx"]).status, 0);
+        assert!(desk.path("link.zip").is_symlink());
+    }
+
+    #[test]
     fn a_pipe_or_the_shells_own_file_is_written_to_and_not_replaced() {
         let desk = desk();
         let report = desk.run(&["audit", "a.xlsx"]).out;

@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
 use xldiff_ops::{Artifact, ArtifactKind, Folder};
+use xldiff_snapshot::Snapshot;
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::folder::{self, Scratch};
 
@@ -37,13 +38,27 @@ pub fn write_artifact(artifact: &Artifact, path: &Path) -> Result<()> {
         Artifact::Folder(folder) => write_folder(folder, path),
         Artifact::Snapshot { snapshot, .. } => {
             match ArchiveFormat::of_name(&path.to_string_lossy()) {
-                Some(format) => archive::write(snapshot, format, path)?,
-                None => folder::write(snapshot, path)?,
-            };
+                Some(format) => write_archive(snapshot, format, path)?,
+                None => drop(folder::write(snapshot, path)?),
+            }
             Ok(())
         }
     };
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write_archive(snapshot: &Snapshot, format: ArchiveFormat, path: &Path) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    let scratch = Scratch::new(folder_of(path)).with_context(cannot_write)?;
+    let draft = scratch.path().join("archive");
+    archive::write(snapshot, format, &draft).with_context(cannot_write)?;
+    let copy = |out: &mut dyn io::Write| io::copy(&mut fs::File::open(&draft)?, out).map(drop);
+    // Copying keeps the link and the permissions of a file that is there. A new one needs no copy.
+    let written = match path.symlink_metadata() {
+        Ok(_) => write_whole(path, copy),
+        Err(_) => fs::rename(&draft, path),
+    };
+    written.with_context(cannot_write)
 }
 
 /// The folder appears with all its files, or not at all.

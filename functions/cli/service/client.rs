@@ -14,6 +14,18 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use xldiff_service::job::FailureCode;
 
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// For a service that cannot be reached: long enough for a restart, short enough for a mistyped address.
+const UNREACHABLE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The pause between polls grows, so a small job is seen to end at once and a long one costs few requests.
+const FIRST_POLL_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_POLL_PAUSE: Duration = Duration::from_secs(3);
+
+/// The pause before a request is sent again doubles, unless the service says how long to wait.
+const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(10);
+
 /// How long to keep trying a service that is busy.
 const PATIENCE: Duration = Duration::from_secs(120);
 const API_TIMEOUT: Duration = Duration::from_secs(60);
@@ -49,7 +61,7 @@ impl ServerArgs {
             .trim_end_matches("/api/v1");
         xldiff_service::install_tls();
         let http = blocking::Client::builder()
-            .connect_timeout(Duration::from_secs(15))
+            .connect_timeout(CONNECT_TIMEOUT)
             .timeout(None);
         let token = std::env::var("XLDIFF_TOKEN").unwrap_or_default();
         Ok(Some(Client {
@@ -165,10 +177,10 @@ impl Client {
             .context("the service named no job")?;
 
         bar.set_length(100);
-        let mut pause = Duration::from_millis(50);
+        let mut pause = FIRST_POLL_PAUSE;
         loop {
             sleep(pause);
-            pause = pause.mul_f32(1.4).min(Duration::from_secs(3));
+            pause = pause.mul_f32(1.4).min(LONGEST_POLL_PAUSE);
             let poll = || Ok(self.request(Method::GET, &format!("jobs/{id}")));
             let polled = send(poll, Repeat::Always).with_context(|| format!("job {id}"));
             let mut view: Value = polled?.json()?;
@@ -233,7 +245,7 @@ enum Repeat {
 }
 
 fn send(request: impl Fn() -> Result<RequestBuilder>, repeat: Repeat) -> Result<Response> {
-    let (started, mut pause) = (Instant::now(), Duration::from_millis(250));
+    let (started, mut pause) = (Instant::now(), FIRST_RETRY_PAUSE);
     loop {
         let (error, patience) = match request()?.send() {
             Ok(response) if response.status().is_success() => return Ok(response),
@@ -247,8 +259,7 @@ fn send(request: impl Fn() -> Result<RequestBuilder>, repeat: Repeat) -> Result<
                 (refusal(response), may_pass.then_some(PATIENCE))
             }
             Err(error) => {
-                // Long enough for a restart, short enough for a mistyped address.
-                let patience = (repeat == Repeat::Always).then_some(Duration::from_secs(10));
+                let patience = (repeat == Repeat::Always).then_some(UNREACHABLE_PATIENCE);
                 let error = anyhow::Error::from(error.without_url());
                 (error.context("cannot reach the service"), patience)
             }
@@ -257,7 +268,7 @@ fn send(request: impl Fn() -> Result<RequestBuilder>, repeat: Repeat) -> Result<
             return Err(error);
         }
         sleep(pause);
-        pause = (pause * 2).min(Duration::from_secs(10));
+        pause = (pause * 2).min(LONGEST_RETRY_PAUSE);
     }
 }
 

@@ -15,6 +15,9 @@ use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use aws_types::SdkConfig;
 use xldiff_service::Settings;
 
+/// Short enough that the SDK's retries still fit in the 30 seconds that API Gateway waits.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+
 /// Settings that are too secret for a function's environment, by name.
 pub(crate) type Secrets = BTreeMap<String, String>;
 
@@ -37,7 +40,7 @@ pub(crate) fn sdk() -> Result<SdkConfig> {
     let client = aws_smithy_http_client::Builder::new()
         .tls_provider(Provider::Rustls(CryptoMode::Ring))
         .build_https();
-    let timeouts = TimeoutConfig::builder().connect_timeout(Duration::from_secs(3));
+    let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIMEOUT);
     let mut config = SdkConfig::builder()
         .behavior_version(BehaviorVersion::latest())
         .region(Region::new(required("AWS_REGION")?))

@@ -9,6 +9,7 @@ use aws_types::SdkConfig;
 use xldiff_service::backend::Queue;
 use xldiff_service::job::JobId;
 
+/// The most that SQS allows.
 const LONGEST_DELAY: Duration = Duration::from_secs(900);
 
 pub(crate) struct Sqs {

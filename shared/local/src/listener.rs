@@ -24,6 +24,9 @@ use url::{Host, Url};
 use xldiff_service::Settings;
 use xldiff_service::http::{ApiError, Peer};
 
+/// Accepting fails when the process has no file descriptor left, and trying again at once would spin.
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
+
 /// More wait in the system's backlog. With their files, these fit in the usual 1,024 descriptors.
 const MOST_CONNECTIONS: usize = 400;
 
@@ -52,7 +55,7 @@ pub(crate) async fn serve(
             Ok(accepted) => accepted,
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
-                sleep(Duration::from_millis(100)).await;
+                sleep(PAUSE_AFTER_ERROR).await;
                 continue;
             }
         };

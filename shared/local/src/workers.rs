@@ -15,7 +15,18 @@ use xldiff_service::backend::{Blobs, JobRecords};
 use crate::blobs::Files;
 use crate::database::{Database, Message};
 
-const AFTER_AN_ERROR: Duration = Duration::from_secs(2);
+/// A new message wakes the workers at once, so this only guards against a change of the clock.
+const LONGEST_SLEEP: Duration = Duration::from_secs(60);
+
+/// Expiry is checked on reading too, so this only decides how soon the disk space comes back.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
+
+/// A job's files are stored before its record. Those that are still without one after this were left
+/// by a crash.
+const LONGEST_WITHOUT_RECORD: Duration = Duration::from_secs(3600);
+
+/// So that a full disk does not fill the log as well.
+const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 
 /// Returns when `stop` is cancelled and the running jobs have ended.
 pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &CancellationToken) {
@@ -23,10 +34,10 @@ pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &Canc
     let mut running = JoinSet::new();
     let mut taken: HashMap<task::Id, i64> = HashMap::new();
     while !stop.is_cancelled() {
-        let mut nap = Duration::from_secs(60);
+        let mut sleep_for = LONGEST_SLEEP;
         let messages = database.peek(most + 1).await.unwrap_or_else(|error| {
             tracing::error!("cannot read the queue: {error:#}");
-            nap = AFTER_AN_ERROR;
+            sleep_for = PAUSE_AFTER_ERROR;
             Vec::new()
         });
         for message in messages {
@@ -34,7 +45,7 @@ pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &Canc
                 continue;
             }
             if let Ok(wait) = Timestamp::now().duration_until(message.due).try_into() {
-                nap = nap.min(wait);
+                sleep_for = sleep_for.min(wait);
                 break;
             }
             let id = message.id;
@@ -46,7 +57,7 @@ pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &Canc
                 taken.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
             }
             () = database.sent.notified() => {}
-            () = sleep(nap) => {}
+            () = sleep(sleep_for) => {}
             () = stop.cancelled() => {}
         }
     }
@@ -60,7 +71,7 @@ async fn deliver(service: Arc<Service>, database: Database, message: Message) {
     };
     if let Err(error) = handled.await {
         tracing::error!(job_id = %message.job, "the job will be tried again: {error:#}");
-        sleep(AFTER_AN_ERROR).await;
+        sleep(PAUSE_AFTER_ERROR).await;
     }
 }
 
@@ -71,7 +82,7 @@ pub(crate) async fn sweep(service: &Service, database: &Database, files: &Files)
         if let Err(error) = sweep_once(database, files, ttl).await {
             tracing::error!("cannot delete what has expired: {error:#}");
         }
-        sleep(ttl.min(Duration::from_secs(60))).await;
+        sleep(ttl.min(SWEEP_INTERVAL)).await;
     }
 }
 
@@ -79,9 +90,8 @@ async fn sweep_once(database: &Database, files: &Files, ttl: Duration) -> Result
     for id in database.delete_expired().await? {
         files.delete_job(id).await?;
     }
-    // A crash can leave a job's files without its record. An hour is ample for one being accepted.
     for name in files
-        .older_than("jobs", ttl.max(Duration::from_secs(3600)))
+        .older_than("jobs", ttl.max(LONGEST_WITHOUT_RECORD))
         .await?
     {
         if let Ok(id) = name.parse()
@@ -90,7 +100,7 @@ async fn sweep_once(database: &Database, files: &Files, ttl: Duration) -> Result
             files.delete_job(id).await?;
         }
     }
-    for folder in ["uploads", "snapshots"] {
+    for folder in ["uploads", "ssleep_forshots"] {
         for name in files.older_than(folder, ttl).await? {
             files.delete(&format!("{folder}/{name}")).await?;
         }

@@ -14,6 +14,9 @@ use sha2::{Digest, Sha256};
 use crate::git::Git;
 use crate::{Error, SnapshotRepo};
 
+/// Between tries at the lock. A blocking wait could not end at the deadline.
+const LOCK_PAUSE: Duration = Duration::from_millis(10);
+
 /// A cache past either bound is thrown away, which costs a few small fetches.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 2000;
@@ -221,7 +224,7 @@ fn lock(repo: &SnapshotRepo, path: &Path) -> Result<File, Error> {
             Err(TryLockError::WouldBlock) if Instant::now() >= repo.deadline => {
                 return Err(Error::TimedOut(repo.remote.to_string()));
             }
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
         }
     }
 }

@@ -109,7 +109,7 @@ impl SnapshotRepo {
     pub fn commit_of(&self, workbook: &RepoPath, job_id: &str) -> Result<Option<Committed>, Error> {
         self.retrying(|cache| {
             let tip = cache.tip()?.commit;
-            let (_, home) = descend(cache, tip, workbook)?;
+            let home = descend(cache, tip, workbook)?.home;
             let versions = read_versions(cache, &home)?;
             Committed::earlier(cache, tip, workbook, &versions, job_id)
         })
@@ -123,7 +123,7 @@ impl SnapshotRepo {
     ) -> Result<Committed, Error> {
         cache.create_remote()?;
         let tip = cache.tip()?;
-        let (above, mut home) = descend(cache, tip.commit, new.workbook)?;
+        let Folders { above, mut home } = descend(cache, tip.commit, new.workbook)?;
         let mut versions = read_versions(cache, &home)?;
 
         // A lease cannot stop a worker that lost it from pushing, nor tell us of a push whose reply
@@ -219,12 +219,19 @@ impl SnapshotRepo {
     }
 }
 
-/// The folders above the workbook's, from the top, and its own. Those not yet made are empty.
+/// The folders on the way to a workbook. Those not yet made are empty.
+struct Folders {
+    /// From the top.
+    above: Vec<Tree>,
+    /// The workbook's own.
+    home: Tree,
+}
+
 fn descend(
     cache: &mut Cache,
     tip: Option<ObjectId>,
     workbook: &RepoPath,
-) -> Result<(Vec<Tree>, Tree), Error> {
+) -> Result<Folders, Error> {
     let taken = |why: &str| Error::Invalid(format!("cannot keep a workbook at {workbook}: {why}"));
     let mut above = Vec::new();
     let mut folder = cache.root(tip)?;
@@ -243,7 +250,10 @@ fn descend(
     if !folder.entries.is_empty() && entry(&folder, VERSIONS).is_none() {
         return Err(taken("that folder holds other things"));
     }
-    Ok((above, folder))
+    Ok(Folders {
+        above,
+        home: folder,
+    })
 }
 
 fn free_name(snapshots: &Tree, new: &NewSnapshot) -> String {

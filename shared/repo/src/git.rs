@@ -12,6 +12,10 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{Error, SnapshotRepo};
 
+/// Between looks at a running git. The pause grows with its time, so a quick one is not kept waiting.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
 #[cfg(unix)]
 const TIME_TO_UNLOCK: Duration = Duration::from_secs(1);
 
@@ -147,7 +151,7 @@ fn wait_until(child: &mut Child, deadline: Instant) -> std::io::Result<Option<Ex
             return Ok(Some(status));
         }
         let pause = started.elapsed() / 8;
-        std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(100)));
+        std::thread::sleep(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
     Ok(None)
 }

@@ -9,7 +9,9 @@ use xldiff_history::list::{LATEST, SNAPSHOTS};
 use crate::remote::split_scp;
 use crate::{Error, Remote};
 
+/// Far more than any real path has. Each folder costs a fetch.
 const MAX_DEPTH: usize = 64;
+/// The common file systems hold no longer name, so a clone would fail.
 const MAX_NAME_BYTES: usize = 255;
 
 /// A checked, relative path with `/` between its names.

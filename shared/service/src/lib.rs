@@ -20,7 +20,5 @@ pub use accept::{Caller, NewJob};
 pub use logging::start_logging;
 pub use net::install_tls;
 pub use service::{Lookups, Service};
-pub use settings::Settings;
+pub use settings::{Settings, VERSION};
 pub use xldiff_snapshot::folder::Scratch;
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");

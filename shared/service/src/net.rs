@@ -10,6 +10,7 @@ use url::{Host, Url};
 
 use crate::{Settings, VERSION};
 
+/// Enough for a file host that sends us on to its storage, and it ends a loop soon.
 const MOST_REDIRECTS: usize = 5;
 
 /// IANA's special-purpose ranges, multicast, and Azure's host address, which looks public.

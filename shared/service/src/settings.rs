@@ -11,6 +11,9 @@ use tracing::Level;
 use xldiff_ops::parse_flag;
 use xldiff_repo::{Login, Person, Remote};
 
+/// Of this program, for the audit log, `/health` and outgoing requests.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 pub struct Settings {
     /// `None` only where no job that needs it can run.
     pub repo: Option<Remote>,

@@ -17,6 +17,10 @@ use crate::request::{Request, Work};
 use crate::runner::archive_of;
 use crate::{Lookups, NewJob, Service};
 
+/// Between looks at the job. Most lookups end within milliseconds, and a slow one should cost few reads.
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
 /// More than this does not fit in a Lambda's answer.
 const MOST_INLINE: u64 = 3 << 20;
 
@@ -75,10 +79,10 @@ async fn look_up(
     };
     service.accept(new).await?;
     tokio::spawn(jump_the_queue(Arc::clone(&service), id));
-    let mut pause = Duration::from_millis(10);
+    let mut pause = FIRST_PAUSE;
     while Instant::now() + pause < deadline {
         tokio::time::sleep(pause).await;
-        pause = pause.mul_f32(1.5).min(Duration::from_millis(500));
+        pause = pause.mul_f32(1.5).min(LONGEST_PAUSE);
         if let Some(job) = service.job(id).await?.filter(Job::has_ended) {
             return answer(&service, job).await;
         }

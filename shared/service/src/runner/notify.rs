@@ -18,6 +18,7 @@ use crate::net::{Guard, explain};
 /// The seconds between attempts, from Standard Webhooks. They also stop when the job expires.
 const PAUSES: [u64; 9] = [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];
 
+/// How long a receiver has to answer. A worker waits meanwhile.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 impl Service {
