@@ -45,6 +45,8 @@ pub struct Function {
     pub totals: bool,
     /// It reads cells whose place is only known once it has been calculated.
     pub computes_place: bool,
+    /// It can give an array of its own, and not only one result for each of several values.
+    pub spills: bool,
     pub outside: Option<Outside>,
     first: Vec<Parameter>,
     /// The parameters after `first`, over and over.
@@ -102,6 +104,7 @@ impl Function {
         for word in words {
             match word {
                 "volatile" => function.is_volatile = true,
+                "spills" => function.spills = true,
                 "totals" => function.totals = true,
                 "computes-place" => function.computes_place = true,
                 "clock" => function.outside = Some(Outside::Clock),

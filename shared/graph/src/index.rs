@@ -34,6 +34,10 @@ impl<T: Copy> Index<T> {
         Self { entries, levels }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn crossing(&self, cells: Range) -> impl Iterator<Item = (Range, T)> {
         let mut next = 0;
         std::iter::from_fn(move || {

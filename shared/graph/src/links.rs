@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use xldiff_formula::{Area, Call, CellRef, Expr, Formula, Function, Operator, Parameter};
+use xldiff_formula::{Area, Axis, Call, CellRef, Expr, Formula, Function, Operator, Parameter};
 use xldiff_formula::{Range, Specifier, Step};
 use xldiff_snapshot::{FillKind, Object};
 
@@ -31,12 +31,15 @@ pub struct Links {
     pub books: BTreeSet<String>,
     /// Why it may read more: `INDIRECT`, `OFFSET`, a name that is not defined.
     pub unresolved: BTreeSet<String>,
+    /// It may read cells next to its links, as `A1:INDEX(…)` does, and `SUMIF` with a short third range.
+    pub is_open_ended: bool,
 }
 
 impl Links {
     fn add_those_of_name(&mut self, other: &Links) {
         let room = MAX_LINKS_FROM_NAMES.saturating_sub(self.cells.len());
         self.cells.extend(other.cells.iter().take(room));
+        self.is_open_ended |= other.is_open_ended;
         self.names.extend(other.names.iter().cloned());
         self.books.extend(other.books.iter().cloned());
         self.unresolved.extend(other.unresolved.iter().cloned());
@@ -174,6 +177,14 @@ impl<'a> Resolver<'a> {
         if function.computes_place {
             links.unresolved.insert(function.name.to_owned());
         }
+        if let ("SUMIF" | "AVERAGEIF", [tested, _, Expr::Area { area, .. }]) =
+            (function.name, &call.arguments[..])
+        {
+            let size =
+                |area: &Area| Axis::BOTH.map(|axis| area.placed_at(self.host).range().extent(axis));
+            links.is_open_ended |=
+                !matches!(tested, Expr::Area { area: it, .. } if size(it) == size(area));
+        }
         for (parameter, argument) in call.parameters() {
             let may_be_function =
                 parameter == Parameter::Function || matches!(function.name, "MAP" | "LET");
@@ -221,6 +232,8 @@ impl<'a> Resolver<'a> {
             {
                 links.cells.pop();
                 links.cells[start].area.last = to.area.last;
+            } else if step.operator == Operator::Range {
+                links.is_open_ended = true;
             }
         }
     }

@@ -1,0 +1,223 @@
+//! What a call will cost, worked out before it is made. The engine has no budget of its own, and
+//! would try to make `SEQUENCE(1e9)`.
+
+use xldiff_formula::Function;
+
+use crate::Scalar;
+use crate::array::Array;
+use crate::budget::Budget;
+use crate::operand::{Attempt, Operand, Stop};
+use crate::scalar::LONGEST_TEXT;
+
+/// Laying out a call and reading its result.
+const STEPS_PER_CALL: u64 = 20;
+/// Copying text is far quicker than working with values.
+const BYTES_PER_STEP: u64 = 16;
+
+/// The functions whose loops or results grow with some of their arguments, and those arguments.
+const GROWING: [(&[&str], &[usize]); 6] = [
+    (
+        &[
+            "COMBIN",
+            "COMBINA",
+            "PERMUT",
+            "PERMUTATIONA",
+            "WORKDAY",
+            "WORKDAY.INTL",
+        ],
+        &[1],
+    ),
+    (
+        &[
+            "BESSELI", "BESSELJ", "BESSELK", "BESSELY", "FIXED", "DOLLAR",
+        ],
+        &[1],
+    ),
+    (
+        &[
+            "FACT",
+            "FACTDOUBLE",
+            "BINOM.INV",
+            "CRITBINOM",
+            "BINOM.DIST.RANGE",
+        ],
+        &[0],
+    ),
+    (
+        &[
+            "HYPGEOM.DIST",
+            "HYPGEOMDIST",
+            "NEGBINOM.DIST",
+            "NEGBINOMDIST",
+            "MULTINOMIAL",
+        ],
+        &[0, 1],
+    ),
+    (
+        &[
+            "CUMIPMT",
+            "CUMPRINC",
+            "VDB",
+            "DB",
+            "DDB",
+            "AMORDEGRC",
+            "AMORLINC",
+        ],
+        &[3, 4],
+    ),
+    (&["BASE", "TEXTAFTER", "TEXTBEFORE"], &[2]),
+];
+
+/// How many rows of an array the engine is given. Arrays of one height stay equally high.
+pub(super) fn rows_given(array: &Array, arguments: &[Operand]) -> usize {
+    let alike = arrays(arguments).filter(|other| other.rows == array.rows);
+    alike.map(Array::stored_rows).max().unwrap_or(array.rows)
+}
+
+/// For a function that adds up row by row: how many like rows at the end the engine is not given.
+pub(super) fn repeated_rows(function: &Function, arguments: &[Operand]) -> usize {
+    let adds_up = matches!(
+        function.name,
+        "COUNT" | "COUNTA" | "COUNTBLANK" | "COUNTIF" | "COUNTIFS" | "SUMPRODUCT"
+    );
+    let first = arrays(arguments).next().filter(|_| adds_up);
+    first.map_or(0, |array| array.rows - rows_given(array, arguments))
+}
+
+fn arrays(arguments: &[Operand]) -> impl Iterator<Item = &Array> {
+    arguments.iter().filter_map(|argument| match argument {
+        Operand::Array(array) => Some(&**array),
+        _ => None,
+    })
+}
+
+pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget) -> Attempt<()> {
+    let sizes = Sizes { arguments };
+    let values: usize = (0..arguments.len())
+        .map(|it| sizes.rows(it) * sizes.columns(it))
+        .sum();
+    let bytes: usize = (0..arguments.len()).map(|it| sizes.text_bytes(it)).sum();
+    budget.spend(STEPS_PER_CALL + values as u64 + bytes as u64 / BYTES_PER_STEP)?;
+
+    let text_of = |length: usize| match length > 4 * LONGEST_TEXT {
+        true => Err(Stop::unknown(
+            "it makes a text far longer than a cell can hold",
+        )),
+        false => Ok(()),
+    };
+    let product = |a: usize, b: usize| (a as u64).saturating_mul(b as u64);
+    match function.name {
+        "SEQUENCE" => budget.spend_on_array(sizes.number(0), sizes.number(1)),
+        "MUNIT" => budget.spend_on_array(sizes.number(0), sizes.number(0)),
+        "EXPAND" => budget.spend_on_array(
+            sizes.number(1).max(sizes.rows(0)),
+            sizes.number(2).max(sizes.columns(0)),
+        ),
+        "WRAPROWS" | "WRAPCOLS" => budget.spend_on_array(sizes.number(1).max(values), 2),
+        "HSTACK" | "VSTACK" | "CHOOSEROWS" | "CHOOSECOLS" => {
+            let all = 0..arguments.len();
+            let is_sideways = matches!(function.name, "HSTACK" | "CHOOSECOLS");
+            let across = |it| {
+                if is_sideways {
+                    sizes.rows(it)
+                } else {
+                    sizes.columns(it)
+                }
+            };
+            let along = |it| match function.name {
+                "HSTACK" => sizes.columns(it),
+                "VSTACK" => sizes.rows(it),
+                _ if it == 0 => 0,
+                _ => sizes.rows(it) * sizes.columns(it),
+            };
+            budget.spend_on_array(
+                all.clone().map(across).max().unwrap_or(0),
+                all.map(along).sum(),
+            )
+        }
+        "MMULT" => {
+            budget.spend_on_array(sizes.rows(0), sizes.columns(1))?;
+            budget.spend(product(sizes.rows(0) * sizes.columns(1), sizes.columns(0)) / 8)
+        }
+        "MINVERSE" | "MDETERM" | "LINEST" | "LOGEST" | "TREND" | "GROWTH" => budget.spend(
+            product(
+                values,
+                sizes.rows(0).min(sizes.columns(0)).max(sizes.columns(1)),
+            ) / 8,
+        ),
+        "FREQUENCY" => budget.spend(
+            product(
+                sizes.rows(0) * sizes.columns(0),
+                sizes.rows(1) * sizes.columns(1),
+            ) / 16,
+        ),
+        "TEXTSPLIT" if arguments.len() > 2 => budget.spend(product(bytes, bytes) / 16),
+        "REPT" => text_of(sizes.text_bytes(0).max(1).saturating_mul(sizes.number(1))),
+        "SUBSTITUTE" | "REGEXREPLACE" => {
+            budget.spend(product(sizes.text_bytes(0), sizes.text_bytes(2)) / BYTES_PER_STEP)
+        }
+        "TEXTJOIN" => budget.spend(product(values, sizes.text_bytes(0)) / BYTES_PER_STEP),
+        "NETWORKDAYS" | "NETWORKDAYS.INTL" => {
+            budget.spend(sizes.number(0).abs_diff(sizes.number(1)) as u64)
+        }
+        name => {
+            let growing = GROWING.iter().filter(|(names, _)| names.contains(&name));
+            let mut indexes = growing.flat_map(|(_, indexes)| *indexes);
+            indexes.try_for_each(|&index| budget.spend(sizes.number(index) as u64))
+        }
+    }
+}
+
+struct Sizes<'a> {
+    arguments: &'a [Operand],
+}
+
+impl Sizes<'_> {
+    /// How large a number an argument is, be it typed as text. At least 1.
+    fn number(&self, index: usize) -> usize {
+        let size = |value: &Scalar| match value {
+            Scalar::Number(number) => number.abs() as usize,
+            Scalar::Text(text) => {
+                let digits = text.replace(|c: char| !c.is_ascii_digit() && !"eE.".contains(c), "");
+                digits.parse().map_or(0, |number: f64| number as usize)
+            }
+            _ => 0,
+        };
+        self.values(index)
+            .iter()
+            .map(size)
+            .max()
+            .unwrap_or(0)
+            .max(1)
+    }
+
+    fn text_bytes(&self, index: usize) -> usize {
+        let bytes = |value: &Scalar| match value {
+            Scalar::Text(text) => text.len(),
+            _ => 0,
+        };
+        self.values(index).iter().map(bytes).sum()
+    }
+
+    fn values(&self, index: usize) -> &[Scalar] {
+        match self.arguments.get(index) {
+            Some(Operand::Scalar(value)) => std::slice::from_ref(value),
+            Some(Operand::Array(array)) => array.stored(),
+            _ => &[],
+        }
+    }
+
+    fn rows(&self, index: usize) -> usize {
+        match self.arguments.get(index) {
+            Some(Operand::Array(array)) => rows_given(array, self.arguments),
+            _ => 1,
+        }
+    }
+
+    fn columns(&self, index: usize) -> usize {
+        match self.arguments.get(index) {
+            Some(Operand::Array(array)) => array.columns,
+            _ => 1,
+        }
+    }
+}
