@@ -4,6 +4,7 @@
 //! each give a value that serialises to the JSON of the subcommand and the job of that name.
 
 mod audit;
+mod calculation;
 mod check;
 mod contract;
 mod dependencies;
@@ -15,9 +16,14 @@ mod locate;
 mod outputs;
 mod place;
 mod schema;
+mod sensitivity;
 mod trace;
 
 pub use audit::{Audit, Part, Saving, SheetAudit, StyleAudit, audit};
+pub use calculation::{
+    CalcError, CalcOptions, CalcSummary, Calculation, Cause, CellResult, Digest, ReasonCount,
+    ShownCell, calculate,
+};
 pub use check::{Check, check};
 pub use contract::{Contract, ContractError};
 pub use dependencies::Dependency;
@@ -28,4 +34,6 @@ pub use locate::{PlaceError, locate};
 pub use outputs::{KeyOutput, key_outputs};
 pub use place::Spot;
 pub use schema::SCHEMA_VERSION;
+pub use sensitivity::{InputEffect, NamedCell, OutputSensitivity, Sensitivity, sensitivity};
 pub use trace::{Direction, Node, NodeKind, Trace, TraceOptions, Unresolved, trace};
+pub use xldiff_calc::{Scalar, Status};

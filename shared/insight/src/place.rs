@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
+use xldiff_graph::Place;
 use xldiff_snapshot::{Formatter, Kind, Labels, Sheet, Snapshot, Value};
 
 /// In characters. A cell can hold a page of text, and a report needs only its start.
@@ -75,20 +76,31 @@ impl<'a> Captions<'a> {
             .reduce(|row, column| format!("{row} · {column}"))
     }
 
+    /// What a cell stores, as Excel displays it.
     pub fn value(&self, sheet: usize, at: CellRef) -> Option<String> {
-        let sheet = &self.snapshot.sheets[sheet];
-        let value = sheet
-            .cells
-            .get(at)
-            .map(|cell| cell.value)
-            .filter(|value| *value != Value::Empty)?;
+        let cell = self.snapshot.sheets[sheet].cells.get(at)?;
+        self.display((sheet, at), cell.value)
+    }
+
+    /// Any value, as Excel would display it in a cell. `None` for an empty one.
+    pub fn display(&self, (sheet, at): Place, value: Value<&str>) -> Option<String> {
         let formatter = self.formatter.get_or_init(|| Formatter::new(self.snapshot));
-        Some(
-            formatter
-                .display(value, sheet.formats.at(at))
-                .chars()
-                .take(LONGEST_VALUE)
-                .collect(),
-        )
+        let text = formatter.display(value, self.snapshot.sheets[sheet].formats.at(at));
+        (value != Value::Empty).then(|| text.chars().take(LONGEST_VALUE).collect())
+    }
+
+    /// Two values of one cell. Where its format would hide that they differ, they are given in full.
+    pub fn display_pair(&self, place: Place, values: [Value<&str>; 2]) -> [Option<String>; 2] {
+        let shown = values.map(|value| self.display(place, value));
+        if shown[0] != shown[1] || values[0].plain() == values[1].plain() {
+            return shown;
+        }
+        values.map(|value| match value {
+            Value::Text(text) => Some(format!(
+                "{:?}",
+                text.chars().take(LONGEST_VALUE).collect::<String>()
+            )),
+            other => Some(other.plain().content(self.snapshot.calendar)),
+        })
     }
 }

@@ -3,13 +3,16 @@
 //! `wording` puts an edit into words once; `text`, `markdown` and `html` lay those out.
 
 mod audit;
+mod calculation;
 mod check;
 mod describe;
+mod digits;
 mod history;
 mod html;
 mod markdown;
 mod marks;
 mod printable;
+mod sensitivity;
 mod text;
 mod trace;
 mod wording;
@@ -17,12 +20,14 @@ mod wording;
 use std::io::{self, Write};
 
 pub use audit::write_audit;
+pub use calculation::write_calculation;
 pub use check::{write_check, write_sarif};
 pub use describe::write_description;
 pub use history::{write_blame, write_log};
 pub use html::write_html;
 pub use markdown::{escape_markdown, write_markdown};
 pub use printable::printable;
+pub use sensitivity::{write_sensitivity, write_tornado};
 pub use text::write_text;
 pub use trace::{write_mermaid, write_trace};
 

@@ -20,6 +20,8 @@ register! {
     check::Check,
     audit::Audit,
     describe::Describe,
+    calc::Calc,
+    sensitivity::Sensitivity,
     log::Log,
     blame::Blame,
 }
