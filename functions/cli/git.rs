@@ -191,7 +191,12 @@ fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         match &diff {
             Ok(diff) => {
                 output::warn(&diff.warnings);
-                xldiff_report::write_text(diff, color || may_color, out)?;
+                xldiff_report::write_text(
+                    diff,
+                    xldiff_report::Length::Summarised,
+                    color || may_color,
+                    out,
+                )?;
             }
             Err(error) => writeln!(
                 out,

@@ -112,7 +112,12 @@ impl Reviewer {
         let open = |side: Option<Source>| side.map(|it| self.reader.open(&it)).transpose();
         let diff = compare_or_empty(open(old)?, open(new)?, &self.options);
         let mut markdown = Vec::new();
-        xldiff_report::write_markdown(&diff, most_bytes, &mut markdown)?;
+        xldiff_report::write_markdown(
+            &diff,
+            xldiff_report::Length::Summarised,
+            most_bytes,
+            &mut markdown,
+        )?;
         Ok(Section {
             markdown: String::from_utf8(markdown)?,
             summary: json!(diff.summary),

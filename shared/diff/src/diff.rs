@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::mapping::Alignment;
-use crate::model::{Change, Edit, Summary};
+use crate::model::{Change, Edit, PartOf, Results, SavedBy, Summary};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -15,6 +15,11 @@ pub struct Diff {
     pub changes: Vec<Change>,
     pub summary: Summary,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_by: Option<SavedBy>,
+    /// `xldiff_insight::compare` fills it in; [`crate::compare`] cannot.
+    #[serde(skip_serializing_if = "Results::is_empty")]
+    pub results: Results,
     /// Where each old cell is now.
     #[serde(skip)]
     pub alignment: Alignment,
@@ -24,5 +29,22 @@ impl Diff {
     /// What a person did, in the order of the changes.
     pub fn edits(&self) -> Vec<Edit<'_>> {
         Edit::all(&self.changes)
+    }
+
+    /// What a program did when it saved, each change in the shape of an edit, so that a report can list it.
+    pub fn made_by_save(&self) -> impl Iterator<Item = Edit<'_>> {
+        let changes = self.changes.iter().enumerate();
+        changes
+            .filter(|(_, change)| change.part_of == Some(PartOf::Save))
+            .map(|(index, change)| Edit::of(index, change))
+    }
+
+    /// Counts the edits by flag again, after a later stage added some.
+    pub fn recount(&mut self) {
+        self.summary = Summary::new(
+            &self.changes,
+            self.summary.references_shifted,
+            self.summary.ignored,
+        );
     }
 }

@@ -9,7 +9,8 @@
 //!
 //! `refine` weighs a reading by running stages 3 and 4 on it; otherwise a stage uses only those
 //! before it. All of them use `model`, the types of a diff, and `mapping`, which says where an old
-//! cell or reference is now. [`apply`] does the reverse of [`compare`].
+//! cell or reference is now. `resave` knows the habits of programs other than Excel.
+//! [`apply`] does the reverse of [`compare`].
 
 mod align;
 mod apply;
@@ -23,6 +24,7 @@ mod options;
 mod patch;
 mod pipeline;
 mod refine;
+mod resave;
 mod revision;
 mod sequence;
 

@@ -1,8 +1,8 @@
 //! What to compare, and what to leave out.
 
 use serde::{Deserialize, Serialize};
-use xldiff_formula::{Prefix, Range};
-use xldiff_snapshot::Number;
+use xldiff_formula::{CellRef, Prefix, Range};
+use xldiff_snapshot::{Number, Snapshot};
 
 use crate::model::Category;
 
@@ -76,6 +76,17 @@ impl Options {
             Some(bad) => Err(OptionsError::Range(bad.clone())),
             None => Ok(()),
         }
+    }
+
+    /// Whether a cell of the new workbook lies in a sheet or a range that is to be left out.
+    pub fn ignores(&self, new: &Snapshot, sheet: usize, at: CellRef) -> bool {
+        let is_sheet = |name: &String| new.find_sheet(name) == Some(sheet);
+        let mut ranges = self.ignore_ranges.iter().map(|text| on_sheet(text));
+        self.ignore_sheets.iter().any(is_sheet)
+            || ranges.any(|(name, range)| {
+                name.as_ref().is_none_or(is_sheet)
+                    && range.parse::<Range>().is_ok_and(|it| it.contains(at))
+            })
     }
 
     /// A number so coarsely that nearly all which the tolerance takes as the same give the same.

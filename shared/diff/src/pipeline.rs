@@ -4,9 +4,10 @@ use xldiff_snapshot::Snapshot;
 
 use crate::diff::{Diff, SCHEMA_VERSION};
 use crate::mapping::{Mapper, SheetRefs, Vocabulary};
-use crate::model::Summary;
+use crate::model::{Results, Summary};
 use crate::options::Options;
 use crate::refine::Reading;
+use crate::resave::Resave;
 use crate::{align, compare, explain, refine, revision};
 
 pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
@@ -18,7 +19,9 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     if options.align {
         align::learn_renames(&mut vocabulary, old, new, &alignment, sheets);
     }
+    let resave = Resave::between(old, new);
     let mapper = Mapper {
+        resave: resave.as_ref(),
         old,
         new,
         alignment: &alignment,
@@ -47,6 +50,8 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         changes,
         summary,
         warnings,
+        saved_by: resave.map(|resave| resave.saved_by),
+        results: Results::default(),
         alignment,
     }
 }

@@ -146,6 +146,10 @@ impl<'g> Reach<'g> {
         self.pending.pop_front()
     }
 
+    pub fn graph(&self) -> &'g Graph<'g> {
+        self.graph
+    }
+
     pub fn is_complete(&self) -> bool {
         self.pending.is_empty()
     }

@@ -164,7 +164,9 @@ impl Walk<'_> {
         let Compared { old, new, diff } = self.loader.compare(parent, version)?;
         let edited: HashSet<Place> = (diff.changes.iter())
             .filter_map(|change| match &change.operation {
-                Operation::SetCell(edit) => edit.new_place(),
+                Operation::SetCell(edit) if change.part_of != Some(xldiff_diff::PartOf::Save) => {
+                    edit.new_place()
+                }
                 _ => None,
             })
             .collect();

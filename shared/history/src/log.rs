@@ -113,7 +113,7 @@ fn lost_by_side(
         return Ok(None);
     }
     let side_to_merge = loader.compare(side, merge)?.diff;
-    if side_to_merge.changes.is_empty() {
+    if side_to_merge.summary.edits == 0 {
         return Ok(None);
     }
     let base = base.ok_or("the sides have no version in common")?;

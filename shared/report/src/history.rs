@@ -115,7 +115,12 @@ fn write_lost(lost: &LostEdits, color: bool, out: &mut dyn Write) -> io::Result<
     writeln!(out, "    {}", paint(color, RISK, &warning))?;
 
     let mut listing = Vec::new();
-    write_text(&lost.diff, color, &mut listing)?;
+    write_text(
+        &lost.diff,
+        crate::digest::Length::Summarised,
+        color,
+        &mut listing,
+    )?;
     let listing = String::from_utf8_lossy(&listing);
     let mut lines: Vec<&str> = listing.lines().filter(|line| !line.is_empty()).collect();
     // The last line counts the edits again.

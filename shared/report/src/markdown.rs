@@ -4,10 +4,13 @@ use std::io::{self, Write};
 
 use xldiff_diff::{Diff, Edit};
 
+use crate::digest::{Item, Length, Summary, digest};
 use crate::printable;
-use crate::wording;
+use crate::wording::{self, ImpactWriter};
 
 const LONGEST_FORMULA: usize = 400;
+const LONGEST_NOTICE: usize = 400;
+const MAX_WARNINGS: usize = 5;
 /// Room for the line that says what was left out.
 const RESERVE: usize = 120;
 
@@ -64,47 +67,95 @@ pub(crate) fn code(text: &str) -> String {
 }
 
 /// The flagged edits come first. Edits that would take it past `most_bytes` are counted, not shown.
-pub fn write_markdown(diff: &Diff, most_bytes: usize, out: &mut dyn Write) -> io::Result<()> {
-    let (edits, flagged) = wording::riskiest_first(diff);
-    let mut text = format!("**{}**\n\n", wording::conclusion(&diff.summary, flagged));
-    for warning in diff.warnings.iter().take(5) {
+pub fn write_markdown(
+    diff: &Diff,
+    length: Length,
+    most_bytes: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let edits = diff.edits();
+    let mut text = format!(
+        "**{}**\n\n",
+        wording::conclusion(diff, wording::flagged_count(&edits), false)
+    );
+    for notice in wording::overview(diff, &edits) {
+        let paragraph = escape_markdown(&wording::shortened(&notice.paragraph(), LONGEST_NOTICE));
+        text += &if notice.is_alarm {
+            format!("⚠️ **{paragraph}**\n\n")
+        } else {
+            format!("{paragraph}\n\n")
+        };
+    }
+    for warning in diff.warnings.iter().take(MAX_WARNINGS) {
         text += &format!(
             "> Warning: {}\n\n",
-            escape_markdown(&wording::shortened(warning, 300))
+            escape_markdown(&wording::shortened(warning, LONGEST_NOTICE))
         );
     }
-    let mut shown = 0;
-    for edit in &edits {
-        let fits = |item: &String| text.len() + item.len() + RESERVE <= most_bytes;
-        let Some(item) = [true, false]
+    let mut items = digest(&edits, length);
+    items.sort_by_cached_key(|item| item.edits().iter().map(|edit| wording::rank(edit)).min());
+    let (mut shown, mut impact) = (
+        0,
+        ImpactWriter::new(diff.results.doubt, length == Length::Summarised),
+    );
+    for item in &items {
+        let forms = match item {
+            Item::Summary(summary) => vec![summary_item(item.heading(), summary)],
+            Item::Edit { edit, with_code } => {
+                let impact = impact.lines(edit.first);
+                vec![
+                    edit_item(edit, &impact, *with_code),
+                    edit_item(edit, &impact, false),
+                ]
+            }
+        };
+        let Some(form) = forms
             .into_iter()
-            .map(|with_code| item(edit, with_code))
-            .find(fits)
+            .find(|form| text.len() + form.len() + RESERVE <= most_bytes)
         else {
             break;
         };
-        text += &item;
-        shown += 1;
+        text += &form;
+        shown += item.edits().len();
     }
     if shown < edits.len() {
         text += &format!(
-            "\n{} more not shown here; `xldiff compare` lists them all.\n",
+            "\n{} more not shown here; `xldiff compare --all` lists each.\n",
             wording::counted(edits.len() - shown, "edit")
         );
+    } else if items.iter().any(Item::is_folded) {
+        text += "\nSome edits are summarised; `xldiff compare --all` lists each.\n";
     }
     writeln!(out, "{}", text.trim_end())
 }
 
-fn item(edit: &Edit<'_>, with_code: bool) -> String {
+fn item_head(sheet: Option<&str>, subject: &str) -> String {
+    let place = Vec::from_iter(sheet.into_iter().chain([subject])).join(" · ");
+    format!("- **{}**", escape_markdown(place.trim()))
+}
+
+fn warning_line(text: &str) -> String {
+    format!("  - ⚠️ **{}**\n", escape_markdown(text))
+}
+
+fn summary_item(sheet: Option<&str>, summary: &Summary<'_>) -> String {
+    let mut lines = format!(
+        "{} {}\n",
+        item_head(sheet, &summary.subject()),
+        escape_markdown(&summary.text())
+    );
+    lines.extend(summary.warnings().iter().map(|text| warning_line(text)));
+    lines.extend(
+        summary
+            .context()
+            .map(|text| format!("  - {}\n", escape_markdown(&text))),
+    );
+    lines
+}
+
+fn edit_item(edit: &Edit<'_>, impact: &[String], with_code: bool) -> String {
     let change = edit.first;
-    let place = change
-        .sheet_name()
-        .map(str::to_owned)
-        .into_iter()
-        .chain([wording::subject(edit)])
-        .collect::<Vec<_>>()
-        .join(" · ");
-    let mut line = format!("- **{}**", escape_markdown(place.trim()));
+    let mut line = item_head(change.sheet_name(), &wording::subject(edit));
     line.extend(wording::labels(edit).map(|labels| format!(" {}:", escape_markdown(&labels))));
     line += &match wording::values(change)
         .map(|both| both.map(|value| code(&wording::shortened(&value, LONGEST_FORMULA))))
@@ -114,19 +165,21 @@ fn item(edit: &Edit<'_>, with_code: bool) -> String {
         None => format!(" {}", escape_markdown(&wording::happened(edit))),
     };
     line.extend(wording::notes(edit).map(|notes| format!(" ({})", escape_markdown(&notes))));
-    line.push('\n');
-    line.extend(wording::risks(edit).map(|flag| {
-        format!(
-            "  - ⚠️ **{}**\n",
-            escape_markdown(&wording::warning(flag, change))
-        )
-    }));
+    let hunks = wording::code(edit);
     line.extend(
-        wording::impact(change)
+        hunks
+            .as_deref()
+            .filter(|_| !with_code)
+            .map(|code| format!(" ({})", wording::code_size(code))),
+    );
+    line.push('\n');
+    line.extend(wording::risks(edit).map(|flag| warning_line(&wording::warning(flag, edit))));
+    line.extend(
+        impact
             .iter()
             .map(|text| format!("  - {}\n", escape_markdown(text))),
     );
-    if let Some(hunks) = wording::code(edit).filter(|_| with_code) {
+    if let Some(hunks) = hunks.filter(|_| with_code) {
         let lines: String = hunks
             .lines()
             .map(|line| format!("  {}\n", printable(&line.replace('\t', "    "))))

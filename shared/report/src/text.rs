@@ -6,9 +6,10 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 use xldiff_diff::{Action, Diff, Edit};
 
+use crate::digest::{Item, Length, Summary, digest};
 use crate::marks::{Marked, changed_tokens};
 use crate::printable;
-use crate::wording;
+use crate::wording::{self, ImpactWriter, Notice};
 
 pub(crate) const OLD: Style = AnsiColor::Red.on_default();
 const NEW: Style = AnsiColor::Green.on_default();
@@ -22,66 +23,42 @@ const WIDEST_PLACE: usize = 14;
 /// Two values that take more than this get a line each.
 const WIDEST_PAIR: usize = 90;
 
-pub fn write_text(diff: &Diff, color: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_text(diff: &Diff, length: Length, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let edits = diff.edits();
-    let places: Vec<String> = edits.iter().map(wording::subject).collect();
-    let width = places
-        .iter()
-        .map(String::len)
-        .filter(|&len| len <= WIDEST_PLACE)
-        .max()
-        .unwrap_or(0);
+    let items = digest(&edits, length);
     let mut page = Page {
         out,
         color,
-        indent: width + 4,
+        indent: 0,
+        needs_gap: false,
+        impact: ImpactWriter::new(diff.results.doubt, length == Length::Summarised),
     };
-    let mut sheet = None;
-    for (edit, place) in edits.iter().zip(places) {
-        if sheet.replace(edit.first.sheet_name()) != Some(edit.first.sheet_name()) {
-            let gap = if std::ptr::eq(edit, &edits[0]) {
-                ""
-            } else {
-                "\n"
-            };
-            writeln!(
-                page.out,
-                "{gap}{}",
-                page.paint(STRONG, edit.first.sheet_name().unwrap_or("Workbook"))
-            )?;
-        }
-        write!(
-            page.out,
-            "  {}  ",
-            page.paint(PLACE, &format!("{place:width$}"))
-        )?;
-        match edit.first.operation.cell_edit() {
-            Some(_) => page.cell(edit)?,
-            None => writeln!(page.out, "{}", printable(&wording::happened(edit)))?,
-        }
-        if let Some(notes) =
-            wording::notes(edit).filter(|_| edit.first.operation.cell_edit().is_none())
-        {
-            page.line(&page.paint(FAINT, &format!("({notes})")))?;
-        }
-        for flag in wording::risks(edit) {
-            page.line(&page.paint(RISK, &format!("! {}", wording::warning(flag, edit.first))))?;
-        }
-        for line in wording::impact(edit.first) {
-            page.line(&page.paint(FAINT, &line))?;
-        }
-        page.code(wording::code(edit).as_deref())?;
+    for notice in wording::overview(diff, &edits) {
+        page.notice(&notice)?;
     }
-    let flagged = edits
-        .iter()
-        .filter(|edit| wording::risks(edit).next().is_some())
-        .count();
-    let gap = if edits.is_empty() { "" } else { "\n" };
-    writeln!(
-        page.out,
-        "{gap}{}",
-        wording::conclusion(&diff.summary, flagged)
-    )
+    page.items(&items)?;
+    if length == Length::All && diff.summary.by_save > 0 {
+        page.heading("Made by saving")?;
+        for edit in diff.made_by_save() {
+            let sheet = edit.first.sheet_name().map(|sheet| format!("{sheet}  "));
+            write!(
+                page.out,
+                "  {}",
+                page.paint(
+                    PLACE,
+                    &format!("{}{}  ", sheet.unwrap_or_default(), wording::subject(&edit))
+                )
+            )?;
+            page.edit(&edit, false)?;
+        }
+    }
+    let gap = if page.needs_gap { "\n" } else { "" };
+    let mut conclusion =
+        wording::conclusion(diff, wording::flagged_count(&edits), length == Length::All);
+    if items.iter().any(Item::is_folded) {
+        conclusion += " Some edits are summarised; --all lists each.";
+    }
+    writeln!(page.out, "{gap}{conclusion}")
 }
 
 /// Printable text, in a style if there is colour.
@@ -94,6 +71,9 @@ struct Page<'a> {
     out: &'a mut dyn Write,
     color: bool,
     indent: usize,
+    /// Something is written, so the next part starts with a blank line.
+    needs_gap: bool,
+    impact: ImpactWriter,
 }
 
 impl Page<'_> {
@@ -103,6 +83,97 @@ impl Page<'_> {
 
     fn line(&mut self, painted: &str) -> io::Result<()> {
         writeln!(self.out, "{:1$}{painted}", "", self.indent)
+    }
+
+    fn notice(&mut self, notice: &Notice) -> io::Result<()> {
+        let text = match notice.is_alarm {
+            true => self.paint(RISK, &format!("! {}", notice.text)),
+            false => printable(&notice.text).into_owned(),
+        };
+        writeln!(self.out, "{text}")?;
+        self.needs_gap = true;
+        notice
+            .lines
+            .iter()
+            .try_for_each(|line| writeln!(self.out, "    {}", printable(line)))
+    }
+
+    fn heading(&mut self, text: &str) -> io::Result<()> {
+        let gap = if std::mem::replace(&mut self.needs_gap, true) {
+            "\n"
+        } else {
+            ""
+        };
+        writeln!(self.out, "{gap}{}", self.paint(STRONG, text))
+    }
+
+    fn items(&mut self, items: &[Item<'_>]) -> io::Result<()> {
+        let subject = |item: &Item<'_>| match item {
+            Item::Edit { edit, .. } => wording::subject(edit),
+            Item::Summary(summary) => summary.subject(),
+        };
+        let places: Vec<String> = items.iter().map(subject).collect();
+        let width = places
+            .iter()
+            .map(String::len)
+            .filter(|&len| len <= WIDEST_PLACE)
+            .max()
+            .unwrap_or(0);
+        self.indent = width + 4;
+        let mut sheet = None;
+        for (item, place) in items.iter().zip(places) {
+            let name = item.heading();
+            if sheet.replace(name) != Some(name) {
+                self.heading(name.unwrap_or("Workbook"))?;
+            }
+            write!(
+                self.out,
+                "  {}  ",
+                self.paint(PLACE, &format!("{place:width$}"))
+            )?;
+            match item {
+                Item::Edit { edit, with_code } => self.edit(edit, *with_code)?,
+                Item::Summary(summary) => self.summary(summary)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn warning(&mut self, text: &str) -> io::Result<()> {
+        self.line(&self.paint(RISK, &format!("! {text}")))
+    }
+
+    fn summary(&mut self, summary: &Summary<'_>) -> io::Result<()> {
+        writeln!(self.out, "{}", printable(&summary.text()))?;
+        summary
+            .warnings()
+            .iter()
+            .try_for_each(|text| self.warning(text))?;
+        summary
+            .context()
+            .map_or(Ok(()), |text| self.line(&self.paint(FAINT, &text)))
+    }
+
+    fn edit(&mut self, edit: &Edit<'_>, with_code: bool) -> io::Result<()> {
+        let code = wording::code(edit);
+        if edit.first.operation.cell_edit().is_some() {
+            self.cell(edit)?;
+        } else {
+            let size = code
+                .as_deref()
+                .filter(|_| !with_code)
+                .map(wording::code_size);
+            let asides = size.into_iter().chain(wording::notes(edit));
+            let asides: String = asides
+                .map(|aside| self.paint(FAINT, &format!(" ({aside})")))
+                .collect();
+            writeln!(self.out, "{}{asides}", printable(&wording::happened(edit)))?;
+        }
+        wording::risks(edit).try_for_each(|flag| self.warning(&wording::warning(flag, edit)))?;
+        for line in self.impact.lines(edit.first) {
+            self.line(&self.paint(FAINT, &line))?;
+        }
+        self.code(code.as_deref().filter(|_| with_code))
     }
 
     fn cell(&mut self, edit: &Edit<'_>) -> io::Result<()> {

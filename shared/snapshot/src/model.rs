@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, CellRef};
 
 use crate::{Calendar, Cells, Fields, Format, FormatId, Formats, Kind, Number, Object, Provenance};
-use crate::{RichText, folded};
+use crate::{RichText, Value, folded};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -72,6 +72,27 @@ impl Snapshot {
             let mut names = self.sheets.iter().map(|sheet| folded(&sheet.name));
             names.position(|name| name == typed)
         })
+    }
+
+    /// Whether any formula has a stored result. A script that cannot calculate leaves none.
+    pub fn has_results(&self) -> bool {
+        let sheets = self
+            .sheets
+            .iter()
+            .filter(|sheet| !sheet.cells.formulas().is_empty());
+        let mut cells = sheets.flat_map(|sheet| sheet.cells.iter());
+        cells.any(|cell| {
+            cell.formula.is_some() && !matches!(cell.value, Value::Empty | Value::Text(""))
+        })
+    }
+
+    pub fn has_manual_calculation(&self) -> bool {
+        let is_manual = |it: &Object| {
+            it.kind == Kind::Setting
+                && it.name == "calculation"
+                && it.fields.get("mode") == Some("manual")
+        };
+        self.objects.iter().any(is_manual)
     }
 
     /// The objects of a kind, each with the place of its sheet.

@@ -26,7 +26,7 @@ pub use inventory::{Inventory, StoredStyles};
 pub use xldiff_package::{ReadError, xml};
 
 /// Raise it with every change that can give the same workbook a different snapshot.
-pub const READER_REVISION: &str = "1";
+pub const READER_REVISION: &str = "2";
 
 /// It is not `Debug`, so that the password cannot end up in a log.
 #[derive(Clone, Default)]

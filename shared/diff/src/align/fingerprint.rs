@@ -5,6 +5,7 @@ use xldiff_snapshot::{Cell, Cells, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::grid::{Lines, Token};
+use crate::mapping::google_formula;
 use crate::options::Options;
 use crate::sequence::mix;
 
@@ -16,6 +17,11 @@ pub(crate) struct Fingerprints<'a> {
 
 /// A deleted target leaves `#REF!` where its reference was, so that is left out too.
 fn skeleton(formula: &Formula) -> u32 {
+    if formula.references().len() == 0
+        && let Some(written) = google_formula(formula.tail())
+    {
+        return skeleton(&Formula::parse(&written, Default::default()));
+    }
     let pieces = formula
         .references()
         .map(|reference| reference.before)

@@ -73,6 +73,7 @@ pub(crate) fn learn_renames(
             vocabulary,
             sheets,
             options,
+            resave: None,
         };
         let same = added.iter().position(|&(new_sheet, after)| {
             let judge = |now| mapper.judge_text(target, now, Host::of(old_sheet, new_sheet));

@@ -11,7 +11,7 @@ use xldiff_snapshot::{
 
 use super::layout::Tab;
 use crate::compare::{format_from, span_from};
-use crate::mapping::{Segment, SheetPair};
+use crate::mapping::{LineMap, Segment, SheetPair};
 use crate::model::{Appearance, Operation};
 
 /// The formats of the result. Old ones keep their ids.
@@ -114,6 +114,19 @@ impl Canvas {
     }
 }
 
+/// The segments of a map, and one for the lines that deletes drew in over the sheet's far edge.
+/// Those look like the lines that were last.
+fn with_drawn_in(map: &LineMap, axis: Axis) -> Vec<Segment> {
+    let end = map
+        .segments()
+        .iter()
+        .map(Segment::new_end)
+        .max()
+        .unwrap_or(0);
+    let drawn_in = (end < axis.size()).then(|| Segment::kept(end, end, axis.size() - end));
+    map.segments().iter().copied().chain(drawn_in).collect()
+}
+
 /// Ranges of a new sheet whose look an operation brings.
 struct Source<'a> {
     appearance: &'a Appearance,
@@ -169,8 +182,9 @@ pub(super) fn give(
             return sheet.formats = old.formats.clone();
         }
         (None, Some((old, pair))) => {
-            for rows in pair.rows.segments() {
-                for columns in pair.columns.segments() {
+            let all_columns = with_drawn_in(&pair.columns, Axis::Column);
+            for rows in with_drawn_in(&pair.rows, Axis::Row) {
+                for columns in &all_columns {
                     let from = Range::new(
                         CellRef::new(rows.old, columns.old),
                         CellRef::new(rows.old_end() - 1, columns.old_end() - 1),
@@ -236,8 +250,7 @@ fn line_states(
         }
     };
     if let Some((old, pair)) = before {
-        pair.map(axis)
-            .segments()
+        with_drawn_in(pair.map(axis), axis)
             .iter()
             .for_each(|lines| copy(old.lines(axis), lines));
     }

@@ -66,8 +66,13 @@ pub fn apply<'a>(old: &Snapshot, operations: impl IntoIterator<Item = &'a Operat
     }
     new.formats = formats.finish();
     for operation in operations {
-        if let Operation::SetCalendar { calendar, .. } = operation {
-            new.calendar = *calendar;
+        match operation {
+            Operation::SetCalendar { calendar, .. } => new.calendar = *calendar,
+            Operation::DropResults { .. } => new
+                .sheets
+                .iter_mut()
+                .for_each(|sheet| sheet.cells = sheet.cells.without_results()),
+            _ => {}
         }
     }
     new.put_in_order();

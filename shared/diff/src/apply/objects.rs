@@ -67,6 +67,20 @@ pub(super) fn of_workbook(
     })
 }
 
+/// Lines that are inserted just after a rule's cells take it on, as they do their formats.
+fn spread(range: Range, operations: &[&Operation]) -> Range {
+    operations
+        .iter()
+        .fold(range, |range, operation| match operation {
+            Operation::InsertLines { lines, .. }
+                if lines.span().0 == range.last.line(lines.axis) + 1 =>
+            {
+                range.with_span(lines.axis, (range.first.line(lines.axis), lines.span().1))
+            }
+            _ => range,
+        })
+}
+
 pub(super) fn of_sheet(
     old: &Snapshot,
     layout: &Layout<'_>,
@@ -84,6 +98,13 @@ pub(super) fn of_sheet(
                     .forward((sheet, cell.first))
                     .filter(|to| to.0 == index);
                 Vec::from_iter(to.map(|(_, at)| Range::from(at)))
+            }
+            _ if anchor == Anchor::Rule => {
+                let ranges = alignment.ranges_on(&object.ranges, sheet, Some(index));
+                ranges
+                    .into_iter()
+                    .map(|range| spread(range, &tab.operations))
+                    .collect()
             }
             _ => alignment.ranges_on(&object.ranges, sheet, Some(index)),
         };

@@ -1,6 +1,6 @@
 //! Rewrites a formula as Excel does when cells, sheets or names move or are renamed.
 
-use xldiff_formula::{Area, CellRef, Prefix, Specifier, Token, TokenKind, tokenize};
+use xldiff_formula::{Area, CellRef, Prefix, Token, TokenKind, tokenize};
 use xldiff_snapshot::{Kind, Snapshot};
 
 use super::layout::Layout;
@@ -72,7 +72,7 @@ impl<'a> Rewriter<'a> {
             && alignment.pairs().is_sorted_by_key(|pair| pair.old)
             && alignment.blocks.is_empty()
             && alignment.lists.is_empty()
-            && !(renames.affect_words() || has_new_link);
+            && !(renames.affect_words() || renames.has_grown_tables() || has_new_link);
         Self {
             old,
             alignment,
@@ -158,9 +158,7 @@ impl<'a> Rewriter<'a> {
                 .new_name(token.text)
                 .unwrap_or(token.text)
                 .to_owned(),
-            TokenKind::Specifier => {
-                Specifier::with_columns(token.text, |column| self.renames.new_column(table, column))
-            }
+            TokenKind::Specifier => self.renames.specifier(table, token.text),
             _ => token.text.to_owned(),
         }
     }
@@ -177,7 +175,11 @@ impl<'a> Rewriter<'a> {
             let book = after.book.as_mut().unwrap_or(&mut after.sheet);
             *book = self.renames.new_link(book).unwrap_or(book).to_owned();
         } else {
-            let ends = self.alignment.sheet_span(target.sheets())?;
+            let ends = self
+                .alignment
+                .sheet_spans(target.sheets())
+                .into_iter()
+                .next()?;
             after.sheet = self.sheet_names[*ends.start()].clone();
             after.last_sheet =
                 (ends.start() != ends.end()).then(|| self.sheet_names[*ends.end()].clone());
@@ -216,6 +218,7 @@ impl<'a> Rewriter<'a> {
                 None => out.extend([DELETED, text]),
             };
         };
+        let range = self.renames.grown(new_sheet, range).unwrap_or(range);
         let stays_on_sheet = self
             .alignment
             .of_old(sheet)

@@ -6,7 +6,7 @@ use xldiff_snapshot::{LineState, Number, Sheet};
 use super::formats::format_edit;
 use super::spans::span_from;
 use crate::mapping::{Mapper, SheetPair};
-use crate::model::{FieldChange, Lines, Operation};
+use crate::model::{FieldChange, FormatEdit, FormatOrigin, Lines, Operation};
 
 /// Sizes are stored in characters and points, but kept in pixels, so a save on another screen
 /// changes them by this part.
@@ -103,16 +103,31 @@ pub(crate) fn compare_line_states(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<
                 appearance: mapper.sheets.appearance(mapper.new, pair.new),
             });
         }
-        if !sized.is_empty() {
-            let ranges = sized.iter().map(|&(range, _)| range).collect();
-            let placed = |(range, size): (Range, FieldChange)| FieldChange {
-                field: format!("{} of {range}", size.field),
-                ..size
+        // Other programs write a size for lines that Excel fits by itself, and none for the commonest.
+        let is_by_save = |(_, size): &(Range, FieldChange)| {
+            mapper.resave.is_some() && (size.old.is_none() || size.new.is_none())
+        };
+        let (by_save, by_hand): (Vec<_>, Vec<_>) = sized.into_iter().partition(is_by_save);
+        for (sized, origin) in [
+            (by_hand, FormatOrigin::Person),
+            (by_save, FormatOrigin::Save),
+        ] {
+            let placed = |(range, size): (Range, FieldChange)| {
+                (
+                    range,
+                    FieldChange {
+                        field: format!("{} of {range}", size.field),
+                        ..size
+                    },
+                )
             };
-            let fields = sized.into_iter().map(placed).collect();
-            operations.push(Operation::ResizeLines(format_edit(
-                mapper, pair, ranges, fields,
-            )));
+            let (ranges, fields): (Vec<_>, _) = sized.into_iter().map(placed).unzip();
+            if !ranges.is_empty() {
+                operations.push(Operation::ResizeLines(FormatEdit {
+                    origin,
+                    ..format_edit(mapper, pair, ranges, fields)
+                }));
+            }
         }
     }
     operations

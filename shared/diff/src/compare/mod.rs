@@ -16,6 +16,7 @@ mod spans;
 mod structure;
 
 use rayon::prelude::*;
+use xldiff_snapshot::{Cell, Snapshot};
 
 pub(crate) use cells::{compare_all_cells, compare_cells};
 pub(crate) use differences::{Differences, content};
@@ -79,12 +80,31 @@ pub(crate) fn operations(
     let mut workbook = compare_objects(mapper, None, None);
     workbook.extend(formats::of_workbook(mapper));
     workbook.extend(scripts::compare(old, new));
+    workbook.extend(dropped_results(old, new));
     Operations {
         tabs: sheets::compare(mapper),
         pairs,
         with_sheets,
         workbook,
     }
+}
+
+/// If the old formulas had results, and no new one has. Those of the converter are never kept.
+fn dropped_results(old: &Snapshot, new: &Snapshot) -> Option<Operation> {
+    fn formulas(snapshot: &Snapshot) -> impl Iterator<Item = Cell<'_>> {
+        let sheets = snapshot
+            .sheets
+            .iter()
+            .filter(|sheet| !sheet.cells.formulas().is_empty());
+        sheets
+            .flat_map(|sheet| sheet.cells.iter())
+            .filter(|cell| cell.formula.is_some())
+    }
+    let is_dropped = new.provenance.converter.is_none() && !new.has_results() && old.has_results();
+    let count = is_dropped
+        .then(|| formulas(new).count())
+        .filter(|&count| count > 0)?;
+    Some(Operation::DropResults { count })
 }
 
 fn of_pair(

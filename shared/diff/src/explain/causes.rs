@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use xldiff_formula::Range;
 use xldiff_snapshot::{Anchor, Fields, Kind, Sheet};
 
+use super::saves::{self, Author};
 use super::{refresh, tables};
 use crate::compare::{PairOperations, Structure};
 use crate::mapping::{Mapper, SheetPair};
 use crate::model::{
-    Action, Category, CellEdit, Change, FormatPlace, ObjectEdit, Operation, PartOf,
+    Action, Category, CellEdit, Change, FormatOrigin, ObjectEdit, Operation, PartOf,
 };
 
 pub(super) fn with_sheets(operations: Vec<Operation>) -> Vec<Change> {
@@ -23,10 +24,10 @@ pub(super) fn on_workbook(mapper: &Mapper<'_>, operations: Vec<Operation>) -> Ve
         let is_reference = operation
             .object_edit()
             .is_some_and(|edit| edit.object().kind == Kind::VbaReference);
-        Change::new(
-            operation,
-            (is_reference && project_came_or_went).then_some(PartOf::Vba),
-        )
+        let cause = (is_reference && project_came_or_went)
+            .then_some(PartOf::Vba)
+            .or_else(|| by_save(mapper, &operation));
+        Change::new(operation, cause)
     };
     operations.into_iter().map(change).collect()
 }
@@ -34,22 +35,31 @@ pub(super) fn on_workbook(mapper: &Mapper<'_>, operations: Vec<Operation>) -> Ve
 pub(super) fn on_pair(mapper: &Mapper<'_>, pair: &SheetPair, found: PairOperations) -> Vec<Change> {
     let change = |operation: Operation| {
         let cause = own_cause(mapper, pair, &operation)
-            .or_else(|| carrier(mapper, pair, &found.structure, &operation));
+            .or_else(|| carrier(mapper, pair, &found.structure, &operation))
+            .or_else(|| by_save(mapper, &operation));
         Change::new(operation, cause)
     };
     let mut changes: Vec<Change> = found.operations.into_iter().map(change).collect();
     fold_stand_ins(&mut changes);
+    fold_table_growth(&found.structure, pair, &mut changes);
     for output in refresh::outputs(mapper, pair) {
         fold_refresh(&output, &mut changes);
     }
     changes
 }
 
-/// Whatever else holds, a difference must never read as no change.
+/// Whatever else holds, a person's change must never read as no change.
 pub(super) fn never_hide_all(changes: &mut [Change]) {
     if !changes.iter().any(Change::is_edit) {
-        changes.iter_mut().for_each(|change| change.part_of = None);
+        let by_people = changes
+            .iter_mut()
+            .filter(|it| it.part_of != Some(PartOf::Save));
+        by_people.for_each(|change| change.part_of = None);
     }
+}
+
+fn by_save(mapper: &Mapper<'_>, operation: &Operation) -> Option<PartOf> {
+    (saves::author(mapper, operation) == Author::Save).then_some(PartOf::Save)
 }
 
 /// A cause that shows in the operation and the alignment, whatever happened to the cells.
@@ -59,11 +69,11 @@ pub(crate) fn own_cause(
     operation: &Operation,
 ) -> Option<PartOf> {
     match operation {
-        Operation::SetFormats(edit) => match edit.place {
-            FormatPlace::Ordinary => None,
-            FormatPlace::Margin if pair.columns.is_identity() => Some(PartOf::Row),
-            FormatPlace::Margin => Some(PartOf::Column),
-            FormatPlace::MovedCells => Some(PartOf::Range),
+        Operation::SetFormats(edit) => match edit.origin {
+            FormatOrigin::Person | FormatOrigin::Save => None,
+            FormatOrigin::Margin if pair.columns.is_identity() => Some(PartOf::Row),
+            FormatOrigin::Margin => Some(PartOf::Column),
+            FormatOrigin::MovedCells => Some(PartOf::Range),
         },
         Operation::SetLineState { lines, field, .. } => {
             let (old, new) = (&mapper.old.sheets[pair.old], &mapper.new.sheets[pair.new]);
@@ -151,6 +161,34 @@ fn goes_with_lines(edit: &ObjectEdit) -> bool {
         edit.object().kind.info().anchor,
         Anchor::Body | Anchor::Drawing
     )
+}
+
+/// A table takes in the rows that are typed under it, and so does its filter.
+fn fold_table_growth(structure: &Structure, pair: &SheetPair, changes: &mut [Change]) {
+    let gained_rows = |edit: &ObjectEdit| {
+        let (old, new) = (edit.old.as_ref()?, edit.new.as_ref()?);
+        let only_grew = matches!(old.kind, Kind::Table | Kind::Filter)
+            && old.name == new.name
+            && edit.fields.iter().all(|it| it.field == "range");
+        let (before, after) = (pair.range(*old.ranges.first()?)?, *new.ranges.first()?);
+        match after.without(before)[..] {
+            [gained]
+                if only_grew
+                    && after.encloses(before)
+                    && old.fields.get("connection").is_none() =>
+            {
+                structure.adds(gained)
+            }
+            _ => None,
+        }
+    };
+    for change in changes.iter_mut().filter(|change| change.is_edit()) {
+        change.part_of = change
+            .operation
+            .object_edit()
+            .and_then(gained_rows)
+            .map(PartOf::of_lines);
+    }
 }
 
 /// The `#VALUE!` that a cell stores for a picture or a data type comes and goes with it.

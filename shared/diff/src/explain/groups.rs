@@ -2,12 +2,13 @@
 //!
 //! Until [`renumber`], a group's number is the index of one of its changes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use xldiff_snapshot::{FormulaId, Value};
+use xldiff_formula::{Axis, Range};
+use xldiff_snapshot::{FormulaId, Kind, Number, Value};
 
 use crate::mapping::Mapper;
-use crate::model::{Action, Category, CellEdit, Change, Operation, Place};
+use crate::model::{Action, Category, CellEdit, Change, Flag, Operation, Place};
 
 /// Two equal values side by side may well have been typed one by one.
 const MIN_FILLED_VALUES: usize = 3;
@@ -23,8 +24,6 @@ enum Filling<'a> {
         new: FormulaId,
     },
     Value(Value<&'a str>),
-    /// The result of its own formula, as when a range is pasted as values.
-    OwnResult,
     Nothing,
 }
 
@@ -41,7 +40,6 @@ impl<'a> Filling<'a> {
                 old: old.and_then(|old| old.formula),
                 new,
             },
-            (Some(old), None) if old.value.plain() == new.value.plain() => Filling::OwnResult,
             _ => Filling::Value(new.value.plain()),
         }
     }
@@ -54,19 +52,24 @@ struct EditedCell<'a> {
     filling: Filling<'a>,
 }
 
-/// `changes` are those of one pair of sheets.
+/// `changes` are those of one pair of sheets, or of the workbook.
 pub(super) fn assign(mapper: &Mapper<'_>, changes: &mut [Change]) {
     group_fills(mapper, changes);
-    group_hyperlinks(changes);
+    group_records(changes);
+    group_bulk_actions(mapper, changes);
 }
 
 fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
     let edited = |(index, change): (usize, &Change)| match &change.operation {
-        Operation::SetCell(edit) if !change.is_carried() => Some(EditedCell {
-            change: index,
-            place: (edit.sheet.new?, edit.at()),
-            filling: Filling::of(mapper, edit),
-        }),
+        Operation::SetCell(edit)
+            if !change.is_carried() && !change.flags.contains(&Flag::PastedAsValues) =>
+        {
+            Some(EditedCell {
+                change: index,
+                place: (edit.sheet.new?, edit.at()),
+                filling: Filling::of(mapper, edit),
+            })
+        }
         _ => None,
     };
     let mut cells: Vec<EditedCell<'_>> = changes.iter().enumerate().filter_map(edited).collect();
@@ -108,17 +111,108 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
     }
 }
 
-fn group_hyperlinks(changes: &mut [Change]) {
-    for action in [Action::Added, Action::Removed, Action::Modified] {
-        let is_member = |change: &Change| {
-            change.category() == Category::Hyperlink
-                && change.action() == action
-                && change.is_edit()
+/// The cells of one row that were typed into a list, in a place that a sort or a push made for them.
+fn group_records(changes: &mut [Change]) {
+    let list = |change: &Change| match change.operation {
+        Operation::SortRange { range, .. } => Some(range),
+        Operation::MoveBlock { from, to, .. }
+            if from.span(Axis::Column) == to.span(Axis::Column) =>
+        {
+            from.intersection(to).and(Some(from.union(to)))
+        }
+        _ => None,
+    };
+    let lists: Vec<Range> = changes.iter().filter_map(list).collect();
+    if lists.is_empty() {
+        return;
+    }
+    let record = |change: &Change| {
+        let edit = change
+            .operation
+            .cell_edit()
+            .filter(|edit| edit.old.is_none() && change.group.is_none())?;
+        Some((
+            lists.iter().position(|list| list.contains(edit.at()))?,
+            edit.at().row,
+        ))
+    };
+    group_by(changes, |change| Some((record(change)?, 2)));
+}
+
+/// What one command does to many places of a sheet, however far apart they are.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum BulkAction {
+    PasteAsValues,
+    NumbersToText,
+    TextToNumbers,
+    Lose(Category),
+    RemoveMacros,
+    Styles(Action),
+    Hyperlinks(Action),
+}
+
+fn group_bulk_actions(mapper: &Mapper<'_>, changes: &mut [Change]) {
+    let lost_project = mapper.new.vba_project.is_none();
+    let action = |change: &Change| {
+        let has = |flag| change.flags.contains(&flag);
+        let kind = change
+            .operation
+            .object_edit()
+            .map(|edit| edit.object().kind);
+        Some(match kind {
+            _ if has(Flag::ContentLost) => BulkAction::Lose(change.category()),
+            _ if has(Flag::PastedAsValues) => BulkAction::PasteAsValues,
+            _ if has(Flag::TypeChanged) => conversion(change.operation.cell_edit()?)?,
+            _ if has(Flag::MacrosRemoved) && lost_project => BulkAction::RemoveMacros,
+            Some(Kind::CellStyle) if change.action() != Action::Modified => {
+                BulkAction::Styles(change.action())
+            }
+            Some(Kind::Hyperlink) => BulkAction::Hyperlinks(change.action()),
+            _ => return None,
+        })
+    };
+    group_by(changes, |change| {
+        let action = action(change)?;
+        let needed = if let BulkAction::Hyperlinks(_) = action {
+            MIN_PASTED_HYPERLINKS
+        } else {
+            2
         };
-        let members: Vec<usize> = (0..changes.len())
-            .filter(|&index| is_member(&changes[index]))
-            .collect();
-        if members.len() >= MIN_PASTED_HYPERLINKS {
+        Some((action, needed))
+    });
+}
+
+/// If a number became the text that spells it, or the other way round.
+fn conversion(edit: &CellEdit) -> Option<BulkAction> {
+    let (old, new) = (edit.old.as_ref()?, edit.new.as_ref()?);
+    let spells = |text: Value<&str>, number: Value<&str>| {
+        let read = text
+            .text()
+            .and_then(|text| Number::parse(text.trim().as_bytes()));
+        read.is_some() && read == number.number()
+    };
+    if spells(new.value(), old.value()) || (old.text == new.text && new.value().text().is_some()) {
+        Some(BulkAction::NumbersToText)
+    } else {
+        (spells(old.value(), new.value()) || old.text == new.text)
+            .then_some(BulkAction::TextToNumbers)
+    }
+}
+
+/// Groups the edits that have one key. `key` also gives how many it takes to make a group.
+fn group_by<K: Ord>(changes: &mut [Change], key: impl Fn(&Change) -> Option<(K, usize)>) {
+    let mut groups: BTreeMap<(K, usize), Vec<usize>> = BTreeMap::new();
+    for (index, change) in changes
+        .iter()
+        .enumerate()
+        .filter(|(_, change)| change.is_edit())
+    {
+        if let Some(key) = key(change) {
+            groups.entry(key).or_default().push(index);
+        }
+    }
+    for ((_, needed), members) in groups {
+        if members.len() >= needed {
             members
                 .iter()
                 .for_each(|&index| changes[index].group = Some(members[0] as u32));

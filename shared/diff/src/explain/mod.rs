@@ -5,6 +5,7 @@ mod flags;
 mod groups;
 mod ignore;
 mod refresh;
+mod saves;
 mod tables;
 
 use std::collections::HashMap;
@@ -54,10 +55,14 @@ pub(crate) fn changes(
         changes.append(&mut more);
     }
     changes.extend(annotate(causes::with_sheets(with_sheets)));
-    changes.extend(annotate(causes::on_workbook(mapper, workbook)));
+    let mut of_workbook = annotate(causes::on_workbook(mapper, workbook));
+    groups::assign(mapper, &mut of_workbook);
+    groups::shift_past(&mut of_workbook, changes.len());
+    changes.extend(of_workbook);
     causes::never_hide_all(&mut changes);
     flags::on_deletions(mapper, differences, &mut changes);
     flags::on_additions(mapper, &mut changes);
+    flags::on_shifts(mapper, &mut changes);
     changes
 }
 

@@ -212,12 +212,22 @@ impl Alignment {
         Some((pair.new, pair.range(range)?))
     }
 
-    /// The new tabs that a reference to a span of old ones runs over. An end that was deleted gives
-    /// way to the sheet next inside it. `None` if all were deleted.
-    pub(crate) fn sheet_span(&self, old: std::ops::Range<usize>) -> Option<RangeInclusive<usize>> {
-        let mut survivors = old.filter_map(|sheet| Some(self.of_old(sheet)?.new));
-        let first = survivors.next()?;
-        Some(first..=survivors.next_back().unwrap_or(first))
+    /// The new tabs that a reference to a span of old ones may run over: none if all were deleted.
+    ///
+    /// An end that was deleted, or moved past the other end, gives way to the sheet next inside it.
+    /// Two versions do not always show which end was moved, so there may be two answers.
+    pub(crate) fn sheet_spans(&self, old: std::ops::Range<usize>) -> Vec<RangeInclusive<usize>> {
+        let tabs = Vec::from_iter(old.filter_map(|sheet| Some(self.of_old(sheet)?.new)));
+        let span =
+            |tabs: &[usize]| Some(*tabs.first()?..=*tabs.last()?).filter(|it| !it.is_empty());
+        match span(&tabs) {
+            Some(whole) => vec![whole],
+            None if tabs.is_empty() => Vec::new(),
+            None => [&tabs[1..], &tabs[..tabs.len() - 1]]
+                .into_iter()
+                .filter_map(span)
+                .collect(),
+        }
     }
 
     /// What ranges of an old sheet become on a new one, in order. The rest are left out.

@@ -7,6 +7,7 @@ use super::alignment::{Alignment, SheetPair};
 use super::sheet_refs::SheetRefs;
 use super::vocabulary::{Target, Vocabulary};
 use crate::options::Options;
+use crate::resave::Resave;
 
 /// How a new formula relates to the old. The later, the more there is to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +50,8 @@ pub(crate) struct Mapper<'a> {
     pub vocabulary: &'a Vocabulary<'a>,
     pub sheets: &'a SheetRefs,
     pub options: &'a Options,
+    /// Only where different programs saved the two.
+    pub resave: Option<&'a Resave>,
 }
 
 impl<'a> Mapper<'a> {
@@ -84,7 +87,7 @@ impl<'a> Mapper<'a> {
         let (old, new) = (old.ordered(), new.ordered());
         let dollars =
             |area: Area| [area.first, area.last].map(|end| (end.row_fixed, end.col_fixed));
-        if dollars(old) != dollars(new) {
+        if dollars(old) != dollars(new) || old.trim != new.trim {
             return false;
         }
         let from = self.vocabulary.old_target(old_prefix, host.old_sheet);
@@ -92,16 +95,32 @@ impl<'a> Mapper<'a> {
         let on = |i: usize, j: usize| self.alignment.explains((i, old.range()), (j, new.range()));
         match (&*from, &*to) {
             (&Target::Sheet(i), &Target::Sheet(j)) => {
-                on(i, j) || self.was_copied_by_sort((i, old), (j, new), host)
+                on(i, j)
+                    || self.was_copied_by_sort((i, old), (j, new), host)
+                    || self.grew_with_table(i, old, (j, new))
             }
             // A span of sheets shifts only when all of them were edited together.
             (Target::Sheets(..), _) => {
-                let first = |target: &Target| target.sheets().next();
+                let mut pairs = from
+                    .sheets()
+                    .filter_map(|sheet| self.alignment.of_old(sheet));
                 self.same_target(&from, &to)
-                    && (old == new || first(&from).zip(first(&to)).is_some_and(|(i, j)| on(i, j)))
+                    && (old == new || pairs.all(|pair| on(pair.old, pair.new)))
             }
             _ => self.same_target(&from, &to) && old == new,
         }
+    }
+
+    fn grew_with_table(
+        &self,
+        old_sheet: usize,
+        old: Area,
+        (new_sheet, new): (usize, Area),
+    ) -> bool {
+        let shifted = self.alignment.range(old_sheet, old.range());
+        shifted.is_some_and(|(sheet, range)| {
+            sheet == new_sheet && self.vocabulary.renames.grown(sheet, range) == Some(new.range())
+        })
     }
 
     fn was_copied_by_sort(
@@ -131,8 +150,8 @@ impl<'a> Mapper<'a> {
             }
             (Target::Elsewhere(_), _) | (_, Target::Elsewhere(_)) => false,
             _ => {
-                self.alignment.sheet_span(old.sheets())
-                    == Some(new.sheets().start..=new.sheets().end - 1)
+                let now = new.sheets().start..=new.sheets().end - 1;
+                self.alignment.sheet_spans(old.sheets()).contains(&now)
             }
         }
     }

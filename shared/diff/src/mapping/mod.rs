@@ -2,16 +2,19 @@
 //! reference. Every stage uses it.
 
 mod alignment;
+mod google;
 mod judge;
 mod line_map;
 mod mapper;
 mod renames;
 mod sheet_refs;
+mod table_growth;
 mod units;
 mod vocabulary;
 
 pub use alignment::{Alignment, Block, SheetPair};
 pub(crate) use alignment::{SortedList, carried};
+pub(crate) use google::google_formula;
 pub use line_map::{LineMap, Segment};
 pub(crate) use mapper::{Host, Mapper, Verdict};
 pub(crate) use renames::Renames;

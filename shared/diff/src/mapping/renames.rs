@@ -1,11 +1,13 @@
-//! The defined names, tables, table columns and links that have a new name.
+//! The defined names, tables, table columns and links that have a new name, and the tables that have a
+//! new shape.
 
 use std::collections::BTreeMap;
 
-use xldiff_formula::{Prefix, Specifier};
+use xldiff_formula::{Prefix, Range, Specifier};
 use xldiff_snapshot::Object;
 
 use super::alignment::SheetPair;
+use super::table_growth::TableGrowth;
 
 /// Old names are kept in lower case, since Excel takes them in any.
 #[derive(Debug, Default)]
@@ -14,6 +16,9 @@ pub(crate) struct Renames {
     names: BTreeMap<String, Vec<String>>,
     links: BTreeMap<String, String>,
     columns: Vec<RenamedColumn>,
+    /// By its old name, each table that lost a column: its old columns, and what each is called now.
+    narrowed: BTreeMap<String, Vec<(String, Option<String>)>>,
+    grown: Vec<TableGrowth>,
 }
 
 #[derive(Debug)]
@@ -54,6 +59,15 @@ impl Renames {
                 });
             }
         }
+        let now = |col| Some((*new_columns.get(&pair.columns.forward(col)?)?).to_owned());
+        let columns = Vec::from_iter(
+            old.table_columns()
+                .map(|(col, name)| (name.trim().to_lowercase(), now(col))),
+        );
+        if columns.iter().any(|(_, now)| now.is_none()) {
+            self.narrowed.insert(old.name.to_lowercase(), columns);
+        }
+        self.grown.extend(TableGrowth::between(old, new, pair));
         if old.name != new.name {
             self.add_name(&old.name, &new.name);
         }
@@ -65,22 +79,58 @@ impl Renames {
         !self.names.is_empty() || !self.columns.is_empty()
     }
 
+    pub fn has_grown_tables(&self) -> bool {
+        !self.grown.is_empty()
+    }
+
+    /// What a reference to a range of a new sheet is extended to, if a table under it grew.
+    pub fn grown(&self, sheet: usize, range: Range) -> Option<Range> {
+        self.grown
+            .iter()
+            .find_map(|table| table.extend(sheet, range))
+    }
+
+    /// The new ends of `[[A]:[C]]`, if its table lost columns. Like any range, it shrinks.
+    fn narrowed_span(&self, table: Option<&str>, ends: &[String]) -> Option<[&str; 2]> {
+        let [first, last] = ends else { return None };
+        let is_meant =
+            |(name, _): &(&String, _)| table.is_none_or(|table| table.to_lowercase() == **name);
+        self.narrowed
+            .iter()
+            .filter(is_meant)
+            .find_map(|(_, columns)| {
+                let [first, last] =
+                    [first, last].map(|end| columns.iter().position(|(name, _)| name == end));
+                let mut left = columns
+                    .get(first?..=last?)?
+                    .iter()
+                    .filter_map(|(_, now)| now.as_deref());
+                let first = left.next()?;
+                Some([first, left.next_back().unwrap_or(first)])
+            })
+    }
+
+    /// The text of a specifier with its columns as they are called now.
+    pub fn specifier(&self, table: Option<&str>, text: &str) -> String {
+        let ends = Specifier::parse(text).columns;
+        let narrowed = self.narrowed_span(table, &ends);
+        Specifier::with_columns(text, |column| match narrowed {
+            Some([first, last]) => Some(if column == ends[0] { first } else { last }),
+            None => Some(
+                &self
+                    .columns_of(table)
+                    .find(|it| it.old == column)?
+                    .new_as_written,
+            ),
+        })
+    }
+
     pub fn new_name(&self, old: &str) -> Option<&str> {
         Some(self.names.get(&old.to_lowercase())?.first()?)
     }
 
     pub fn new_link(&self, old: &str) -> Option<&str> {
         Some(self.links.get(&old.to_lowercase())?)
-    }
-
-    /// `column` is in lower case.
-    pub fn new_column(&self, table: Option<&str>, column: &str) -> Option<&str> {
-        Some(
-            &self
-                .columns_of(table)
-                .find(|it| it.old == column)?
-                .new_as_written,
-        )
     }
 
     /// Those of an old table. Inside a table its name can be left out, and then any will do.
@@ -119,6 +169,11 @@ impl Renames {
     /// For two specifiers. `table` is the old name before them, if there is one.
     pub fn same_columns(&self, table: Option<&str>, old: &str, new: &str) -> bool {
         let (old, new) = (Specifier::parse(old), Specifier::parse(new));
+        if let Some(ends) = self.narrowed_span(table, &old.columns) {
+            let now = [new.columns.first(), new.columns.last()].map(Option::<&String>::cloned);
+            return old.items == new.items
+                && now == ends.map(|end| Some(end.trim().to_lowercase()));
+        }
         let is_renamed = |a: &String, b: &String| {
             self.columns_of(table)
                 .any(|it| it.old == *a && it.new == *b)

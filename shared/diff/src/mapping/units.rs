@@ -2,6 +2,7 @@
 
 use xldiff_formula::{Range, Token, TokenKind, tokenize};
 
+use super::google::google_formula;
 use super::mapper::{Host, Mapper, Verdict};
 use super::vocabulary::Target;
 
@@ -67,6 +68,9 @@ impl Mapper<'_> {
             } else {
                 Verdict::Edited
             };
+        }
+        if let (Some(old), Some(new)) = (google_formula(old), google_formula(new)) {
+            return self.judge_text(&old, &new, host);
         }
         let (old_units, new_units) = (units(old), units(new));
         let (mut a, mut b) = (&old_units[..], &new_units[..]);

@@ -108,6 +108,14 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    /// Whether a new formula reads a span of sheets.
+    pub fn has_sheet_spans(&self) -> bool {
+        self.new
+            .known
+            .values()
+            .any(|target| matches!(target, Target::Sheets(..)))
+    }
+
     #[inline]
     pub fn old_target(&self, prefix: &str, host: Option<usize>) -> Cow<'_, Target> {
         self.old.get(prefix, host)

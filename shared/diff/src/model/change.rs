@@ -36,6 +36,12 @@ pub struct Evidence {
     pub broken: Vec<String>,
     /// The totals that stop just short of new lines.
     pub totals: Vec<String>,
+    /// The formulas over several sheets that now read another line on this one.
+    pub stale: Vec<String>,
+    /// The results that it feeds and that became errors.
+    pub errors: Vec<String>,
+    /// The check cells that it feeds and that fail now.
+    pub checks: Vec<String>,
 }
 
 impl Change {

@@ -25,6 +25,16 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
+    pub(crate) fn of(index: usize, first: &'a Change) -> Self {
+        Self {
+            first,
+            index,
+            rest: Vec::new(),
+            consequences: Vec::new(),
+            flags: first.flags.clone(),
+        }
+    }
+
     /// The edits without their consequences, in the order of the changes.
     pub(crate) fn bare(changes: &'a [Change]) -> Vec<Self> {
         let (mut edits, mut groups): (Vec<Edit<'a>>, BTreeMap<u32, usize>) = Default::default();
@@ -39,13 +49,7 @@ impl<'a> Edit<'a> {
                     edit.flags.sort_unstable();
                     edit.flags.dedup();
                 }
-                None => edits.push(Edit {
-                    first: change,
-                    index,
-                    rest: Vec::new(),
-                    consequences: Vec::new(),
-                    flags: change.flags.clone(),
-                }),
+                None => edits.push(Edit::of(index, change)),
             }
         }
         edits
@@ -141,9 +145,10 @@ impl<'a> Parents<'a> {
     }
 
     /// The edit of the right kind that covers the change, else the nearest of that kind, else the
-    /// first of the sheet. `None` for an edit, and for a consequence whose edit was ignored.
+    /// first of the sheet. `None` for an edit, for what a save did, and if the edits were ignored.
     fn of(&self, change: &'a Change) -> Option<usize> {
-        let (sheet, part_of) = (change.sheet_name(), change.part_of?);
+        let part_of = change.part_of.filter(|&part_of| part_of != PartOf::Save)?;
+        let sheet = change.sheet_name();
         let place = change.place().unwrap_or(Range::SHEET);
         let nearest = |part_of: PartOf, is_old: bool| {
             let parents = self.families.get(&Family {

@@ -55,15 +55,47 @@ fn excerpts(old: &str, new: &str) -> [String; 2] {
     })
 }
 
+/// Whether a field holds a hash of something that has no words. No person is shown one.
+fn is_hash(field: &str) -> bool {
+    let mut words = field.split(' ');
+    field == "formatting" || words.any(|word| word.starts_with("sha256"))
+}
+
+fn hashed_thing(field: &str) -> &str {
+    if field == "formatting" {
+        field
+    } else {
+        "content"
+    }
+}
+
 /// `title: Q2 → Q3; columns added: Region`
 pub(super) fn sentence(fields: &[FieldChange], action: Action) -> Option<String> {
     let is_one_sided = matches!(action, Action::Added | Action::Removed);
+    // Of an object that was added or removed, a hash says nothing.
+    let fields = Vec::from_iter(
+        fields
+            .iter()
+            .filter(|it| !(is_one_sided && is_hash(&it.field))),
+    );
     let clause = |FieldChange { field, old, new }: &FieldChange| {
+        // In JSON the list of a chart's series has been `seriess` since the first release.
+        let field = field.replacen("seriess", "series", 1);
+        let suffix = if action == Action::Added {
+            " added"
+        } else {
+            " removed"
+        };
+        let field = field
+            .strip_suffix(suffix)
+            .filter(|_| is_one_sided)
+            .unwrap_or(&field);
         let [before, after] = excerpts(
             old.as_deref().unwrap_or("none"),
             new.as_deref().unwrap_or("none"),
         );
         match (old, new) {
+            _ if is_hash(field) => format!("{} changed", hashed_thing(field)),
             (None, _) if is_one_sided || field.ends_with("s added") => format!("{field}: {after}"),
             (_, None) if is_one_sided || field.ends_with("s removed") => {
                 format!("{field}: {before}")
@@ -75,6 +107,7 @@ pub(super) fn sentence(fields: &[FieldChange], action: Action) -> Option<String>
     let mut clauses: Vec<String> = fields
         .iter()
         .take(MAX_FIELDS_IN_SENTENCE)
+        .copied()
         .map(clause)
         .collect();
     if fields.len() > clauses.len() {

@@ -142,6 +142,12 @@ struct Data<'a> {
     broken: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     totals: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    stale: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    errors: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    checks: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     old_note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -169,6 +175,9 @@ impl<'a> Data<'a> {
             old_sheet: operation.old_sheet(),
             broken: evidence.map_or(&[], |it| &it.broken),
             totals: evidence.map_or(&[], |it| &it.totals),
+            stale: evidence.map_or(&[], |it| &it.stale),
+            errors: evidence.map_or(&[], |it| &it.errors),
+            checks: evidence.map_or(&[], |it| &it.checks),
             old_note,
             new_note,
         }

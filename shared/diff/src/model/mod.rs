@@ -9,6 +9,7 @@ mod json;
 mod names;
 mod operation;
 mod projection;
+mod results;
 mod sheet;
 mod summary;
 
@@ -18,8 +19,9 @@ pub use edit::Edit;
 pub use fields::FieldChange;
 pub use impact::{Impact, Output};
 pub use names::{Action, Flag, PartOf};
-pub use operation::{FormatEdit, FormatPlace, LineCount, LineMove, Lines, ObjectEdit, Operation};
+pub use operation::{FormatEdit, FormatOrigin, LineCount, LineMove, Lines, ObjectEdit, Operation};
 pub use operation::{Refresh, RuleOrder, ScriptEdit};
+pub use results::{Doubt, MovedResult, ResultList, Results, SavedBy};
 pub use sheet::{Appearance, SheetProperties, SheetRef};
 pub use summary::Summary;
 pub use xldiff_snapshot::Category;

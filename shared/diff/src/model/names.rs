@@ -28,12 +28,20 @@ named_enum! {
         Query = "query",
         Filter = "filter",
         Vba = "vba",
+        /// A program did it when it saved. It belongs to no edit.
+        Save = "save",
     }
 }
 
 named_enum! {
     /// What a reviewer must not miss, riskiest first.
     Flag {
+        NewError = "new_error",
+        CheckFailed = "check_failed",
+        MacrosRemoved = "macros_removed",
+        ContentLost = "content_lost",
+        ManualCalculation = "manual_calculation",
+        PastedAsValues = "pasted_as_values",
         FormulaOverwritten = "formula_overwritten",
         BrokenReference = "broken_reference",
         StaleReference = "stale_reference",

@@ -101,6 +101,11 @@ pub enum Operation {
         field: FieldChange,
     },
 
+    /// Forgets the stored results of so many formulas, as a script does that cannot calculate.
+    DropResults {
+        count: usize,
+    },
+
     /// Adds, removes or replaces a name, table, chart, rule or any other object.
     ReplaceObject(Box<ObjectEdit>),
     ReorderRules(Box<RuleOrder>),
@@ -136,20 +141,22 @@ pub struct LineMove {
 pub struct FormatEdit {
     pub sheet: Arc<SheetRef>,
     pub ranges: Vec<Range>,
-    pub place: FormatPlace,
+    pub origin: FormatOrigin,
     pub fields: Vec<FieldChange>,
     pub appearance: Arc<Appearance>,
 }
 
-/// Where changed formats lie, which tells whether a person chose them.
+/// What shows whether a person chose some formats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FormatPlace {
+pub enum FormatOrigin {
     #[default]
-    Ordinary,
+    Person,
     /// To the right of all content, on a sheet whose lines shifted, with nothing new to see.
     Margin,
     /// Under a block that was moved, or a list that was sorted, with its formats.
     MovedCells,
+    /// Another program wrote the same look in its own way, or fixed a size that was automatic.
+    Save,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -35,7 +35,7 @@ impl Operation {
             SetCell(_) => Category::ValueHardcoded,
             ChangeDisplay(_) => Category::ValueEvaluated,
             SetFormats(_) | ResizeLines(_) | SetDefaultFormat { .. } => Category::Format,
-            SetCalendar { .. } => Category::Workbook,
+            SetCalendar { .. } | DropResults { .. } => Category::Workbook,
             ReplaceObject(edit) => edit.object().category(edit.sheet.is_some()),
             ReorderRules(order) => order.rules[0].category(true),
             Refresh(refresh) if refresh.is_pivot => Category::Pivot,
@@ -48,7 +48,9 @@ impl Operation {
     pub fn action(&self) -> Action {
         match self {
             AddSheet { .. } | InsertLines { .. } | FillLines { .. } => Action::Added,
-            RemoveSheet { .. } | DeleteLines { .. } | EmptyLines { .. } => Action::Removed,
+            RemoveSheet { .. } | DeleteLines { .. } | EmptyLines { .. } | DropResults { .. } => {
+                Action::Removed
+            }
             RenameSheet { .. } => Action::Renamed,
             MoveSheet { .. } | MoveLines { .. } | MoveBlock { .. } => Action::Moved,
             SortLines { .. } | SortRange { .. } => Action::Reordered,
@@ -92,7 +94,10 @@ impl Operation {
             ReplaceObject(edit) => edit.sheet.as_deref(),
             ReorderRules(order) => Some(&order.sheet),
             Refresh(refresh) => Some(&refresh.sheet),
-            SetDefaultFormat { .. } | SetCalendar { .. } | ReplaceScript(_) => None,
+            SetDefaultFormat { .. }
+            | SetCalendar { .. }
+            | ReplaceScript(_)
+            | DropResults { .. } => None,
         }
     }
 
@@ -205,6 +210,7 @@ impl Operation {
     pub fn name(&self) -> Option<Cow<'_, str>> {
         match self {
             SetDefaultFormat { .. } => Some("default format".into()),
+            DropResults { .. } => Some("stored results".into()),
             SetCalendar { .. } => Some("calendar".into()),
             Refresh(refresh) => Some(refresh.name.as_str().into()),
             ReplaceScript(edit) => Some(edit.script().name.as_str().into()),
@@ -245,6 +251,8 @@ impl Operation {
                 let counts = refresh.lines.iter().map(line_count);
                 counts.reduce(|all, next| format!("{all}, {next}"))
             }
+            DropResults { count: 1 } => Some("1 formula has none now".to_owned()),
+            DropResults { count } => Some(format!("{count} formulas have none now")),
             ReplaceScript(edit) if edit.is_unreadable() => {
                 Some("its code cannot be read, and the project's bytes differ".to_owned())
             }

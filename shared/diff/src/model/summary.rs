@@ -7,13 +7,15 @@ use xldiff_snapshot::Category;
 
 use super::change::Change;
 use super::edit::Edit;
-use super::names::{Action, Flag};
+use super::names::{Action, Flag, PartOf};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Summary {
     /// The entries that are part of no other, a group once. Zero means no change.
     pub edits: usize,
     pub entries: usize,
+    /// Those of the entries that a program made when it saved.
+    pub by_save: usize,
     pub sheets_added: usize,
     pub sheets_removed: usize,
     pub sheets_renamed: usize,
@@ -51,6 +53,10 @@ impl Summary {
         };
         let mut summary = Self {
             entries: changes.len(),
+            by_save: changes
+                .iter()
+                .filter(|it| it.part_of == Some(PartOf::Save))
+                .count(),
             sheets_added: sheets(Action::Added),
             sheets_removed: sheets(Action::Removed),
             sheets_renamed: sheets(Action::Renamed),

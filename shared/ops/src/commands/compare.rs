@@ -4,6 +4,7 @@ use clap::ArgAction;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xldiff_diff::{Category, Diff, Options};
+use xldiff_report::Length;
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation};
@@ -25,6 +26,10 @@ pub struct Compare {
     #[arg(long)]
     #[serde(default)]
     include_evaluated: bool,
+    /// List every edit, and what saving changed, instead of summarising a long report
+    #[arg(long)]
+    #[serde(default)]
+    all: bool,
     /// Which of diff_json (json) and diff_unified (text) the result holds inline
     #[arg(long, default_value = "both", help_heading = API_ONLY)]
     output: InlineForms,
@@ -101,6 +106,8 @@ pub struct Comparison {
     new: Snapshot,
     #[serde(skip)]
     context_lines: usize,
+    #[serde(skip)]
+    length: Length,
 }
 
 impl Operation for Compare {
@@ -112,7 +119,7 @@ impl Operation for Compare {
     fn formats() -> Vec<Format<Comparison>> {
         vec![
             Format::text("diff.txt", |it: &Comparison, style, out| {
-                xldiff_report::write_text(&it.diff, style.color, out)
+                xldiff_report::write_text(&it.diff, it.length, style.color, out)
             }),
             Format::json("diff.json").link("diff_json_url"),
             Format::new(
@@ -126,7 +133,7 @@ impl Operation for Compare {
             .inline(Inline::Text("diff_unified"))
             .help("A patch of the snapshot text"),
             Format::markdown("diff.md", |it: &Comparison, _, out| {
-                xldiff_report::write_markdown(&it.diff, usize::MAX, out)
+                xldiff_report::write_markdown(&it.diff, it.length, usize::MAX, out)
             }),
             Format::html(|it: &Comparison, _, out| {
                 xldiff_report::write_html(&it.diff, &it.old, &it.new, out)
@@ -148,6 +155,11 @@ impl Operation for Compare {
             diff,
             old,
             new,
+            length: if self.all {
+                Length::All
+            } else {
+                Length::Summarised
+            },
             // No file has more lines than this, and sums of it cannot overflow.
             context_lines: self.diff_context.min(u32::MAX as usize),
         };
@@ -163,7 +175,9 @@ impl Operation for Compare {
     }
 
     fn exit_status(headline: &Value) -> u8 {
-        u8::from(headline["summary"]["entries"] != 0)
+        u8::from(
+            headline["summary"]["entries"] != headline["summary"]["by_save"].as_u64().unwrap_or(0),
+        )
     }
 }
 

@@ -7,11 +7,11 @@ mod styles;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use xldiff_diff::{Category, Change, Diff, Edit};
+use xldiff_diff::{Category, Change, Diff, Doubt, Edit};
 use xldiff_snapshot::Snapshot;
 
 use crate::marks::changed_tokens;
-use crate::wording;
+use crate::wording::{self, ImpactWriter};
 
 const PAGE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
@@ -24,6 +24,8 @@ struct Report<'a> {
     old: &'a str,
     new: &'a str,
     conclusion: String,
+    /// Each with whether it is an alarm.
+    notices: Vec<(String, bool)>,
     warnings: Vec<String>,
     edits: Vec<Item<'a>>,
     sheets: Vec<grid::Grid>,
@@ -56,7 +58,7 @@ fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
     Some(changed_tokens(&old, &new).map(|side| side.into_iter().map(owned).collect()))
 }
 
-fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid]) -> Item<'a> {
+fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid], doubt: Option<Doubt>) -> Item<'a> {
     let change = edit.first;
     Item {
         category: change.category(),
@@ -71,9 +73,9 @@ fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid]) -> Item<'a> {
         values: marked(change),
         notes: wording::notes(edit),
         risks: wording::risks(edit)
-            .map(|flag| wording::warning(flag, change))
+            .map(|flag| wording::warning(flag, edit))
             .collect(),
-        impact: wording::impact(change),
+        impact: ImpactWriter::new(doubt, false).lines(change),
         code: change.operation.text_diff(),
         at: sheets
             .iter()
@@ -89,7 +91,9 @@ pub fn write_html(
     new: &Snapshot,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (edits, flagged) = wording::riskiest_first(diff);
+    let mut edits = diff.edits();
+    let notices = wording::overview(diff, &edits);
+    edits.sort_by_cached_key(wording::rank);
     let mut warnings = diff.warnings.clone();
     let mut looks = styles::Looks::new([old, new]);
     let sheets = grid::all(diff, [old, new], &mut looks, &mut warnings);
@@ -102,12 +106,16 @@ pub fn write_html(
     let report = Report {
         old: &old.provenance.workbook_filename,
         new: &new.provenance.workbook_filename,
-        conclusion: wording::conclusion(&diff.summary, flagged),
+        conclusion: wording::conclusion(diff, wording::flagged_count(&edits), false),
+        notices: notices
+            .iter()
+            .map(|it| (it.paragraph(), it.is_alarm))
+            .collect(),
         warnings,
         edits: edits
             .iter()
             .take(MAX_EDITS)
-            .map(|edit| item(edit, &sheets))
+            .map(|edit| item(edit, &sheets, diff.results.doubt))
             .collect(),
         sheets,
         styles: looks.finish(),

@@ -11,7 +11,8 @@
  *   at: [number, number, number, number, number] | null}} Edit
  * @typedef {{fill: number[] | null, color: number[] | null, bold: boolean, italic: boolean, underline: boolean,
  *   strike: boolean, align: string | null}} Look
- * @typedef {{old: string, new: string, conclusion: string, warnings: string[], edits: Edit[], sheets: Grid[],
+ * @typedef {{old: string, new: string, conclusion: string, notices: [string, boolean][],
+ *   warnings: string[], edits: Edit[], sheets: Grid[],
  *   styles: Look[]}} Report
  */
 
@@ -363,6 +364,7 @@ function filter() {
 
 document.title = byId("title").textContent = report.old === report.new ? report.new : `${report.old} → ${report.new}`;
 byId("conclusion").textContent = report.conclusion;
+byId("notices").append(...report.notices.map(([text, isAlarm]) => make("li", isAlarm ? "risk" : "", text)));
 byId("warnings").append(...report.warnings.slice(0, PAGE).map((warning) => make("li", "", warning)));
 for (const name of new Set(report.edits.map((edit) => edit.category))) {
   byId("category").append(new Option(name.replace("value_hardcoded", "value").replace("_", " "), name));

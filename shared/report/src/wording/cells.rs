@@ -3,6 +3,7 @@
 use xldiff_diff::{Action, Category, Change, Content, Edit};
 use xldiff_snapshot::ValueType;
 
+use super::invisible::{told_apart, visible};
 use super::text::{counted, shortened};
 
 /// In characters: two or three lines of a terminal.
@@ -17,6 +18,16 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
             .operation
             .old_cell()
             .map(|cell| format!("was {cell}")),
+        (_, Some(_)) if is_record(edit) => {
+            let cells = edit
+                .rest
+                .iter()
+                .filter_map(|change| change.operation.cell_edit());
+            Some(format!(
+                "with {}",
+                Vec::from_iter(cells.map(|it| shortened(&value(it.new.as_ref()), 30))).join(", ")
+            ))
+        }
         (more, Some(first)) => Some(format!(
             "{}, as in {}",
             counted(more + 1, "cell"),
@@ -42,6 +53,28 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
         .reduce(|all, next| format!("{all}; {next}"))
 }
 
+/// Whether an edit is a row of different values, typed into empty cells.
+fn is_record(edit: &Edit<'_>) -> bool {
+    let texts = edit.changes().map(|change| {
+        let cell = change
+            .operation
+            .cell_edit()
+            .filter(|cell| cell.old.is_none() && change.flags.is_empty())?;
+        cell.new
+            .as_ref()
+            .filter(|new| !new.is_formula())
+            .map(|new| &new.text)
+    });
+    let is_one_row = edit
+        .place()
+        .is_some_and(|place| place.first.row == place.last.row);
+    is_one_row
+        && texts
+            .clone()
+            .next()
+            .is_some_and(|first| first.is_some() && texts.clone().any(|text| text != first))
+}
+
 fn quoted(text: &str) -> String {
     format!("\"{}\"", shortened(text, LONGEST_VALUE))
 }
@@ -50,8 +83,10 @@ fn quoted(text: &str) -> String {
 pub(crate) fn value(side: Option<&Content>) -> String {
     match side {
         None => "(empty)".to_owned(),
-        Some(content) if content.kind == ValueType::Text => quoted(&content.text),
-        Some(content) => content.text.to_string(),
+        Some(content) if content.kind == ValueType::Text => {
+            visible(&quoted(&content.text)).into_owned()
+        }
+        Some(content) => visible(&content.text).into_owned(),
     }
 }
 
@@ -65,11 +100,23 @@ pub(crate) fn values(change: &Change) -> Option<[String; 2]> {
             .zip(new.chars())
             .take_while(|(a, b)| a == b)
             .count();
-        if common >= LONGEST_VALUE / 2
-            && let Some((start, _)) = old.char_indices().nth(common - LONGEST_VALUE / 8)
-        {
-            return Some([old, new].map(|text| quoted(&format!("…{}", &text[start..]))));
-        }
+        let skipped = if common >= LONGEST_VALUE / 2 {
+            common - LONGEST_VALUE / 8
+        } else {
+            0
+        };
+        let start = old
+            .char_indices()
+            .nth(skipped)
+            .map_or(0, |(start, _)| start);
+        let [old, new] = [old, new].map(|text| {
+            quoted(&format!(
+                "{}{}",
+                if start > 0 { "…" } else { "" },
+                &text[start..]
+            ))
+        });
+        return Some(told_apart(&old, &new));
     }
     Some(sides.map(value))
 }

@@ -4,6 +4,7 @@ use xldiff_diff::{Action, Category, Change, Edit, Operation, PartOf};
 use xldiff_snapshot::Visibility;
 
 use super::cells::{value, values};
+use super::invisible::visible;
 use super::places::ranges_name;
 use super::text::{MAX_CELLS, counted, shortened};
 
@@ -41,13 +42,17 @@ pub(crate) fn happened(edit: &Edit<'_>) -> String {
         None => (!carried.is_empty()).then(|| first_cells(&carried)),
     };
     let head = Some(headline(operation)).filter(|head| !head.is_empty());
-    Vec::from_iter(head.into_iter().chain(details)).join(": ")
+    visible(&Vec::from_iter(head.into_iter().chain(details)).join(": ")).into_owned()
 }
 
 /// `"Sales" at B2:H20 added`
 fn headline(operation: &Operation) -> String {
     let (action, ranges) = (operation.action(), operation.ranges());
-    let mut words = Vec::from_iter(operation.name().map(|name| format!("\"{name}\"")));
+    // The fields of a sheet's setting say which it is.
+    let name = operation
+        .name()
+        .filter(|_| operation.category() != Category::Sheet);
+    let mut words = Vec::from_iter(name.map(|name| format!("\"{name}\"")));
     if !operation.category().is_grid() && !ranges.is_empty() {
         if words.is_empty() {
             words.push(ranges_name(ranges));

@@ -2,35 +2,76 @@
 
 mod cells;
 mod happened;
+mod invisible;
+mod outputs;
+mod overview;
 mod places;
 mod risk;
 mod text;
 
-use xldiff_diff::{Category, Edit, Flag, Summary};
+use xldiff_diff::{Category, Diff, Edit, Flag};
 
+use crate::digits::grouped;
 pub(crate) use cells::{has_two_formulas, notes, values};
 pub(crate) use happened::happened;
-pub(crate) use places::{labels, subject};
-pub(crate) use risk::{impact, riskiest_first, risks, warning};
+pub(crate) use outputs::ImpactWriter;
+pub(crate) use overview::{Notice, overview};
+pub(crate) use places::{labels, noun, range_name, subject};
+pub(crate) use risk::{flagged_count, rank, risks, warning};
 pub(crate) use text::{counted, listed, shortened};
 
 /// The last line of a report.
-pub(crate) fn conclusion(summary: &Summary, flagged: usize) -> String {
+pub(crate) fn conclusion(diff: &Diff, flagged: usize, lists_saves: bool) -> String {
+    let (summary, results) = (&diff.summary, &diff.results);
     let mut text = match (summary.edits, flagged) {
+        (0, _) if summary.by_save + results.unexplained.count + results.volatile > 0 => {
+            "No edits.".to_owned()
+        }
         (0, _) => "No changes.".to_owned(),
         (edits, 0) => format!("{}.", counted(edits, "edit")),
-        (edits, flagged) => format!("{}, {flagged} flagged.", counted(edits, "edit")),
+        (edits, flagged) => format!("{}, {} flagged.", counted(edits, "edit"), grouped(flagged)),
     };
-    if summary.references_shifted > 0 {
-        text += &format!(
-            " Not listed: {} whose references only followed.",
-            counted(summary.references_shifted, "formula")
-        );
+    let unlisted = [
+        (
+            summary.references_shifted,
+            "formula",
+            "whose references only followed",
+        ),
+        (
+            if lists_saves { 0 } else { summary.by_save },
+            "change",
+            "that saving made",
+        ),
+        (
+            results.volatile,
+            "result",
+            "that moved with the clock, chance or the computer",
+        ),
+    ];
+    let unlisted = unlisted.into_iter().filter(|&(count, ..)| count > 0);
+    let unlisted = Vec::from_iter(
+        unlisted.map(|(count, noun, rest)| format!("{} {rest}", counted(count, noun))),
+    );
+    if !unlisted.is_empty() {
+        text += &format!(" Not listed: {}.", unlisted.join("; "));
     }
     if summary.ignored > 0 {
         text += &format!(" Ignored: {}.", counted(summary.ignored, "change"));
     }
     text
+}
+
+/// What stands for a diff of code that is too long to show: `155 lines removed`.
+pub(crate) fn code_size(code: &str) -> String {
+    let counts = [('+', "added"), ('-', "removed")].map(|(sign, verb)| {
+        (
+            code.lines().filter(|line| line.starts_with(sign)).count(),
+            verb,
+        )
+    });
+    let clauses = counts.into_iter().filter(|&(count, _)| count > 0);
+    Vec::from_iter(clauses.map(|(count, verb)| format!("{} {verb}", counted(count, "line"))))
+        .join(", ")
 }
 
 /// The diff of a module or a query, unless it would only be noise.

@@ -9,7 +9,7 @@ use super::text::listed;
 const MAX_RANGES: usize = 3;
 
 /// `row 5`, `columns C:D`, `B2:D9`
-fn range_name(range: Range) -> String {
+pub(crate) fn range_name(range: Range) -> String {
     match range.extent(Axis::Column).min(range.extent(Axis::Row)) {
         _ if range == Range::SHEET => "all cells".to_owned(),
         1 if range.is_lines(Axis::Column) => format!("column {}", column_name(range.first.col)),
@@ -30,7 +30,7 @@ pub(super) fn ranges_name(ranges: &[Range]) -> String {
     )
 }
 
-fn noun(category: Category) -> String {
+pub(crate) fn noun(category: Category) -> String {
     match category {
         Category::Vba => "VBA".to_owned(),
         Category::File => "content".to_owned(),

@@ -30,9 +30,9 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
     rules
 });
 
-const CONTAINERS: [&str; 16] = [
+const CONTAINERS: [&str; 17] = [
     "ext", "extLst", "spPr", "layout", "dLbls", "floor", "sideWall", "backWall", "txPr", "bodyPr",
-    "p", "pPr", "defRPr", "rPr", "avLst", "marker",
+    "p", "pPr", "defRPr", "rPr", "avLst", "marker", "fillRect",
 ];
 
 pub fn is_noise(element: &Element) -> bool {

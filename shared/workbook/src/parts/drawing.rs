@@ -27,6 +27,15 @@ fn form(thing: &Element) -> &str {
     }
 }
 
+/// How much is cut off each side of a picture. The file has it in thousandths of a percent.
+fn crop(rectangle: &Element) -> Option<String> {
+    let sides = [("l", "left"), ("t", "top"), ("r", "right"), ("b", "bottom")];
+    let cuts =
+        sides.map(|(key, side)| (side, rectangle.number::<f64>(key).unwrap_or(0.0) / 1000.0));
+    let is_cropped = cuts.iter().any(|&(_, cut)| cut != 0.0);
+    is_cropped.then(|| cuts.map(|(side, cut)| format!("{side} {cut}%")).join(", "))
+}
+
 impl Reader<'_> {
     pub fn drawings(&mut self, links: &Relationships) -> ControlNames {
         let mut controls = ControlNames::new();
@@ -173,7 +182,12 @@ impl Reader<'_> {
             .children
             .iter()
             .filter(|it| !it.name.starts_with("nv"));
-        fields.text("formatting", describe::look(looks, &["t"]));
+        add_text(
+            fields,
+            "crop",
+            thing.find("srcRect").and_then(crop).unwrap_or_default(),
+        );
+        fields.text("formatting", describe::look(looks, &["t", "srcRect"]));
         place.apply(&mut object);
         self.add(object);
     }

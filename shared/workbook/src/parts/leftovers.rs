@@ -9,7 +9,7 @@ use super::{Reader, describe};
 
 /// Pieces of the names of parts that are the package's own plumbing, caches, copies of what other parts
 /// say, or records of who did what.
-const NEVER_A_CHANGE: [&str; 21] = [
+const NEVER_A_CHANGE: [&str; 23] = [
     ".rels",
     "[content_types].xml",
     "[trash]",
@@ -21,6 +21,10 @@ const NEVER_A_CHANGE: [&str; 21] = [
     "/volatiledependencies",
     "/itemprops",
     "/ctrlprop",
+    // LibreOffice spells the folder so.
+    "/ctrprop",
+    // The formats of the cells say which have a checkbox.
+    "/featurepropertybag",
     "/vmldrawing",
     "/charts/style",
     "/charts/colors",

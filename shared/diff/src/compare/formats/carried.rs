@@ -10,7 +10,7 @@ use xldiff_snapshot::{Format, FormatId};
 use super::looks::differences;
 use super::rectangles::{Rectangles, format_edit};
 use crate::mapping::{Block, Mapper, SheetPair, carried};
-use crate::model::{FieldChange, FormatEdit, FormatPlace, Place};
+use crate::model::{FieldChange, FormatEdit, FormatOrigin, Place};
 
 /// Of a larger rectangle, only the cells with content are looked at.
 const MAX_CELLS: u64 = 100_000;
@@ -164,7 +164,7 @@ fn split(edits: Vec<FormatEdit>, areas: &[Range]) -> Vec<FormatEdit> {
         edit.ranges.sort_unstable();
         parts.push(FormatEdit {
             ranges: inside,
-            place: FormatPlace::MovedCells,
+            origin: FormatOrigin::MovedCells,
             ..edit.clone()
         });
         parts.extend((!edit.ranges.is_empty()).then_some(edit));

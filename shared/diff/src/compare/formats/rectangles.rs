@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use xldiff_formula::{CellRef, Range};
 
 use crate::mapping::{Mapper, SheetPair};
-use crate::model::{FieldChange, FormatEdit, FormatPlace};
+use crate::model::{FieldChange, FormatEdit, FormatOrigin};
 
 /// Takes rectangles from top to bottom, and joins each to an equally wide one just above it.
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub(in crate::compare) fn format_edit(
     FormatEdit {
         sheet: mapper.sheets.of_new(pair.new),
         ranges,
-        place: FormatPlace::Ordinary,
+        origin: FormatOrigin::Person,
         fields,
         appearance: mapper.sheets.appearance(mapper.new, pair.new),
     }

@@ -10,7 +10,7 @@ use super::looks::differences;
 use super::rectangles::{Rectangles, format_edit};
 use crate::compare::spans::span_from;
 use crate::mapping::{Mapper, Segment, SheetPair};
-use crate::model::{FieldChange, FormatEdit, FormatPlace};
+use crate::model::{FieldChange, FormatEdit, FormatOrigin};
 
 /// Many formats of columns under many bands of rows cost their product.
 const MAX_STEPS: usize = 100_000_000;
@@ -42,12 +42,12 @@ pub(crate) fn compare_formats(
     for Restyling {
         fields,
         mut cells,
-        place,
+        origin,
     } in sweep.restylings
     {
         cells.ranges.sort_unstable();
         edits.push(FormatEdit {
-            place,
+            origin,
             ..format_edit(mapper, pair, cells.ranges, fields.into_iter().collect())
         });
     }
@@ -59,7 +59,7 @@ pub(crate) fn compare_formats(
 struct Restyling {
     fields: BTreeSet<FieldChange>,
     cells: Rectangles,
-    place: FormatPlace,
+    origin: FormatOrigin,
 }
 
 /// Neighbouring columns of one band that had one restyling.
@@ -74,7 +74,7 @@ struct Sweep<'a> {
     mapper: &'a Mapper<'a>,
     restylings: Vec<Restyling>,
     /// A restyling is known by what the cells were given; only where that is nothing, by what they lost.
-    by_outcome: BTreeMap<(Vec<FieldChange>, FormatPlace), usize>,
+    by_outcome: BTreeMap<(Vec<FieldChange>, FormatOrigin), usize>,
     by_formats: HashMap<(FormatId, FormatId, bool), Option<usize>>,
     /// From this column on there is no content, if lines shifted. Programs then rewrite the formats
     /// out there as they see fit, so only a gained fill or border is taken for an edit.
@@ -213,13 +213,19 @@ impl<'a> Sweep<'a> {
     }
 
     fn restyling(&mut self, a: FormatId, b: FormatId, in_margin: bool) -> Option<usize> {
-        let Mapper { old, new, .. } = *self.mapper;
+        let Mapper {
+            old, new, resave, ..
+        } = *self.mapper;
         *self.by_formats.entry((a, b, in_margin)).or_insert_with(|| {
             let defaults = [old, new].map(|snapshot| snapshot.format(FormatId::DEFAULT));
-            let fields = differences(old.format(a), new.format(b), Some(defaults));
+            let mut fields = differences(old.format(a), new.format(b), Some(defaults));
             if fields.is_empty() {
                 return None;
             }
+            let is_respelled =
+                |field: &FieldChange| resave.is_some_and(|it| it.only_respells(field));
+            let is_by_save = fields.iter().all(is_respelled);
+            fields.retain(|field| is_by_save || !is_respelled(field));
             let outcome = fields.iter().map(|f| FieldChange {
                 old: f
                     .old
@@ -228,19 +234,21 @@ impl<'a> Sweep<'a> {
                 ..f.clone()
             });
             let shows = |f: &FieldChange| f.new.is_some() && matches!(&*f.field, "fill" | "border");
-            let place = if in_margin && !fields.iter().any(shows) {
-                FormatPlace::Margin
+            let origin = if is_by_save {
+                FormatOrigin::Save
+            } else if in_margin && !fields.iter().any(shows) {
+                FormatOrigin::Margin
             } else {
-                FormatPlace::Ordinary
+                FormatOrigin::Person
             };
             let restyling = *self
                 .by_outcome
-                .entry((outcome.collect(), place))
+                .entry((outcome.collect(), origin))
                 .or_insert(self.restylings.len());
             self.restylings
                 .resize_with(self.restylings.len().max(restyling + 1), Restyling::default);
             self.restylings[restyling].fields.extend(fields);
-            self.restylings[restyling].place = place;
+            self.restylings[restyling].origin = origin;
             Some(restyling)
         })
     }

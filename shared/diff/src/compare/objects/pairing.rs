@@ -102,6 +102,17 @@ impl Scope<'_> {
                 let is_same = |a: &Object, b: &Object| same_fields(a, b) && self.same_place(a, b);
                 take_by(&mut old, &mut new, [&name, &name], is_same);
                 pairs.extend(take_by(&mut old, &mut new, [&mapped, &place], is_same));
+                // Another program renames them all and rewrites their content, but leaves them in place.
+                if self.mapper.resave.is_some() {
+                    let corner = |ranges: &[Range]| ranges.first().map(|range| range.first);
+                    let is_placed = |a: &Object, _: &Object| !a.ranges.is_empty();
+                    pairs.extend(take_by(
+                        &mut old,
+                        &mut new,
+                        [&|o| corner(&mapped(o)), &|o| corner(&o.ranges)],
+                        is_placed,
+                    ));
+                }
             }
             pairs.extend(take_by(&mut old, &mut new, [&name, &name], |_, _| true));
         }

@@ -3,6 +3,7 @@
 use xldiff_formula::CellRef;
 use xldiff_snapshot::{Cell, Cells, FormulaId, ValueType, Visibility};
 
+use crate::explain::saves::differ_in_last_digit;
 use crate::mapping::{Mapper, broken_references};
 use crate::model::{Action, CellEdit, Content, Flag, Lines};
 
@@ -18,6 +19,7 @@ pub(super) fn on_cell(mapper: &Mapper<'_>, edit: &CellEdit, raise: &mut impl FnM
         Flag::FormulaOverwritten,
         old.is_some_and(Content::is_formula) && new.is_some_and(|new| !new.is_formula()),
     );
+    raise(Flag::PastedAsValues, holds_own_result(mapper, edit));
     raise(Flag::BrokenReference, broken(new) > broken(old));
     raise(
         Flag::StaleReference,
@@ -37,6 +39,22 @@ pub(super) fn on_cell(mapper: &Mapper<'_>, edit: &CellEdit, raise: &mut impl FnM
         Flag::InconsistentFormula,
         new.is_some_and(Content::is_formula) && breaks_run(mapper, edit) == Some(true),
     );
+}
+
+/// Whether a cell that showed a formula's result now has that same result typed in it.
+fn holds_own_result(mapper: &Mapper<'_>, edit: &CellEdit) -> bool {
+    let old = edit
+        .from
+        .and_then(|(sheet, at)| mapper.old.sheets[sheet].cells.get(at));
+    let (Some(old), Some(new)) = (
+        old.filter(|old| !old.is_hardcoded()),
+        edit.new.as_ref().filter(|new| !new.is_formula()),
+    ) else {
+        return false;
+    };
+    let numbers = old.value.number().zip(new.value().number());
+    old.value.plain() == new.value().plain()
+        || numbers.is_some_and(|(old, new)| differ_in_last_digit(old, new))
 }
 
 /// Whether the cell's new formula differs from a run that it stands in, or that it used to end.

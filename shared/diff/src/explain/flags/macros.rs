@@ -1,4 +1,4 @@
-//! Whether a change to a VBA module brings a macro.
+//! Whether a change to a VBA module brings a macro, or takes code away.
 
 use std::collections::BTreeSet;
 
@@ -39,4 +39,10 @@ pub(super) fn adds_macro(edit: &ScriptEdit) -> bool {
         .collect();
     (new.has_code() && !old.is_some_and(Script::has_code))
         || macros(new).any(|name| !known.contains(&name.to_lowercase()))
+}
+
+/// Whether a module that had code is gone, or has none left.
+pub(super) fn removes_macros(edit: &ScriptEdit) -> bool {
+    let has_code = |side: &Option<Script>| side.as_ref().is_some_and(Script::has_code);
+    edit.script().kind != ScriptKind::Query && has_code(&edit.old) && !has_code(&edit.new)
 }

@@ -7,15 +7,18 @@ mod cells;
 mod deletions;
 mod evidence;
 mod macros;
+mod sheet_spans;
 mod totals;
 
 use xldiff_snapshot::{Kind, SheetKind, Visibility};
 
 pub(super) use deletions::on_deletions;
+pub(super) use sheet_spans::on_shifts;
 pub(super) use totals::on_additions;
 
+use super::saves::{self, Author};
 use crate::mapping::{Mapper, broken_references};
-use crate::model::{Action, Change, FieldChange, Flag, ObjectEdit, Operation};
+use crate::model::{Action, Change, FieldChange, Flag, ObjectEdit, Operation, PartOf};
 
 /// The fields that say where a connection gets its data.
 const SOURCES: [&str; 4] = ["connection string", "url", "source file", "odc file"];
@@ -24,7 +27,12 @@ const SOURCES: [&str; 4] = ["connection string", "url", "source file", "odc file
 pub(super) fn of(mapper: &Mapper<'_>, change: &Change) -> Vec<Flag> {
     let mut flags = Vec::new();
     let mut raise = |flag: Flag, applies: bool| flags.extend(applies.then_some(flag));
+    raise(
+        Flag::ContentLost,
+        change.is_edit() && saves::author(mapper, &change.operation) == Author::LossySave,
+    );
     match &change.operation {
+        _ if change.part_of == Some(PartOf::Save) => {}
         Operation::SetCell(edit) if !change.is_carried() => {
             cells::on_cell(mapper, edit, &mut raise)
         }
@@ -46,6 +54,7 @@ pub(super) fn of(mapper: &Mapper<'_>, change: &Change) -> Vec<Flag> {
         Operation::ReplaceScript(edit) => {
             raise(Flag::CaseOnly, edit.is_case_only);
             raise(Flag::NewMacro, macros::adds_macro(edit));
+            raise(Flag::MacrosRemoved, macros::removes_macros(edit));
         }
         Operation::SetLineState { .. } => {}
         operation => {
@@ -71,6 +80,12 @@ fn on_object(edit: &ObjectEdit, raise: &mut impl FnMut(Flag, bool)) {
         fields.iter().any(|field| field.old == field.new),
     );
     raise(Flag::BrokenReference, fields.iter().any(breaks));
+    let is_now_manual =
+        |field: &FieldChange| field.field == "mode" && field.new.as_deref() == Some("manual");
+    raise(
+        Flag::ManualCalculation,
+        kind == Kind::Setting && fields.iter().any(is_now_manual),
+    );
     raise(
         Flag::NewExternalLink,
         kind == Kind::ExternalLink && action != Action::Removed,

@@ -1,0 +1,92 @@
+//! Knows a check cell, such as a balance test, and whether it passes.
+//!
+//! Many cells turn from `TRUE` to `FALSE`, or leave zero, and are no checks. So a cell counts only if
+//! its own words say pass and fail, or its label says that it is a check.
+
+use xldiff_diff::Place;
+use xldiff_snapshot::Value;
+
+use super::versions::Versions;
+
+/// The starts of words that label a check.
+const CHECK_WORDS: [&str; 9] = [
+    "check",
+    "chk",
+    "reconcil",
+    "imbalance",
+    "unbalanced",
+    "balanced",
+    "balances",
+    "integrity",
+    "sanity",
+];
+/// These label a check that is `TRUE` or `FALSE`. A number under them is more often an amount.
+const TEST_WORDS: [&str; 5] = ["balance", "test", "valid", "match", "agree"];
+/// Under these, `TRUE` is the alarm.
+const ALARM_WORDS: [&str; 4] = ["error", "alert", "fail", "warning"];
+const PASSING: [&str; 10] = [
+    "ok", "okay", "pass", "passed", "balanced", "balances", "correct", "valid", "✓", "✔",
+];
+const FAILING: [&str; 11] = [
+    "error",
+    "err",
+    "fail",
+    "not",
+    "check",
+    "unbalanced",
+    "imbalance",
+    "wrong",
+    "invalid",
+    "✗",
+    "✘",
+];
+/// A difference under this is rounding, and prints as zero.
+const ROUNDING: f64 = 0.005;
+
+fn has_word(text: &str, starts: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    let mut words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
+    words.any(|word| starts.iter().any(|start| word.starts_with(start)))
+}
+
+fn says_pass(text: &str) -> bool {
+    PASSING.contains(
+        &text
+            .trim_matches(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
+            .to_lowercase()
+            .as_str(),
+    )
+}
+
+/// Whether a new cell is a check that passed before and does not now.
+pub(super) fn has_failed(versions: &Versions<'_>, place: Place) -> bool {
+    let old = versions.old.value(versions.alignment.backward(place));
+    let (Some(old), Some(new)) = (old, versions.new.value(Some(place))) else {
+        return false;
+    };
+    let is_labelled = |words: &[&str]| {
+        let label = versions.new.captions.label(place.0, place.1.into());
+        label.is_some_and(|label| has_word(&label, words))
+    };
+    let is_a_test = || is_labelled(&CHECK_WORDS) || is_labelled(&TEST_WORDS);
+    // Some programs store a truth value as text.
+    let [old, new] = [old, new].map(|value| match value {
+        Value::Text(word @ ("TRUE" | "FALSE")) => Value::Boolean(word == "TRUE"),
+        other => other,
+    });
+    match (old, new) {
+        (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARM_WORDS),
+        (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARM_WORDS),
+        (Value::Number(old), Value::Number(new)) => {
+            old.to_f64().abs() < ROUNDING
+                && new.to_f64().abs() >= ROUNDING
+                && is_labelled(&CHECK_WORDS)
+        }
+        (Value::Text(old), Value::Text(new)) if says_pass(old) => {
+            !says_pass(new) && (has_word(new, &FAILING) || is_a_test())
+        }
+        (Value::Text(old), _) if says_pass(old) => true,
+        (Value::Text(""), Value::Text(new)) => has_word(new, &FAILING) && is_labelled(&CHECK_WORDS),
+        _ => false,
+    }
+}

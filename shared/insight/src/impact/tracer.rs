@@ -1,0 +1,204 @@
+//! Follows each edit through the graph, to what it feeds.
+
+use foldhash::HashSet;
+use xldiff_diff::{Action, Category, Change, Edit, Impact, Operation, Output, Place};
+use xldiff_formula::Range;
+use xldiff_graph::{Graph, Reach};
+
+use super::moved::Moved;
+use super::versions::Versions;
+
+const MAX_OUTPUTS: usize = 5;
+/// All edits together may take this many steps, and one more for each cell of the workbook.
+pub(super) const STEPS: usize = 1_000_000;
+
+pub(super) struct Traced {
+    /// The index of the edit's first change.
+    pub change: usize,
+    pub impact: Impact,
+    /// The new errors that begin in what it feeds, and the failed checks there.
+    pub errors: Vec<Place>,
+    pub checks: Vec<Place>,
+}
+
+fn can_feed(change: &Change) -> bool {
+    match change.operation {
+        Operation::SetCell(_) | Operation::Refresh(_) => true,
+        Operation::AddSheet { .. } | Operation::RemoveSheet { .. } => true,
+        Operation::ReplaceObject(_) => {
+            change.category() == Category::Name && change.action() == Action::Modified
+        }
+        _ => {
+            change.operation.lines().is_some()
+                && matches!(change.action(), Action::Added | Action::Removed)
+        }
+    }
+}
+
+pub(super) struct Tracer<'a> {
+    versions: &'a Versions<'a>,
+    errors: HashSet<Place>,
+    checks: HashSet<Place>,
+    /// For the old graph and the new, how many formulas it cannot resolve.
+    unresolved: [Option<usize>; 2],
+    budget: usize,
+}
+
+/// A formula cell that feeds nothing further.
+struct Final {
+    has_moved: bool,
+    place: Place,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(versions: &'a Versions<'a>, moved: &Moved) -> Self {
+        let cells: usize = versions
+            .new
+            .snapshot
+            .sheets
+            .iter()
+            .map(|sheet| sheet.cells.len())
+            .sum();
+        Self {
+            versions,
+            errors: moved.errors[..moved.error_origins]
+                .iter()
+                .copied()
+                .collect(),
+            checks: moved.failed_checks.iter().copied().collect(),
+            unresolved: [None; 2],
+            budget: STEPS + cells,
+        }
+    }
+
+    /// The flagged edits go first. Also gives how many were left when the budget was spent.
+    pub fn all(mut self, mut edits: Vec<Edit<'_>>) -> (Vec<Traced>, usize) {
+        // An added sheet is traced only for the errors in it.
+        let is_new_sheet =
+            |edit: &Edit<'_>| matches!(edit.first.operation, Operation::AddSheet { .. });
+        edits
+            .retain(|edit| can_feed(edit.first) && !(is_new_sheet(edit) && self.errors.is_empty()));
+        edits.sort_by_key(|edit| edit.flags.is_empty());
+        let traced: Vec<Traced> = edits.iter().map_while(|edit| self.trace(edit)).collect();
+        let left = edits.len() - traced.len();
+        (traced, left)
+    }
+
+    /// `None` once the budget is spent.
+    fn trace(&mut self, edit: &Edit<'_>) -> Option<Traced> {
+        if self.budget == 0 {
+            return None;
+        }
+        let (versions, first) = (self.versions, edit.first);
+        let is_cell = first.operation.cell_edit().is_some();
+        // What a deleted line or sheet fed, only the old workbook knows.
+        let is_old = first.action() == Action::Removed && !is_cell;
+        let graph = if is_old {
+            versions.old.graph()
+        } else {
+            versions.new.graph()
+        };
+        let sheet = first
+            .operation
+            .sheet()
+            .and_then(|sheet| if is_old { sheet.old } else { sheet.new });
+        let mut reach = Reach::new(graph, self.budget);
+        edit.changes()
+            .for_each(|change| seed(&mut reach, graph, change, sheet));
+        reach.spread();
+
+        let own = first.place().filter(|_| !is_cell && !is_old).zip(sheet);
+        let is_own =
+            |(sheet, at): Place| own.is_some_and(|(range, on)| on == sheet && range.contains(at));
+        let (mut cells, mut finals, mut touched) = (0, Vec::new(), Vec::new());
+        let has_alarms = !(self.errors.is_empty() && self.checks.is_empty());
+        for place in reach.cells().filter(|&place| !is_own(place)) {
+            let Some(now) = (if is_old {
+                versions.alignment.forward(place)
+            } else {
+                Some(place)
+            }) else {
+                continue;
+            };
+            cells += 1;
+            touched.extend(has_alarms.then_some(now));
+            if graph.is_final(place.0, place.1) {
+                let before = versions.old.value(versions.alignment.backward(now));
+                finals.push(Final {
+                    has_moved: before != versions.new.value(Some(now)),
+                    place: now,
+                });
+            }
+        }
+        if has_alarms {
+            touched.extend(
+                edit.operations()
+                    .filter_map(|operation| operation.cell_edit()?.new_place()),
+            );
+            touched.sort_unstable();
+            touched.dedup();
+        }
+        self.budget = reach.budget.saturating_sub(cells / 2);
+        let among = |alarms: &HashSet<Place>| {
+            touched
+                .iter()
+                .copied()
+                .filter(|place| alarms.contains(place))
+                .collect()
+        };
+        Some(Traced {
+            change: edit.index,
+            errors: among(&self.errors),
+            checks: among(&self.checks),
+            impact: Impact {
+                cells,
+                output_count: finals.len(),
+                outputs: most_important(finals, versions),
+                unresolved: *self.unresolved[usize::from(!is_old)]
+                    .get_or_insert_with(|| graph.unresolved_count()),
+                complete: reach.is_complete(),
+            },
+        })
+    }
+}
+
+fn seed(reach: &mut Reach<'_>, graph: &Graph<'_>, change: &Change, sheet: Option<usize>) {
+    if let (Category::Name, Some(name)) = (change.category(), change.operation.name()) {
+        let users = graph
+            .runs
+            .iter()
+            .enumerate()
+            .filter(|(_, run)| graph.links(run).names.contains(&*name));
+        users.for_each(|(number, run)| reach.visit(number, run.range, 1));
+        reach.budget = reach.budget.saturating_sub(graph.runs.len() / 8);
+    } else if let Some(sheet) = sheet {
+        let cells = &graph.snapshot.sheets[sheet].cells;
+        let range = match change.cell() {
+            Some(at) => Some(cells.fill_from(at).map_or(at.into(), |fill| fill.range)),
+            // Of whole lines, only the cells that hold something feed anything.
+            None => cells
+                .within(change.place().unwrap_or(Range::SHEET))
+                .map(|cell| cell.at.into())
+                .reduce(Range::union),
+        };
+        range
+            .into_iter()
+            .for_each(|range| reach.feed(sheet, range, 1));
+    }
+}
+
+/// Moved results first, then labelled ones, then the later in the workbook; one to a row.
+fn most_important(mut finals: Vec<Final>, versions: &Versions<'_>) -> Vec<Output> {
+    const CONSIDERED: usize = 8 * MAX_OUTPUTS;
+    finals.sort_by_key(|it| std::cmp::Reverse((it.has_moved, it.place)));
+    finals.dedup_by_key(|it| (it.place.0, it.place.1.row));
+    let considered = finals.into_iter().take(CONSIDERED);
+    let mut outputs =
+        Vec::from_iter(considered.map(|it| (it.has_moved, versions.output(it.place))));
+    outputs.sort_by_key(|(has_moved, output)| (!has_moved, output.label.is_none()));
+    outputs
+        .into_iter()
+        .take(MAX_OUTPUTS)
+        .map(|(_, output)| output)
+        .collect()
+}

@@ -1,0 +1,195 @@
+//! What a reviewer reads first: the worst changes, and what must be known to trust the rest.
+
+use std::collections::BTreeMap;
+
+use xldiff_diff::{Change, Diff, Doubt, Edit, Flag, MovedResult, Operation, ResultList};
+
+use super::outputs::{movement, output_name};
+use super::places::noun;
+use super::text::{counted, listed};
+use crate::digits::grouped;
+
+/// Of the results in one list, this many get a line each.
+const MAX_RESULTS: usize = 3;
+/// So many names of sheets or modules are given.
+const MAX_NAMES: usize = 4;
+
+/// A sentence, and the lines under it.
+pub(crate) struct Notice {
+    pub is_alarm: bool,
+    pub text: String,
+    pub lines: Vec<String>,
+}
+
+impl Notice {
+    fn new(is_alarm: bool, text: String) -> Self {
+        Self {
+            is_alarm,
+            text,
+            lines: Vec::new(),
+        }
+    }
+
+    /// All of it as one paragraph.
+    pub fn paragraph(&self) -> String {
+        match self.lines.is_empty() {
+            true => self.text.clone(),
+            false => format!("{} {}.", self.text, self.lines.join("; ")),
+        }
+    }
+}
+
+/// The alarms first.
+pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
+    let flagged = |flag| {
+        let changes = edits
+            .iter()
+            .filter(|edit| edit.flags.contains(&flag))
+            .flat_map(Edit::changes);
+        Some(Vec::from_iter(
+            changes.filter(|change| change.flags.contains(&flag)),
+        ))
+        .filter(|it| !it.is_empty())
+    };
+    let (results, alarm) = (&diff.results, |text| Notice::new(true, text));
+    let notices = [
+        about(
+            &results.new_errors,
+            true,
+            "became an error",
+            "became errors",
+        ),
+        about(
+            &results.failed_checks,
+            true,
+            "is a check that fails now",
+            "are checks that fail now",
+        ),
+        flagged(Flag::MacrosRemoved).map(|changes| {
+            let names = Vec::from_iter(changes.iter().filter_map(|change| change.operation.name()));
+            alarm(format!(
+                "Macros were removed: {}.",
+                listed(&names, MAX_NAMES)
+            ))
+        }),
+        flagged(Flag::ContentLost).map(|changes| alarm(lost(diff, &changes))),
+        flagged(Flag::ManualCalculation).map(|_| {
+            alarm("Calculation was set to manual, so results can go stale unseen.".to_owned())
+        }),
+        flagged(Flag::PastedAsValues).map(|changes| alarm(pasted(&changes))),
+        about(
+            &results.unexplained,
+            false,
+            "moved, and no edit explains it",
+            "moved, and no edit explains them",
+        ),
+        results
+            .doubt
+            .filter(|_| !edits.is_empty())
+            .map(|doubt| Notice::new(false, doubted(doubt).to_owned())),
+        diff.saved_by.as_ref().map(|by| {
+            Notice::new(
+                false,
+                format!(
+                    "The new version was saved by {}, the old by {}.",
+                    by.new, by.old
+                ),
+            )
+        }),
+    ];
+    notices.into_iter().flatten().collect()
+}
+
+fn about(list: &ResultList, is_alarm: bool, of_one: &str, of_many: &str) -> Option<Notice> {
+    let line = |MovedResult { output, reason }: &MovedResult| {
+        let reason = reason.as_ref().map(|reason| format!(" ({reason})"));
+        format!(
+            "{}: {}{}",
+            output_name(output),
+            movement(output, None),
+            reason.unwrap_or_default()
+        )
+    };
+    let mut lines: Vec<String> = list.cells.iter().take(MAX_RESULTS).map(line).collect();
+    lines.extend(
+        (list.count > MAX_RESULTS)
+            .then(|| format!("and {} more", grouped(list.count - MAX_RESULTS))),
+    );
+    let verb = if list.count == 1 { of_one } else { of_many };
+    let text = format!("{} {verb}:", counted(list.count, "stored result"));
+    (list.count > 0).then_some(Notice {
+        is_alarm,
+        text,
+        lines,
+    })
+}
+
+fn doubted(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::Missing => "The new version has no stored results.",
+        Doubt::Manual => "Calculation is manual, so the stored results may not reflect the edits.",
+        Doubt::Unmoved => {
+            "No stored result moved, so the workbook may not have been recalculated since the edits."
+        }
+    }
+}
+
+fn lost(diff: &Diff, changes: &[&Change]) -> String {
+    // By the noun, and whether only some of its settings were lost.
+    let mut counts: BTreeMap<(bool, String), usize> = BTreeMap::new();
+    let mut parts = Vec::new();
+    for change in changes {
+        match &change.operation {
+            Operation::DropResults { .. } => parts.push("all stored results".to_owned()),
+            Operation::SetCell(_) => {
+                *counts
+                    .entry((true, "array formula".to_owned()))
+                    .or_default() += 1
+            }
+            operation => {
+                let remains = operation
+                    .object_edit()
+                    .is_some_and(|edit| edit.new.is_some());
+                *counts
+                    .entry((remains, noun(change.category())))
+                    .or_default() += 1;
+            }
+        }
+    }
+    for ((remains, noun), count) in counts {
+        let noun = if noun == "content" {
+            "other part"
+        } else {
+            &noun
+        };
+        parts.push(format!(
+            "{}{}",
+            if remains { "features of " } else { "" },
+            counted(count, noun)
+        ));
+    }
+    let by = diff
+        .saved_by
+        .as_ref()
+        .map(|by| format!(" when {} saved", by.new));
+    format!(
+        "Lost or removed{}: {}.",
+        by.unwrap_or_default(),
+        parts.join(", ")
+    )
+}
+
+fn pasted(changes: &[&Change]) -> String {
+    let mut sheets = Vec::from_iter(changes.iter().filter_map(|change| change.sheet_name()));
+    sheets.dedup();
+    let verb = if changes.len() == 1 {
+        "was replaced by its value"
+    } else {
+        "were replaced by their values"
+    };
+    format!(
+        "{} {verb}, on {}.",
+        counted(changes.len(), "formula"),
+        listed(&sheets, MAX_NAMES)
+    )
+}
