@@ -1,11 +1,11 @@
 //! A rectangle of values: the content of a range, a constant, or the result of an array formula.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 
 use foldhash::HashMap;
 
 use crate::Scalar;
-use crate::scalar::NA;
+use crate::scalar::{NA, plain_number, to_15_digits};
 
 /// Its last stored row repeats down to `rows`. So `A:A="x"` costs what the column holds, and still
 /// has a million rows.
@@ -15,7 +15,13 @@ pub(crate) struct Array {
     pub columns: usize,
     /// Row by row. There is at least one.
     values: Vec<Scalar>,
+    /// What functions have given that took it as their only argument.
+    pub totals: RefCell<HashMap<&'static str, Scalar>>,
+    searches: Cell<usize>,
+    /// For lookups: where each value first stands.
     positions: OnceCell<HashMap<Key, usize>>,
+    /// For criteria: all the places of each value.
+    places: OnceCell<HashMap<Key, Vec<u32>>>,
 }
 
 /// A value as an exact lookup tells it from others.
@@ -29,9 +35,7 @@ enum Key {
 impl Key {
     fn of(value: &Scalar) -> Option<Self> {
         match value {
-            Scalar::Number(number) => {
-                Some(Self::Number(crate::scalar::to_15_digits(*number).to_bits()))
-            }
+            Scalar::Number(number) => Some(Self::Number(to_15_digits(*number).to_bits())),
             Scalar::Text(text) => Some(Self::Text(text.to_lowercase())),
             Scalar::Boolean(truth) => Some(Self::Boolean(*truth)),
             Scalar::Empty | Scalar::Error(_) => None,
@@ -46,7 +50,10 @@ impl Array {
             rows,
             columns,
             values,
+            totals: RefCell::default(),
+            searches: Cell::new(0),
             positions: OnceCell::new(),
+            places: OnceCell::new(),
         }
     }
 
@@ -99,6 +106,39 @@ impl Array {
         let values =
             stored.flat_map(|row| columns.clone().map(move |it| self.get(row, it).clone()));
         Self::new(rows.len(), columns.len(), values.collect())
+    }
+
+    /// Whether the rows that are not stored, if there are any, are empty.
+    pub fn ends_empty(&self) -> bool {
+        self.stored_rows() == self.rows || self.last_row().iter().all(|it| *it == Scalar::Empty)
+    }
+
+    /// Counts a search of it, and tells whether to use an index. One costs as much as several searches.
+    pub fn is_searched_often(&self) -> bool {
+        const SEARCHES_WITHOUT_INDEX: usize = 3;
+        self.searches.replace(self.searches.get() + 1) >= SEARCHES_WITHOUT_INDEX
+    }
+
+    /// The places of the stored values that equal one, or spell it if it is a number.
+    pub fn places_like(&self, value: &Scalar) -> &[u32] {
+        let key = |value: &Scalar| match value {
+            Scalar::Text(text) => {
+                plain_number(text).map_or_else(|| Key::of(value), |it| Key::of(&it.into()))
+            }
+            other => Key::of(other),
+        };
+        let places = self.places.get_or_init(|| {
+            let mut places: HashMap<Key, Vec<u32>> = HashMap::default();
+            for (index, value) in (0..).zip(&self.values) {
+                if let Some(key) = key(value) {
+                    places.entry(key).or_default().push(index);
+                }
+            }
+            places
+        });
+        key(value)
+            .and_then(|key| places.get(&key))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Where a value first stands. The first call indexes the array for all later ones.

@@ -23,6 +23,7 @@ mod operand;
 mod outcome;
 mod program;
 mod scalar;
+mod sum;
 mod workbook;
 
 pub use model::{Model, Scenario};

@@ -148,6 +148,11 @@ impl Scalar {
     }
 }
 
+/// `-12.5` or `1E3`, with spaces around it or not.
+pub(crate) fn plain_number(text: &str) -> Option<f64> {
+    Number::parse(text.trim_matches(' ').as_bytes()).map(Number::to_f64)
+}
+
 pub(crate) fn to_15_digits(number: f64) -> f64 {
     Number::from_f64(number).map_or(number, Number::to_f64)
 }

@@ -10,9 +10,9 @@ use crate::operand::{Attempt, Operand, Stop};
 use crate::scalar::LONGEST_TEXT;
 
 /// Laying out a call and reading its result.
-const STEPS_PER_CALL: u64 = 20;
+pub(super) const STEPS_PER_CALL: u64 = 20;
 /// Copying text is far quicker than working with values.
-const BYTES_PER_STEP: u64 = 16;
+pub(super) const BYTES_PER_STEP: u64 = 16;
 
 /// The functions whose loops or results grow with some of their arguments, and those arguments.
 const GROWING: [(&[&str], &[usize]); 6] = [
@@ -43,16 +43,7 @@ const GROWING: [(&[&str], &[usize]); 6] = [
         ],
         &[0],
     ),
-    (
-        &[
-            "HYPGEOM.DIST",
-            "HYPGEOMDIST",
-            "NEGBINOM.DIST",
-            "NEGBINOMDIST",
-            "MULTINOMIAL",
-        ],
-        &[0, 1],
-    ),
+    (&["HYPGEOM.DIST", "HYPGEOMDIST", "MULTINOMIAL"], &[0, 1]),
     (
         &[
             "CUMIPMT",
@@ -78,7 +69,7 @@ pub(super) fn rows_given(array: &Array, arguments: &[Operand]) -> usize {
 pub(super) fn repeated_rows(function: &Function, arguments: &[Operand]) -> usize {
     let adds_up = matches!(
         function.name,
-        "COUNT" | "COUNTA" | "COUNTBLANK" | "COUNTIF" | "COUNTIFS" | "SUMPRODUCT"
+        "COUNT" | "COUNTA" | "COUNTBLANK" | "SUMPRODUCT"
     );
     let first = arrays(arguments).next().filter(|_| adds_up);
     first.map_or(0, |array| array.rows - rows_given(array, arguments))

@@ -3,10 +3,13 @@
 
 mod adapt;
 mod cost;
+mod dates;
 mod scratch;
+mod text;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 use xldiff_formula::Function;
 use xldiff_snapshot::Calendar;
@@ -14,7 +17,7 @@ use xldiff_snapshot::Calendar;
 use crate::Scalar;
 use crate::budget::Budget;
 use crate::operand::{Attempt, Operand, Stop};
-use crate::scalar::VALUE;
+use crate::scalar::{CALC, VALUE, plain_number};
 use scratch::Scratch;
 
 pub(crate) struct Engine {
@@ -38,10 +41,40 @@ impl Engine {
         arguments: &mut [Operand],
         budget: &Budget,
     ) -> Attempt<Operand> {
+        if let Some(result) = self.without_ironcalc(function, arguments, budget)? {
+            return Ok(result.into());
+        }
+        // `B2/MAX(B:B)`, filled down, asks the same of one array in every row.
+        let [Operand::Array(array)] = arguments else {
+            return self.by_ironcalc(function, arguments, budget);
+        };
+        let array = Rc::clone(array);
+        if let Some(known) = array.totals.borrow().get(function.name) {
+            return Ok(known.clone().into());
+        }
+        let result = self.by_ironcalc(function, arguments, budget)?;
+        if let Operand::Scalar(total) = &result {
+            array
+                .totals
+                .borrow_mut()
+                .insert(function.name, total.clone());
+        }
+        Ok(result)
+    }
+
+    fn by_ironcalc(
+        &self,
+        function: &'static Function,
+        arguments: &mut [Operand],
+        budget: &Budget,
+    ) -> Attempt<Operand> {
         cost::charge(function, arguments, budget)?;
+        adapt::check(function, arguments)?;
         adapt::arguments(function, arguments, self.calendar);
+        let is_turned = adapt::turn_series(function, arguments);
+        let correction = adapt::avoid_celsius(function, arguments);
         let result = self.run(function, arguments, 0)?;
-        let result = match cost::repeated_rows(function, arguments) {
+        let mut result = match cost::repeated_rows(function, arguments) {
             0 => result,
             // One row more shows what each of the like rows at the end of `A:A` adds.
             rows => match (result, self.run(function, arguments, 1)?) {
@@ -51,18 +84,80 @@ impl Engine {
                 (other, _) => other,
             },
         };
+        if let (Operand::Scalar(Scalar::Number(number)), Some(correction)) =
+            (&mut result, correction)
+        {
+            *number += correction;
+        }
+        if is_turned {
+            adapt::transpose(&mut result);
+        }
         Ok(adapt::result(function, result, self.calendar))
     }
 
+    /// The few functions in which IronCalc lacks what real workbooks use.
+    fn without_ironcalc(
+        &self,
+        function: &Function,
+        arguments: &[Operand],
+        budget: &Budget,
+    ) -> Attempt<Option<Scalar>> {
+        let value = |index: usize| match &arguments[index] {
+            Operand::Scalar(value) => value,
+            _ => &Scalar::Empty,
+        };
+        if dates::argument_count(function.name) == Some(arguments.len()) {
+            let takes_booleans = !matches!(function.name, "EDATE" | "EOMONTH");
+            let numbers = (0..arguments.len()).map(|index| match value(index) {
+                Scalar::Boolean(_) if !takes_booleans => Err(VALUE.into()),
+                other => self.number(other, budget),
+            });
+            let numbers = numbers.collect::<Attempt<Vec<f64>>>()?;
+            return Ok(Some(
+                dates::call(function.name, &numbers, self.calendar)?.into(),
+            ));
+        }
+        Ok(match (function.name, arguments.len()) {
+            ("TEXT", 2) => {
+                let shown = match value(0) {
+                    Scalar::Text(_) | Scalar::Empty => self
+                        .number(value(0), budget)
+                        .map_or(value(0).clone(), Scalar::from),
+                    other => other.clone(),
+                };
+                // Each `@` of the format repeats the text.
+                let length = shown.to_text()?.len() * value(1).to_text()?.len();
+                budget.spend(cost::STEPS_PER_CALL + length as u64 / cost::BYTES_PER_STEP)?;
+                Some(text::formatted(
+                    &shown,
+                    &value(1).to_text()?,
+                    self.calendar,
+                )?)
+            }
+            ("VALUE" | "DATEVALUE", 1) => {
+                dates::with_month_name(&value(0).to_text()?, self.calendar).map(Scalar::from)
+            }
+            ("ERROR.TYPE", 1) if *value(0) == Scalar::Error(CALC) => Some(14.0.into()),
+            _ => None,
+        })
+    }
+
+    /// A value as arithmetic reads it.
+    #[inline]
+    pub fn number(&self, value: &Scalar, budget: &Budget) -> Attempt<f64> {
+        match value {
+            Scalar::Number(number) => Ok(*number),
+            Scalar::Empty => Ok(0.0),
+            Scalar::Boolean(truth) => Ok(f64::from(*truth)),
+            Scalar::Text(text) => self.number_in(text, budget),
+            Scalar::Error(error) => Err(Stop::Error(error)),
+        }
+    }
+
     /// The number that a text such as `12%` or `2026-01-31` stands for.
-    pub fn number_in(&self, text: &str, budget: &Budget) -> Attempt<f64> {
-        let is_plain = text
-            .bytes()
-            .all(|it| it.is_ascii_digit() || b".-".contains(&it));
-        if let Some(number) = text
-            .parse()
-            .ok()
-            .filter(|it: &f64| is_plain && it.is_finite())
+    fn number_in(&self, text: &str, budget: &Budget) -> Attempt<f64> {
+        if let Some(number) =
+            plain_number(text).or_else(|| dates::with_month_name(text, self.calendar))
         {
             return Ok(number);
         }

@@ -22,7 +22,7 @@ use crate::scalar::{CALC, DIV_0, NA, NAME, NULL, NUM, REF, SPILL, VALUE};
 const CALL_SHEET: usize = 0;
 /// The arrays of one call stand under each other here. Its first row stays empty.
 const ARGUMENT_SHEET: usize = 1;
-/// Each further sheet keeps one large array, since a filled `SUMIFS` asks for the same ones again.
+/// Each further sheet keeps one large array, since a filled `RANK` or `MAX` asks for the same ones again.
 const KEPT_ARRAYS: usize = 12;
 const SMALLEST_KEPT: usize = 64;
 
@@ -154,10 +154,8 @@ impl Scratch {
 
     /// Writes an array's first rows to a sheet, and gives the reference to them.
     fn lay_out(&mut self, array: &Rc<Array>, rows: usize) -> Attempt<Node> {
-        let ends_empty = array.stored_rows() == array.rows
-            || array.last_row().iter().all(|it| *it == Scalar::Empty);
         let may_return = Rc::strong_count(array) > 1 && array.stored().len() >= SMALLEST_KEPT;
-        if ends_empty
+        if array.ends_empty()
             && may_return
             && let Some(sheet) = self.keep(array)
         {

@@ -7,6 +7,7 @@ use xldiff_formula::{Axis, Function, Outside, Parameter};
 
 use super::core::{Evaluator, Mode, all};
 use crate::Scalar;
+use crate::array::Array;
 use crate::operand::{Attempt, Operand, Stop};
 use crate::program::{Argument, Call};
 
@@ -65,6 +66,11 @@ impl Evaluator<'_> {
     ) -> Attempt<Operand> {
         match (function.name, &arguments[..]) {
             ("SUM", _) => self.sum(&arguments),
+            (
+                "SUMIF" | "SUMIFS" | "COUNTIF" | "COUNTIFS" | "AVERAGEIF" | "AVERAGEIFS" | "MINIFS"
+                | "MAXIFS",
+                _,
+            ) => self.with_criteria(function.name, &arguments),
             ("SUBTOTAL", [_, _, ..]) => self.subtotal(&arguments),
             ("AGGREGATE", [_, _, _, ..]) => self.aggregate(&arguments),
 
@@ -107,12 +113,15 @@ impl Evaluator<'_> {
         mut arguments: Vec<Operand>,
     ) -> Attempt<Operand> {
         refuse_outside(function)?;
-        if let ("SUMIF" | "AVERAGEIF", [tested, _, summed]) = (function.name, &mut arguments[..]) {
-            super::totals::resize_like(summed, tested);
-        }
         let mut is_waiting = false;
         for (index, argument) in arguments.iter_mut().enumerate() {
-            match self.for_engine(argument, function.parameter(index)) {
+            let parameter = function.parameter(index);
+            if let (Operand::Scalar(Scalar::Error(error)), Parameter::Array, false) =
+                (&argument, parameter, function.spills)
+            {
+                return Err(Stop::Error(error));
+            }
+            match self.for_engine(argument, parameter) {
                 Err(Stop::Waiting) => is_waiting = true,
                 other => other?,
             }
@@ -133,7 +142,7 @@ impl Evaluator<'_> {
             }
             Operand::Scalar(Scalar::Error(_)) => {}
             Operand::Scalar(value) if parameter == Parameter::Array => {
-                *argument = Operand::Array(Rc::new(crate::array::Array::single(value.clone())));
+                *argument = Operand::Array(Rc::new(Array::single(value.clone())));
             }
             Operand::Lambda(..) | Operand::Function(_) => {
                 *argument = self.first_value(argument)?.into()
@@ -165,7 +174,7 @@ impl Evaluator<'_> {
     }
 }
 
-pub(super) fn refuse_outside(function: &Function) -> Attempt<()> {
+fn refuse_outside(function: &Function) -> Attempt<()> {
     let what = match function.outside {
         None => return Ok(()),
         Some(Outside::Clock) => "reads the clock",

@@ -10,6 +10,7 @@ use crate::array::Array;
 use crate::operand::{Attempt, Operand, Reference, Scope, Stop, caught};
 use crate::program::Node;
 use crate::scalar::{CALC, NAME, VALUE};
+use crate::sum::Sum;
 use crate::workbook::Workbook;
 
 /// How deep calls, names and `LAMBDA`s may nest. Each level takes stack, of which WebAssembly has 1 MB.
@@ -22,6 +23,7 @@ pub(crate) trait CellValues {
     fn for_each(&mut self, cells: Reference, visit: &mut dyn FnMut(CellRef, Scalar))
     -> Attempt<()>;
     fn array(&mut self, cells: Reference) -> Attempt<Rc<Array>>;
+    fn sum(&mut self, cells: Reference) -> Attempt<Sum>;
     /// The cells that the formula in a cell spills into.
     fn spill(&mut self, place: Place) -> Attempt<Range>;
 }
@@ -199,13 +201,7 @@ impl<'e> Evaluator<'e> {
     /// A value as arithmetic reads it.
     #[inline]
     pub(super) fn number(&self, value: &Scalar) -> Attempt<f64> {
-        match value {
-            Scalar::Number(number) => Ok(*number),
-            Scalar::Empty => Ok(0.0),
-            Scalar::Boolean(truth) => Ok(f64::from(*truth)),
-            Scalar::Text(text) => self.workbook.engine.number_in(text, &self.workbook.budget),
-            Scalar::Error(error) => Err(Stop::Error(error)),
-        }
+        self.workbook.engine.number(value, &self.workbook.budget)
     }
 
     /// A whole number among a function's arguments. `None` if it is left out.

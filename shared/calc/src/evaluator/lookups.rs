@@ -1,9 +1,9 @@
 //! The lookups. They are ours because they resolve to a reference: only the searched line and the
 //! cell that is found are read, and an index of that line serves every formula of a filled column.
 
-use xldiff_formula::Axis;
+use xldiff_formula::{Axis, Function};
 
-use super::core::Evaluator;
+use super::core::{Evaluator, Mode};
 use super::search::{Match, Order, Search};
 use crate::Scalar;
 use crate::operand::{Attempt, Operand, Stop};
@@ -25,27 +25,15 @@ fn sound(operand: &Operand) -> Attempt<&Operand> {
 }
 
 impl Evaluator<'_> {
-    fn position(
-        &mut self,
-        wanted: &Operand,
-        line: &Operand,
-        kind: Match,
-        order: Order,
-    ) -> Attempt<Option<usize>> {
-        let wanted = &self.first_value(sound(wanted)?)?;
-        let line = self.all_values(sound(line)?)?;
-        let search = Search {
-            wanted,
-            kind,
-            order,
-        };
-        if search.is_linear() {
-            self.workbook.budget.spend(line.stored().len() as u64)?;
+    fn position(&mut self, search: Search<'_>, line: &Operand) -> Attempt<Option<usize>> {
+        if let Scalar::Error(error) = search.wanted {
+            return Err(Stop::Error(error));
         }
-        Ok(search.position_in(&line))
+        let line = self.all_values(sound(line)?)?;
+        search.position_in(&line, &self.workbook.budget)
     }
 
-    /// For the older lookups, to which an empty cell matches nothing.
+    /// For the older lookups, to which an empty cell is 0.
     fn classic_position(
         &mut self,
         wanted: &Operand,
@@ -58,10 +46,16 @@ impl Evaluator<'_> {
             _ => (Match::OrLarger, Order::Descending),
         };
         let wanted = match self.first_value(wanted)? {
-            Scalar::Empty => 0.0.into(),
-            other => other.into(),
+            Scalar::Empty => Scalar::Number(0.0),
+            other => other,
         };
-        Ok(self.position(&wanted, line, kind, order)?.ok_or(NA)?)
+        let search = Search {
+            wanted: &wanted,
+            kind,
+            order,
+            compares_kinds: false,
+        };
+        Ok(self.position(search, line)?.ok_or(NA)?)
     }
 
     pub(super) fn match_call(&mut self, arguments: &[Operand]) -> Attempt<Operand> {
@@ -78,6 +72,9 @@ impl Evaluator<'_> {
     pub(super) fn table_lookup(&mut self, arguments: &[Operand], axis: Axis) -> Attempt<Operand> {
         let (wanted, table) = (sound(&arguments[0])?, sound(&arguments[1])?);
         let number = self.integer(arguments, 2)?.unwrap_or(0);
+        if matches!(table, Operand::Scalar(Scalar::Text(_))) {
+            return Err(VALUE.into());
+        }
         let is_sorted = match arguments.get(3) {
             Some(argument) => self.first_value(argument)?.to_boolean()?,
             None => true,
@@ -116,12 +113,13 @@ impl Evaluator<'_> {
         arguments: &[Operand],
         modes_from: usize,
     ) -> Attempt<Option<usize>> {
-        let kind = match self.integer(arguments, modes_from)?.unwrap_or(0) {
-            0 => Match::Exact,
+        const BY_REGULAR_EXPRESSION: i64 = 3;
+        let mode = self.integer(arguments, modes_from)?.unwrap_or(0);
+        let kind = match mode {
+            0 | BY_REGULAR_EXPRESSION => Match::Exact,
             -1 => Match::OrSmaller,
             1 => Match::OrLarger,
             2 => Match::Wildcards,
-            3 => return Err(Stop::unknown("it looks a value up by a regular expression")),
             _ => return Err(VALUE.into()),
         };
         let order = match self.integer(arguments, modes_from + 1)?.unwrap_or(1) {
@@ -132,7 +130,22 @@ impl Evaluator<'_> {
             _ => return Err(VALUE.into()),
         };
         long_axis(&arguments[1]).ok_or(VALUE)?;
-        self.position(&arguments[0], &arguments[1], kind, order)
+        let (mut wanted, mut line) = (self.first_value(&arguments[0])?, arguments[1].clone());
+        if mode == BY_REGULAR_EXPRESSION {
+            let test = Function::named("REGEXTEST").ok_or(VALUE)?;
+            let tested = vec![Operand::Array(self.all_values(&line)?), wanted.into()];
+            (wanted, line) = (
+                Scalar::Boolean(true),
+                self.call_with(test, tested, Mode::Array)?,
+            );
+        }
+        let search = Search {
+            wanted: &wanted,
+            kind,
+            order,
+            compares_kinds: true,
+        };
+        self.position(search, &line)
     }
 
     pub(super) fn xmatch(&mut self, arguments: &[Operand]) -> Attempt<Operand> {

@@ -9,19 +9,7 @@ use crate::Scalar;
 use crate::operand::{Attempt, Operand, Reference, Stop, caught};
 use crate::program::{Node, Operation};
 use crate::scalar::{DIV_0, NULL, NUM, REF, VALUE};
-
-/// A sum that is this small beside its terms is only what binary fractions leave over.
-const ROUNDING_RESIDUE: f64 = 8.0 * f64::EPSILON;
-
-/// Adds as Excel does at the end of a formula or of `SUM`, where 0.3 - 0.2 - 0.1 is 0.
-pub(super) fn add_without_residue(a: f64, b: f64) -> f64 {
-    let sum = a + b;
-    if sum.abs() < ROUNDING_RESIDUE * a.abs() {
-        0.0
-    } else {
-        sum
-    }
-}
+use crate::sum::add_without_residue;
 
 impl Evaluator<'_> {
     pub(super) fn unary(&mut self, operator: Unary, node: &Node, mode: Mode) -> Attempt<Operand> {

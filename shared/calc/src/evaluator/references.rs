@@ -49,9 +49,15 @@ impl Evaluator<'_> {
         let Reference { sheet, mut range } = one_reference(&arguments[0])?;
         for (index, axis) in (1..).zip(Axis::BOTH) {
             let by = self.integer(arguments, index)?.unwrap_or(0);
-            let size = self
-                .integer(arguments, index + 2)?
-                .unwrap_or(range.extent(axis).into());
+            let size = match self.integer(arguments, index + 2)? {
+                None => range.extent(axis).into(),
+                // A size between 0 and 1 counts as 1.
+                Some(0) => self
+                    .first_value(&arguments[index + 2])?
+                    .to_boolean()?
+                    .into(),
+                Some(size) => size,
+            };
             let start = i64::from(range.first.line(axis)).saturating_add(by);
             // A negative size reaches up or to the left.
             let end = start.saturating_add(size - size.signum());

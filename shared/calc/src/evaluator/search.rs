@@ -3,8 +3,11 @@
 use std::cmp::Ordering;
 use std::mem::discriminant;
 
+use super::wildcards::Pattern;
 use crate::Scalar;
 use crate::array::Array;
+use crate::budget::Budget;
+use crate::operand::Attempt;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Match {
@@ -28,41 +31,43 @@ pub(super) struct Search<'a> {
     pub wanted: &'a Scalar,
     pub kind: Match,
     pub order: Order,
+    /// The older lookups pass over values of another kind. To the newer, text is larger than any number.
+    pub compares_kinds: bool,
 }
 
 impl Search<'_> {
-    /// Whether it has to look at every value, with no index and no halving.
-    pub fn is_linear(&self) -> bool {
-        match self.order {
-            Order::FirstToLast => {
-                self.pattern().is_some() || matches!(self.kind, Match::OrSmaller | Match::OrLarger)
-            }
-            Order::LastToFirst => true,
-            Order::Ascending | Order::Descending => false,
-        }
+    fn pattern(&self) -> Option<Pattern> {
+        Pattern::of(self.wanted).filter(|_| self.kind == Match::Wildcards)
     }
 
-    fn pattern(&self) -> Option<Vec<Piece>> {
-        match self.wanted {
-            Scalar::Text(text)
-                if self.kind == Match::Wildcards && text.contains(['*', '?', '~']) =>
-            {
-                Some(pieces(text))
-            }
-            _ => None,
-        }
-    }
-
-    pub fn position_in(&self, line: &Array) -> Option<usize> {
+    pub fn position_in(&self, line: &Array, budget: &Budget) -> Attempt<Option<usize>> {
+        /// Passing over a value of another kind is far quicker than comparing one.
+        const SKIPS_PER_STEP: u64 = 32;
         let values = line.stored();
-        match self.order {
-            Order::Ascending | Order::Descending => self.by_halves(values),
-            Order::FirstToLast if !self.is_linear() && *self.wanted != Scalar::Empty => {
+        let is_plain = matches!(self.kind, Match::Exact | Match::Wildcards)
+            && self.pattern().is_none()
+            && *self.wanted != Scalar::Empty;
+        Ok(match self.order {
+            Order::Ascending | Order::Descending if self.compares_kinds => {
+                self.by_halves_across_kinds(values)
+            }
+            Order::Ascending | Order::Descending => {
+                if discriminant(&values[values.len() / 2]) != discriminant(self.wanted) {
+                    budget.spend(values.len() as u64 / SKIPS_PER_STEP)?;
+                }
+                self.by_halves(values)
+            }
+            Order::FirstToLast if is_plain && line.is_searched_often() => {
                 line.position_of(self.wanted)
             }
-            Order::FirstToLast => self.one_by_one(values.iter().enumerate()),
-            Order::LastToFirst => self.one_by_one(values.iter().enumerate().rev()),
-        }
+            order => {
+                budget.spend(values.len() as u64)?;
+                match order {
+                    Order::LastToFirst => self.one_by_one(values.iter().enumerate().rev()),
+                    _ => self.one_by_one(values.iter().enumerate()),
+                }
+            }
+        })
     }
 
     fn one_by_one<'v>(
@@ -70,7 +75,7 @@ impl Search<'_> {
         mut values: impl Iterator<Item = (usize, &'v Scalar)>,
     ) -> Option<usize> {
         if let Some(pattern) = self.pattern() {
-            let fits = |value: &Scalar| matches!(value, Scalar::Text(text) if fits(&pattern, text));
+            let fits = |value: &Scalar| matches!(value, Scalar::Text(text) if pattern.fits(text));
             return values
                 .find(|(_, value)| fits(value))
                 .map(|(index, _)| index);
@@ -97,7 +102,41 @@ impl Search<'_> {
         best.map(|(index, _)| index)
     }
 
-    /// Values of another kind than the wanted one are passed over. On values that are not sorted
+    /// Empty cells sort last. Of equal values it finds the one that is first in ascending order.
+    fn by_halves_across_kinds(&self, values: &[Scalar]) -> Option<usize> {
+        let side = |index: usize| {
+            let is_empty = [&values[index], self.wanted].map(|it| *it == Scalar::Empty);
+            let by_value = || {
+                values[index]
+                    .compare(self.wanted)
+                    .unwrap_or(Ordering::Greater)
+            };
+            is_empty[0].cmp(&is_empty[1]).then_with(by_value)
+        };
+        let is_descending = self.order == Order::Descending;
+        let (mut low, mut high) = (0, values.len());
+        while low < high {
+            let middle = (low + high - 1) / 2;
+            match side(middle).is_lt() != is_descending {
+                true => low = middle + 1,
+                false => high = middle,
+            }
+        }
+        let (before, after) = (low.checked_sub(1), (low < values.len()).then_some(low));
+        let (smaller, not_smaller) = if is_descending {
+            (after, before)
+        } else {
+            (before, after)
+        };
+        match self.kind {
+            _ if not_smaller.is_some_and(|index| side(index).is_eq()) => not_smaller,
+            Match::OrSmaller => smaller,
+            Match::OrLarger => not_smaller,
+            Match::Exact | Match::Wildcards => None,
+        }
+    }
+
+    /// On values that are not sorted
     /// the answer is arbitrary, but workbooks rely on Excel's, so the probes are the same as its.
     fn by_halves(&self, values: &[Scalar]) -> Option<usize> {
         let is_descending = self.order == Order::Descending;
@@ -128,51 +167,4 @@ impl Search<'_> {
             _ => None,
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Piece {
-    Letter(char),
-    AnyOne,
-    AnyNumber,
-}
-
-fn pieces(pattern: &str) -> Vec<Piece> {
-    let mut letters = pattern.chars().flat_map(char::to_lowercase);
-    let next = || {
-        Some(match letters.next()? {
-            '~' => Piece::Letter(letters.next()?),
-            '?' => Piece::AnyOne,
-            '*' => Piece::AnyNumber,
-            letter => Piece::Letter(letter),
-        })
-    };
-    std::iter::from_fn(next).collect()
-}
-
-/// The stretches between the stars have to stand in the text in their order.
-fn fits(pattern: &[Piece], text: &str) -> bool {
-    let letters = Vec::from_iter(text.chars().flat_map(char::to_lowercase));
-    let is_at = |stretch: &[Piece], letters: &[char]| {
-        let is_same = |(piece, &letter): (&Piece, &char)| {
-            *piece == Piece::AnyOne || *piece == Piece::Letter(letter)
-        };
-        stretch.len() <= letters.len() && stretch.iter().zip(letters).all(is_same)
-    };
-    let mut stretches = pattern.split(|piece| *piece == Piece::AnyNumber);
-    let first = stretches.next().unwrap_or_default();
-    let Some(last) = stretches.next_back() else {
-        return first.len() == letters.len() && is_at(first, &letters);
-    };
-    if !is_at(first, &letters) {
-        return false;
-    }
-    let mut rest = &letters[first.len()..];
-    for stretch in stretches {
-        match (0..=rest.len()).find(|&start| is_at(stretch, &rest[start..])) {
-            Some(start) => rest = &rest[start + stretch.len()..],
-            None => return false,
-        }
-    }
-    rest.len() >= last.len() && is_at(last, &rest[rest.len() - last.len()..])
 }

@@ -4,15 +4,15 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use xldiff_formula::{Axis, CellRef, Function, Range};
-use xldiff_snapshot::{Kind, Sheet};
+use xldiff_formula::{Axis, CellRef, Formula, Function};
+use xldiff_snapshot::{Field, Kind, Object, Sheet};
 
-use super::core::{Evaluator, all};
-use super::operators::add_without_residue;
+use super::core::{Evaluator, Mode, all};
 use crate::Scalar;
 use crate::array::Array;
-use crate::operand::{Attempt, Operand, Reference, Stop};
+use crate::operand::{Attempt, Operand, Reference, caught};
 use crate::scalar::VALUE;
+use crate::sum::Sum;
 
 /// By their numbers in `SUBTOTAL` and `AGGREGATE`, from 1.
 const NUMBERED: [&str; 19] = [
@@ -48,45 +48,20 @@ struct LeftOut {
     errors: bool,
 }
 
-#[derive(Default)]
-struct Sum {
-    total: f64,
-    last_term: f64,
-    error: Option<&'static str>,
-}
-
-impl Sum {
-    #[inline]
-    fn add(&mut self, value: &Scalar, times: usize) {
-        match value {
-            Scalar::Number(number) => {
-                self.total += std::mem::replace(&mut self.last_term, number * times as f64)
-            }
-            Scalar::Error(error) => self.error = self.error.or(Some(error)),
-            _ => {}
-        }
-    }
-}
-
 impl Evaluator<'_> {
     pub(super) fn sum(&mut self, arguments: &[Operand]) -> Attempt<Operand> {
         let mut sum = Sum::default();
         all(arguments
             .iter()
             .map(|argument| self.add_to(&mut sum, argument)))?;
-        match sum.error {
-            Some(error) => Err(error.into()),
-            None => Ok(add_without_residue(sum.total, sum.last_term).into()),
-        }
+        Ok(sum.total().into())
     }
 
     fn add_to(&mut self, sum: &mut Sum, argument: &Operand) -> Attempt<()> {
         if let Some(references) = argument.references() {
-            let mut add = |_, value| sum.add(&value, 1);
-            return all(references
-                .iter()
-                .map(|&cells| self.cells.for_each(cells, &mut add)))
-            .map(drop);
+            let sums = all(references.iter().map(|&cells| self.cells.sum(cells)))?;
+            sums.into_iter().for_each(|later| sum.append(later));
+            return Ok(());
         }
         if let Operand::Array(array) = argument {
             self.workbook.budget.spend(array.stored().len() as u64)?;
@@ -100,10 +75,7 @@ impl Evaluator<'_> {
             return Ok(());
         }
         let value = self.first_value(argument)?;
-        sum.add(
-            &crate::operand::caught(self.number(&value).map(Scalar::Number))?,
-            1,
-        );
+        sum.add(&caught(self.number(&value).map(Scalar::Number))?, 1);
         Ok(())
     }
 
@@ -164,9 +136,9 @@ impl Evaluator<'_> {
         values.retain(|value| !(left_out.errors && matches!(value, Scalar::Error(_))));
         let mut arguments = vec![Operand::Array(Rc::new(Array::column(values)))];
         if let Some(rank) = rank {
-            arguments.push(self.dereference(rank.clone(), super::core::Mode::Array)?);
+            arguments.push(self.dereference(rank.clone(), Mode::Array)?);
         }
-        self.call_with(function, arguments, super::core::Mode::Array)
+        self.call_with(function, arguments, Mode::Array)
     }
 
     fn gather(
@@ -174,7 +146,7 @@ impl Evaluator<'_> {
         cells: Reference,
         left_out: LeftOut,
         values: &mut Vec<Scalar>,
-    ) -> Result<(), Stop> {
+    ) -> Attempt<()> {
         let sheet = &self.workbook.snapshot.sheets[cells.sheet];
         let mut is_total = HashMap::default();
         self.cells.for_each(cells, &mut |at, value| {
@@ -197,7 +169,7 @@ impl Evaluator<'_> {
     }
 }
 
-fn calls_subtotal(formula: &xldiff_formula::Formula) -> bool {
+fn calls_subtotal(formula: &Formula) -> bool {
     let is_subtotal =
         |call: &&xldiff_formula::Call<'_>| matches!(call.function.name, "SUBTOTAL" | "AGGREGATE");
     formula
@@ -205,20 +177,15 @@ fn calls_subtotal(formula: &xldiff_formula::Formula) -> bool {
         .is_ok_and(|tree| tree.calls().iter().any(is_subtotal))
 }
 
-/// A file does not say why a row is hidden. Within a filter or a table, it is taken to be filtered.
+/// A file does not say why a row is hidden. Where a filter is in use, it is taken to be the cause.
 fn is_filtered(sheet: &Sheet, at: CellRef) -> bool {
-    let filters = sheet
-        .objects_of(Kind::Filter)
-        .chain(sheet.objects_of(Kind::Table));
-    let mut ranges = filters.flat_map(|filter| &filter.ranges);
+    let is_criterion = |field: &Field| field.key == "shows" || field.key.starts_with("filter on");
+    let has_criteria = |object: &Object| object.fields.iter().any(is_criterion);
+    let is_sheet_filtered = sheet.objects_of(Kind::Filter).any(has_criteria);
+    let filters = sheet.objects_of(Kind::Filter).filter(|_| is_sheet_filtered);
+    let tables = sheet
+        .objects_of(Kind::Table)
+        .filter(|table| has_criteria(table));
+    let mut ranges = filters.chain(tables).flat_map(|filter| &filter.ranges);
     ranges.any(|range| (range.first.row..=range.last.row).contains(&at.row))
-}
-
-/// `SUMIF` adds up a range as large as the one that it tests, whatever it is given.
-pub(super) fn resize_like(summed: &mut Operand, tested: &Operand) {
-    if let (Operand::Reference(summed), Operand::Reference(tested)) = (summed, tested) {
-        let first = summed.range.first;
-        let last = |axis: Axis| (first.line(axis) + tested.range.extent(axis)).min(axis.size()) - 1;
-        summed.range = Range::new(first, CellRef::new(last(Axis::Row), last(Axis::Column)));
-    }
 }

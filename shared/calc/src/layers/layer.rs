@@ -13,6 +13,7 @@ use crate::array::Array;
 use crate::compile::compile;
 use crate::operand::Reference;
 use crate::program::Node;
+use crate::sum::Sum;
 use crate::workbook::Workbook;
 use crate::{Change, Content, Scalar};
 
@@ -47,6 +48,15 @@ pub(super) struct KnownRange {
     pub trail: Trail,
 }
 
+/// The sum of a range down to some row. A running total goes on from there.
+#[derive(Clone, Copy)]
+pub(super) struct KnownSum {
+    pub last_row: u32,
+    pub sum: Sum,
+    pub trail: Trail,
+    pub largest: f64,
+}
+
 pub(crate) struct Layer {
     pub(super) purpose: Purpose,
     pub(super) overrides: HashMap<Place, Override>,
@@ -65,6 +75,8 @@ pub(crate) struct Layer {
     pub(super) reasons: RefCell<HashMap<Place, Rc<str>>>,
     pub(super) known_ranges: RefCell<HashMap<Reference, KnownRange>>,
     pub(super) known_values: cell::Cell<usize>,
+    /// The latest of each running total by the first row of its range, and other long sums by their range.
+    pub(super) known_sums: RefCell<HashMap<Reference, KnownSum>>,
     /// Only in the stored layer.
     pub(super) verdicts: RefCell<HashMap<Place, Verdict>>,
     /// How many formulas have been started.
@@ -86,6 +98,7 @@ impl Layer {
             reasons: RefCell::default(),
             known_ranges: RefCell::default(),
             known_values: cell::Cell::new(0),
+            known_sums: RefCell::default(),
             verdicts: RefCell::default(),
             started: cell::Cell::new(0),
         }
@@ -173,6 +186,7 @@ impl Layer {
         self.reasons.get_mut().clear();
         self.verdicts.get_mut().clear();
         self.known_ranges.get_mut().clear();
+        self.known_sums.get_mut().clear();
         self.known_values.set(0);
         self.results.get_mut().reset()
     }

@@ -6,6 +6,7 @@
 
 mod data_table;
 mod layer;
+mod outcomes;
 mod reader;
 mod results;
 mod solver;

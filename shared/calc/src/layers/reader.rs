@@ -7,16 +7,19 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_graph::Place;
 use xldiff_snapshot::{Cell, FillKind};
 
-use super::layer::{KnownRange, Source, View};
+use super::layer::{KnownRange, KnownSum, Layer, Source, View};
 use super::results::{State, Trail};
 use crate::Scalar;
 use crate::array::Array;
 use crate::evaluator::CellValues;
 use crate::operand::{Attempt, Reference, Stop};
-use crate::scalar::REF;
+use crate::scalar::{REF, SPILL};
+use crate::sum::Sum;
 
 /// A smaller range is quicker to read again than to keep.
 const SMALLEST_KEPT_RANGE: u64 = 16;
+/// In rows, for the same reason.
+const SHORTEST_KEPT_SUM: u32 = 64;
 /// About 100 MB of kept ranges. Past it they are all dropped.
 const MOST_KEPT_VALUES: usize = 4 << 20;
 /// Up to so many empty rows at the end of a range are spelled out. More are one repeated row.
@@ -132,6 +135,32 @@ impl<'v> Reader<'v> {
         Ok(added)
     }
 
+    /// A range that a what-if does not touch is kept below it, where every what-if finds it.
+    fn keeper(&self, cells: Reference) -> &'v Layer {
+        let mut layers = self.view.layers().map(|view| view.layer);
+        layers
+            .find(|layer| layer.touches(cells))
+            .unwrap_or(self.view.layer)
+    }
+
+    /// Also gives the trail of that reading alone, unless it met an open cycle and must not be kept.
+    fn apart<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Attempt<(T, Option<Trail>)> {
+        let (outer_trail, outer_cycle) = (std::mem::take(&mut self.trail), self.cycle_from.take());
+        let result = read(self);
+        let own_trail = self.cycle_from.is_none().then_some(self.trail);
+        self.trail.join(outer_trail);
+        self.cycle_from = self.cycle_from.into_iter().chain(outer_cycle).min();
+        Ok((result?, own_trail))
+    }
+
+    fn add_up(&mut self, cells: Reference, mut sum: Sum) -> Attempt<Sum> {
+        self.for_each(cells, &mut |_, value| sum.add(&value, 1))?;
+        Ok(sum)
+    }
+
     fn read_array(&mut self, cells: Reference) -> Attempt<Array> {
         let first = cells.range.first;
         let [rows, columns] = Axis::BOTH.map(|axis| cells.range.extent(axis) as usize);
@@ -203,18 +232,14 @@ impl CellValues for Reader<'_> {
         if cells.range.cell_count() < SMALLEST_KEPT_RANGE {
             return self.read_array(cells).map(Rc::new);
         }
-        // A range that a what-if does not touch is kept below it, where every what-if finds it.
-        let mut layers = self.view.layers().map(|view| view.layer);
-        let keeper = layers
-            .find(|layer| layer.touches(cells))
-            .unwrap_or(self.view.layer);
+        let keeper = self.keeper(cells);
         if let Some(known) = keeper.known_ranges.borrow().get(&cells) {
             self.trail.join(known.trail);
             return Ok(Rc::clone(&known.array));
         }
-        let (outer_trail, outer_cycle) = (std::mem::take(&mut self.trail), self.cycle_from.take());
-        let array = self.read_array(cells).map(Rc::new);
-        if let (Ok(array), None) = (&array, self.cycle_from) {
+        let (array, trail) = self.apart(|this| this.read_array(cells))?;
+        let array = Rc::new(array);
+        if let Some(trail) = trail {
             let mut known = keeper.known_ranges.borrow_mut();
             if keeper.known_values.get() > MOST_KEPT_VALUES {
                 keeper.known_values.set(0);
@@ -226,14 +251,53 @@ impl CellValues for Reader<'_> {
             known.insert(
                 cells,
                 KnownRange {
-                    array: Rc::clone(array),
-                    trail: self.trail,
+                    array: Rc::clone(&array),
+                    trail,
                 },
             );
         }
-        self.trail.join(outer_trail);
-        self.cycle_from = self.cycle_from.into_iter().chain(outer_cycle).min();
-        array
+        Ok(array)
+    }
+
+    fn sum(&mut self, cells: Reference) -> Attempt<Sum> {
+        let Range { first, last } = cells.range;
+        let rows = |from, to| Reference {
+            range: cells.range.with_span(Axis::Row, (from, to)),
+            ..cells
+        };
+        if cells.range.extent(Axis::Row) < SHORTEST_KEPT_SUM {
+            return self.add_up(cells, Sum::default());
+        }
+        let (keeper, key) = (self.keeper(cells), rows(first.row, first.row));
+        let same = keeper.known_sums.borrow().get(&cells).copied();
+        let known = same.or_else(|| keeper.known_sums.borrow().get(&key).copied());
+        let known = known.filter(|known| known.last_row <= last.row);
+        let (sum, trail) = self.apart(|this| {
+            let Some(known) = known else {
+                return this.add_up(cells, Sum::default());
+            };
+            this.trail.join(known.trail);
+            this.largest = this.largest.max(known.largest);
+            match known.last_row < last.row {
+                true => this.add_up(rows(known.last_row + 1, last.row), known.sum),
+                false => Ok(known.sum),
+            }
+        })?;
+        if let (Some(trail), None) = (trail, same) {
+            let rows_read = last.row - known.map_or(first.row, |known| known.last_row);
+            let known = KnownSum {
+                last_row: last.row,
+                sum,
+                trail,
+                largest: self.largest,
+            };
+            let mut sums = keeper.known_sums.borrow_mut();
+            sums.insert(key, known);
+            if rows_read >= SHORTEST_KEPT_SUM {
+                sums.insert(cells, known);
+            }
+        }
+        Ok(sum)
     }
 
     fn spill(&mut self, place: Place) -> Attempt<Range> {
@@ -244,7 +308,7 @@ impl CellValues for Reader<'_> {
             .filter(|fill| fill.kind != FillKind::DataTable);
         let value = self.value(place)?;
         let has_formula = cells.get(at).is_some_and(|cell| cell.formula.is_some());
-        if !has_formula || value == Scalar::Error(crate::scalar::SPILL) {
+        if !has_formula || value == Scalar::Error(SPILL) {
             return Err(REF.into());
         }
         Ok(match self.view.source(place, cells.get(at)) {

@@ -1,0 +1,7 @@
+//! Calculation, through the crate's own interface.
+
+mod formulas;
+mod limits;
+mod order;
+mod statuses;
+mod support;
