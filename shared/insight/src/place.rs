@@ -76,6 +76,13 @@ impl<'a> Captions<'a> {
             .reduce(|row, column| format!("{row} · {column}"))
     }
 
+    pub fn number_format(&self, (sheet, at): Place) -> &'a str {
+        &self
+            .snapshot
+            .format(self.snapshot.sheets[sheet].formats.at(at))
+            .number
+    }
+
     /// What a cell stores, as Excel displays it.
     pub fn value(&self, sheet: usize, at: CellRef) -> Option<String> {
         let cell = self.snapshot.sheets[sheet].cells.get(at)?;

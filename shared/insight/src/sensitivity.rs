@@ -11,11 +11,10 @@ use xldiff_snapshot::{Snapshot, Value};
 use crate::calculation::{CalcError, warnings};
 use crate::inputs::{input_ranges, is_typed};
 use crate::key_outputs;
-use crate::locate::locate;
+use crate::named_outputs::{named_outputs, no_output};
 use crate::place::{Captions, Spot};
 
 const STEP: f64 = 0.01;
-const MOST_OUTPUTS: u64 = 20;
 /// Each input takes two what-ifs. Those nearest to the output are tried first.
 const MOST_INPUTS: usize = 5000;
 const MOST_GRAPH_STEPS: usize = 2_000_000;
@@ -108,39 +107,11 @@ pub fn sensitivity(snapshot: &Snapshot, outputs: &[String]) -> Result<Sensitivit
 }
 
 fn output_places(graph: &Graph<'_>, typed: &[String]) -> Result<Vec<Place>, CalcError> {
-    let mut places = Vec::new();
-    for text in typed {
-        let (sheet, range) = locate(graph.snapshot, text)?;
-        let cells = graph.snapshot.sheets[sheet].cells.within(range);
-        let formulas = Vec::from_iter(
-            cells
-                .filter(|cell| !cell.is_hardcoded())
-                .map(|cell| (sheet, cell.at)),
-        );
-        let spot = Spot::new(graph.snapshot, sheet, range);
-        match formulas.len() as u64 {
-            0 => {
-                return Err(CalcError::Output(format!(
-                    "{spot} holds no formula, so no input can move it"
-                )));
-            }
-            ..=MOST_OUTPUTS => places.extend(formulas),
-            _ => {
-                return Err(CalcError::Output(format!(
-                    "{spot} holds more than {MOST_OUTPUTS} formulas; name one of them"
-                )));
-            }
-        }
+    if !typed.is_empty() {
+        return named_outputs(graph.snapshot, typed);
     }
-    if typed.is_empty() {
-        let foremost = key_outputs(graph, 1).pop().ok_or_else(|| {
-            CalcError::Output(
-                "no formula looks like an output; name one, as in Model!H101".to_owned(),
-            )
-        })?;
-        places.push((foremost.sheet, foremost.cell));
-    }
-    Ok(places)
+    let foremost = key_outputs(graph, 1).pop().ok_or_else(no_output)?;
+    Ok(vec![(foremost.sheet, foremost.cell)])
 }
 
 struct Study<'a> {

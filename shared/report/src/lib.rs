@@ -4,6 +4,7 @@
 
 mod audit;
 mod calculation;
+mod chart_page;
 mod check;
 mod describe;
 mod digest;
@@ -13,6 +14,7 @@ mod html;
 mod markdown;
 mod marks;
 mod printable;
+mod reconcile;
 mod sensitivity;
 mod text;
 mod trace;
@@ -29,6 +31,7 @@ pub use history::{write_blame, write_log};
 pub use html::write_html;
 pub use markdown::{escape_markdown, write_markdown};
 pub use printable::printable;
+pub use reconcile::{write_bridges, write_waterfall};
 pub use sensitivity::{write_sensitivity, write_tornado};
 pub use text::write_text;
 pub use trace::{write_mermaid, write_trace};

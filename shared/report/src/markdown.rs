@@ -96,13 +96,17 @@ pub fn write_markdown(
     items.sort_by_cached_key(|item| item.edits().iter().map(|edit| wording::rank(edit)).min());
     let (mut shown, mut impact) = (
         0,
-        ImpactWriter::new(diff.results.doubt, length == Length::Summarised),
+        ImpactWriter::new(&diff.results, length == Length::Summarised),
     );
     for item in &items {
         let forms = match item {
-            Item::Summary(summary) => vec![summary_item(item.heading(), summary)],
+            Item::Summary(summary) => vec![summary_item(
+                item.heading(),
+                summary,
+                impact.effects(&summary.edits),
+            )],
             Item::Edit { edit, with_code } => {
-                let impact = impact.lines(edit.first);
+                let impact = impact.lines(edit);
                 vec![
                     edit_item(edit, &impact, *with_code),
                     edit_item(edit, &impact, false),
@@ -138,7 +142,7 @@ fn warning_line(text: &str) -> String {
     format!("  - ⚠️ **{}**\n", escape_markdown(text))
 }
 
-fn summary_item(sheet: Option<&str>, summary: &Summary<'_>) -> String {
+fn summary_item(sheet: Option<&str>, summary: &Summary<'_>, effects: Option<String>) -> String {
     let mut lines = format!(
         "{} {}\n",
         item_head(sheet, &summary.subject()),
@@ -146,8 +150,9 @@ fn summary_item(sheet: Option<&str>, summary: &Summary<'_>) -> String {
     );
     lines.extend(summary.warnings().iter().map(|text| warning_line(text)));
     lines.extend(
-        summary
-            .context()
+        effects
+            .into_iter()
+            .chain(summary.context())
             .map(|text| format!("  - {}\n", escape_markdown(&text))),
     );
     lines

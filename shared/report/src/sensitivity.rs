@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
 use unicode_width::UnicodeWidthStr;
 use xldiff_insight::{InputEffect, NamedCell, OutputSensitivity, Sensitivity, Status};
 
 use crate::calculation::status_name;
+use crate::chart_page::{self, escaped};
 use crate::digits::grouped;
 use crate::printable;
 use crate::text::{FAINT, STRONG, paint};
@@ -17,7 +16,6 @@ use crate::wording::{counted, shortened};
 const MOST_SHOWN: usize = 25;
 /// In characters.
 const LONGEST_LABEL: usize = 48;
-const STYLE: &str = include_str!("sensitivity.css");
 
 fn title(output: &OutputSensitivity) -> String {
     let NamedCell {
@@ -132,25 +130,14 @@ pub fn write_sensitivity(
     Ok(())
 }
 
-/// One file with no script, which loads nothing.
 pub fn write_tornado(sensitivity: &Sensitivity, out: &mut dyn Write) -> io::Result<()> {
-    let style_hash = BASE64_STANDARD.encode(Sha256::digest(STYLE));
-    let workbook = escaped(&sensitivity.workbook);
-    writeln!(
-        out,
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'sha256-{style_hash}'\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>Sensitivity of {workbook}</title>\n<style>{STYLE}</style>\n<main>\n<h1>Sensitivity of {workbook}</h1>"
-    )?;
-    for warning in &sensitivity.warnings {
-        writeln!(out, "<p class=\"warning\">{}</p>", escaped(warning))?;
-    }
-    sensitivity
-        .outputs
-        .iter()
-        .try_for_each(|output| write_chart(output, out))?;
-    writeln!(out, "</main>\n</html>")
+    let title = format!("Sensitivity of {}", sensitivity.workbook);
+    chart_page::write(&title, &sensitivity.warnings, out, |out| {
+        sensitivity
+            .outputs
+            .iter()
+            .try_for_each(|output| write_chart(output, out))
+    })
 }
 
 fn write_chart(output: &OutputSensitivity, out: &mut dyn Write) -> io::Result<()> {
@@ -204,8 +191,4 @@ fn write_chart(output: &OutputSensitivity, out: &mut dyn Write) -> io::Result<()
         )?;
     }
     writeln!(out, "</table>\n<p>{}</p>", footer(output))
-}
-
-fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(&*printable(text)).into_owned()
 }

@@ -31,7 +31,7 @@ pub fn write_text(diff: &Diff, length: Length, color: bool, out: &mut dyn Write)
         color,
         indent: 0,
         needs_gap: false,
-        impact: ImpactWriter::new(diff.results.doubt, length == Length::Summarised),
+        impact: ImpactWriter::new(&diff.results, length == Length::Summarised),
     };
     for notice in wording::overview(diff, &edits) {
         page.notice(&notice)?;
@@ -73,7 +73,7 @@ struct Page<'a> {
     indent: usize,
     /// Something is written, so the next part starts with a blank line.
     needs_gap: bool,
-    impact: ImpactWriter,
+    impact: ImpactWriter<'a>,
 }
 
 impl Page<'_> {
@@ -149,9 +149,14 @@ impl Page<'_> {
             .warnings()
             .iter()
             .try_for_each(|text| self.warning(text))?;
-        summary
-            .context()
-            .map_or(Ok(()), |text| self.line(&self.paint(FAINT, &text)))
+        let asides = self
+            .impact
+            .effects(&summary.edits)
+            .into_iter()
+            .chain(summary.context());
+        Vec::from_iter(asides)
+            .iter()
+            .try_for_each(|text| self.line(&self.paint(FAINT, text)))
     }
 
     fn edit(&mut self, edit: &Edit<'_>, with_code: bool) -> io::Result<()> {
@@ -170,7 +175,7 @@ impl Page<'_> {
             writeln!(self.out, "{}{asides}", printable(&wording::happened(edit)))?;
         }
         wording::risks(edit).try_for_each(|flag| self.warning(&wording::warning(flag, edit)))?;
-        for line in self.impact.lines(edit.first) {
+        for line in self.impact.lines(edit) {
             self.line(&self.paint(FAINT, &line))?;
         }
         self.code(code.as_deref().filter(|_| with_code))

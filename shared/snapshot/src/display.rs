@@ -2,7 +2,7 @@
 
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
-use crate::{Calendar, FormatId, Snapshot, Value};
+use crate::{Calendar, FormatId, Number, Snapshot, Value};
 
 /// A snapshot's number formats, each parsed once.
 pub struct Formatter {
@@ -25,12 +25,13 @@ fn with_blanks(code: &str) -> String {
     Vec::from_iter(sections).join(";")
 }
 
+/// Excel takes codes of up to 255 characters. A far longer or broken one shows as General.
+fn parse(code: &str) -> Option<NumberFormat> {
+    (code.len() <= 1024).then(|| NumberFormat::parse(&with_blanks(code)).ok())?
+}
+
 impl Formatter {
     pub fn new(snapshot: &Snapshot) -> Self {
-        // Excel takes codes of up to 255 characters. A longer or broken one shows as General.
-        let parse = |code: &str| {
-            (code.len() <= 1024).then(|| NumberFormat::parse(&with_blanks(code)).ok())?
-        };
         let date_system = match snapshot.calendar {
             Calendar::From1900 => DateSystem::Date1900,
             Calendar::From1904 => DateSystem::Date1904,
@@ -46,6 +47,20 @@ impl Formatter {
                 ..FormatOptions::default()
             },
         }
+    }
+
+    /// A number in a format of its own, which is taken for no date.
+    pub fn display_number(code: &str, number: f64) -> String {
+        let formatter = Self {
+            formats: vec![parse(code)],
+            options: FormatOptions::default(),
+        };
+        formatter.display(
+            Number::from_f64(number)
+                .map(Value::Number)
+                .unwrap_or_default(),
+            FormatId::DEFAULT,
+        )
     }
 
     /// The text of a cell that is wide enough, without the spaces that only line digits up.
@@ -70,7 +85,7 @@ impl Formatter {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Number, Provenance};
+    use crate::Provenance;
 
     #[test]
     fn an_empty_section_shows_nothing() {

@@ -1,5 +1,6 @@
 //! What a diff is made of. Nothing here compares anything.
 
+mod bridge;
 mod cell;
 mod change;
 mod edit;
@@ -13,6 +14,7 @@ mod results;
 mod sheet;
 mod summary;
 
+pub use bridge::{Amount, Bridge, Step, StepStatus};
 pub use cell::{CellEdit, Content, Place};
 pub use change::{Change, Evidence, Labels};
 pub use edit::Edit;

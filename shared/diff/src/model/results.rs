@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::bridge::Bridge;
 use super::impact::Output;
 
 /// The programs that saved the two workbooks, where they differ.
@@ -14,6 +15,9 @@ pub struct SavedBy {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Results {
+    /// The key outputs that the edits reach, or those that were asked for, with each edit's effect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Bridge>,
     /// Why the new workbook's stored results may not reflect its content.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,

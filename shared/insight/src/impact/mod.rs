@@ -1,25 +1,86 @@
 //! Adds to a diff what its edits did to the numbers.
 
+mod bridge;
 mod checks;
 mod moved;
 mod tracer;
 mod unexplained;
 mod versions;
 
-use xldiff_diff::{Diff, Doubt, Flag, Options, Place, Results};
+use foldhash::HashSet;
+use xldiff_diff::{Diff, Doubt, Edit, Flag, Options, Place, Results};
 use xldiff_snapshot::Snapshot;
 
+use crate::calculation::CalcError;
+use crate::named_outputs::{named_outputs, no_output};
+use crate::outputs::key_outputs;
 use crate::place::Spot;
+use bridge::Effort;
 use moved::Moved;
 use tracer::{Traced, Tracer};
 use versions::Versions;
 
 /// An edit names no more of the errors and checks that it feeds.
 const MAX_NAMED: usize = 20;
+/// Of the first so many key outputs, those that the edits touch are shown, up to `MAX_CHOSEN`.
+const CANDIDATE_OUTPUTS: usize = 12;
+const MAX_CHOSEN: usize = 3;
 
 /// The diff, with what became of the stored results, and each edit's impact unless the options say
 /// not to.
 pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
+    analyse(old, new, options, Vec::new(), None)
+}
+
+/// As [`compare`], with the effects on the outputs that a user names. With none, it chooses them.
+pub fn compare_outputs(
+    old: &Snapshot,
+    new: &Snapshot,
+    options: &Options,
+    outputs: &[String],
+) -> Result<Diff, CalcError> {
+    Ok(analyse(
+        old,
+        new,
+        options,
+        named_outputs(new, outputs)?,
+        None,
+    ))
+}
+
+/// As [`compare_outputs`], but it takes the time that the bridges in `results.outputs` need.
+pub fn reconcile(
+    old: &Snapshot,
+    new: &Snapshot,
+    options: &Options,
+    outputs: &[String],
+) -> Result<Diff, CalcError> {
+    let options = Options {
+        impact: true,
+        ..options.clone()
+    };
+    let diff = analyse(
+        old,
+        new,
+        &options,
+        named_outputs(new, outputs)?,
+        Some(Effort::THOROUGH),
+    );
+    if diff.results.outputs.is_empty() {
+        Err(no_output())
+    } else {
+        Ok(diff)
+    }
+}
+
+/// `named` are cells of the new workbook. With `effort`, there are bridges even if nothing moved.
+fn analyse(
+    old: &Snapshot,
+    new: &Snapshot,
+    options: &Options,
+    named: Vec<Place>,
+    effort: Option<Effort>,
+) -> Diff {
     let mut diff = xldiff_diff::compare(old, new, options);
     let versions = Versions::new(old, new, &diff.alignment);
     let moved = Moved::find(&versions, options);
@@ -39,7 +100,40 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     } else {
         Vec::new()
     };
-    let (traced, untraced) = Tracer::new(&versions, &moved).all(edits);
+    let is_chosen = named.is_empty();
+    let has_formulas = new
+        .sheets
+        .iter()
+        .any(|sheet| !sheet.cells.formulas().is_empty());
+    let may_move = effort.is_some()
+        || edits
+            .iter()
+            .any(|edit| tracer::can_feed(edit.first) || bridge::reshapes(edit));
+    let candidates = match is_chosen && options.impact && has_formulas && may_move {
+        true => Vec::from_iter(
+            key_outputs(versions.new.graph(), CANDIDATE_OUTPUTS)
+                .iter()
+                .map(|it| (it.sheet, it.cell)),
+        ),
+        false => named,
+    };
+    let (traced, untraced) = Tracer::new(&versions, &moved, &candidates).all(&edits);
+    let outputs = if is_chosen {
+        chosen(&versions, candidates, &moved, &traced, effort.is_some())
+    } else {
+        candidates
+    };
+    if options.impact && !outputs.is_empty() {
+        let cells = new.sheets.iter().map(|sheet| sheet.cells.len()).sum();
+        let relevant = relevant(&edits, &traced, &outputs);
+        results.outputs = bridge::bridges(
+            &versions,
+            &diff.changes,
+            &relevant,
+            &outputs,
+            effort.unwrap_or(Effort::quick(cells)),
+        );
+    }
     let feeds_formulas = traced.iter().any(|edit| edit.impact.cells > 0);
     results.doubt = doubt(old, new, feeds_formulas && moved.all.is_empty());
     if untraced > 0 && options.impact {
@@ -59,6 +153,7 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         impact,
         errors,
         checks,
+        ..
     } in traced
     {
         let change = &mut diff.changes[change];
@@ -77,6 +172,55 @@ pub fn compare(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         diff.recount();
     }
     diff
+}
+
+/// The foremost of the candidates that moved or that an edit reaches, and that the old workbook has too.
+fn chosen(
+    versions: &Versions<'_>,
+    mut candidates: Vec<Place>,
+    moved: &Moved,
+    traced: &[Traced],
+    needs_one: bool,
+) -> Vec<Place> {
+    candidates.retain(|&place| {
+        versions
+            .old
+            .value(versions.alignment.backward(place))
+            .is_some()
+    });
+    let has_moved = |place: &Place| moved.all.binary_search(place).is_ok();
+    let is_reached = |place: &Place| traced.iter().any(|edit| edit.outputs.contains(place));
+    let touched = candidates
+        .iter()
+        .copied()
+        .filter(|place| has_moved(place) || is_reached(place));
+    let mut touched: Vec<Place> = touched.collect();
+    touched.sort_by_key(|place| !has_moved(place));
+    touched.truncate(MAX_CHOSEN);
+    touched.extend(
+        candidates
+            .first()
+            .filter(|_| needs_one && touched.is_empty()),
+    );
+    touched
+}
+
+/// The edits that may change one of the outputs.
+fn relevant<'a>(edits: &'a [Edit<'a>], traced: &[Traced], outputs: &[Place]) -> Vec<&'a Edit<'a>> {
+    let misses = |edit: &&Traced| {
+        edit.impact.complete
+            && edit.impact.unresolved == 0
+            && !edit.outputs.iter().any(|it| outputs.contains(it))
+    };
+    let missing: HashSet<usize> = traced
+        .iter()
+        .filter(misses)
+        .map(|edit| edit.change)
+        .collect();
+    edits
+        .iter()
+        .filter(|edit| bridge::reshapes(edit) || !missing.contains(&edit.index))
+        .collect()
 }
 
 fn doubt(old: &Snapshot, new: &Snapshot, is_unmoved: bool) -> Option<Doubt> {

@@ -19,9 +19,11 @@ pub(super) struct Traced {
     /// The new errors that begin in what it feeds, and the failed checks there.
     pub errors: Vec<Place>,
     pub checks: Vec<Place>,
+    /// The key outputs that it feeds.
+    pub outputs: Vec<Place>,
 }
 
-fn can_feed(change: &Change) -> bool {
+pub(super) fn can_feed(change: &Change) -> bool {
     match change.operation {
         Operation::SetCell(_) | Operation::Refresh(_) => true,
         Operation::AddSheet { .. } | Operation::RemoveSheet { .. } => true,
@@ -39,6 +41,7 @@ pub(super) struct Tracer<'a> {
     versions: &'a Versions<'a>,
     errors: HashSet<Place>,
     checks: HashSet<Place>,
+    outputs: HashSet<Place>,
     /// For the old graph and the new, how many formulas it cannot resolve.
     unresolved: [Option<usize>; 2],
     budget: usize,
@@ -51,7 +54,7 @@ struct Final {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(versions: &'a Versions<'a>, moved: &Moved) -> Self {
+    pub fn new(versions: &'a Versions<'a>, moved: &Moved, outputs: &[Place]) -> Self {
         let cells: usize = versions
             .new
             .snapshot
@@ -66,13 +69,15 @@ impl<'a> Tracer<'a> {
                 .copied()
                 .collect(),
             checks: moved.failed_checks.iter().copied().collect(),
+            outputs: outputs.iter().copied().collect(),
             unresolved: [None; 2],
             budget: STEPS + cells,
         }
     }
 
     /// The flagged edits go first. Also gives how many were left when the budget was spent.
-    pub fn all(mut self, mut edits: Vec<Edit<'_>>) -> (Vec<Traced>, usize) {
+    pub fn all(mut self, edits: &[Edit<'_>]) -> (Vec<Traced>, usize) {
+        let mut edits = Vec::from_iter(edits);
         // An added sheet is traced only for the errors in it.
         let is_new_sheet =
             |edit: &Edit<'_>| matches!(edit.first.operation, Operation::AddSheet { .. });
@@ -111,7 +116,11 @@ impl<'a> Tracer<'a> {
         let is_own =
             |(sheet, at): Place| own.is_some_and(|(range, on)| on == sheet && range.contains(at));
         let (mut cells, mut finals, mut touched) = (0, Vec::new(), Vec::new());
-        let has_alarms = !(self.errors.is_empty() && self.checks.is_empty());
+        let is_watched = |place: &Place| {
+            [&self.errors, &self.checks, &self.outputs]
+                .iter()
+                .any(|set| set.contains(place))
+        };
         for place in reach.cells().filter(|&place| !is_own(place)) {
             let Some(now) = (if is_old {
                 versions.alignment.forward(place)
@@ -121,7 +130,7 @@ impl<'a> Tracer<'a> {
                 continue;
             };
             cells += 1;
-            touched.extend(has_alarms.then_some(now));
+            touched.extend(is_watched(&now).then_some(now));
             if graph.is_final(place.0, place.1) {
                 let before = versions.old.value(versions.alignment.backward(now));
                 finals.push(Final {
@@ -130,14 +139,12 @@ impl<'a> Tracer<'a> {
                 });
             }
         }
-        if has_alarms {
-            touched.extend(
-                edit.operations()
-                    .filter_map(|operation| operation.cell_edit()?.new_place()),
-            );
-            touched.sort_unstable();
-            touched.dedup();
-        }
+        let edited = edit
+            .operations()
+            .filter_map(|operation| operation.cell_edit()?.new_place());
+        touched.extend(edited.filter(is_watched));
+        touched.sort_unstable();
+        touched.dedup();
         self.budget = reach.budget.saturating_sub(cells / 2);
         let among = |alarms: &HashSet<Place>| {
             touched
@@ -150,6 +157,7 @@ impl<'a> Tracer<'a> {
             change: edit.index,
             errors: among(&self.errors),
             checks: among(&self.checks),
+            outputs: among(&self.outputs),
             impact: Impact {
                 cells,
                 output_count: finals.len(),

@@ -30,6 +30,10 @@ pub struct Compare {
     #[arg(long)]
     #[serde(default)]
     all: bool,
+    /// Show each edit's effect on this cell, name or label of the new workbook. Repeatable [default: the key outputs]
+    #[arg(long = "key-output", value_name = "OUTPUT")]
+    #[serde(default)]
+    key_outputs: Vec<String>,
     /// Which of diff_json (json) and diff_unified (text) the result holds inline
     #[arg(long, default_value = "both", help_heading = API_ONLY)]
     output: InlineForms,
@@ -149,7 +153,13 @@ impl Operation for Compare {
         let [mut old, mut new] = context.pair(OLD, NEW)?;
         old.provenance.include_evaluated |= self.include_evaluated;
         new.provenance.include_evaluated |= self.include_evaluated;
-        let diff = xldiff_insight::compare(&old, &new, &self.options.checked()?);
+        let diff = xldiff_insight::compare_outputs(
+            &old,
+            &new,
+            &self.options.checked()?,
+            &self.key_outputs,
+        )
+        .map_err(Error::invalid)?;
         let (warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
         let comparison = Comparison {
             diff,

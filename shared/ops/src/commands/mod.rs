@@ -22,6 +22,7 @@ register! {
     describe::Describe,
     calc::Calc,
     sensitivity::Sensitivity,
+    reconcile::Reconcile,
     log::Log,
     blame::Blame,
 }

@@ -7,7 +7,7 @@ mod styles;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use xldiff_diff::{Category, Change, Diff, Doubt, Edit};
+use xldiff_diff::{Category, Change, Diff, Edit, Results};
 use xldiff_snapshot::Snapshot;
 
 use crate::marks::changed_tokens;
@@ -58,7 +58,7 @@ fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
     Some(changed_tokens(&old, &new).map(|side| side.into_iter().map(owned).collect()))
 }
 
-fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid], doubt: Option<Doubt>) -> Item<'a> {
+fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid], results: &Results) -> Item<'a> {
     let change = edit.first;
     Item {
         category: change.category(),
@@ -75,7 +75,7 @@ fn item<'a>(edit: &Edit<'a>, sheets: &[grid::Grid], doubt: Option<Doubt>) -> Ite
         risks: wording::risks(edit)
             .map(|flag| wording::warning(flag, edit))
             .collect(),
-        impact: ImpactWriter::new(doubt, false).lines(change),
+        impact: ImpactWriter::new(results, false).lines(edit),
         code: change.operation.text_diff(),
         at: sheets
             .iter()
@@ -115,7 +115,7 @@ pub fn write_html(
         edits: edits
             .iter()
             .take(MAX_EDITS)
-            .map(|edit| item(edit, &sheets, diff.results.doubt))
+            .map(|edit| item(edit, &sheets, &diff.results))
             .collect(),
         sheets,
         styles: looks.finish(),

@@ -14,11 +14,35 @@ use xldiff_diff::{Category, Diff, Edit, Flag};
 use crate::digits::grouped;
 pub(crate) use cells::{has_two_formulas, notes, values};
 pub(crate) use happened::happened;
-pub(crate) use outputs::ImpactWriter;
+pub(crate) use outputs::{ImpactWriter, bridge_ends};
 pub(crate) use overview::{Notice, overview};
 pub(crate) use places::{labels, noun, range_name, subject};
 pub(crate) use risk::{flagged_count, rank, risks, warning};
 pub(crate) use text::{counted, listed, shortened};
+
+/// `Inputs!B3 Tax rate: 0.25 → 0.27`
+pub(crate) fn one_line(edit: &Edit<'_>) -> String {
+    let separator = if edit.first.operation.cell_edit().is_some() {
+        "!"
+    } else {
+        ", "
+    };
+    let sheet = edit
+        .first
+        .sheet_name()
+        .map(|sheet| format!("{sheet}{separator}"));
+    let labels = labels(edit).map(|labels| format!(" {labels}:"));
+    let what = values(edit.first).map_or_else(
+        || happened(edit),
+        |[old, new]| format!("{} → {}", shortened(&old, 30), shortened(&new, 30)),
+    );
+    format!(
+        "{}{}{} {what}",
+        sheet.unwrap_or_default(),
+        subject(edit),
+        labels.unwrap_or_default()
+    )
+}
 
 /// The last line of a report.
 pub(crate) fn conclusion(diff: &Diff, flagged: usize, lists_saves: bool) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use xldiff_diff::{Change, Doubt, Output};
+use xldiff_diff::{Bridge, Doubt, Edit, Output, Results, StepStatus};
 use xldiff_formula::Prefix;
 
 use super::invisible::visible;
@@ -42,31 +42,123 @@ pub(crate) fn movement(output: &Output, doubt: Option<Doubt>) -> String {
     }
 }
 
+/// `Net income (Model!AB42): 535,215 → 499,400 (−35,815)`
+pub(crate) fn bridge_ends(bridge: &Bridge, doubt: Option<Doubt>) -> String {
+    let total = bridge.total.as_ref().filter(|total| total.change != 0.0);
+    let calculated =
+        (doubt == Some(Doubt::Missing) && bridge.output.new.is_some()).then_some("calculated here");
+    let asides = Vec::from_iter(
+        total
+            .map(|total| total.shown.as_str())
+            .into_iter()
+            .chain(calculated),
+    );
+    let asides = if asides.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", asides.join(", "))
+    };
+    let doubt = doubt.filter(|&doubt| doubt != Doubt::Missing);
+    format!(
+        "{}: {}{asides}",
+        output_name(&bridge.output),
+        movement(&bridge.output, doubt)
+    )
+}
+
 /// Words the impact of edit after edit, and gives each result's movement only once.
-pub(crate) struct ImpactWriter {
-    doubt: Option<Doubt>,
+pub(crate) struct ImpactWriter<'a> {
+    results: &'a Results,
     mentioned: HashSet<String>,
     /// How many results it may mention in all.
     room: usize,
 }
 
-impl ImpactWriter {
-    pub fn new(doubt: Option<Doubt>, is_brief: bool) -> Self {
+impl<'a> ImpactWriter<'a> {
+    pub fn new(results: &'a Results, is_brief: bool) -> Self {
         Self {
-            doubt,
-            mentioned: HashSet::new(),
+            results,
+            mentioned: results
+                .outputs
+                .iter()
+                .map(|it| output_name(&it.output))
+                .collect(),
             room: if is_brief { MAX_MENTIONED } else { usize::MAX },
         }
     }
 
-    /// What an edit feeds, then the results that it reaches. Nothing if it surely feeds nothing.
-    pub fn lines(&mut self, change: &Change) -> Vec<String> {
+    /// What some edits did to the key outputs: `Net income −14,272; Net margin −0.5 points`.
+    pub fn effects(&self, edits: &[&Edit<'_>]) -> Option<String> {
+        let is_own = |entry: &usize| edits.binary_search_by_key(entry, |edit| edit.index).is_ok();
+        let effect = |bridge: &Bridge| {
+            let steps = Vec::from_iter(
+                bridge
+                    .steps
+                    .iter()
+                    .filter(|step| step.entries.iter().any(is_own)),
+            );
+            let others = steps
+                .iter()
+                .flat_map(|step| &step.entries)
+                .filter(|entry| !is_own(entry))
+                .count();
+            let amount = match steps[..] {
+                [] => return None,
+                [step] => step.amount.shown.clone(),
+                _ => {
+                    bridge
+                        .amount(steps.iter().map(|step| step.amount.change).sum())
+                        .shown
+                }
+            };
+            let shared = (others > 0).then(|| format!("with {}", counted(others, "other edit")));
+            let doubt = steps
+                .iter()
+                .any(|step| step.status == StepStatus::Uncertain)
+                .then(|| "uncertain".to_owned());
+            let asides = shared
+                .into_iter()
+                .chain(doubt)
+                .reduce(|a, b| format!("{a}, {b}"));
+            Some(format!(
+                "{} {amount}{}",
+                self.short_name(&bridge.output),
+                asides.map(|it| format!(" ({it})")).unwrap_or_default()
+            ))
+        };
+        self.results
+            .outputs
+            .iter()
+            .filter_map(effect)
+            .reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    /// The label of its row, if that tells it from the other key outputs.
+    fn short_name(&self, output: &Output) -> String {
+        let row = |output: &Output| Some(output.label.as_ref()?.split(" · ").next()?.to_owned());
+        let is_unique = |name: &String| {
+            self.results
+                .outputs
+                .iter()
+                .filter(|it| row(&it.output).as_ref() == Some(name))
+                .count()
+                == 1
+        };
+        row(output)
+            .filter(is_unique)
+            .unwrap_or_else(|| output_name(output))
+    }
+
+    /// An edit's effects and what it feeds; or else, what it feeds and the results that it reaches.
+    /// Nothing if it surely feeds nothing.
+    pub fn lines(&mut self, edit: &Edit<'_>) -> Vec<String> {
+        let (change, effects) = (edit.first, self.effects(&[edit]));
         let Some(impact) = change
             .impact
             .as_deref()
             .filter(|it| it.cells + it.unresolved > 0)
         else {
-            return Vec::new();
+            return Vec::from_iter(effects);
         };
         let mut head = match (impact.cells, impact.complete) {
             (0, _) => "feeds no cell that can be traced".to_owned(),
@@ -82,11 +174,17 @@ impl ImpactWriter {
         if impact.unresolved > 0 {
             head += &format!(" ({} unresolved)", counted(impact.unresolved, "formula"));
         }
+        if let Some(effects) = effects {
+            return vec![effects, head];
+        }
         let mut lines = vec![head];
         for output in impact.outputs.iter().take(MAX_OUTPUTS) {
             let name = output_name(output);
             if self.mentioned.len() < self.room && self.mentioned.insert(name.clone()) {
-                lines.push(format!("reaches {name}: {}", movement(output, self.doubt)));
+                lines.push(format!(
+                    "reaches {name}: {}",
+                    movement(output, self.results.doubt)
+                ));
             }
         }
         lines

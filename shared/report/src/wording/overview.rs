@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use xldiff_diff::{Change, Diff, Doubt, Edit, Flag, MovedResult, Operation, ResultList};
 
-use super::outputs::{movement, output_name};
+use super::outputs::{bridge_ends, movement, output_name};
 use super::places::noun;
 use super::text::{counted, listed};
 use crate::digits::grouped;
@@ -96,8 +96,28 @@ pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
                 ),
             )
         }),
+        key_outputs(diff),
     ];
     notices.into_iter().flatten().collect()
+}
+
+fn key_outputs(diff: &Diff) -> Option<Notice> {
+    let mut lines = Vec::new();
+    for bridge in &diff.results.outputs {
+        let rest = bridge.unexplained.as_ref().zip(bridge.reason.as_ref());
+        let rest = rest.map(|(rest, why)| {
+            format!(
+                ", of which {} is not put down to an edit: {why}",
+                rest.shown
+            )
+        });
+        lines.push(bridge_ends(bridge, diff.results.doubt) + &rest.unwrap_or_default());
+    }
+    (!lines.is_empty()).then(|| Notice {
+        is_alarm: false,
+        text: "Key outputs:".to_owned(),
+        lines,
+    })
 }
 
 fn about(list: &ResultList, is_alarm: bool, of_one: &str, of_many: &str) -> Option<Notice> {
