@@ -127,7 +127,7 @@ fn an_edit_names_the_outputs_that_it_reaches() {
         "{text}"
     );
     assert!(
-        text.contains("reaches Net income (S!B4): 1200 → 1168"),
+        text.contains("Net income (S!B4): 1200 → 1168") && text.contains("Net income −32"),
         "{text}"
     );
     desk.run(&["flatten", "new.xlsx", "-o", "new"]);

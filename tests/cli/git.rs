@@ -244,7 +244,7 @@ fn a_long_review_is_cut_to_fit_a_comment() {
         commit(&desk, "Prices");
     }
     let review = desk
-        .run(&["review", "HEAD~1..HEAD", "--max-bytes", "3000"])
+        .run(&["review", "HEAD~1..HEAD", "--all", "--max-bytes", "3000"])
         .out;
     assert!(
         review.len() <= 3000
