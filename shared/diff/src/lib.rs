@@ -28,9 +28,9 @@ mod resave;
 mod revision;
 mod sequence;
 
-pub use apply::{Rewriter, apply};
+pub use apply::{Rewriter, apply, format_run};
 pub use diff::{Diff, SCHEMA_VERSION};
-pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair};
+pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;
 pub use options::{Options, OptionsError};
 pub use revision::with_same_reader;

@@ -6,21 +6,33 @@ use xldiff_testkit::{Book, sheet};
 
 /// A line for each step, and one for what is left. The parts must add up.
 fn bridge_of(old: &xldiff_snapshot::Snapshot, new: &xldiff_snapshot::Snapshot) -> String {
-    let diff = xldiff_insight::reconcile(old, new, &Options::default(), &["Net".to_owned()]).unwrap();
+    let diff =
+        xldiff_insight::reconcile(old, new, &Options::default(), &["Net".to_owned()]).unwrap();
     let bridge = &diff.results.outputs[0];
     let mut lines = String::new();
     for step in &bridge.steps {
         let name = |&entry: &usize| {
             let change = &diff.changes[entry];
-            change.place().map_or_else(|| change.category().to_string(), |place| place.to_string())
+            change
+                .place()
+                .map_or_else(|| change.category().to_string(), |place| place.to_string())
         };
         let names = Vec::from_iter(step.entries.iter().map(name)).join(" ");
         lines += &format!("{names} {} {:?}\n", step.amount.shown, step.status);
     }
-    let parts = bridge.steps.iter().map(|step| &step.amount).chain(&bridge.unexplained);
+    let parts = bridge
+        .steps
+        .iter()
+        .map(|step| &step.amount)
+        .chain(&bridge.unexplained);
     let sum: f64 = parts.map(|amount| amount.change).sum();
     assert!((bridge.old_value.unwrap() + sum - bridge.new_value.unwrap()).abs() < 1e-9);
-    lines.extend(bridge.unexplained.as_ref().map(|rest| format!("rest {}: {}", rest.shown, bridge.reason.as_ref().unwrap())));
+    lines.extend(
+        bridge
+            .unexplained
+            .as_ref()
+            .map(|rest| format!("rest {}: {}", rest.shown, bridge.reason.as_ref().unwrap())),
+    );
     lines
 }
 
@@ -92,7 +104,12 @@ fn a_stale_result_is_its_own_line_and_makes_the_step_uncertain() {
 
 #[test]
 fn a_refreshed_link_is_not_put_down_to_an_edit() {
-    let book = |units, rate, net| format!("Units | {units}\nRate | =[Rates.xlsx]EUR!A1 -> {rate}\nNet | =B1*B2 -> {net}");
+    let book = |units, rate, net| {
+        format!("Units | {units}\nRate | =[Rates.xlsx]EUR!A1 -> {rate}\nNet | =B1*B2 -> {net}")
+    };
     let lines = bridge(&book(10, 2, 20), &book(11, 3, 33));
-    assert!(lines.starts_with("B1 +3 ") && lines.contains("rest +10"), "{lines}");
+    assert!(
+        lines.starts_with("B1 +3 ") && lines.contains("rest +10"),
+        "{lines}"
+    );
 }

@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rangemap::RangeInclusiveMap;
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{
-    Format, FormatId, Formats, FormatsBuilder, LineState, RichText, Sheet, Snapshot,
-};
+use xldiff_snapshot::{Format, FormatId, LineState, RichText, Sheet, Snapshot};
 
+use super::canvas::{Canvas, LineStates, with_drawn_in};
 use super::layout::Tab;
-use crate::compare::{format_from, span_from};
-use crate::mapping::{LineMap, Segment, SheetPair};
+use crate::mapping::{Segment, SheetPair};
 use crate::model::{Appearance, Operation};
 
 /// The formats of the result. Old ones keep their ids.
@@ -47,84 +44,6 @@ impl FormatTable {
     pub fn finish(self) -> Vec<Format> {
         self.formats.into_iter().collect()
     }
-}
-
-/// A sheet's formats by row and column. What is painted later covers what was there.
-#[derive(Default)]
-struct Canvas(RangeInclusiveMap<u32, RangeInclusiveMap<u32, FormatId>>);
-
-impl Canvas {
-    /// Paints the formats of the rectangle `from` with its first cell at `to`.
-    fn copy(
-        &mut self,
-        formats: &Formats,
-        from: Range,
-        to: CellRef,
-        mut id: impl FnMut(FormatId) -> FormatId,
-    ) {
-        let mut row = from.first.row;
-        while row <= from.last.row {
-            let (band, last_row) = span_from(
-                formats.bands(),
-                |band| (band.first, band.last),
-                Axis::Row,
-                row,
-            );
-            let last_row = last_row.min(from.last.row);
-            let (mut col, mut runs) = (from.first.col, Vec::new());
-            while col <= from.last.col {
-                let (format, last_col) = format_from(formats, band, col);
-                let ends =
-                    [col, last_col.min(from.last.col)].map(|col| col - from.first.col + to.col);
-                runs.push((ends[0]..=ends[1], id(format)));
-                col = last_col + 1;
-            }
-            let rows = row - from.first.row + to.row..=last_row - from.first.row + to.row;
-            let blank = self
-                .0
-                .gaps(&rows)
-                .map(|gap| (gap, RangeInclusiveMap::new()));
-            let painted = self.0.overlapping(&rows).map(|(band, columns)| {
-                (
-                    *band.start().max(rows.start())..=*band.end().min(rows.end()),
-                    columns.clone(),
-                )
-            });
-            for (rows, mut columns) in Vec::from_iter(blank.chain(painted)) {
-                columns.extend(runs.iter().cloned());
-                self.0.insert(rows, columns);
-            }
-            row = last_row + 1;
-        }
-    }
-
-    fn finish(self) -> Formats {
-        let rectangles = self.0.iter().flat_map(|(rows, columns)| {
-            columns.iter().map(move |(cols, &format)| {
-                (
-                    Range::new(
-                        CellRef::new(*rows.start(), *cols.start()),
-                        CellRef::new(*rows.end(), *cols.end()),
-                    ),
-                    format,
-                )
-            })
-        });
-        FormatsBuilder::of_rectangles(rectangles.collect())
-    }
-}
-
-/// The segments of a map, and one for the lines that deletes drew in over the sheet's far edge.
-/// Those look like the lines that were last.
-fn with_drawn_in(map: &LineMap, axis: Axis) -> Vec<Segment> {
-    let end = map
-        .segments()
-        .iter()
-        .map(Segment::new_end)
-        .max()
-        .unwrap_or(0);
-    let drawn_in = (end < axis.size()).then(|| Segment::kept(end, end, axis.size() - end));
-    map.segments().iter().copied().chain(drawn_in).collect()
 }
 
 /// Ranges of a new sheet whose look an operation brings.
@@ -182,21 +101,8 @@ pub(super) fn give(
             return sheet.formats = old.formats.clone();
         }
         (None, Some((old, pair))) => {
-            let all_columns = with_drawn_in(&pair.columns, Axis::Column);
-            for rows in with_drawn_in(&pair.rows, Axis::Row) {
-                for columns in &all_columns {
-                    let from = Range::new(
-                        CellRef::new(rows.old, columns.old),
-                        CellRef::new(rows.old_end() - 1, columns.old_end() - 1),
-                    );
-                    canvas.copy(
-                        &old.formats,
-                        from,
-                        CellRef::new(rows.new, columns.new),
-                        |id| id,
-                    );
-                }
-            }
+            let [rows, columns] = Axis::BOTH.map(|axis| with_drawn_in(pair.map(axis), axis));
+            canvas.carry(&old.formats, &rows, &columns);
         }
         (None, None) => {}
     }
@@ -226,48 +132,21 @@ fn line_states(
     before: Option<(&Sheet, &SheetPair)>,
     sources: &[Source<'_>],
 ) -> Vec<LineState> {
-    let mut states: RangeInclusiveMap<u32, LineState> = RangeInclusiveMap::new();
-    let mut copy = |from: &[LineState], lines: &Segment| {
-        states.remove(lines.new..=lines.new_end() - 1);
-        let from = &from[from.partition_point(|state| state.last < lines.old)..];
-        for state in from
-            .iter()
-            .take_while(|state| state.first < lines.old_end())
-        {
-            let [first, last] = [
-                state.first.max(lines.old),
-                state.last.min(lines.old_end() - 1),
-            ]
-            .map(|line| line - lines.old + lines.new);
-            states.insert(
-                first..=last,
-                LineState {
-                    first: 0,
-                    last: 0,
-                    ..*state
-                },
-            );
-        }
-    };
+    let mut states = LineStates::default();
     if let Some((old, pair)) = before {
         with_drawn_in(pair.map(axis), axis)
             .iter()
-            .for_each(|lines| copy(old.lines(axis), lines));
+            .for_each(|lines| states.copy(old.lines(axis), lines));
     }
     for source in sources.iter().filter(|it| it.has_line_states) {
         let Appearance { rows, columns, .. } = source.appearance;
         for range in source.ranges.iter().filter(|range| range.is_lines(axis)) {
             let first = range.first.line(axis);
-            copy(
+            states.copy(
                 if axis == Axis::Row { rows } else { columns },
                 &Segment::kept(first, first, range.extent(axis)),
             );
         }
     }
-    let states = states.into_iter().map(|(lines, state)| LineState {
-        first: *lines.start(),
-        last: *lines.end(),
-        ..state
-    });
-    LineState::tidy(states.collect())
+    states.finish()
 }

@@ -2,9 +2,11 @@
 //! into the new.
 
 mod appearance;
+mod canvas;
 mod cells;
 mod layout;
 mod objects;
+mod painting;
 mod rewrite;
 
 use xldiff_snapshot::{Sheet, Snapshot};
@@ -12,6 +14,7 @@ use xldiff_snapshot::{Sheet, Snapshot};
 use crate::model::{Operation, SheetProperties};
 use appearance::FormatTable;
 use layout::Layout;
+pub use painting::format_run;
 pub use rewrite::Rewriter;
 
 /// The snapshot that `operations` make of `old`, with references rewritten as Excel would.
@@ -40,7 +43,7 @@ pub fn apply<'a>(old: &Snapshot, operations: impl IntoIterator<Item = &'a Operat
             id: before.map_or(0, |sheet| sheet.id),
             cells: cells.cells,
             rich_text: cells.rich_text,
-            objects: objects::of_sheet(old, &layout, index, &rewriter),
+            objects: objects::of_sheet(old, tab, &rewriter),
             ..Sheet::default()
         };
         let given = tab.operations.iter().find_map(|operation| match operation {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use xldiff_formula::{Formula, Range};
+use xldiff_formula::{Axis, Formula, Range};
 use xldiff_snapshot::{Anchor, FieldValue, Object, Script, Snapshot};
 
-use super::layout::Layout;
+use super::layout::Tab;
 use super::rewrite::Rewriter;
+use crate::mapping::SheetPair;
 use crate::model::Operation;
 
 /// `olds` without the replaced ones, each as `carry` makes it, and then the new ones.
@@ -60,60 +61,60 @@ pub(super) fn of_workbook(
         .copied()
         .filter(|it| it.sheet().is_none())
         .collect();
-    replace(&old.objects, &own, |object| {
-        Some(with_formulas(object.clone(), |formula| {
-            rewriter.in_object(formula, None)
-        }))
+    replace(&old.objects, &own, |object| rewriter.carried(object, None))
+}
+
+pub(super) fn of_sheet(old: &Snapshot, tab: &Tab<'_>, rewriter: &Rewriter<'_>) -> Vec<Object> {
+    let olds = tab.old.map_or(&[][..], |sheet| &old.sheets[sheet].objects);
+    replace(olds, &tab.operations, |object| {
+        rewriter.carried(object, tab.old)
     })
 }
 
 /// Lines that are inserted just after a rule's cells take it on, as they do their formats.
-fn spread(range: Range, operations: &[&Operation]) -> Range {
-    operations
-        .iter()
-        .fold(range, |range, operation| match operation {
-            Operation::InsertLines { lines, .. }
-                if lines.span().0 == range.last.line(lines.axis) + 1 =>
-            {
-                range.with_span(lines.axis, (range.first.line(lines.axis), lines.span().1))
-            }
-            _ => range,
-        })
+fn spread(range: Range, pair: &SheetPair) -> Range {
+    Axis::BOTH.into_iter().fold(range, |range, axis| {
+        let (first, last) = range.span(axis);
+        let inserted = pair
+            .map(axis)
+            .added()
+            .into_iter()
+            .find(|span| span.0 == last + 1);
+        inserted.map_or(range, |span| range.with_span(axis, (first, span.1)))
+    })
 }
 
-pub(super) fn of_sheet(
-    old: &Snapshot,
-    layout: &Layout<'_>,
-    index: usize,
-    rewriter: &Rewriter<'_>,
-) -> Vec<Object> {
-    let (tab, alignment) = (&layout.tabs[index], &layout.alignment);
-    let olds = tab.old.map_or(&[][..], |sheet| &old.sheets[sheet].objects);
-    replace(olds, &tab.operations, |object| {
-        let (sheet, anchor) = (tab.old?, object.kind.info().anchor);
-        let ranges = match object.ranges[..] {
+impl Rewriter<'_> {
+    /// What becomes of an object of an old sheet, or of the workbook. `None` if its cells are gone.
+    pub fn carried(&self, object: &Object, old_sheet: Option<usize>) -> Option<Object> {
+        let Some(sheet) = old_sheet else {
+            return Some(with_formulas(object.clone(), |formula| {
+                self.in_object(formula, None)
+            }));
+        };
+        let (alignment, anchor) = (self.alignment(), object.kind.info().anchor);
+        let pair = alignment.of_old(sheet)?;
+        let mut ranges = match object.ranges[..] {
             // A note goes with its cell in a sort.
             [cell] if anchor == Anchor::Cell && cell.cell_count() == 1 => {
                 let to = alignment
                     .forward((sheet, cell.first))
-                    .filter(|to| to.0 == index);
+                    .filter(|to| to.0 == pair.new);
                 Vec::from_iter(to.map(|(_, at)| Range::from(at)))
             }
-            _ if anchor == Anchor::Rule => {
-                let ranges = alignment.ranges_on(&object.ranges, sheet, Some(index));
-                ranges
-                    .into_iter()
-                    .map(|range| spread(range, &tab.operations))
-                    .collect()
-            }
-            _ => alignment.ranges_on(&object.ranges, sheet, Some(index)),
+            _ => alignment.ranges_on(&object.ranges, sheet, Some(pair.new)),
         };
-        let ranges = match ranges.is_empty() && !object.ranges.is_empty() {
+        match anchor {
+            Anchor::Rule => ranges
+                .iter_mut()
+                .for_each(|range| *range = spread(*range, pair)),
             // A drawing outlives the cells under it.
-            true if anchor == Anchor::Drawing => object.ranges.clone(),
-            true => return None,
-            false => ranges,
-        };
+            Anchor::Drawing if ranges.is_empty() => ranges.clone_from(&object.ranges),
+            _ => {}
+        }
+        if ranges.is_empty() && !object.ranges.is_empty() {
+            return None;
+        }
         // A rule's formulas are written for its first cell, which may now be another.
         let first_cells = ranges
             .first()
@@ -121,7 +122,7 @@ pub(super) fn of_sheet(
             .and_then(|now| {
                 Some((
                     object.ranges[0].first,
-                    alignment.backward((index, now.first))?.1,
+                    alignment.backward((pair.new, now.first))?.1,
                 ))
             });
         Some(with_formulas(
@@ -131,12 +132,12 @@ pub(super) fn of_sheet(
             },
             |formula| match first_cells {
                 Some((was, is)) if was != is => {
-                    rewriter.in_object(&Formula::parse(formula, was).text(is)[1..], tab.old)
+                    self.in_object(&Formula::parse(formula, was).text(is)[1..], old_sheet)
                 }
-                _ => rewriter.in_object(formula, tab.old),
+                _ => self.in_object(formula, old_sheet),
             },
         ))
-    })
+    }
 }
 
 pub(super) fn scripts(old: &Snapshot, operations: &[&Operation]) -> Vec<Script> {

@@ -1,7 +1,7 @@
 //! Rewrites a formula as Excel does when cells, sheets or names move or are renamed.
 
 use xldiff_formula::{Area, CellRef, Prefix, Token, TokenKind, tokenize};
-use xldiff_snapshot::{Kind, Snapshot};
+use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use super::layout::Layout;
 use crate::mapping::{Alignment, Renames, Target};
@@ -38,31 +38,25 @@ impl<'a> Rewriter<'a> {
         layout: &Layout<'_>,
         operations: &[&Operation],
     ) -> Self {
-        let alignment = layout.alignment.clone();
-        let (mut renames, mut has_new_link) = (Renames::default(), false);
+        let sheet_names = layout.tabs.iter().map(|tab| tab.name.clone()).collect();
+        let mut this = Self::through(old, layout.alignment.clone(), sheet_names);
         for edit in operations
             .iter()
             .filter_map(|operation| operation.object_edit())
         {
-            let (Some(before), Some(after)) = (&edit.old, &edit.new) else {
-                continue;
-            };
-            let pair = edit
-                .sheet
-                .as_ref()
-                .and_then(|sheet| alignment.of_old(sheet.old?));
-            match (before.kind, pair) {
-                (Kind::Table, Some(pair)) => renames.add_table(before, after, pair),
-                _ if before.name == after.name => {}
-                (Kind::Name, _) => renames.add_name(&before.name, &after.name),
-                (Kind::ExternalLink, _) => {
-                    renames.add_link(&before.name, &after.name);
-                    has_new_link = true;
-                }
-                _ => {}
+            if let (Some(before), Some(after)) = (&edit.old, &edit.new) {
+                this.learn(
+                    edit.sheet.as_ref().and_then(|sheet| sheet.old),
+                    before,
+                    after,
+                );
             }
         }
-        let sheet_names: Vec<String> = layout.tabs.iter().map(|tab| tab.name.clone()).collect();
+        this
+    }
+
+    /// For a layout that is known already. `sheet_names` are those of the new tabs.
+    pub fn through(old: &'a Snapshot, alignment: Alignment, sheet_names: Vec<String>) -> Self {
         let stays = |(index, sheet): (usize, &xldiff_snapshot::Sheet)| {
             alignment
                 .of_old(index)
@@ -71,14 +65,38 @@ impl<'a> Rewriter<'a> {
         let changes_nothing = old.sheets.iter().enumerate().all(stays)
             && alignment.pairs().is_sorted_by_key(|pair| pair.old)
             && alignment.blocks.is_empty()
-            && alignment.lists.is_empty()
-            && !(renames.affect_words() || renames.has_grown_tables() || has_new_link);
+            && alignment.lists.is_empty();
         Self {
             old,
             alignment,
             sheet_names,
-            renames,
+            renames: Renames::default(),
             changes_nothing,
+        }
+    }
+
+    /// Takes note of what formulas must follow when an object of an old sheet, or of the workbook, changes.
+    pub fn learn(&mut self, old_sheet: Option<usize>, before: &Object, after: &Object) {
+        match (
+            before.kind,
+            old_sheet.and_then(|sheet| self.alignment.of_old(sheet)),
+        ) {
+            (Kind::Table, Some(pair)) => self.renames.add_table(before, after, pair),
+            (Kind::Name, _) => self.learn_name(&before.name, &after.name),
+            (Kind::ExternalLink, _) if before.name != after.name => {
+                self.renames.add_link(&before.name, &after.name);
+                self.changes_nothing = false;
+            }
+            _ => {}
+        }
+        self.changes_nothing &= !(self.renames.affect_words() || self.renames.has_grown_tables());
+    }
+
+    /// The same for a defined name or a table of which only the name matters.
+    pub fn learn_name(&mut self, before: &str, after: &str) {
+        if before != after {
+            self.renames.add_name(before, after);
+            self.changes_nothing = false;
         }
     }
 

@@ -20,6 +20,24 @@ pub struct SheetPair {
 }
 
 impl SheetPair {
+    pub fn new(old: usize, new: usize, rows: LineMap, columns: LineMap) -> Self {
+        Self {
+            old,
+            new,
+            rows,
+            columns,
+            keys: Vec::new(),
+        }
+    }
+
+    /// The old cell in whose row and column a new one is, whatever was sorted.
+    pub fn slot_backward(&self, at: CellRef) -> Option<CellRef> {
+        Some(CellRef::new(
+            self.rows.slot_backward(at.row)?,
+            self.columns.slot_backward(at.col)?,
+        ))
+    }
+
     #[inline]
     pub fn map(&self, axis: Axis) -> &LineMap {
         match axis {
@@ -101,7 +119,7 @@ pub struct Alignment {
 
 impl Alignment {
     /// `pairs` are in the new order of tabs.
-    pub(crate) fn new(pairs: Vec<SheetPair>, old_sheets: usize, new_sheets: usize) -> Self {
+    pub fn new(pairs: Vec<SheetPair>, old_sheets: usize, new_sheets: usize) -> Self {
         let (mut by_old, mut by_new) = (vec![None; old_sheets], vec![None; new_sheets]);
         for (index, pair) in pairs.iter().enumerate() {
             (by_old[pair.old], by_new[pair.new]) = (Some(index), Some(index));
@@ -117,6 +135,15 @@ impl Alignment {
     /// In the new order of tabs.
     pub fn pairs(&self) -> &[SheetPair] {
         &self.pairs
+    }
+
+    pub fn with_blocks(self, blocks: Vec<Block>) -> Self {
+        Self { blocks, ..self }
+    }
+
+    /// Whether rows were sorted within a range, while the cells beside it stayed.
+    pub fn has_sorted_lists(&self) -> bool {
+        !self.lists.is_empty()
     }
 
     pub fn blocks(&self) -> &[Block] {

@@ -59,7 +59,7 @@ impl LineMap {
         Self::new(axis, vec![Segment::kept(0, 0, axis.size())], Vec::new())
     }
 
-    pub(crate) fn new(axis: Axis, mut by_old: Vec<Segment>, sorts: Vec<Vec<(u32, u32)>>) -> Self {
+    pub fn new(axis: Axis, mut by_old: Vec<Segment>, sorts: Vec<Vec<(u32, u32)>>) -> Self {
         by_old.retain(|segment| segment.len > 0);
         by_old.sort_unstable_by_key(|segment| segment.old);
         by_old.dedup_by(|next, kept| {
@@ -174,11 +174,22 @@ impl LineMap {
     }
 
     #[inline]
-    pub(crate) fn slot_backward(&self, new: u32) -> Option<u32> {
+    pub fn slot_backward(&self, new: u32) -> Option<u32> {
         let segment = self
             .by_new
             .get(self.by_new.partition_point(|s| s.new_end() <= new))?;
         Some(segment.old + new.checked_sub(segment.new)?)
+    }
+
+    /// How many lines after this one surely share its fate. It is an old line if `is_old`.
+    pub fn run_from(&self, line: u32, is_old: bool) -> u32 {
+        let start = |segment: &Segment| if is_old { segment.old } else { segment.new };
+        let segments = if is_old { &self.by_old } else { &self.by_new };
+        let end = match segments.get(segments.partition_point(|it| start(it) + it.len <= line)) {
+            Some(segment) if start(segment) <= line => start(segment) + segment.len,
+            next => next.map_or(self.axis.size(), start),
+        };
+        end - 1 - line
     }
 
     /// What Excel makes of a reference to a span: it grows by what is inserted within it, shrinks

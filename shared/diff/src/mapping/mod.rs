@@ -19,5 +19,5 @@ pub use line_map::{LineMap, Segment};
 pub(crate) use mapper::{Host, Mapper, Verdict};
 pub(crate) use renames::Renames;
 pub(crate) use sheet_refs::SheetRefs;
-pub(crate) use units::broken_references;
+pub use units::broken_references;
 pub(crate) use vocabulary::{Target, Vocabulary};

@@ -53,7 +53,7 @@ fn units(formula: &str) -> Vec<Unit<'_>> {
 }
 
 /// How often a formula has `#REF!`, not counting any in its strings.
-pub(crate) fn broken_references(formula: &str) -> usize {
+pub fn broken_references(formula: &str) -> usize {
     let is_broken =
         |token: &Token<'_>| token.kind != TokenKind::Text && token.text.contains("#REF!");
     tokenize(formula).filter(is_broken).count()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use xldiff_formula::CellRef;
-use xldiff_snapshot::{Cell, Fill, FillKind, Snapshot, TextRun, Value, ValueType};
+use xldiff_snapshot::{Calendar, Cell, Fill, FillKind, Snapshot, TextRun, Value, ValueType};
 
 use super::sheet::SheetRef;
 
@@ -85,6 +85,35 @@ impl Content {
                 })
             }),
         })
+    }
+
+    /// `None` for an empty cell, and for one that an array formula elsewhere fills.
+    pub fn at(snapshot: &Snapshot, (sheet, at): Place) -> Option<Self> {
+        let cell = snapshot.sheets[sheet]
+            .cells
+            .get(at)
+            .filter(|cell| !cell.is_filled)?;
+        Self::of(snapshot, sheet, &cell)
+    }
+
+    /// `formula` is without its `=`.
+    pub fn of_formula(formula: &str, fill: Option<Fill>) -> Self {
+        Self {
+            text: format!("={formula}").into(),
+            kind: ValueType::Formula,
+            value: Value::Empty,
+            extras: fill.map(|fill| {
+                Box::new(Extras {
+                    fill: Some(fill),
+                    fonts: Vec::new(),
+                })
+            }),
+        }
+    }
+
+    /// `None` for an empty value.
+    pub fn of_value(value: Value<&str>, calendar: Calendar) -> Option<Self> {
+        Self::shown(value.content(calendar), value)
     }
 
     /// A result, spelled as `text`.

@@ -45,7 +45,7 @@ pub struct Evidence {
 }
 
 impl Change {
-    pub(crate) fn new(operation: Operation, part_of: Option<PartOf>) -> Self {
+    pub fn new(operation: Operation, part_of: Option<PartOf>) -> Self {
         Self {
             operation,
             part_of,

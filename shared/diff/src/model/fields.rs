@@ -1,6 +1,7 @@
 //! One thing that differs in an object or a format, and a sentence about several.
 
 use serde::Serialize;
+use xldiff_snapshot::Fields;
 
 use super::names::Action;
 
@@ -114,4 +115,12 @@ pub(super) fn sentence(fields: &[FieldChange], action: Action) -> Option<String>
         clauses.push(format!("and {} more", fields.len() - clauses.len()));
     }
     (!clauses.is_empty()).then(|| clauses.join("; "))
+}
+
+/// `title: Q3; legend: right`
+pub fn describe_fields(fields: &Fields) -> Option<String> {
+    let fields = fields
+        .iter()
+        .map(|it| FieldChange::new(&it.key, None, Some(it.value.as_str().to_owned())));
+    sentence(&Vec::from_iter(fields), Action::Added)
 }

@@ -18,7 +18,7 @@ pub use bridge::{Amount, Bridge, Step, StepStatus};
 pub use cell::{CellEdit, Content, Place};
 pub use change::{Change, Evidence, Labels};
 pub use edit::Edit;
-pub use fields::FieldChange;
+pub use fields::{FieldChange, describe_fields};
 pub use impact::{Impact, Output};
 pub use names::{Action, Flag, PartOf};
 pub use operation::{FormatEdit, FormatOrigin, LineCount, LineMove, Lines, ObjectEdit, Operation};

@@ -37,7 +37,7 @@ impl SheetProperties {
         }
     }
 
-    pub(crate) fn changes_to(&self, new: &Self) -> Vec<FieldChange> {
+    pub fn changes_to(&self, new: &Self) -> Vec<FieldChange> {
         let spelled = |it: &Self| {
             [
                 ("visibility", Some(it.visibility.name().replace('_', " "))),

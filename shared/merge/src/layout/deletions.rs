@@ -1,0 +1,85 @@
+//! Lines that one side deleted are gone, unless the other has a stake in them.
+
+use xldiff_diff::{Category, Change, SheetPair};
+use xldiff_formula::{Axis, Range};
+
+use super::pieces::Span;
+use crate::ledger::{Clash, Ledger, Spot};
+use crate::side::{Side, Sides, brief};
+
+/// The base's lines that stay though one side deleted them.
+pub(super) struct Spared {
+    pub from_their_deletes: Vec<Span>,
+    pub from_our_deletes: Vec<Span>,
+}
+
+pub(super) fn settle(
+    sides: &Sides<'_>,
+    [ours, theirs]: [&SheetPair; 2],
+    axis: Axis,
+    ledger: &mut Ledger<'_>,
+) -> Spared {
+    let clash = |span: Span, our_change: Option<&Change>, their_change: Option<&Change>| {
+        let lines = Range::lines(axis, span.0, span.1);
+        let told = |change: Option<&Change>| {
+            Some(change.map_or_else(|| format!("deleted {lines} of the base"), brief))
+        };
+        // Lines that are gone from ours are told at the line before them.
+        let here = ours.map(axis).span(span).or_else(|| {
+            ours.map(axis)
+                .span((0, span.1))
+                .map(|(_, last)| (last, last))
+        });
+        let spot = Spot::Ours(
+            ours.new,
+            here.map(|(first, last)| Range::lines(axis, first, last)),
+        );
+        let key = format!("deleted {lines} of {}", sides.base.sheets[ours.old].name);
+        let reason = "one deleted what the other changed, or wrote a reference to";
+        Clash::new(Category::of_lines(axis), key, spot, reason).between(
+            None,
+            told(our_change),
+            told(their_change),
+        )
+    };
+    let mut spared = Spared {
+        from_their_deletes: Vec::new(),
+        from_our_deletes: Vec::new(),
+    };
+    for (span, change) in stakes(&sides.ours, ours, theirs, axis) {
+        if !ledger.takes_theirs(clash(span, Some(change), None)) {
+            spared.from_their_deletes.push(span);
+        }
+    }
+    for (span, change) in stakes(&sides.theirs, theirs, ours, axis) {
+        if ledger.takes_theirs(clash(span, None, Some(change))) {
+            spared.from_our_deletes.push(span);
+        }
+    }
+    spared
+}
+
+/// Each run of lines that the `other` side deleted, with a change of `side` that needs it.
+fn stakes<'a>(
+    side: &Side<'a>,
+    own: &SheetPair,
+    other: &SheetPair,
+    axis: Axis,
+) -> Vec<(Span, &'a Change)> {
+    let deleted = other.map(axis).removed();
+    if deleted.is_empty() {
+        return Vec::new();
+    }
+    let touched = side.touched(own, axis);
+    let stake = |(first, last): Span| {
+        let changed = touched
+            .range(first..=last)
+            .next()
+            .map(|(_, &change)| change);
+        Some((
+            (first, last),
+            changed.or_else(|| side.refers_into(own.old, Range::lines(axis, first, last)))?,
+        ))
+    };
+    deleted.into_iter().filter_map(stake).collect()
+}

@@ -1,0 +1,404 @@
+//! Which sheets the result has, under what names, and in what order.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use xldiff_diff::{Appearance, Category, Change, Operation, SheetProperties, SheetRef};
+use xldiff_formula::Range;
+use xldiff_snapshot::{Cells, Sheet};
+
+use crate::ledger::{Clash, Ledger, Spot};
+use crate::side::{Side, Sides, brief};
+
+/// A sheet of the result, by its index in each workbook that has it.
+pub(crate) struct Tab {
+    pub name: String,
+    pub base: Option<usize>,
+    pub ours: Option<usize>,
+    pub theirs: Option<usize>,
+    pub kinship: Kinship,
+    is_moved: bool,
+    properties: Option<SheetProperties>,
+}
+
+/// How our sheet and theirs are to be merged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kinship {
+    /// Through the base.
+    Edited,
+    /// Place by place: they have the same cells, however each came by them.
+    SameCells,
+    /// Place by place, and theirs wins everywhere.
+    TakeTheirs,
+    /// Ours stays as it is. Theirs only tells where their references point.
+    KeepOurs,
+}
+
+impl Tab {
+    fn new(
+        name: &str,
+        base: Option<usize>,
+        ours: Option<usize>,
+        theirs: Option<usize>,
+        kinship: Kinship,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            base,
+            ours,
+            theirs,
+            kinship,
+            is_moved: false,
+            properties: None,
+        }
+    }
+}
+
+fn same_cells(a: &Cells, b: &Cells) -> bool {
+    let [mut ours, mut theirs] = [a, b].map(|cells| cells.iter().filter(|cell| !cell.is_filled));
+    let is_same = ours.all(|x| {
+        theirs.next().is_some_and(|y| match (x.formula, y.formula) {
+            _ if x.at != y.at => false,
+            (Some(f), Some(g)) => {
+                a.formula(f) == b.formula(g)
+                    && a.fill_from(x.at).map(|it| it.kind) == b.fill_from(y.at).map(|it| it.kind)
+            }
+            (None, None) => x.value.plain() == y.value.plain(),
+            _ => false,
+        })
+    });
+    is_same && theirs.next().is_none()
+}
+
+/// One thing that a side would lose with a base sheet.
+fn stake<'a>(side: &Side<'a>, base: usize) -> Option<&'a Change> {
+    let own = side.on_sheet(side.pair(base)?.new).iter().copied();
+    let mut own = own.filter(|change| {
+        change.is_edit() && !matches!(change.operation, Operation::MoveSheet { .. })
+    });
+    own.next().or_else(|| side.refers_into(base, Range::SHEET))
+}
+
+fn removal(name: &str, spot: Spot, ours: Option<&Change>, theirs: Option<&Change>) -> Clash {
+    let told = |change: Option<&Change>| {
+        Some(change.map_or_else(|| "removed the sheet".to_owned(), brief))
+    };
+    let reason = "one removed the sheet, and the other changed it or wrote a reference to it";
+    Clash::new(
+        Category::Sheet,
+        format!("removed sheet {name}"),
+        spot,
+        reason,
+    )
+    .named(name)
+    .between(None, told(ours), told(theirs))
+}
+
+pub(super) fn settle(
+    sides: &Sides<'_>,
+    frozen: &BTreeSet<usize>,
+    ledger: &mut Ledger<'_>,
+) -> Vec<Tab> {
+    let Sides { ours, theirs, .. } = sides;
+    let mut tabs = Vec::new();
+    for (index, sheet) in ours.snapshot.sheets.iter().enumerate() {
+        let base = ours.diff.alignment.of_new(index).map(|pair| pair.old);
+        let partner = base.and_then(|base| Some(theirs.pair(base)?.new));
+        if let (Some(base), None) = (base, partner) {
+            let clash = stake(ours, base).map(|change| {
+                removal(
+                    &sides.base.sheets[base].name,
+                    Spot::Ours(index, None),
+                    Some(change),
+                    None,
+                )
+            });
+            if clash.is_none_or(|clash| ledger.takes_theirs(clash)) {
+                ledger.push(
+                    Operation::RemoveSheet {
+                        sheet: removed_handle(sheet, index),
+                    },
+                    None,
+                );
+                continue;
+            }
+        }
+        let kinship = match partner {
+            _ if frozen.contains(&index) => Kinship::KeepOurs,
+            Some(partner)
+                if !ours.on_sheet(index).is_empty()
+                    && same_cells(&sheet.cells, &theirs.snapshot.sheets[partner].cells) =>
+            {
+                Kinship::SameCells
+            }
+            Some(_) => Kinship::Edited,
+            None => Kinship::KeepOurs,
+        };
+        tabs.push(Tab::new(&sheet.name, base, Some(index), partner, kinship));
+    }
+    rename(sides, &mut tabs, ledger);
+    for index in 0..theirs.snapshot.sheets.len() {
+        place_theirs(sides, index, &mut tabs, ledger);
+    }
+    tabs.iter_mut()
+        .for_each(|tab| tab.properties = properties(sides, tab, ledger));
+    tabs
+}
+
+fn is_named(tab: &Tab, name: &str) -> bool {
+    tab.name.to_lowercase() == name.to_lowercase()
+}
+
+fn rename(sides: &Sides<'_>, tabs: &mut [Tab], ledger: &mut Ledger<'_>) {
+    let mut renamed = Vec::new();
+    for (index, tab) in tabs.iter().enumerate() {
+        let (Some(base), Some(ours), Some(theirs)) = (tab.base, tab.ours, tab.theirs) else {
+            continue;
+        };
+        let (before, wanted) = (
+            &sides.base.sheets[base].name,
+            &sides.theirs.snapshot.sheets[theirs].name,
+        );
+        let clash = |reason| {
+            let clash = Clash::new(
+                Category::Sheet,
+                format!("name of sheet {before}"),
+                Spot::Ours(ours, None),
+                reason,
+            );
+            clash.between(
+                Some(before.clone()),
+                Some(tab.name.clone()),
+                Some(wanted.clone()),
+            )
+        };
+        if wanted != before
+            && *wanted != tab.name
+            && (tab.name == *before || ledger.takes_theirs(clash("both renamed it")))
+        {
+            renamed.push((
+                index,
+                wanted.clone(),
+                clash("another sheet of ours has that name").only_ours(),
+            ));
+        }
+    }
+    // Two sheets may swap their names, so a name is free if its holder is renamed too.
+    let is_renamed =
+        Vec::from_iter((0..tabs.len()).map(|index| renamed.iter().any(|it| it.0 == index)));
+    for (index, name, clash) in renamed {
+        if tabs
+            .iter()
+            .zip(&is_renamed)
+            .any(|(tab, &is_renamed)| !is_renamed && is_named(tab, &name))
+        {
+            ledger.decide(clash);
+        } else {
+            tabs[index].name = name;
+        }
+    }
+}
+
+/// Adds, restores or moves one of their sheets. Those before it are in their places already.
+fn place_theirs(sides: &Sides<'_>, index: usize, tabs: &mut Vec<Tab>, ledger: &mut Ledger<'_>) {
+    let Sides { ours, theirs, .. } = sides;
+    let sheet = &theirs.snapshot.sheets[index];
+    let base = theirs.diff.alignment.of_new(index).map(|pair| pair.old);
+    let is_moved = |side: &Side<'_>, own: usize| {
+        side.on_sheet(own)
+            .iter()
+            .any(|it| matches!(it.operation, Operation::MoveSheet { .. }))
+    };
+    let tab = match (tabs.iter().position(|tab| tab.theirs == Some(index)), base) {
+        (Some(place), _)
+            if is_moved(theirs, index)
+                && !tabs[place].ours.is_some_and(|own| is_moved(ours, own)) =>
+        {
+            Tab {
+                is_moved: true,
+                ..tabs.remove(place)
+            }
+        }
+        (Some(_), _) => return,
+        (None, Some(base)) => {
+            let Some(change) = stake(theirs, base) else {
+                return;
+            };
+            let mut clash = removal(
+                &sides.base.sheets[base].name,
+                Spot::Workbook,
+                None,
+                Some(change),
+            );
+            clash.can_take_theirs = !tabs.iter().any(|tab| is_named(tab, &sheet.name));
+            if !ledger.takes_theirs(clash) {
+                return;
+            }
+            Tab::new(&sheet.name, None, None, Some(index), Kinship::TakeTheirs)
+        }
+        (None, None) => match tabs.iter_mut().find(|tab| is_named(tab, &sheet.name)) {
+            Some(twin) => return join_namesakes(sides, twin, index, ledger),
+            None => Tab::new(&sheet.name, None, None, Some(index), Kinship::TakeTheirs),
+        },
+    };
+    let before = (0..index)
+        .rev()
+        .find_map(|earlier| tabs.iter().position(|tab| tab.theirs == Some(earlier)));
+    let mut place = before.map_or(0, |before| before + 1);
+    // Of sheets that both added in one place, ours come first.
+    place += tabs[place..]
+        .iter()
+        .take_while(|tab| tab.base.is_none() && tab.theirs.is_none())
+        .count();
+    tabs.insert(place, tab);
+}
+
+/// They added a sheet whose name one of ours has.
+fn join_namesakes(sides: &Sides<'_>, twin: &mut Tab, index: usize, ledger: &mut Ledger<'_>) {
+    let Some(own) = twin.ours else { return };
+    let [ours, theirs] = [
+        &sides.ours.snapshot.sheets[own],
+        &sides.theirs.snapshot.sheets[index],
+    ];
+    let size = |sheet: &Sheet| Some(format!("a sheet of {} cells", sheet.cells.len()));
+    let clash = Clash::new(
+        Category::Sheet,
+        format!("added sheet {}", theirs.name),
+        Spot::Ours(own, None),
+        "both have a new sheet of this name, with different content",
+    );
+    let clash = clash
+        .named(&theirs.name)
+        .between(None, size(ours), size(theirs));
+    if twin.base.is_some() {
+        ledger.decide(clash.only_ours());
+        return;
+    }
+    twin.theirs = Some(index);
+    twin.kinship = if same_cells(&ours.cells, &theirs.cells) {
+        Kinship::SameCells
+    } else if ledger.takes_theirs(clash) {
+        Kinship::TakeTheirs
+    } else {
+        Kinship::KeepOurs
+    };
+}
+
+/// Each property as the side has it that changed it. `None` if they are all ours.
+fn properties(sides: &Sides<'_>, tab: &Tab, ledger: &mut Ledger<'_>) -> Option<SheetProperties> {
+    let ours = SheetProperties::of(&sides.ours.snapshot.sheets[tab.ours?]);
+    let theirs = SheetProperties::of(
+        &sides.theirs.snapshot.sheets[tab.theirs.filter(|_| tab.kinship != Kinship::KeepOurs)?],
+    );
+    let base = SheetProperties::of(
+        tab.base
+            .map_or(&Sheet::default(), |base| &sides.base.sheets[base]),
+    );
+    let mut takes_theirs = |what: &str, [base, ours, theirs]: [Option<String>; 3]| {
+        let clash = || {
+            Clash::new(
+                Category::Sheet,
+                format!("{what} of sheet {:?}", tab.theirs),
+                Spot::Ours(tab.ours.unwrap_or(0), None),
+                format!("both changed its {what}"),
+            )
+        };
+        theirs != base
+            && theirs != ours
+            && (ours == base || ledger.takes_theirs(clash().between(base, ours, theirs)))
+    };
+    let (all, mut merged) = ([&base, &ours, &theirs], ours.clone());
+    if takes_theirs(
+        "visibility",
+        all.map(|it| Some(it.visibility.name().to_owned())),
+    ) {
+        merged.visibility = theirs.visibility;
+    }
+    if takes_theirs("protection", all.map(|it| it.protection.clone())) {
+        merged.protection.clone_from(&theirs.protection);
+    }
+    if takes_theirs("tab color", all.map(|it| it.tab_color.clone())) {
+        merged.tab_color.clone_from(&theirs.tab_color);
+    }
+    (merged != ours).then_some(merged)
+}
+
+fn removed_handle(sheet: &Sheet, index: usize) -> Arc<SheetRef> {
+    Arc::new(SheetRef {
+        name: sheet.name.clone(),
+        old: Some(index),
+        new: None,
+        visibility: sheet.visibility,
+    })
+}
+
+/// `index` is the tab's place in the result.
+pub(super) fn handle(sides: &Sides<'_>, tab: &Tab, index: usize) -> Arc<SheetRef> {
+    let ours = tab.ours.map(|own| &sides.ours.snapshot.sheets[own]);
+    let sheet = ours.or(tab.theirs.map(|own| &sides.theirs.snapshot.sheets[own]));
+    let visibility = tab
+        .properties
+        .as_ref()
+        .map(|it| it.visibility)
+        .or(sheet.map(|it| it.visibility));
+    Arc::new(SheetRef {
+        name: tab.name.clone(),
+        old: tab.ours,
+        new: Some(index),
+        visibility: visibility.unwrap_or_default(),
+    })
+}
+
+pub(super) fn push_steps(
+    sides: &Sides<'_>,
+    tab: &Tab,
+    handle: &Arc<SheetRef>,
+    ledger: &mut Ledger<'_>,
+) {
+    let sheet = || Arc::clone(handle);
+    let Some(ours) = tab.ours.map(|own| &sides.ours.snapshot.sheets[own]) else {
+        let Some(index) = tab.theirs else { return };
+        let theirs = &sides.theirs.snapshot.sheets[index];
+        let add = |sheet| Operation::AddSheet {
+            sheet,
+            properties: SheetProperties::of(theirs),
+            appearance: Arc::new(Appearance::of(sides.theirs.snapshot, index)),
+        };
+        let as_theirs = Arc::new(SheetRef {
+            name: theirs.name.clone(),
+            old: None,
+            new: Some(index),
+            visibility: theirs.visibility,
+        });
+        return ledger.push(add(sheet()), Some(&Change::new(add(as_theirs), None)));
+    };
+    if ours.name != tab.name {
+        ledger.push(
+            Operation::RenameSheet {
+                sheet: sheet(),
+                old_name: ours.name.clone(),
+            },
+            None,
+        );
+    }
+    if tab.is_moved {
+        ledger.push(Operation::MoveSheet { sheet: sheet() }, None);
+    }
+    if let Some(properties) = tab.properties.clone() {
+        let fields = SheetProperties::of(ours).changes_to(&properties);
+        let mut source = tab
+            .theirs
+            .iter()
+            .flat_map(|&own| sides.theirs.on_sheet(own))
+            .copied();
+        let source = source.find(|it| matches!(it.operation, Operation::SetSheetProperties { .. }));
+        ledger.push(
+            Operation::SetSheetProperties {
+                sheet: sheet(),
+                properties,
+                fields,
+            },
+            source,
+        );
+    }
+}

@@ -1,0 +1,23 @@
+//! Merges two people's edits to one workbook: base × ours × theirs → operations on ours, and conflicts.
+//!
+//! Both sides are compared with the base. `layout` then settles which sheets, rows and columns the
+//! result has, which gives a map from each side into it. Through those maps `objects`, `cells`,
+//! `formats` and `scripts` carry each of their edits over, unless ours differ there. Where they do, the
+//! `ledger` notes a conflict and ours stay. There is no I/O here.
+
+mod blending;
+mod cells;
+mod conflict;
+mod formats;
+mod layout;
+mod ledger;
+mod line_states;
+mod objects;
+mod output;
+mod plan;
+mod scripts;
+mod side;
+
+pub use conflict::{Choice, Choices, Conflict};
+pub use ledger::Step;
+pub use plan::{Merge, Plan, Refusal};
