@@ -23,9 +23,9 @@ mod trace;
 pub use audit::{Audit, Part, Saving, SheetAudit, StyleAudit, audit};
 pub use calculation::{
     CalcError, CalcOptions, CalcSummary, Calculation, Cause, CellResult, Digest, ReasonCount,
-    ShownCell, calculate,
+    ShownCell, calculate, typed_content,
 };
-pub use check::{Check, check};
+pub use check::{Check, check, new_findings};
 pub use contract::{Contract, ContractError};
 pub use dependencies::Dependency;
 pub use describe::{Chunk, ChunkKind, Description, Flow, Item, SheetOutline, describe};

@@ -4,6 +4,7 @@ use xldiff_diff::{Category, Change, Operation, Place};
 use xldiff_formula::Range;
 
 use crate::conflict::{Choice, Choices};
+use crate::side::brief;
 
 /// One operation on our workbook.
 #[derive(Clone, Debug)]
@@ -11,6 +12,14 @@ pub struct Step {
     pub change: Change,
     /// The same as it stands between the base and their workbook, if it has such a form.
     pub original: Option<Operation>,
+}
+
+impl Step {
+    /// What it is about. It stays the same from one plan to the next.
+    pub fn key(&self) -> String {
+        let change = &self.change;
+        format!("{} on {:?} at {:?}", brief(change), change.sheet_name(), change.operation.ranges())
+    }
 }
 
 /// Where a conflict is. Its place in the result is known only once the layout is.

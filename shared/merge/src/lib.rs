@@ -13,6 +13,7 @@ mod layout;
 mod ledger;
 mod line_states;
 mod objects;
+mod outcome;
 mod output;
 mod plan;
 mod scripts;
@@ -20,4 +21,5 @@ mod side;
 
 pub use conflict::{Choice, Choices, Conflict};
 pub use ledger::Step;
+pub use outcome::{MergeSummary, Outcome};
 pub use plan::{Merge, Plan, Refusal};

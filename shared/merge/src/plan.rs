@@ -98,7 +98,7 @@ impl<'a> Merge<'a> {
                             .and_then(|it| it.new)
                             .map_or(Spot::Workbook, |index| Spot::Output(index, change.place()));
                         ledger.decide(clash(
-                            format!("unwritable {} on {:?}", brief(change), change.sheet_name()),
+                            format!("unwritable {}", step.key()),
                             spot,
                             why,
                         ));

@@ -53,14 +53,18 @@ impl<'a> Context<'a> {
     pub fn pair(&self, old: Input, new: Input) -> Result<[Snapshot; 2], Error> {
         let (before, after) = rayon::join(|| self.snapshot(old), || self.snapshot(new));
         let (mut before, mut after) = (before?, after?);
-        xldiff_diff::with_same_reader(&mut before, &mut after, |original, filename| {
+        self.with_same_reader([(old, &mut before), (new, &mut after)]);
+        Ok([before, after])
+    }
+
+    pub fn with_same_reader(&self, [(old, before), (new, after)]: [(Input, &mut Snapshot); 2]) {
+        xldiff_diff::with_same_reader(before, after, |original, filename| {
             let with_password_of = |input| {
                 self.reader
                     .read(original.clone(), filename, self.password(input))
             };
             with_password_of(old).or_else(|_| with_password_of(new))
         });
-        Ok([before, after])
     }
 
     pub fn source(&self, input: Input) -> Result<&Source, Error> {

@@ -14,6 +14,7 @@ mod error;
 mod fields;
 mod format;
 mod input;
+pub mod merging;
 mod operation;
 mod reader;
 

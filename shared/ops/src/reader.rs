@@ -53,6 +53,14 @@ impl Source {
         }
     }
 
+    /// git gives an empty file for a version that does not exist.
+    pub fn is_empty(&self) -> bool {
+        match &self.content {
+            Content::Bytes(bytes) => bytes.is_empty(),
+            Content::Path(path) => path.metadata().is_ok_and(|it| it.len() == 0 && (it.is_file() || path == Path::new("/dev/null"))),
+        }
+    }
+
     fn invalid(&self, why: impl Display) -> Error {
         Error::Invalid(format!("{}: {why}", self.name))
     }

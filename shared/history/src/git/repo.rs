@@ -92,6 +92,12 @@ impl Repo {
             .context("it is a git-lfs pointer, and its content cannot be fetched")
     }
 
+    /// What git stores for `content` at `path`: a pointer, if git-lfs keeps such files.
+    pub fn cleaned(&self, content: &[u8], path: &str) -> Result<Vec<u8>> {
+        let id = self.with_input(&["hash-object", "-w", "--stdin", &format!("--path={path}")], content)?;
+        self.bytes(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])
+    }
+
     /// A path as typed, from the repo's root.
     pub(super) fn relative(&self, path: &Path) -> Result<String> {
         let root = || {

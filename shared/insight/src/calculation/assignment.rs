@@ -1,7 +1,7 @@
 //! `--set 'Inputs!B3=27%'`: a place, and a value as one would type it into Excel.
 
 use xldiff_calc::{Change, Content, Scalar};
-use xldiff_formula::{CellRef, ERRORS, Formula, Range, Spelling};
+use xldiff_formula::{CellRef, ERRORS, Expr, Formula, Range, Spelling};
 use xldiff_snapshot::{Calendar, Cells, Number, Snapshot};
 
 use crate::inputs::is_typed;
@@ -56,6 +56,17 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
         content: content.clone(),
     };
     Ok(places.map(change).collect())
+}
+
+/// What a cell holds once `typed` is entered. `None` if that clears it.
+pub fn typed_content(typed: &str, calendar: Calendar, replaces_number: bool) -> Result<Option<xldiff_diff::Content>, String> {
+    let Some(formula) = typed.trim().strip_prefix('=') else {
+        let value = value(typed, calendar, replaces_number)?;
+        return Ok(xldiff_diff::Content::of_value(value.to_value(), calendar));
+    };
+    let formula = Spelling::default().show(formula);
+    Expr::parse(&formula).map_err(|error| error.to_string())?;
+    Ok(Some(xldiff_diff::Content::of_formula(&formula, None)))
 }
 
 /// At the first `=` that is not within a sheet's quoted name.

@@ -13,7 +13,7 @@ use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::{DateStyle, Snapshot, ValueType};
 
 use crate::locate::locate;
-pub use assignment::CalcError;
+pub use assignment::{CalcError, typed_content};
 pub use results::{CalcSummary, Calculation, Cause, CellResult, Digest, ReasonCount, ShownCell};
 
 /// Of a larger range, only the cells that the workbook has are listed.

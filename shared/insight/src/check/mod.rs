@@ -10,6 +10,7 @@ mod totals;
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
+use xldiff_diff::Alignment;
 use xldiff_formula::{Axis, Range};
 use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::{Snapshot, Value};
@@ -37,7 +38,24 @@ pub fn check(
     baseline: Option<&Snapshot>,
 ) -> Check {
     let found = Faults::of(snapshot, contract);
-    let known = baseline.map(|baseline| known_faults(baseline, snapshot, contract));
+    let known = baseline.map(|baseline| {
+        let alignment = xldiff_diff::compare(baseline, snapshot, &Default::default()).alignment;
+        known_faults(baseline, &alignment, contract)
+    });
+    report(snapshot, found, known)
+}
+
+/// What a workbook has wrong that none of its sources had. Each comes with where its cells are now.
+pub fn new_findings(snapshot: &Snapshot, sources: &[(&Snapshot, &Alignment)]) -> Vec<Finding> {
+    let found = Faults::of(snapshot, None);
+    if found.faults.is_empty() {
+        return Vec::new();
+    }
+    let known = sources.iter().flat_map(|(source, alignment)| known_faults(source, alignment, None));
+    report(snapshot, found, Some(known.collect())).findings
+}
+
+fn report(snapshot: &Snapshot, found: Faults, known: Option<HashSet<Identity>>) -> Check {
     let is_new = |fault: &Fault| {
         // A rule that tests nothing is never excused.
         let may_excuse = known
@@ -112,10 +130,9 @@ impl Identity {
 /// The baseline's faults, at the places that their cells have now.
 fn known_faults(
     baseline: &Snapshot,
-    now: &Snapshot,
+    alignment: &Alignment,
     contract: Option<&Contract>,
 ) -> HashSet<Identity> {
-    let alignment = xldiff_diff::compare(baseline, now, &Default::default()).alignment;
     let faults = Faults::of(baseline, contract).faults;
     let moved = |fault: &Fault| fault.place.and_then(|place| alignment.forward(place));
     faults

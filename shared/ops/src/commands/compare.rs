@@ -194,8 +194,18 @@ impl Operation for Compare {
 /// Compares two versions of a file that may have been added or deleted. A side that is missing counts
 /// as a workbook with nothing in it.
 pub fn compare_or_empty(old: Option<Snapshot>, new: Option<Snapshot>, options: &Options) -> Diff {
+    let empty = empty_like(old.as_ref().or(new.as_ref()));
+    xldiff_insight::compare(
+        old.as_ref().unwrap_or(&empty),
+        new.as_ref().unwrap_or(&empty),
+        options,
+    )
+}
+
+/// A workbook with nothing in it but what every workbook has, and that as in `other`.
+pub fn empty_like(other: Option<&Snapshot>) -> Snapshot {
     let mut empty = Snapshot::new(Default::default());
-    if let Some(other) = old.as_ref().or(new.as_ref()) {
+    if let Some(other) = other {
         let is_in_every_workbook =
             |object: &&Object| matches!(object.kind, Kind::CellStyle | Kind::Theme | Kind::Setting);
         let objects = other.objects.iter().filter(is_in_every_workbook);
@@ -204,9 +214,5 @@ pub fn compare_or_empty(old: Option<Snapshot>, new: Option<Snapshot>, options: &
         empty.formats = other.formats.clone();
         empty.calendar = other.calendar;
     }
-    xldiff_insight::compare(
-        old.as_ref().unwrap_or(&empty),
-        new.as_ref().unwrap_or(&empty),
-        options,
-    )
+    empty
 }

@@ -23,6 +23,7 @@ register! {
     calc::Calc,
     sensitivity::Sensitivity,
     reconcile::Reconcile,
+    merge::Merge,
     log::Log,
     blame::Blame,
 }

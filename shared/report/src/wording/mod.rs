@@ -14,6 +14,7 @@ use xldiff_diff::{Category, Diff, Edit, Flag};
 use crate::digits::grouped;
 pub(crate) use cells::{has_two_formulas, notes, values};
 pub(crate) use happened::happened;
+pub(crate) use invisible::visible;
 pub(crate) use outputs::{ImpactWriter, bridge_ends};
 pub(crate) use overview::{Notice, overview};
 pub(crate) use places::{labels, noun, range_name, subject};
