@@ -17,18 +17,16 @@ use crate::output::{self, Destination::Stdout};
 /// A driver that fails would end git's whole listing, so what cannot be read is said in its place.
 pub fn textconv(repo: &Repo, reader: &Reader, file: &Path) -> Result<()> {
     match open(repo, reader, file, Path::new("workbook")) {
-            Ok(snapshot) => Stdout.write(|out| {
-                snapshot
-                    .iter()
-                    .try_for_each(|snapshot| write_flat(snapshot, out))
-            }),
-            Err(error) => {
-                let hash = xldiff_snapshot::sha256(&input::read_file(file)?);
-                Stdout.write(|out| {
-                    writeln!(out, "{}\nsha256 {hash}", printable(&format!("{error:#}")))
-                })
-            }
+        Ok(snapshot) => Stdout.write(|out| {
+            snapshot
+                .iter()
+                .try_for_each(|snapshot| write_flat(snapshot, out))
+        }),
+        Err(error) => {
+            let hash = xldiff_snapshot::sha256(&input::read_file(file)?);
+            Stdout.write(|out| writeln!(out, "{}\nsha256 {hash}", printable(&format!("{error:#}"))))
         }
+    }
 }
 
 pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {

@@ -25,12 +25,17 @@ impl Scope {
         // git gives the commands to a shell.
         let program = std::env::current_exe()?;
         let program = format!("'{}'", program.to_string_lossy().replace('\'', r"'\''"));
-        let set = |setting: &str, value: &str| repo.bytes(&["config", self.config_flag(), setting, value]);
+        let set = |setting: &str, value: &str| {
+            repo.bytes(&["config", self.config_flag(), setting, value])
+        };
         for (setting, arguments) in [
             ("diff.xldiff.command", "diff --"),
             ("diff.xldiff.textconv", "textconv --"),
             ("merge.xldiff.driver", "merge -- %O %A %B %P"),
-            ("mergetool.xldiff.cmd", r#"mergetool -- "$BASE" "$LOCAL" "$REMOTE" "$MERGED""#),
+            (
+                "mergetool.xldiff.cmd",
+                r#"mergetool -- "$BASE" "$LOCAL" "$REMOTE" "$MERGED""#,
+            ),
         ] {
             set(setting, &format!("{program} git {arguments}"))?;
         }
@@ -49,16 +54,27 @@ impl Scope {
 
     pub fn uninstall(&self, repo: &Repo) -> Result<()> {
         self.set_attributes(repo, &[])?;
-        let config = |arguments: &[&str]| repo.text(&[&["config", self.config_flag()], arguments].concat());
+        let config =
+            |arguments: &[&str]| repo.text(&[&["config", self.config_flag()], arguments].concat());
         for section in ["diff.xldiff", "merge.xldiff", "mergetool.xldiff"] {
-            if config(&["--get-regexp", &format!("^{}[.]", section.replace('.', "[.]"))]).is_ok() {
+            if config(&[
+                "--get-regexp",
+                &format!("^{}[.]", section.replace('.', "[.]")),
+            ])
+            .is_ok()
+            {
                 config(&["--remove-section", section])?;
             }
         }
         if config(&["--get", MERGE_TOOL]).is_ok_and(|tool| tool == "xldiff") {
             config(&["--unset", MERGE_TOOL])?;
         }
-        Stdout.write(|out| writeln!(out, "The diff driver is removed, and so is the merge driver."))
+        Stdout.write(|out| {
+            writeln!(
+                out,
+                "The diff driver is removed, and so is the merge driver."
+            )
+        })
     }
 
     fn config_flag(&self) -> &'static str {
@@ -96,7 +112,15 @@ impl Scope {
 
 /// One for each attribute and extension, in any letter case.
 fn attribute_lines() -> Vec<String> {
-    let pattern = |extension: &str| String::from_iter(extension.chars().map(|c| format!("[{c}{}]", c.to_ascii_uppercase())));
-    let lines = |attribute| EXTENSIONS.map(|extension| format!("*.{} {attribute}=xldiff", pattern(extension)));
+    let pattern = |extension: &str| {
+        String::from_iter(
+            extension
+                .chars()
+                .map(|c| format!("[{c}{}]", c.to_ascii_uppercase())),
+        )
+    };
+    let lines = |attribute| {
+        EXTENSIONS.map(|extension| format!("*.{} {attribute}=xldiff", pattern(extension)))
+    };
     ["diff", "merge"].into_iter().flat_map(lines).collect()
 }

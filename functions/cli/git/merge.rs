@@ -25,38 +25,61 @@ impl Files {
     pub fn read(&self, repo: &Repo, reader: &Reader) -> Result<Versions> {
         let read = |file: &Path, side: &str| {
             let exists = file.metadata().is_ok_and(|it| it.len() > 0);
-            let snapshot = exists.then(|| open(repo, reader, file, &self.path)).transpose();
-            snapshot.map(Option::flatten).with_context(|| format!("cannot read {side}"))
+            let snapshot = exists
+                .then(|| open(repo, reader, file, &self.path))
+                .transpose();
+            snapshot
+                .map(Option::flatten)
+                .with_context(|| format!("cannot read {side}"))
         };
-        let (base, (ours, theirs)) = rayon::join(|| read(&self.base, "the base"), || rayon::join(|| read(&self.ours, "ours"), || read(&self.theirs, "theirs")));
-        Ok(Versions::new(base?, ours?.context("ours is empty")?, theirs?.context("theirs is empty")?))
+        let (base, (ours, theirs)) = rayon::join(
+            || read(&self.base, "the base"),
+            || rayon::join(|| read(&self.ours, "ours"), || read(&self.theirs, "theirs")),
+        );
+        Ok(Versions::new(
+            base?,
+            ours?.context("ours is empty")?,
+            theirs?.context("theirs is empty")?,
+        ))
     }
 
     /// The path as one word for a shell.
     pub fn quoted(&self) -> String {
-        format!("'{}'", printable(&self.path.to_string_lossy()).replace('\'', r"'\''"))
+        format!(
+            "'{}'",
+            printable(&self.path.to_string_lossy()).replace('\'', r"'\''")
+        )
     }
 }
 
 pub fn run(repo: &Repo, reader: &Reader, files: &Files) -> Result<ExitCode> {
     let path = files.quoted();
-    let by_hand = format!("Keep one side with `git checkout --ours -- {path}` or `--theirs`, redo the other's edits by hand, and run `git add {path}`.");
-    let versions = files.read(repo, reader).with_context(|| format!("{path} is not merged, and ours stays as it is"))?;
+    let by_hand = format!(
+        "Keep one side with `git checkout --ours -- {path}` or `--theirs`, redo the other's edits by hand, and run `git add {path}`."
+    );
+    let versions = files
+        .read(repo, reader)
+        .with_context(|| format!("{path} is not merged, and ours stays as it is"))?;
     let merged = versions.merge(&[], &Answers::default())?;
     if let Some(bytes) = &merged.bytes {
         let stored = repo.cleaned(bytes, &files.path.to_string_lossy())?;
-        output::write_whole(&files.ours, |out| out.write_all(&stored)).with_context(|| format!("cannot write {path}, so ours stays as it is"))?;
+        output::write_whole(&files.ours, |out| out.write_all(&stored))
+            .with_context(|| format!("cannot write {path}, so ours stays as it is"))?;
     }
     let outcome = &merged.outcome;
     let advice = match (&outcome.refusal, &outcome.conflicts[..]) {
         (Some(_), _) => Some(by_hand),
         (None, []) => None,
-        (None, _) => Some(format!("To settle them one by one, run `git mergetool --tool=xldiff -- {path}`. Or edit the workbook, and run `git add {path}`.")),
+        (None, _) => Some(format!(
+            "To settle them one by one, run `git mergetool --tool=xldiff -- {path}`. Or edit the workbook, and run `git add {path}`."
+        )),
     };
     Stdout.write_listing(|color, out| {
         writeln!(out, "xldiff {}", printable(&files.path.to_string_lossy()))?;
         xldiff_report::write_merge(outcome, color, out)?;
-        advice.iter().try_for_each(|advice| writeln!(out, "{advice}"))
+        advice
+            .iter()
+            .try_for_each(|advice| writeln!(out, "{advice}"))
     })?;
     output::warn(&outcome.warnings);
     Ok(ExitCode::from(u8::from(advice.is_some())))

@@ -18,7 +18,12 @@ impl Step {
     /// What it is about. It stays the same from one plan to the next.
     pub fn key(&self) -> String {
         let change = &self.change;
-        format!("{} on {:?} at {:?}", brief(change), change.sheet_name(), change.operation.ranges())
+        format!(
+            "{} on {:?} at {:?}",
+            brief(change),
+            change.sheet_name(),
+            change.operation.ranges()
+        )
     }
 }
 

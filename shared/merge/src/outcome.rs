@@ -35,10 +35,19 @@ pub struct MergeSummary {
 
 impl Outcome {
     /// `edits` counts ours and theirs.
-    pub fn new(edits: [usize; 2], mut applied: Vec<Change>, conflicts: Vec<Conflict>, resolved: Vec<Conflict>) -> Self {
+    pub fn new(
+        edits: [usize; 2],
+        mut applied: Vec<Change>,
+        conflicts: Vec<Conflict>,
+        resolved: Vec<Conflict>,
+    ) -> Self {
         applied.sort_by_cached_key(|change| {
             let sheet = change.operation.sheet().and_then(|sheet| sheet.new);
-            (sheet.unwrap_or(usize::MAX), change.place().map(|it| it.first), change.category())
+            (
+                sheet.unwrap_or(usize::MAX),
+                change.place().map(|it| it.first),
+                change.category(),
+            )
         });
         let summary = MergeSummary {
             our_edits: edits[0],
@@ -48,12 +57,24 @@ impl Outcome {
             resolved: resolved.len(),
             written: true,
         };
-        Self { schema_version: SCHEMA_VERSION, summary, warnings: Vec::new(), refusal: None, applied, conflicts, resolved }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            summary,
+            warnings: Vec::new(),
+            refusal: None,
+            applied,
+            conflicts,
+            resolved,
+        }
     }
 
     /// Nothing could be written, so nothing was applied.
     pub fn refused(mut self, why: String) -> Self {
         (self.summary.applied, self.summary.written) = (0, false);
-        Self { refusal: Some(why), applied: Vec::new(), ..self }
+        Self {
+            refusal: Some(why),
+            applied: Vec::new(),
+            ..self
+        }
     }
 }

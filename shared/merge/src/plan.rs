@@ -97,11 +97,7 @@ impl<'a> Merge<'a> {
                         let spot = sheet
                             .and_then(|it| it.new)
                             .map_or(Spot::Workbook, |index| Spot::Output(index, change.place()));
-                        ledger.decide(clash(
-                            format!("unwritable {}", step.key()),
-                            spot,
-                            why,
-                        ));
+                        ledger.decide(clash(format!("unwritable {}", step.key()), spot, why));
                     }
                 }
             }

@@ -57,7 +57,9 @@ impl Source {
     pub fn is_empty(&self) -> bool {
         match &self.content {
             Content::Bytes(bytes) => bytes.is_empty(),
-            Content::Path(path) => path.metadata().is_ok_and(|it| it.len() == 0 && (it.is_file() || path == Path::new("/dev/null"))),
+            Content::Path(path) => path
+                .metadata()
+                .is_ok_and(|it| it.len() == 0 && (it.is_file() || path == Path::new("/dev/null"))),
         }
     }
 

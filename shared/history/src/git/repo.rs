@@ -94,7 +94,10 @@ impl Repo {
 
     /// What git stores for `content` at `path`: a pointer, if git-lfs keeps such files.
     pub fn cleaned(&self, content: &[u8], path: &str) -> Result<Vec<u8>> {
-        let id = self.with_input(&["hash-object", "-w", "--stdin", &format!("--path={path}")], content)?;
+        let id = self.with_input(
+            &["hash-object", "-w", "--stdin", &format!("--path={path}")],
+            content,
+        )?;
         self.bytes(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])
     }
 

@@ -59,7 +59,11 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
 }
 
 /// What a cell holds once `typed` is entered. `None` if that clears it.
-pub fn typed_content(typed: &str, calendar: Calendar, replaces_number: bool) -> Result<Option<xldiff_diff::Content>, String> {
+pub fn typed_content(
+    typed: &str,
+    calendar: Calendar,
+    replaces_number: bool,
+) -> Result<Option<xldiff_diff::Content>, String> {
     let Some(formula) = typed.trim().strip_prefix('=') else {
         let value = value(typed, calendar, replaces_number)?;
         return Ok(xldiff_diff::Content::of_value(value.to_value(), calendar));

@@ -51,7 +51,9 @@ pub fn new_findings(snapshot: &Snapshot, sources: &[(&Snapshot, &Alignment)]) ->
     if found.faults.is_empty() {
         return Vec::new();
     }
-    let known = sources.iter().flat_map(|(source, alignment)| known_faults(source, alignment, None));
+    let known = sources
+        .iter()
+        .flat_map(|(source, alignment)| known_faults(source, alignment, None));
     report(snapshot, found, Some(known.collect())).findings
 }
 

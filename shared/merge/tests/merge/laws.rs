@@ -22,11 +22,16 @@ fn base() -> Grid {
         true => format!("={}*2", CellRef::new(at.row, SIZE / 2)),
         false => (1000 + at.row * SIZE + at.col).to_string(),
     };
-    (0..SIZE * SIZE).map(|index| CellRef::new(index / SIZE, index % SIZE)).map(|at| (at, content(at))).collect()
+    (0..SIZE * SIZE)
+        .map(|index| CellRef::new(index / SIZE, index % SIZE))
+        .map(|at| (at, content(at)))
+        .collect()
 }
 
 fn book(cells: &Grid) -> Book {
-    cells.iter().fold(grid(""), |book, (at, content)| book.set(&at.to_string(), content))
+    cells.iter().fold(grid(""), |book, (at, content)| {
+        book.set(&at.to_string(), content)
+    })
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,41 +46,74 @@ enum Edit {
 
 /// Moves lines, and the references with them, as a spreadsheet program does.
 fn shifted(cells: Grid, axis: Axis, line: impl Fn(u32) -> Option<u32>) -> Grid {
-    let place = |at: CellRef| Some(CellRef::on(axis, line(at.line(axis))?, at.line(axis.other())));
+    let place = |at: CellRef| {
+        Some(CellRef::on(
+            axis,
+            line(at.line(axis))?,
+            at.line(axis.other()),
+        ))
+    };
     let token = |token: Token<'_>| match token.kind {
         TokenKind::Area(area) => place(area.first.at).map_or("#REF!".into(), |at| at.to_string()),
         _ => token.text.to_owned(),
     };
-    cells.iter().filter_map(|(&at, content)| Some((place(at)?, tokenize(content).map(token).collect()))).collect()
+    cells
+        .iter()
+        .filter_map(|(&at, content)| Some((place(at)?, tokenize(content).map(token).collect())))
+        .collect()
 }
 
 /// `corner` is the first row and column of the side's own part.
 fn edited(mut cells: Grid, edits: &[Edit], corner: u32) -> Grid {
     for (count, &edit) in (0..).zip(edits) {
-        let (value, at) = (format!("{}", 9000 + 100 * corner + count), |row, col| CellRef::new(corner + row, corner + col));
+        let (value, at) = (format!("{}", 9000 + 100 * corner + count), |row, col| {
+            CellRef::new(corner + row, corner + col)
+        });
         match edit {
             Edit::Insert(axis, by) => {
-                cells = shifted(cells, axis, |line| Some(line + u32::from(line >= corner + by)));
+                cells = shifted(cells, axis, |line| {
+                    Some(line + u32::from(line >= corner + by))
+                });
                 cells.insert(CellRef::on(axis, corner + by, corner + REACH), value);
             }
-            Edit::Delete(axis, by) => cells = shifted(cells, axis, |line| (line != corner + by).then(|| line - u32::from(line > corner + by))),
+            Edit::Delete(axis, by) => {
+                cells = shifted(cells, axis, |line| {
+                    (line != corner + by).then(|| line - u32::from(line > corner + by))
+                })
+            }
             Edit::Swap(axis, by) => {
                 let ends = [corner + by, corner + by + 1];
-                cells = shifted(cells, axis, |line| Some(if ends.contains(&line) { ends[0] + ends[1] - line } else { line }));
+                cells = shifted(cells, axis, |line| {
+                    Some(if ends.contains(&line) {
+                        ends[0] + ends[1] - line
+                    } else {
+                        line
+                    })
+                });
             }
             Edit::Type(row, col) => _ = cells.insert(at(row, col), value),
             Edit::Clear(row, col) => _ = cells.remove(&at(row, col)),
-            Edit::Refer(row, col) => _ = cells.insert(at(row, col), format!("={}+{value}", at(REACH, REACH))),
+            Edit::Refer(row, col) => {
+                _ = cells.insert(at(row, col), format!("={}+{value}", at(REACH, REACH)))
+            }
         }
     }
     cells
 }
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {
-    let edit = (0..6, any::<bool>(), 0..REACH - 1, 0..REACH - 1).prop_map(|(kind, is_row, a, b)| {
-        let axis = if is_row { Axis::Row } else { Axis::Column };
-        [Edit::Insert(axis, a), Edit::Delete(axis, a), Edit::Swap(axis, a), Edit::Type(a, b), Edit::Clear(a, b), Edit::Refer(a, b)][kind as usize]
-    });
+    let edit =
+        (0..6, any::<bool>(), 0..REACH - 1, 0..REACH - 1).prop_map(|(kind, is_row, a, b)| {
+            let axis = if is_row { Axis::Row } else { Axis::Column };
+            [
+                Edit::Insert(axis, a),
+                Edit::Delete(axis, a),
+                Edit::Swap(axis, a),
+                Edit::Type(a, b),
+                Edit::Clear(a, b),
+                Edit::Refer(a, b),
+            ][kind as usize]
+        });
     prop::collection::vec(edit, 1..4)
 }
 

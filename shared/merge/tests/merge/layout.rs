@@ -21,16 +21,26 @@ const LIST: &str = "Item | Qty | Price\nRugs | 1 | 75\nDesks | 2 | 140\nLamps | 
 #[test]
 fn a_value_and_a_new_formula_follow_the_other_side_s_inserts() {
     let typed = grid(PRICES).set("B4", "11").set("D8", "=D6/B4");
-    merges_to(&grid(PRICES), [&grid(WITH_CODES), &typed], &grid(WITH_CODES).set("C5", "11").set("E9", "=E7/C5"));
+    merges_to(
+        &grid(PRICES),
+        [&grid(WITH_CODES), &typed],
+        &grid(WITH_CODES).set("C5", "11").set("E9", "=E7/C5"),
+    );
 }
 
 #[test]
 fn a_deleted_row_goes_unless_the_other_side_needs_it() {
     let (base, deleted) = (grid(PRICES), grid(WITHOUT_LAMPS));
-    merges_to(&base, [&deleted, &base.clone().set("C5", "80")], &deleted.clone().set("C4", "80"));
+    merges_to(
+        &base,
+        [&deleted, &base.clone().set("C5", "80")],
+        &deleted.clone().set("C4", "80"),
+    );
     let changed = base.clone().set("B4", "10");
     clashes(&base, [&deleted, &changed]);
-    preferring_theirs([&base, &deleted, &changed]).equals(&changed).is_clean();
+    preferring_theirs([&base, &deleted, &changed])
+        .equals(&changed)
+        .is_clean();
     let referring = base.clone().set("F2", "=C4");
     for sides in [[&base, &deleted, &referring], [&base, &referring, &deleted]] {
         let merged = merge(sides);
@@ -41,32 +51,57 @@ fn a_deleted_row_goes_unless_the_other_side_needs_it() {
 #[test]
 fn rows_added_in_one_place_are_all_kept_ours_first() {
     let with = |rows: &str| grid(&format!("{LIST}\n{rows}"));
-    let (ours, theirs) = (with("Mats | 3 | 11\nPens | 50 | 1"), with("Pens | 50 | 1\nSofas | 1 | 600"));
-    merge([&grid(LIST), &ours, &theirs]).equals(&with("Mats | 3 | 11\nPens | 50 | 1\nSofas | 1 | 600")).is_clean();
+    let (ours, theirs) = (
+        with("Mats | 3 | 11\nPens | 50 | 1"),
+        with("Pens | 50 | 1\nSofas | 1 | 600"),
+    );
+    merge([&grid(LIST), &ours, &theirs])
+        .equals(&with("Mats | 3 | 11\nPens | 50 | 1\nSofas | 1 | 600"))
+        .is_clean();
 }
 
 #[test]
 fn one_record_added_twice_with_different_values_is_a_conflict() {
     let with = |row: &str| grid(&format!("{LIST}\n{row}"));
-    let conflict = clashes(&grid(LIST), [&with("Mats | 3 | 11"), &with("Mats | 3 | 12")]);
+    let conflict = clashes(
+        &grid(LIST),
+        [&with("Mats | 3 | 11"), &with("Mats | 3 | 12")],
+    );
     assert_eq!(conflict.cell.unwrap().to_string(), "C7");
 }
 
 #[test]
 fn an_edit_follows_its_record_through_a_sort() {
-    let sorted = grid("Item | Qty | Price\nBins | 7 | 6\nChairs | 4 | 25\nDesks | 2 | 140\nLamps | 9 | 18\nRugs | 1 | 75");
-    merges_to(&grid(LIST), [&sorted, &grid(LIST).set("B2", "3")], &sorted.clone().set("B6", "3"));
+    let sorted = grid(
+        "Item | Qty | Price\nBins | 7 | 6\nChairs | 4 | 25\nDesks | 2 | 140\nLamps | 9 | 18\nRugs | 1 | 75",
+    );
+    merges_to(
+        &grid(LIST),
+        [&sorted, &grid(LIST).set("B2", "3")],
+        &sorted.clone().set("B6", "3"),
+    );
 }
 
 #[test]
 fn an_edit_follows_a_row_that_was_moved() {
-    let moved = grid("Item | Qty | Price\nDesks | 2 | 140\nLamps | 9 | 18\nChairs | 4 | 25\nRugs | 1 | 75\nBins | 7 | 6");
-    merges_to(&grid(LIST), [&moved, &grid(LIST).set("C2", "70")], &moved.clone().set("C5", "70"));
+    let moved = grid(
+        "Item | Qty | Price\nDesks | 2 | 140\nLamps | 9 | 18\nChairs | 4 | 25\nRugs | 1 | 75\nBins | 7 | 6",
+    );
+    merges_to(
+        &grid(LIST),
+        [&moved, &grid(LIST).set("C2", "70")],
+        &moved.clone().set("C5", "70"),
+    );
 }
 
 #[test]
 fn an_edit_to_one_of_several_equal_rows_is_not_guessed() {
-    let rows = |count: usize| grid(&format!("Item | Qty\n{}End | 9", "Bolt | 1\n".repeat(count)));
+    let rows = |count: usize| {
+        grid(&format!(
+            "Item | Qty\n{}End | 9",
+            "Bolt | 1\n".repeat(count)
+        ))
+    };
     let merged = merge([&rows(4), &rows(3), &rows(4).set("B3", "2")]);
     assert!(!merged.conflicts.is_empty());
 }
@@ -75,20 +110,45 @@ fn an_edit_to_one_of_several_equal_rows_is_not_guessed() {
 fn a_new_sheet_s_formulas_follow_a_rename_and_inserts() {
     let renamed = Book::new().sheet("Price list", WITH_CODES);
     let added = grid(PRICES).sheet("Summary", "Sales | =S!D6");
-    merges_to(&grid(PRICES), [&renamed, &added], &renamed.clone().sheet("Summary", "Sales | ='Price list'!E7"));
+    merges_to(
+        &grid(PRICES),
+        [&renamed, &added],
+        &renamed.clone().sheet("Summary", "Sales | ='Price list'!E7"),
+    );
 }
 
 #[test]
 fn sheets_clash_over_a_removal_a_rename_and_a_new_name() {
     let base = grid(PRICES).sheet("List", LIST);
     clashes(&base, [&grid(PRICES), &base.clone().set("B2", "3")]);
-    clashes(&base, [&grid(PRICES).sheet("Stock", LIST), &grid(PRICES).sheet("Goods", LIST)]);
-    clashes(&base, [&base.clone().sheet("Notes", "Mine"), &base.clone().sheet("Notes", "Yours")]);
+    clashes(
+        &base,
+        [
+            &grid(PRICES).sheet("Stock", LIST),
+            &grid(PRICES).sheet("Goods", LIST),
+        ],
+    );
+    clashes(
+        &base,
+        [
+            &base.clone().sheet("Notes", "Mine"),
+            &base.clone().sheet("Notes", "Yours"),
+        ],
+    );
 }
 
 #[test]
 fn their_order_of_tabs_is_taken() {
     let base = grid(PRICES).sheet("List", LIST).sheet("Notes", "Draft");
-    let moved = |notes| Book::new().sheet("Notes", notes).sheet("S", PRICES).sheet("List", LIST);
-    merges_to(&base, [&moved("Draft"), &base.clone().set("A1", "Final")], &moved("Final"));
+    let moved = |notes| {
+        Book::new()
+            .sheet("Notes", notes)
+            .sheet("S", PRICES)
+            .sheet("List", LIST)
+    };
+    merges_to(
+        &base,
+        [&moved("Draft"), &base.clone().set("A1", "Final")],
+        &moved("Final"),
+    );
 }

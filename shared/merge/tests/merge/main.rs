@@ -18,7 +18,10 @@ struct Merged {
 fn merge_with([base, ours, theirs]: [&Book; 3], choices: &Choices) -> Merged {
     let [base, ours, theirs] = [base, ours, theirs].map(|book| book.clone().build());
     let plan = Merge::new(&base, &ours, &theirs, &Options::default()).plan(choices, &|_, _| None);
-    Merged { snapshot: apply(&ours, plan.steps.iter().map(|step| &step.change.operation)), conflicts: plan.conflicts }
+    Merged {
+        snapshot: apply(&ours, plan.steps.iter().map(|step| &step.change.operation)),
+        conflicts: plan.conflicts,
+    }
 }
 
 fn merge(books: [&Book; 3]) -> Merged {
@@ -26,7 +29,13 @@ fn merge(books: [&Book; 3]) -> Merged {
 }
 
 fn preferring_theirs(books: [&Book; 3]) -> Merged {
-    merge_with(books, &Choices { preferred: Some(Choice::Theirs), ..Choices::default() })
+    merge_with(
+        books,
+        &Choices {
+            preferred: Some(Choice::Theirs),
+            ..Choices::default()
+        },
+    )
 }
 
 fn grid(cells: &str) -> Book {
@@ -38,7 +47,10 @@ impl Merged {
     fn equals(&self, expected: &Book) -> &Self {
         let expected = expected.clone().build();
         assert_eq!(listing(&self.snapshot), listing(&expected));
-        assert_eq!(xldiff_diff::compare(&self.snapshot, &expected, &Options::default()).changes, []);
+        assert_eq!(
+            xldiff_diff::compare(&self.snapshot, &expected, &Options::default()).changes,
+            []
+        );
         self
     }
 

@@ -8,21 +8,41 @@ use super::*;
 #[test]
 fn their_name_and_note_follow_our_inserted_row() {
     let note = |cell| object(Kind::Comment, "", cell, &[("text", "Check this")]);
-    let (base, inserted) = (grid("Tax | 0.25\nGrowth | 0.03"), grid("Tax | 0.25\nFee | 40\nGrowth | 0.03"));
+    let (base, inserted) = (
+        grid("Tax | 0.25\nGrowth | 0.03"),
+        grid("Tax | 0.25\nFee | 40\nGrowth | 0.03"),
+    );
     let theirs = base.clone().name("growth", "S!$B$2").on_sheet(note("B2"));
-    merges_to(&base, [&inserted, &theirs], &inserted.clone().name("growth", "S!$B$3").on_sheet(note("B3")));
+    merges_to(
+        &base,
+        [&inserted, &theirs],
+        &inserted
+            .clone()
+            .name("growth", "S!$B$3")
+            .on_sheet(note("B3")),
+    );
 }
 
 #[test]
 fn a_new_formula_follows_a_renamed_name() {
     let book = |name: &str| grid(&format!("Tax | 0.25\nDue | =100*{name}")).name(name, "S!$B$1");
-    merges_to(&book("rate"), [&book("tax"), &book("rate").set("C2", "=rate+1")], &book("tax").set("C2", "=tax+1"));
+    merges_to(
+        &book("rate"),
+        [&book("tax"), &book("rate").set("C2", "=rate+1")],
+        &book("tax").set("C2", "=tax+1"),
+    );
 }
 
 #[test]
 fn one_name_for_two_things_is_a_conflict() {
     let base = grid(PRICES);
-    let conflict = clashes(&base, [&base.clone().name("total", "S!$D$6"), &base.clone().name("Total", "S!$B$6")]);
+    let conflict = clashes(
+        &base,
+        [
+            &base.clone().name("total", "S!$D$6"),
+            &base.clone().name("Total", "S!$B$6"),
+        ],
+    );
     assert_eq!(conflict.name.as_deref(), Some("Total"));
 }
 
@@ -38,7 +58,9 @@ fn a_table_takes_the_records_that_each_side_added() {
         let cells = format!("Item | Qty\nRugs | 1\nDesks | 2\n{rows}");
         grid(&cells).table("Stock", &format!("A1:B{}", cells.lines().count()))
     };
-    merge([&table(""), &table("Mats | 3"), &table("Pens | 50")]).equals(&table("Mats | 3\nPens | 50")).is_clean();
+    merge([&table(""), &table("Mats | 3"), &table("Pens | 50")])
+        .equals(&table("Mats | 3\nPens | 50"))
+        .is_clean();
     clashes(&table(""), [&table("Mats | 3"), &table("Mats | 4")]);
 }
 
@@ -46,8 +68,14 @@ fn a_table_takes_the_records_that_each_side_added() {
 fn code_is_merged_by_module_and_by_line() {
     let book = |first: u32, last: u32, other: u32| {
         let code = format!("Sub A()\n  x = {first}\nEnd Sub\n\nSub B()\n  y = {last}\nEnd Sub\n");
-        grid(PRICES).module("Main", &code).module("Tools", &format!("Const N = {other}\n"))
+        grid(PRICES)
+            .module("Main", &code)
+            .module("Tools", &format!("Const N = {other}\n"))
     };
-    merges_to(&book(1, 1, 1), [&book(2, 1, 1), &book(1, 3, 4)], &book(2, 3, 4));
+    merges_to(
+        &book(1, 1, 1),
+        [&book(2, 1, 1), &book(1, 3, 4)],
+        &book(2, 3, 4),
+    );
     clashes(&book(1, 1, 1), [&book(2, 1, 1), &book(5, 1, 1)]);
 }

@@ -5,10 +5,20 @@ use serde_json::Value;
 use xldiff_merge::Outcome;
 
 use crate::merging::{Answers, Side, Versions};
-use crate::{Answer, Artifact, ArtifactKind, Context, Error, Format, Input, Inputs, Operation, TextFile};
+use crate::{
+    Answer, Artifact, ArtifactKind, Context, Error, Format, Input, Inputs, Operation, TextFile,
+};
 
-const BASE: Input = Input::new("base", "_base", "The version that both started from; an empty file if there is none");
-const OURS: Input = Input::new("ours", "_ours", "Our version. The result is this workbook, with their edits in it");
+const BASE: Input = Input::new(
+    "base",
+    "_base",
+    "The version that both started from; an empty file if there is none",
+);
+const OURS: Input = Input::new(
+    "ours",
+    "_ours",
+    "Our version. The result is this workbook, with their edits in it",
+);
 const THEIRS: Input = Input::new("theirs", "_theirs", "Their version");
 
 /// Merge two people's edits to one workbook
@@ -27,8 +37,15 @@ pub struct Merge {
 
 impl Merge {
     fn answers(&self) -> Result<Answers, Error> {
-        let answers = self.resolve.as_ref().map(|TextFile(json)| Answers::parse(json)).transpose()?;
-        Ok(Answers { preferred: self.prefer, ..answers.unwrap_or_default() })
+        let answers = self
+            .resolve
+            .as_ref()
+            .map(|TextFile(json)| Answers::parse(json))
+            .transpose()?;
+        Ok(Answers {
+            preferred: self.prefer,
+            ..answers.unwrap_or_default()
+        })
     }
 }
 
@@ -41,7 +58,9 @@ impl Operation for Merge {
 
     fn formats() -> Vec<Format<Outcome>> {
         vec![
-            Format::text("merge.txt", |it: &Outcome, style, out| xldiff_report::write_merge(it, style.color, out)),
+            Format::text("merge.txt", |it: &Outcome, style, out| {
+                xldiff_report::write_merge(it, style.color, out)
+            }),
             Format::json("merge.json"),
         ]
     }
@@ -49,17 +68,25 @@ impl Operation for Merge {
     fn run(self, context: &Context<'_>) -> Result<Answer<Outcome>, Error> {
         let answers = self.answers()?;
         let has_base = !context.source(BASE)?.is_empty();
-        let (base, sides) = rayon::join(|| has_base.then(|| context.snapshot(BASE)).transpose(), || context.pair(OURS, THEIRS));
+        let (base, sides) = rayon::join(
+            || has_base.then(|| context.snapshot(BASE)).transpose(),
+            || context.pair(OURS, THEIRS),
+        );
         let (mut base, [mut ours, theirs]) = (base?, sides?);
         if let Some(base) = &mut base {
             context.with_same_reader([(BASE, base), (OURS, &mut ours)]);
         }
         let versions = Versions::new(base, ours, theirs);
         let merged = versions.merge(&self.keys, &answers)?;
-        let (warnings, summary) = (merged.outcome.warnings.clone(), merged.outcome.summary.clone());
+        let (warnings, summary) = (
+            merged.outcome.warnings.clone(),
+            merged.outcome.summary.clone(),
+        );
         let mut answer = Answer::new(warnings, merged.outcome).with_headline("summary", summary);
         let filename = versions.ours.provenance.workbook_filename;
-        answer.artifact = merged.bytes.map(|bytes| Artifact::Workbook { filename, bytes });
+        answer.artifact = merged
+            .bytes
+            .map(|bytes| Artifact::Workbook { filename, bytes });
         Ok(answer)
     }
 
