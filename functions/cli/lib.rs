@@ -10,13 +10,14 @@ mod remote;
 mod review;
 #[cfg(feature = "server")]
 mod service;
+mod unmask;
 mod versions;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{FromArgMatches, Subcommand};
-use xldiff_ops::Command;
+use xldiff_ops::{Command, FAILED_INSPECTION, FailedInspection};
 
 /// As for diff(1).
 const TROUBLE: u8 = 2;
@@ -35,12 +36,23 @@ enum Other {
 pub fn main(commands: Vec<Command>) -> ExitCode {
     run(commands).unwrap_or_else(|error| {
         output::say("error", &format!("{error:#}"));
-        ExitCode::from(TROUBLE)
+        ExitCode::from(exit_status(&error))
     })
 }
 
+fn exit_status(error: &anyhow::Error) -> u8 {
+    let cause = error.downcast_ref().and_then(std::io::Error::get_ref);
+    match cause.is_some_and(|cause| cause.is::<FailedInspection>()) {
+        true => FAILED_INSPECTION,
+        false => TROUBLE,
+    }
+}
+
 fn definition(commands: &[Command]) -> clap::Command {
-    let operations = commands.iter().map(operation::definition);
+    let operations = commands.iter().map(|command| match command.name {
+        "mask" => unmask::add_to(operation::definition(command)),
+        _ => operation::definition(command),
+    });
     Other::augment_subcommands(clap::Command::new("xldiff").subcommands(operations))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION").trim_end_matches('.'))
@@ -54,6 +66,9 @@ fn definition(commands: &[Command]) -> clap::Command {
 fn run(commands: Vec<Command>) -> Result<ExitCode> {
     let all_matches = definition(&commands).get_matches();
     let (name, matches) = all_matches.subcommand().context("name a subcommand")?;
+    if let Some(folder) = unmask::folder(matches) {
+        return unmask::run(folder, matches);
+    }
     if let Some(command) = commands.iter().find(|command| command.name == name) {
         return operation::run(command, matches).map(ExitCode::from);
     }

@@ -14,7 +14,7 @@ use crate::versions::WorkbookInRepo;
 
 // No option can have these ids, since the name of a struct's field has no hyphen.
 const FORMAT: &str = "report-format";
-const OUTPUT: &str = "output-path";
+pub const OUTPUT: &str = "output-path";
 
 pub fn definition(command: &Command) -> clap::Command {
     let mut cli = clap::Command::new(command.name);

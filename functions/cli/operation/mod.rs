@@ -3,5 +3,5 @@
 mod arguments;
 mod run;
 
-pub use arguments::{definition, given_values};
+pub use arguments::{OUTPUT, definition, given_values, output_path};
 pub use run::run;

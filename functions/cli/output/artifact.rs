@@ -75,9 +75,34 @@ fn write_folder(folder: &Folder, path: &Path) -> io::Result<()> {
         fs::create_dir_all(folder_of(&file))?;
         fs::write(file, content)?;
     }
+    folder.inspect(|| {
+        let read = |name: &String| Ok((name.clone(), fs::read(draft.path().join(name))?));
+        folder.files.keys().map(read).collect()
+    })?;
     if path.exists() {
         // This fails unless the folder is still empty.
         fs::remove_dir(&path)?;
     }
     fs::rename(draft.path(), path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_fails_its_inspection_on_disk_leaves_nothing() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = Folder {
+            files: [("a/b.txt".to_owned(), b"secret".to_vec())].into(),
+            inspection: Some(Box::new(|written| {
+                Err(format!("it has {} bytes", written["a/b.txt"].len()))
+            })),
+        };
+        let error =
+            write_artifact(&Artifact::Folder(folder), &home.path().join("out")).unwrap_err();
+        assert!(format!("{error:#}").ends_with("because it has 6 bytes"));
+        assert_eq!(crate::exit_status(&error), xldiff_ops::FAILED_INSPECTION);
+        assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+    }
 }

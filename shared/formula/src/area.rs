@@ -52,6 +52,12 @@ impl Trim {
         Some(Self { leading, trailing })
     }
 
+    /// The inverse of [`Trim::of_function`]. `None` if nothing is trimmed.
+    pub fn function(self) -> Option<&'static str> {
+        let mut names = ["_TRO_LEADING", "_TRO_TRAILING", "_TRO_ALL"].into_iter();
+        names.find(|name| Self::of_function(name) == Some(self))
+    }
+
     /// Reads the colon of a range with its dots, and gives the text after them.
     #[inline]
     fn take(text: &[u8]) -> Option<(Self, &[u8])> {

@@ -48,6 +48,8 @@ pub struct Function {
     /// It can give an array of its own, and not only one result for each of several values.
     pub spills: bool,
     pub outside: Option<Outside>,
+    /// What a file puts before the name of a newer function.
+    marker: &'static str,
     first: Vec<Parameter>,
     /// The parameters after `first`, over and over.
     repeated: Vec<Parameter>,
@@ -60,9 +62,12 @@ static TABLE: LazyLock<HashMap<&'static str, Function>> = LazyLock::new(|| {
         if let Some(text) = line.strip_prefix('[') {
             heading = Function::from_heading(text.trim_end_matches(']'));
         } else if !line.starts_with('#') {
-            for name in line.split_whitespace() {
+            for word in line.split_whitespace() {
+                let name = word.trim_end_matches('*');
+                let marker = ["", "_xlfn.", "_xlfn._xlws."][word.len() - name.len()];
                 let function = Function {
                     name,
+                    marker,
                     ..heading.clone()
                 };
                 let earlier = table.insert(name, function);
@@ -80,6 +85,11 @@ impl Function {
             return TABLE.get(name.to_ascii_uppercase().as_str());
         }
         TABLE.get(name)
+    }
+
+    /// Its name as a file stores it: `SUM`, `_xlfn.XLOOKUP`.
+    pub fn stored_name(&self) -> String {
+        [self.marker, self.name].concat()
     }
 
     /// What it does with the argument at `index`, counted from zero.

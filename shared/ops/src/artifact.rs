@@ -46,13 +46,36 @@ pub enum Artifact {
     },
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+/// Each file's content, by its path inside the folder, with `/` between the names.
+type Files = BTreeMap<String, Vec<u8>>;
+type Inspection = Box<dyn Fn(&Files) -> Result<(), String> + Send + Sync>;
+
+/// The exit status when what a command made fails its own check.
+pub const FAILED_INSPECTION: u8 = 4;
+
+#[derive(Debug, thiserror::Error)]
+#[error("nothing was written, because {0}")]
+pub struct FailedInspection(String);
+
+#[derive(Default)]
 pub struct Folder {
-    /// Each file's content, by its path inside the folder, with `/` between the names.
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: Files,
+    /// A check of the files as they are read back from disk, before anyone can see them.
+    pub inspection: Option<Inspection>,
 }
 
 impl Folder {
+    /// Whoever writes the folder calls this on the draft, and throws the draft away if it fails.
+    /// A failed check is an error that holds a [`FailedInspection`].
+    pub fn inspect(&self, read_back: impl FnOnce() -> io::Result<Files>) -> io::Result<()> {
+        match &self.inspection {
+            Some(inspect) => {
+                inspect(&read_back()?).map_err(|why| io::Error::other(FailedInspection(why)))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn write_zip(&self, out: impl Write + Seek) -> io::Result<()> {
         let mut zip = ZipWriter::new(out);
         for (path, content) in &self.files {
@@ -71,6 +94,9 @@ impl Folder {
             entry.read_to_end(&mut content)?;
             files.insert(String::from_utf8_lossy(entry.name_raw()).into(), content);
         }
-        Ok(Self { files })
+        Ok(Self {
+            files,
+            inspection: None,
+        })
     }
 }

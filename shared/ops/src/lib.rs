@@ -18,7 +18,7 @@ pub mod merging;
 mod operation;
 mod reader;
 
-pub use artifact::{Artifact, ArtifactKind, Folder};
+pub use artifact::{Artifact, ArtifactKind, FAILED_INSPECTION, FailedInspection, Folder};
 pub use command::{Command, Finished, Options};
 pub use context::Context;
 pub use error::Error;

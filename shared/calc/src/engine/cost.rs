@@ -10,7 +10,7 @@ use crate::operand::{Attempt, Operand, Stop};
 use crate::scalar::LONGEST_TEXT;
 
 /// Laying out a call and reading its result.
-pub(super) const STEPS_PER_CALL: u64 = 20;
+pub(super) const STEPS_PER_CALL: u64 = 100;
 /// Copying text is far quicker than working with values.
 pub(super) const BYTES_PER_STEP: u64 = 16;
 

@@ -5,6 +5,7 @@ mod adapt;
 mod cost;
 mod dates;
 mod scratch;
+mod shortcuts;
 mod text;
 
 use std::cell::RefCell;
@@ -41,6 +42,9 @@ impl Engine {
         arguments: &mut [Operand],
         budget: &Budget,
     ) -> Attempt<Operand> {
+        if let Some(result) = shortcuts::result(function.name, arguments) {
+            return Ok(result.into());
+        }
         if let Some(result) = self.without_ironcalc(function, arguments, budget)? {
             return Ok(result.into());
         }

@@ -51,7 +51,7 @@ impl<'v> View<'v> {
     /// Makes sure that a formula of this layer has its result.
     pub(super) fn calculate(self, place: Place) {
         if self.state(place) == State::Pending {
-            self.satisfy(vec![Need::Cell(place)]);
+            self.satisfy([Need::Cell(place)]);
         }
     }
 
@@ -63,22 +63,17 @@ impl<'v> View<'v> {
             .map_or(State::Pending, |entry| entry.state)
     }
 
-    fn satisfy(self, needs: Vec<Need>) {
+    fn satisfy(self, needs: impl IntoIterator<Item = Need>) {
         let mut solver = Solver {
             view: self,
             first_order: self.layer.started.get(),
-            tasks: needs.into_iter().map(Task::Need).collect(),
+            tasks: Vec::new(),
             members: Vec::new(),
         };
-        while let Some(task) = solver.tasks.pop() {
-            match task {
-                Task::Need(Need::Cell(place)) => solver.start(place),
-                Task::Need(Need::Range(cells)) => solver.queue_next_row(cells),
-                Task::Try {
-                    place,
-                    order,
-                    round,
-                } => solver.try_formula(place, order, round),
+        for need in needs {
+            solver.work_on(Task::Need(need));
+            while let Some(task) = solver.tasks.pop() {
+                solver.work_on(task);
             }
         }
     }
@@ -124,6 +119,18 @@ impl<'v> View<'v> {
 }
 
 impl Solver<'_> {
+    fn work_on(&mut self, task: Task) {
+        match task {
+            Task::Need(Need::Cell(place)) => self.start(place),
+            Task::Need(Need::Range(cells)) => self.queue_next_row(cells),
+            Task::Try {
+                place,
+                order,
+                round,
+            } => self.try_formula(place, order, round),
+        }
+    }
+
     fn start(&mut self, place: Place) {
         if self.view.state(place) == State::Pending {
             let order = self.view.layer.started.get();

@@ -32,7 +32,7 @@ pub(super) fn digest(
         .map(|it| it.name.as_str())
         .zip(0..)
         .collect();
-    let place = |cell: &CellResult| (sheets[&*cell.sheet], cell.cell);
+    let place = |cell: &CellResult| (sheets[cell.sheet.as_str()], cell.cell);
     let show = |place: Place| shown(graph, &captions, scenario, place);
     let is_new = |cell: &&CellResult| {
         matches!(
@@ -97,11 +97,13 @@ pub(super) fn digest(
     };
     // Only the top few are kept, since every cell of a large workbook may differ.
     let mut top = BTreeSet::new();
-    for place in cells
-        .iter()
-        .filter(|cell| cell.status == Status::Differs)
-        .map(place)
-    {
+    let differing = cells.iter().filter(|cell| cell.status == Status::Differs);
+    let candidates = if followers.is_empty() {
+        MOST_SHOWN
+    } else {
+        usize::MAX
+    };
+    for place in differing.take(candidates).map(place) {
         top.insert((Reverse(followers_of(place)), place));
         if top.len() > MOST_SHOWN {
             top.pop_last();

@@ -88,7 +88,7 @@ struct Lister<'a> {
     snapshot: &'a Snapshot,
     scenario: &'a Scenario<'a>,
     is_recalculation: bool,
-    sheet_names: Vec<Arc<str>>,
+    sheet_names: Vec<Arc<String>>,
     /// By format: whether it shows a number as a date or a time.
     shows_date: Vec<bool>,
     /// Neighbouring cells mostly have one cause, and share it.
@@ -106,7 +106,7 @@ impl<'a> Lister<'a> {
             sheet_names: snapshot
                 .sheets
                 .iter()
-                .map(|it| it.name.as_str().into())
+                .map(|it| Arc::new(it.name.clone()))
                 .collect(),
             shows_date: snapshot
                 .formats

@@ -50,7 +50,7 @@ impl CalcSummary {
 /// There is one for each formula of a workbook, so it is kept small.
 #[derive(Debug, Serialize)]
 pub struct CellResult {
-    pub sheet: Arc<str>,
+    pub sheet: Arc<String>,
     pub cell: CellRef,
     /// Null if there is none, and for an empty cell.
     pub value: Scalar,

@@ -121,6 +121,7 @@ fn write_artifact(
             let name = format!("{command_name}.zip");
             let path = results.link(link, &name, &name);
             folder.write_zip(File::create(&path)?)?;
+            folder.inspect(|| Ok(xldiff_ops::Folder::from_zip(&fs::read(&path)?)?.files))?;
             Ok(path)
         }
         Artifact::Snapshot { snapshot, archive } => {

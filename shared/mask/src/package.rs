@@ -1,0 +1,171 @@
+//! Puts the files together, and checks them before anyone can see them.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde::Serialize;
+use xldiff_graph::Graph;
+use xldiff_snapshot::Snapshot;
+use xldiff_workbook::{ReadError, ReadOptions};
+
+use crate::Secrets;
+use crate::masker::Masker;
+
+/// Each file's content, by its path.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// What is under this may be shared, and nothing else.
+const SHARED: &str = "package/";
+const WORKBOOK: &str = "masked.xlsx";
+pub const MAP: &str = "local_only/map.json";
+const KEPT_LABELS: &str = "local_only/kept_labels.txt";
+const REFUSAL: &str = "REFUSED.txt";
+
+const NOT_COUNTED: [&str; 5] = [
+    "Words of under four letters.",
+    "Words that the package has of its own, names of functions, and words like a cell address.",
+    "Whole numbers from -12 to 12, and factors of units such as 100 and 365.",
+    "In formulas, whole numbers up to 255.",
+    "Outside cells and formulas, whole numbers that could be a row or a count.",
+];
+
+#[derive(Debug, thiserror::Error)]
+pub enum MaskError {
+    #[error("cannot make the masked package: {0}")]
+    Write(#[from] io::Error),
+    #[error("the masked workbook cannot be read back: {0}")]
+    ReadBack(#[from] ReadError),
+}
+
+/// It holds no name or hash of the original, since even those tell which file it was.
+#[derive(Clone, Debug, Serialize)]
+pub struct Manifest {
+    pub schema_version: u32,
+    /// How often a word or a number of the original stands in the package. Anything but 0 is refused.
+    pub raw_value_occurrences: usize,
+    pub raw_values_searched: usize,
+    pub not_counted: [&'static str; 5],
+    pub placeholders: usize,
+    /// With `--keep-labels`: how many names and labels stand as they are.
+    pub labels_kept: usize,
+    pub files: Vec<String>,
+}
+
+pub struct Masked {
+    /// The package and the map back, or else only a notice of the refusal.
+    pub files: Files,
+    pub manifest: Manifest,
+    /// To check the files again once they are on disk.
+    pub secrets: Secrets,
+}
+
+impl Secrets {
+    /// How often the files that may be shared hold a secret.
+    pub fn in_package(&self, files: &Files) -> Result<usize, ReadError> {
+        let shared = files.iter().filter(|(name, _)| name.starts_with(SHARED));
+        shared
+            .map(|(name, bytes)| self.occurrences(name, bytes))
+            .sum()
+    }
+}
+
+pub fn mask(snapshot: &Snapshot, keeps_labels: bool) -> Result<Masked, MaskError> {
+    let graph = Graph::new(snapshot);
+    let mut masker = Masker::new(&graph, keeps_labels);
+    let mut files = shared_files(masker.workbook()?)?;
+    let Masker {
+        words,
+        real_numbers,
+        ..
+    } = masker;
+    let secrets = Secrets::of(snapshot, real_numbers, &words.kept);
+    let mut manifest = Manifest {
+        schema_version: xldiff_insight::SCHEMA_VERSION,
+        raw_value_occurrences: 0,
+        raw_values_searched: secrets.count(),
+        not_counted: NOT_COUNTED,
+        placeholders: words.originals.len(),
+        labels_kept: words.kept.len(),
+        files: files
+            .keys()
+            .map(|name| name[SHARED.len()..].to_owned())
+            .collect(),
+    };
+    files.insert(format!("{SHARED}MANIFEST.json"), json(&manifest)?);
+    files.insert(MAP.to_owned(), json(&words.originals)?);
+    if keeps_labels {
+        let lines = words
+            .kept
+            .iter()
+            .map(|label| format!("{}\n", xldiff_report::printable(label)));
+        files.insert(
+            KEPT_LABELS.to_owned(),
+            String::from_iter(lines).into_bytes(),
+        );
+    }
+
+    manifest.raw_value_occurrences = secrets.in_package(&files)?;
+    if manifest.raw_value_occurrences > 0 {
+        manifest.files.clear();
+        files = Files::from([(REFUSAL.to_owned(), manifest.refusal().into_bytes())]);
+    }
+    Ok(Masked {
+        files,
+        manifest,
+        secrets,
+    })
+}
+
+impl Manifest {
+    fn refusal(&self) -> String {
+        format!(
+            "Refused: words or numbers of the workbook stood {} times in the masked package, so it was not written.\n",
+            self.raw_value_occurrences
+        )
+    }
+
+    /// What happened, for a terminal.
+    pub fn summary(&self) -> String {
+        if self.raw_value_occurrences > 0 {
+            return self.refusal();
+        }
+        let mut text = format!(
+            "Share only {SHARED}, which holds {WORKBOOK} and its description. Keep {MAP}, the way back.\n\
+             Words and numbers of the workbook that were searched for in the package: {}. Found: 0.\n",
+            self.raw_values_searched
+        );
+        if self.labels_kept > 0 {
+            text += &format!(
+                "Names and labels kept as they are: {}. Read {KEPT_LABELS} before you share.\n",
+                self.labels_kept
+            );
+        }
+        text
+    }
+}
+
+/// The description is of the masked workbook, so it cannot know more than that does.
+fn shared_files(workbook: Vec<u8>) -> Result<Files, MaskError> {
+    let options = ReadOptions {
+        filename: WORKBOOK.to_owned(),
+        ..ReadOptions::default()
+    };
+    let description = xldiff_insight::describe(&xldiff_workbook::read(workbook.clone(), &options)?);
+    let mut markdown = Vec::new();
+    xldiff_report::write_description(&description, &mut markdown)?;
+    let files = [
+        (WORKBOOK, workbook),
+        ("description.md", markdown),
+        ("description.json", json(&description)?),
+    ];
+    Ok(files
+        .into_iter()
+        .map(|(name, bytes)| (format!("{SHARED}{name}"), bytes))
+        .collect())
+}
+
+fn json(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    xldiff_report::write_json(value, &mut bytes)?;
+    Ok(bytes)
+}
