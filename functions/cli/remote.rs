@@ -72,8 +72,13 @@ impl Remote {
         if !sources.is_empty() {
             job = job.field("password", &reader.options.password);
         }
+        let result = client.run(job)?;
+        // An older service passes over a field that it does not know.
+        if values.contains_key("redact") && result["redacted"] != true {
+            bail!("the service cannot redact; upgrade it, or leave out --server");
+        }
         Ok(Reply {
-            result: client.run(job)?,
+            result,
             fetch: Box::new(move |url| client.download(url)),
         })
     }

@@ -44,6 +44,9 @@ pub struct Args {
     #[arg(long, default_value_t = 60_000, value_name = "BYTES")]
     #[arg(value_parser = clap::value_parser!(u32).range(2000..))]
     max_bytes: u32,
+    /// Show places, kinds and flags, but no values, labels or code
+    #[arg(long)]
+    redact: bool,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -79,6 +82,7 @@ struct Reviewer {
     repo: Repo,
     reader: Reader,
     options: Options,
+    redact: bool,
     remote: Remote,
     /// The same options, for a service.
     values: FieldValues,
@@ -111,6 +115,7 @@ impl Reviewer {
         };
         let open = |side: Option<Source>| side.map(|it| self.reader.open(&it)).transpose();
         let diff = compare_or_empty(open(old)?, open(new)?, &self.options);
+        let diff = if self.redact { diff.redacted() } else { diff };
         let mut markdown = Vec::new();
         xldiff_report::write_markdown(
             &diff,
@@ -215,6 +220,7 @@ pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
         repo: Repo::at("."),
         reader: args.read.reader()?,
         options: args.diff.checked()?,
+        redact: args.redact,
         remote: args.remote,
         values: given_values(&Command::of::<Compare>(), matches)?,
     };
@@ -242,7 +248,8 @@ pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
                 let why = format!("{error:#}");
                 output::say("error", &why);
                 review.unreadable += 1;
-                format!("**Cannot be compared:** {}\n", escape_markdown(&why))
+                let why = if args.redact { "the cause is in the error output" } else { &why };
+                format!("**Cannot be compared:** {}\n", escape_markdown(why))
             }
         };
         if markdown.len() <= share {

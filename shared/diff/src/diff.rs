@@ -20,6 +20,9 @@ pub struct Diff {
     /// `xldiff_insight::compare` fills it in; [`crate::compare`] cannot.
     #[serde(skip_serializing_if = "Results::is_empty")]
     pub results: Results,
+    /// Whether values, labels and code were taken out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
     /// Where each old cell is now.
     #[serde(skip)]
     pub alignment: Alignment,

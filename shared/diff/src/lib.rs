@@ -23,16 +23,19 @@ mod model;
 mod options;
 mod patch;
 mod pipeline;
+mod redaction;
 mod refine;
 mod resave;
 mod revision;
 mod sequence;
 
 pub use apply::{Rewriter, apply, format_run};
+pub use compare::{is_same_drawing, is_same_size};
 pub use diff::{Diff, SCHEMA_VERSION};
 pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;
 pub use options::{Options, OptionsError};
+pub use redaction::{hidden_warnings, outline};
 pub use revision::with_same_reader;
 
 use xldiff_snapshot::Snapshot;

@@ -46,6 +46,7 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     let tolerated: usize = differences.iter().map(|sheet| sheet.tolerated).sum();
     let summary = Summary::new(&changes, shifted, ignored + tolerated);
     Diff {
+        redacted: false,
         schema_version: SCHEMA_VERSION,
         changes,
         summary,

@@ -2,26 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use xldiff_diff::{ObjectEdit, Rewriter};
+use xldiff_diff::{ObjectEdit, Rewriter, is_same_drawing};
 use xldiff_snapshot::{Field, FieldValue, Fields, Kind, Object};
 
 use crate::output::Output;
 
-/// What a save on another screen changes in a drawing.
-const MEASURES: [&str; 4] = ["size", "position", "offset", "end offset"];
 const COLUMN: &str = "column";
 
 /// Whether two objects, both as they read in the result, are the same for a person.
 pub(crate) fn same(a: &Object, b: &Object) -> bool {
-    if !a.kind.is_drawing() {
-        return (&a.name, &a.ranges, &a.fields) == (&b.name, &b.ranges, &b.fields);
-    }
-    let [ours, theirs] = [a, b].map(|it| {
-        it.fields
-            .iter()
-            .filter(|field| !MEASURES.contains(&field.key.as_str()))
-    });
-    a.ranges == b.ranges && ours.eq(theirs)
+    match a.kind.is_drawing() {
+ true => is_same_drawing(a, b),
+ false => (&a.name, &a.ranges, &a.fields) == (&b.name, &b.ranges, &b.fields),
+}
 }
 
 fn values<'a>(object: Option<&'a Object>, key: &str) -> Vec<&'a FieldValue> {

@@ -142,7 +142,7 @@ fn merge_cell(
         places.theirs,
         places.output,
     );
-    if same(&ours, &new) {
+    if same(&ours, &new) || (places.base.is_none() && ledger.is_unmoved(places.output.0, places.output.1.into())) {
         return;
     }
     let reason = objection(output, places, &ours, &new, change)

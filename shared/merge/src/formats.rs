@@ -220,6 +220,9 @@ impl Painter<'_> {
             {
                 continue;
             }
+            if ledger.is_unmoved(places.output.0, range) {
+ continue;
+ }
             let sides = self.output.sides;
             let all = [
                 (sides.base, places.base),

@@ -106,6 +106,9 @@ pub(crate) struct Ledger<'a> {
     pub steps: Vec<Step>,
     pub open: Vec<Clash>,
     pub settled: Vec<Clash>,
+    /// Ranges of the result that a move of theirs would have emptied or filled. What they put there
+    /// counts on that move, and belongs to its conflict.
+    pub unmoved: Vec<(usize, Range)>,
 }
 
 impl<'a> Ledger<'a> {
@@ -114,7 +117,7 @@ impl<'a> Ledger<'a> {
             choices,
             steps: Vec::new(),
             open: Vec::new(),
-            settled: Vec::new(),
+            settled: Vec::new(), unmoved: Vec::new(),
         }
     }
 
@@ -137,6 +140,10 @@ impl<'a> Ledger<'a> {
         }
         .push(clash);
         choice.cloned().unwrap_or(Choice::Ours)
+    }
+
+    pub fn is_unmoved(&self, sheet: usize, range: Range) -> bool {
+        self.unmoved.iter().any(|it| it.0 == sheet && it.1.encloses(range))
     }
 
     pub fn takes_theirs(&mut self, clash: Clash) -> bool {

@@ -7,14 +7,13 @@ use std::collections::HashSet;
 use xldiff_formula::{Prefix, Range, TokenKind, tokenize};
 use xldiff_snapshot::{FillKind, Format, Kind, Number, Object, Snapshot};
 
+use crate::compare::{CROP, is_same_crop};
 use crate::mapping::{Mapper, broken_references};
 use crate::model::{
     Action, CellEdit, Content, FieldChange, FormatEdit, FormatOrigin, ObjectEdit, Operation,
 };
 use crate::resave::{Resave, same_formula};
 
-/// Excel works a picture's crop out again from pixels, which moves it by under half a percent.
-const CROP_DRIFT: f64 = 0.5;
 /// No amount of money is this small, so a last digit that moves by less is not a typed one.
 const SMALLEST_AMOUNT: f64 = 0.001;
 
@@ -220,15 +219,7 @@ fn reads_other_workbook(formula: &str) -> bool {
 fn is_upkeep(object: &Object, field: &FieldChange) -> bool {
     let [old, new] = [&field.old, &field.new].map(Option::as_deref);
     match (object.kind, field.field.as_str()) {
-        (Kind::Image | Kind::Shape, "crop") => {
-            let [old, new] = [old, new].map(|side| {
-                let numbers = side.unwrap_or("0 0 0 0").split([' ', '%', ',']);
-                Vec::from_iter(numbers.filter_map(|word| word.parse::<f64>().ok()))
-            });
-            old.iter()
-                .zip(new)
-                .all(|(old, new)| (old - new).abs() < CROP_DRIFT)
-        }
+        (Kind::Image | Kind::Shape, CROP) => is_same_crop(old, new),
         // Add-ins keep a counter, a time or an id of the last save among the custom properties.
         (Kind::Setting, key) if object.name == "properties" && key.starts_with("custom ") => {
             let words: HashSet<String> = words_of(key).collect();

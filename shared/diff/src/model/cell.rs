@@ -116,6 +116,11 @@ impl Content {
         Self::shown(value.content(calendar), value)
     }
 
+    /// Stands for any content of its type: `[number]`, `[other number]`.
+    pub(crate) fn hidden(kind: ValueType, prefix: &str) -> Self {
+        Self { text: format!("[{prefix}{kind:?}]").to_lowercase().into(), kind, value: Value::Empty, extras: None }
+    }
+
     /// A result, spelled as `text`.
     pub(crate) fn shown(text: String, value: Value<&str>) -> Option<Self> {
         Some(Self {

@@ -31,6 +31,14 @@ pub struct Check {
     pub warnings: Vec<String>,
 }
 
+impl Check {
+    /// Each message becomes what its rule finds in general.
+    pub fn redacted(mut self) -> Self {
+        self.findings.iter_mut().for_each(|it| it.message = it.rule.about().1.to_owned());
+        Self { warnings: xldiff_diff::hidden_warnings(&self.warnings), ..self }
+    }
+}
+
 /// With a `baseline`, only what it does not have too, wherever its cells have moved since.
 pub fn check(
     snapshot: &Snapshot,

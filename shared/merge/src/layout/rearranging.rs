@@ -188,6 +188,15 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
                 continue;
             }
             let spot = Spot::Output(maps.ours.new, target);
+            let mut refuse = |rival, why: &str| {
+                let left = source.and_then(|(base, source)| {
+                    let theirs = source.theirs.as_ref()?;
+                    Some((theirs.new, theirs.range(sides.theirs.pair(base)?.range(*from)?)?))
+                });
+                ledger.unmoved.extend(left.into_iter().chain(target.map(|it| (maps.ours.new, it))));
+                let reason = format!("{why}; the result lacks that move, and what they typed or formatted in its place");
+                ledger.decide(clash(change, spot, rival, &reason).only_ours());
+            };
             let fits =
                 source
                     .zip(in_ours)
@@ -198,15 +207,7 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
                             && same_size(target, *to)
                     });
             let Some((((_, source), (_, range)), target)) = fits else {
-                ledger.decide(
-                    clash(
-                        change,
-                        spot,
-                        None,
-                        "they moved cells among which we inserted, deleted or moved others",
-                    )
-                    .only_ours(),
-                );
+                refuse(None, "they moved cells among which we inserted, deleted or moved others");
                 continue;
             };
             let is_in_the_way = |&(own, at): &xldiff_diff::Place| {
@@ -221,15 +222,7 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
                 .our_rearrangement(sides, target)
                 .or_else(|| Maps::of(sides, source)?.our_rearrangement(sides, vacated?));
             if rival.is_some() || sides.ours.edited.iter().any(is_in_the_way) {
-                ledger.decide(
-                    clash(
-                        change,
-                        spot,
-                        rival,
-                        "they moved cells to or from a place that we changed",
-                    )
-                    .only_ours(),
-                );
+                refuse(rival, "they moved cells to or from a place that we changed");
                 continue;
             }
             let operation = Operation::MoveBlock {

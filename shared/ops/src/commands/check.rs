@@ -19,6 +19,10 @@ pub struct Check {
     /// A YAML file that says what the workbook's tables must be like
     #[arg(long, value_name = "FILE")]
     contract: Option<TextFile>,
+    /// Show each finding's place and rule, but no values or labels
+    #[arg(long)]
+    #[serde(default)]
+    redact: bool,
 }
 
 #[derive(Serialize)]
@@ -56,12 +60,15 @@ impl Operation for Check {
         let snapshot = context.snapshot(Input::FILE)?;
         let baseline = context.optional_snapshot(BASELINE)?;
         let check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+        let check = if self.redact { check.redacted() } else { check };
         let path = context.path(Input::FILE);
         let path = path
             .unwrap_or(&snapshot.provenance.workbook_filename)
             .into();
         let (warnings, passed) = (check.warnings.clone(), check.passed);
-        Ok(Answer::new(warnings, Checked { check, path }).with_headline("passed", passed))
+        let mut answer = Answer::new(warnings, Checked { check, path }).with_headline("passed", passed);
+        answer.headline.extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
+        Ok(answer)
     }
 
     fn exit_status(headline: &Value) -> u8 {

@@ -1,9 +1,11 @@
 //! `compare`
 
+use std::io::{self, Write};
+
 use clap::ArgAction;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xldiff_diff::{Category, Diff, Options};
+use xldiff_diff::{Category, Diff, Options, outline};
 use xldiff_report::Length;
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
@@ -34,6 +36,10 @@ pub struct Compare {
     #[arg(long = "key-output", value_name = "OUTPUT")]
     #[serde(default)]
     key_outputs: Vec<String>,
+    /// Show places, kinds and flags, but no values, labels or code
+    #[arg(long)]
+    #[serde(default)]
+    redact: bool,
     /// Which of diff_json (json) and diff_unified (text) the result holds inline
     #[arg(long, default_value = "both", help_heading = API_ONLY)]
     output: InlineForms,
@@ -131,7 +137,10 @@ impl Operation for Compare {
                 "diff_unified_url",
                 "diff.patch",
                 |it: &Comparison, _, out| {
-                    it.diff.write_patch(&it.old, &it.new, it.context_lines, out)
+                    match it.diff.redacted {
+                        true => write_as_new_file(&it.diff, out),
+                        false => it.diff.write_patch(&it.old, &it.new, it.context_lines, out),
+                    }
                 },
             )
             .inline(Inline::Text("diff_unified"))
@@ -140,7 +149,10 @@ impl Operation for Compare {
                 xldiff_report::write_markdown(&it.diff, it.length, usize::MAX, out)
             }),
             Format::html(|it: &Comparison, _, out| {
-                xldiff_report::write_html(&it.diff, &it.old, &it.new, out)
+                match it.diff.redacted {
+                    true => xldiff_report::write_html(&it.diff, &outline(&it.old), &outline(&it.new), out),
+                    false => xldiff_report::write_html(&it.diff, &it.old, &it.new, out),
+                }
             }),
         ]
     }
@@ -160,6 +172,7 @@ impl Operation for Compare {
             &self.key_outputs,
         )
         .map_err(Error::invalid)?;
+        let diff = if self.redact { diff.redacted() } else { diff };
         let (warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
         let comparison = Comparison {
             diff,
@@ -176,6 +189,7 @@ impl Operation for Compare {
         let mut answer = Answer::new(warnings, comparison)
             .with_headline("schema_version", xldiff_diff::SCHEMA_VERSION)
             .with_headline("summary", summary);
+        answer.headline.extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
         answer.not_inline = match self.output {
             InlineForms::Both => Vec::new(),
             InlineForms::Json => vec!["unified"],
@@ -189,6 +203,18 @@ impl Operation for Compare {
             headline["summary"]["entries"] != headline["summary"]["by_save"].as_u64().unwrap_or(0),
         )
     }
+}
+
+/// A patch of the snapshots would be all values and code, so a redacted one adds the report as a file.
+fn write_as_new_file(diff: &Diff, out: &mut dyn Write) -> io::Result<()> {
+    if diff.changes.is_empty() {
+        return Ok(());
+    }
+    let mut text = Vec::new();
+    xldiff_report::write_text(diff, Length::All, false, &mut text)?;
+    let text = String::from_utf8_lossy(&text);
+    writeln!(out, "--- /dev/null\n+++ b/edits.txt\n@@ -0,0 +1,{} @@", text.lines().count())?;
+    text.lines().try_for_each(|line| writeln!(out, "+{line}"))
 }
 
 /// Compares two versions of a file that may have been added or deleted. A side that is missing counts

@@ -83,7 +83,7 @@ fn quoted(text: &str) -> String {
 pub(crate) fn value(side: Option<&Content>) -> String {
     match side {
         None => "(empty)".to_owned(),
-        Some(content) if content.kind == ValueType::Text => {
+        Some(content) if content.value().value_type() == Some(ValueType::Text) => {
             visible(&quoted(&content.text)).into_owned()
         }
         Some(content) => visible(&content.text).into_owned(),
@@ -123,7 +123,7 @@ pub(crate) fn values(change: &Change) -> Option<[String; 2]> {
 
 /// Whether the cell has a formula before and after, so that the two are best shown token by token.
 pub(crate) fn has_two_formulas(change: &Change) -> bool {
-    let is_formula = |side: &Option<Content>| side.as_ref().is_some_and(Content::is_formula);
+    let is_formula = |side: &Option<Content>| side.as_ref().and_then(Content::formula).is_some();
     change
         .operation
         .cell_edit()

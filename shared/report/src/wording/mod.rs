@@ -80,6 +80,9 @@ pub(crate) fn conclusion(diff: &Diff, flagged: usize, lists_saves: bool) -> Stri
     if !unlisted.is_empty() {
         text += &format!(" Not listed: {}.", unlisted.join("; "));
     }
+    if diff.redacted && summary.entries > 0 {
+ text += " Values, labels and code are hidden.";
+ }
     if summary.ignored > 0 {
         text += &format!(" Ignored: {}.", counted(summary.ignored, "change"));
     }

@@ -1,6 +1,6 @@
 //! Compares names, tables, charts, rules and all other objects, each kind in the same way.
 
-mod drawings;
+pub(super) mod drawings;
 mod edit;
 mod fields;
 mod pairing;
