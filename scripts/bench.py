@@ -24,6 +24,8 @@ SMALL = ROOT / "fixtures/model-v1.xlsx"
 OPENPYXL = (
     "import openpyxl, sys\nfor s in openpyxl.load_workbook(sys.argv[1], read_only=True): list(map(len, s.values))"
 )
+IRONCALC = "import ironcalc, sys\nironcalc.load_from_xlsx(sys.argv[1]).evaluate()"
+FORMUALIZER = "import formualizer, sys\nformualizer.load_workbook(sys.argv[1]).evaluate_all()"
 CELLS = {"data": 2_000_020, "model": 500_200}
 # What a job may use of the worker in infra/template.yaml.
 JOB_MEMORY = 3008 * 2**20 * 7 // 8
@@ -95,6 +97,21 @@ class Bench:
                 "edits besides those planted", abs(json.loads(said.stdout)["summary"]["edits"] - PLANTED[kind]), 0
             )
 
+    def calc(self) -> None:
+        book = self.book("model")
+        ours = best("calc model", XLDIFF, "calc", book)
+        what_if = best("calc model --set", XLDIFF, "calc", book, "--set", "Stage0!B5=0.1")
+        reading = self.flatten("model", book)
+        peers = {
+            "IronCalc": best("IronCalc", sys.executable, "-c", IRONCALC, book),
+            "formualizer": best("formualizer", sys.executable, "-c", FORMUALIZER, book),
+            "LibreOffice": best("LibreOffice", *recalculating_office(book), runs=2),
+        }
+        for name, peer in peers.items():
+            self.hold(f"calc / {name}", ours.seconds / peer.seconds, 1)
+        self.hold("peak bytes a cell", ours.megabytes * 1e6 / CELLS["model"], 200)
+        self.hold("one what-if / flatten", what_if.seconds / reading.seconds, 1.5)
+
     def sparse(self) -> None:
         for kind in ("bloat", "corner"):
             self.hold("peak MB", self.flatten(kind, self.book(kind)).megabytes, 50)
@@ -145,6 +162,19 @@ class Bench:
         self.hold("native / converter", native.seconds / converted.seconds, 0.05)
 
 
+def recalculating_office(book: Path) -> list[object]:
+    """A command that loads a workbook, calculates all of it, and writes only its first sheet, as CSV."""
+    profile = WORK / "office"
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user/registrymodifications.xcu").write_text(
+        '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
+        '<item oor:path="/org.openoffice.Office.Calc/Formula/Load">'
+        '<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>'
+    )
+    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", "csv"]
+    return ["soffice", *options, "--outdir", WORK, book]
+
+
 class Server:
     """`xldiff serve` on a free port of the loopback."""
 
@@ -192,6 +222,7 @@ class Server:
 def main() -> int:
     parts: list[Callable[[Bench], None]] = [
         Bench.peers,
+        Bench.calc,
         Bench.sparse,
         Bench.xlsb,
         Bench.latency,

@@ -2,10 +2,12 @@
 
 mod alignment;
 mod analyses;
+mod calc;
 mod compare;
 mod contract;
 mod flags;
 mod git;
+mod mask;
 mod merged_history;
 mod outside_cells;
 mod pinned;

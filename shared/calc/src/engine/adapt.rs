@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use xldiff_formula::Function;
+use xldiff_formula::{Axis, Function};
 use xldiff_snapshot::Calendar;
 
 use super::dates::days_before;
 use crate::Scalar;
 use crate::array::Array;
 use crate::operand::{Attempt, Operand};
-use crate::scalar::VALUE;
+use crate::scalar::{NUM, VALUE};
 
-/// The arguments for which IronCalc gives a number that Excel does not.
+/// The arguments for which Excel gives an error, and IronCalc a number or a panic.
 pub(super) fn check(function: &Function, arguments: &[Operand]) -> Attempt<()> {
     let has_other_than_numbers = |argument: &Operand| match argument {
         Operand::Array(array) => array
@@ -20,7 +20,18 @@ pub(super) fn check(function: &Function, arguments: &[Operand]) -> Attempt<()> {
             .any(|it| matches!(it, Scalar::Empty | Scalar::Text(_))),
         _ => false,
     };
+    let count = |index: usize| {
+        arguments
+            .get(index)
+            .map(|it| it.extent(Axis::Row) * it.extent(Axis::Column))
+    };
+    if function.name == "XNPV" && count(1) != count(2) {
+        return Err(NUM.into());
+    }
     let is_refused = match function.name {
+        "FIXED" | "DOLLAR" => {
+            matches!(arguments, [_, Operand::Scalar(Scalar::Number(128.0..)), ..])
+        }
         "MDETERM" | "MINVERSE" | "MMULT" => arguments.iter().any(has_other_than_numbers),
         "GCD" | "LCM" => arguments
             .get(1)

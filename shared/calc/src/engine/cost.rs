@@ -14,13 +14,16 @@ pub(super) const STEPS_PER_CALL: u64 = 100;
 /// Copying text is far quicker than working with values.
 pub(super) const BYTES_PER_STEP: u64 = 16;
 
+/// The inverse distributions search for their answer, which is only known to end within these sizes.
+const SEARCHABLE: std::ops::RangeInclusive<f64> = 1e-20..=1e7;
+const STEPS_PER_SEARCH: u64 = 1000;
+
 /// The functions whose loops or results grow with some of their arguments, and those arguments.
 const GROWING: [(&[&str], &[usize]); 6] = [
     (
         &[
             "COMBIN",
             "COMBINA",
-            "PERMUT",
             "PERMUTATIONA",
             "WORKDAY",
             "WORKDAY.INTL",
@@ -126,6 +129,24 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
                 all.map(along).sum(),
             )
         }
+        "BETA.INV" | "BETAINV" | "CHISQ.INV" | "CHISQ.INV.RT" | "CHIINV" | "CONFIDENCE.T"
+        | "F.INV" | "F.INV.RT" | "FINV" | "GAMMA.INV" | "GAMMAINV" | "T.INV" | "T.INV.2T"
+        | "TINV" => {
+            let numbers = (0..arguments.len())
+                .flat_map(|it| sizes.values(it))
+                .filter_map(size_of);
+            match numbers
+                .filter(|&it| it != 0.0)
+                .all(|it| SEARCHABLE.contains(&it))
+            {
+                true => budget.spend(STEPS_PER_SEARCH),
+                false => Err(Stop::unknown(
+                    "the engine's search may not end for such extreme arguments",
+                )),
+            }
+        }
+        "MULTINOMIAL" | "PERMUT" => (0..arguments.len())
+            .try_for_each(|it| budget.spend(product(sizes.number(it), sizes.values(it).len()))),
         "MMULT" => {
             budget.spend_on_array(sizes.rows(0), sizes.columns(1))?;
             budget.spend(product(sizes.rows(0) * sizes.columns(1), sizes.columns(0)) / 8)
@@ -159,27 +180,26 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
     }
 }
 
+/// The size of a number, be it typed as text.
+fn size_of(value: &Scalar) -> Option<f64> {
+    match value {
+        Scalar::Text(text) => {
+            let digits = text.replace(|c: char| !c.is_ascii_digit() && !"eE.-".contains(c), "");
+            digits.parse().ok().map(f64::abs)
+        }
+        other => other.number().map(f64::abs),
+    }
+}
+
 struct Sizes<'a> {
     arguments: &'a [Operand],
 }
 
 impl Sizes<'_> {
-    /// How large a number an argument is, be it typed as text. At least 1.
+    /// How large a number an argument is. At least 1.
     fn number(&self, index: usize) -> usize {
-        let size = |value: &Scalar| match value {
-            Scalar::Number(number) => number.abs() as usize,
-            Scalar::Text(text) => {
-                let digits = text.replace(|c: char| !c.is_ascii_digit() && !"eE.".contains(c), "");
-                digits.parse().map_or(0, |number: f64| number as usize)
-            }
-            _ => 0,
-        };
-        self.values(index)
-            .iter()
-            .map(size)
-            .max()
-            .unwrap_or(0)
-            .max(1)
+        let sizes = self.values(index).iter().filter_map(size_of);
+        sizes.fold(1.0, f64::max) as usize
     }
 
     fn text_bytes(&self, index: usize) -> usize {

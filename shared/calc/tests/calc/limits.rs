@@ -32,6 +32,8 @@ fn a_bomb_is_not_calculated_and_harms_no_other_formula() {
         "=SUM(ROW(D:D)*COLUMN(2:2))",
         "=MUNIT(1E5)",
         "=EXPAND(1,1E6,1E4)",
+        "=T.INV.2T(0.5,2E9)",
+        "=MULTINOMIAL(2,2,2E9)",
         "=WORKDAY(1,1E12)",
         &format!("={}1{}", "(".repeat(5000), ")".repeat(5000)),
     ] {
