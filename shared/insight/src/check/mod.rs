@@ -34,8 +34,13 @@ pub struct Check {
 impl Check {
     /// Each message becomes what its rule finds in general.
     pub fn redacted(mut self) -> Self {
-        self.findings.iter_mut().for_each(|it| it.message = it.rule.about().1.to_owned());
-        Self { warnings: xldiff_diff::hidden_warnings(&self.warnings), ..self }
+        self.findings
+            .iter_mut()
+            .for_each(|it| it.message = it.rule.about().1.to_owned());
+        Self {
+            warnings: xldiff_diff::hidden_warnings(&self.warnings),
+            ..self
+        }
     }
 }
 
