@@ -248,7 +248,11 @@ pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
                 let why = format!("{error:#}");
                 output::say("error", &why);
                 review.unreadable += 1;
-                let why = if args.redact { "the cause is in the error output" } else { &why };
+                let why = if args.redact {
+                    "the cause is in the error output"
+                } else {
+                    &why
+                };
                 format!("**Cannot be compared:** {}\n", escape_markdown(why))
             }
         };

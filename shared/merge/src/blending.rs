@@ -12,9 +12,9 @@ const COLUMN: &str = "column";
 /// Whether two objects, both as they read in the result, are the same for a person.
 pub(crate) fn same(a: &Object, b: &Object) -> bool {
     match a.kind.is_drawing() {
- true => is_same_drawing(a, b),
- false => (&a.name, &a.ranges, &a.fields) == (&b.name, &b.ranges, &b.fields),
-}
+        true => is_same_drawing(a, b),
+        false => (&a.name, &a.ranges, &a.fields) == (&b.name, &b.ranges, &b.fields),
+    }
 }
 
 fn values<'a>(object: Option<&'a Object>, key: &str) -> Vec<&'a FieldValue> {

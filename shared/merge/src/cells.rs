@@ -142,7 +142,9 @@ fn merge_cell(
         places.theirs,
         places.output,
     );
-    if same(&ours, &new) || (places.base.is_none() && ledger.is_unmoved(places.output.0, places.output.1.into())) {
+    if same(&ours, &new)
+        || (places.base.is_none() && ledger.is_unmoved(places.output.0, places.output.1.into()))
+    {
         return;
     }
     let reason = objection(output, places, &ours, &new, change)

@@ -221,8 +221,8 @@ impl Painter<'_> {
                 continue;
             }
             if ledger.is_unmoved(places.output.0, range) {
- continue;
- }
+                continue;
+            }
             let sides = self.output.sides;
             let all = [
                 (sides.base, places.base),

@@ -117,7 +117,8 @@ impl<'a> Ledger<'a> {
             choices,
             steps: Vec::new(),
             open: Vec::new(),
-            settled: Vec::new(), unmoved: Vec::new(),
+            settled: Vec::new(),
+            unmoved: Vec::new(),
         }
     }
 
@@ -143,7 +144,9 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn is_unmoved(&self, sheet: usize, range: Range) -> bool {
-        self.unmoved.iter().any(|it| it.0 == sheet && it.1.encloses(range))
+        self.unmoved
+            .iter()
+            .any(|it| it.0 == sheet && it.1.encloses(range))
     }
 
     pub fn takes_theirs(&mut self, clash: Clash) -> bool {

@@ -100,10 +100,18 @@ pub(crate) fn merge<'a>(
                     let mut merged = LineState {
                         hidden: pick(all.map(|it| it.hidden)),
                         level: pick(all.map(|it| it.level)),
-                        size: if is_same_size(base.size, our_state.size) && !is_same_size(base.size, their_state.size) { their_state.size } else { our_state.size },
+                        size: if is_same_size(base.size, our_state.size)
+                            && !is_same_size(base.size, their_state.size)
+                        {
+                            their_state.size
+                        } else {
+                            our_state.size
+                        },
                         ..our_state
                     };
-                    if ![base.size, merged.size].iter().any(|&size| is_same_size(size, their_state.size))
+                    if ![base.size, merged.size]
+                        .iter()
+                        .any(|&size| is_same_size(size, their_state.size))
                         && !matches!(
                             change.operation,
                             xldiff_diff::Operation::SetLineState { .. }

@@ -221,7 +221,11 @@ pub(crate) fn brief(change: &Change) -> String {
             change.category().name().replace('_', " ")
         ),
         (_, _, place) => {
-            let from = operation.old_ranges().first().filter(|_| action == Action::Moved).map(|from| format!(" from {from}"));
+            let from = operation
+                .old_ranges()
+                .first()
+                .filter(|_| action == Action::Moved)
+                .map(|from| format!(" from {from}"));
             let word = if from.is_some() { "to" } else { "at" };
             let place = place
                 .map(|place| format!("{} {word} {place}", from.unwrap_or_default()))

@@ -14,6 +14,7 @@ mod identify;
 pub mod limits;
 mod package;
 mod package_encryption;
+mod repack;
 pub mod xml;
 
 pub use container::Container;
@@ -21,4 +22,5 @@ pub use content_types::ContentTypes;
 pub use error::{Limit, ReadError};
 pub use hash::fingerprint;
 pub use identify::Format;
-pub use package::{Package, Part, Relationship, Relationships};
+pub use package::{Package, Part, Relationship, Relationships, key as part_key};
+pub use repack::{Effort, PackedPart, PartWriter, repack};

@@ -208,7 +208,8 @@ impl<'a> Package<'a> {
         Ok(found)
     }
 
-    fn resolve(&self, folder: &str, target: &str) -> String {
+    /// The full name of the part that a relationship of a part in `folder` points to.
+    pub fn resolve(&self, folder: &str, target: &str) -> String {
         let target = target.replace('\\', "/");
         let base = if target.starts_with('/') { "" } else { folder };
         let mut segments = Vec::new();
@@ -225,7 +226,7 @@ impl<'a> Package<'a> {
 }
 
 /// A part's name without what writers vary: a leading slash, percent-encoding and letter case.
-pub(crate) fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     percent_encoding::percent_decode_str(name.trim_start_matches('/'))
         .decode_utf8_lossy()
         .to_lowercase()

@@ -25,7 +25,10 @@ fn place(conflict: &Conflict) -> String {
     let kind = (!conflict.category.is_content()).then(|| noun(conflict.category));
     match (
         kind.filter(|kind| !place.contains(&format!(", {kind}"))),
-        conflict.name.as_ref().filter(|&name| Some(name) != conflict.sheet.as_ref()),
+        conflict
+            .name
+            .as_ref()
+            .filter(|&name| Some(name) != conflict.sheet.as_ref()),
     ) {
         (Some(kind), Some(name)) => format!("{place}: {kind} \"{name}\""),
         (Some(kind), None) => format!("{place}: {kind}"),
@@ -95,7 +98,9 @@ pub fn write_merge(outcome: &Outcome, color: bool, out: &mut dyn Write) -> io::R
             "Merged, with {} from theirs.",
             counted(summary.applied, "edit")
         ),
-        (None, _) if summary.applied == 0 => format!("{conflicts}. The result has ours there, and there was nothing else to take from theirs."),
+        (None, _) if summary.applied == 0 => format!(
+            "{conflicts}. The result has ours there, and there was nothing else to take from theirs."
+        ),
         (None, _) => format!(
             "{conflicts}. The result has ours there, and {} from theirs.",
             counted(summary.applied, "other edit")

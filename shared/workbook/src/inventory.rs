@@ -6,7 +6,7 @@ use xldiff_package::xml::Element;
 use xldiff_package::{Package, ReadError};
 
 use crate::assemble::Main;
-use crate::parts::Found;
+use crate::parts::{Book, Found};
 use crate::source::{Source, is_binary};
 
 #[derive(Debug)]
@@ -52,4 +52,14 @@ impl StoredStyles {
             unused_named_styles: unused.count(),
         }
     }
+}
+
+/// The file names of a package's external links, in the order by which its formulas number them.
+pub fn link_names(package: &[u8]) -> Result<Vec<String>, ReadError> {
+    let mut source = Source::new(Package::new(package)?);
+    let mut found = Found::default();
+    let main = Main::read(&mut source, &mut found)?;
+    Book::new(&source).read(&mut found, |reader| {
+        reader.external_links(&main.root, &main.links)
+    })
 }

@@ -22,7 +22,9 @@ use xldiff_package::{Container, Format};
 use xldiff_snapshot::{Provenance, Snapshot};
 
 pub use converter::Converter;
-pub use inventory::{Inventory, StoredStyles};
+pub use inventory::{Inventory, StoredStyles, link_names};
+pub use styles::Styles;
+pub use vba::expand as expand_vba;
 pub use xldiff_package::{ReadError, xml};
 
 /// Raise it with every change that can give the same workbook a different snapshot.

@@ -1,11 +1,35 @@
-//! Package × operations → package.
+//! Package × operations → package, for xlsx, xlsm and their templates.
+//!
+//! [`write`] first works out the snapshot that is intended, with [`xldiff_diff::apply`]. Then
+//! `book`, `objects` and `grid` bring the package to it, changing only the parts that differ, and
+//! `import` copies from the source what a snapshot does not hold. Last, `verify` reads the output
+//! back and compares it with what was intended.
 
+mod book;
 mod error;
+mod formulas;
+mod grid;
+mod import;
+mod objects;
+mod package;
+mod plan;
+mod refusal;
+mod results;
+mod side;
 mod step;
+mod styles;
+mod vba;
+mod verify;
 
+use xldiff_diff::{Rewriter, apply};
 use xldiff_snapshot::Snapshot;
+use xldiff_workbook::ReadOptions;
 
 pub use error::WriteError;
+use plan::Plan;
+pub use refusal::{refusal, unwritable};
+pub use results::{Results, calculated};
+use side::Side;
 pub use step::{Source, Step};
 
 pub struct Written {
@@ -14,27 +38,58 @@ pub struct Written {
     pub snapshot: Snapshot,
 }
 
-#[derive(Default)]
-pub struct Results {}
-
-pub fn calculated(_: &Snapshot) -> Results {
-    Results::default()
-}
-
-pub fn unwritable(target: &Snapshot) -> Option<String> {
-    let is_lost = target.original.is_none();
-    is_lost.then(|| "the snapshot has lost its original workbook".to_owned())
-}
-
-pub fn refusal(_: &Step, _: &Snapshot, _: Option<&Source>) -> Option<String> {
-    None
-}
-
+/// The target's package with the steps applied.
+///
+/// `results` is shown the intended workbook without its stale results, and may supply fresh ones:
+/// pass [`calculated`]. If the output does not read back as intended, nothing is written.
 pub fn write(
-    _: &Snapshot,
-    _: &[Step],
-    _: Option<&Source>,
-    _: &dyn Fn(&Snapshot) -> Results,
+    target: &Snapshot,
+    steps: &[Step],
+    source: Option<&Source>,
+    results: &dyn Fn(&Snapshot) -> Results,
 ) -> error::Result<Written> {
-    Err(WriteError::Unwritable("writing is not built yet".into()))
+    if let Some(reason) = unwritable(target) {
+        return Err(WriteError::Unwritable(reason));
+    }
+    let operations = || steps.iter().map(|step| &step.operation);
+    let rewriter = Rewriter::new(target, operations());
+    let mut intended = apply(target, operations());
+    let is_stale = results::refresh(&mut intended, steps, rewriter.alignment(), results);
+    let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());
+
+    let inputs = [Some(target), source.map(|it| it.snapshot)]
+        .into_iter()
+        .flatten();
+    let mut damage = verify::damage(&intended);
+    if !damage.is_empty() {
+        // What was wrong before is not ours to refuse.
+        let known: Vec<_> = inputs.flat_map(verify::damage).collect();
+        damage.retain(|fault| !known.iter().any(|it| it.is_like(fault)));
+    }
+    if let Some(fault) = damage.pop() {
+        return Err(blame(fault));
+    }
+
+    let target_side = Side::new(target, &rewriter)?;
+    // XML is copied only from a package in the same namespaces.
+    let source_side = source.and_then(|it| Side::new(it.snapshot, it.to_output).ok());
+    let source_side =
+        source_side.filter(|it| it.workbook.is_strict() == target_side.workbook.is_strict());
+    let bytes = book::write(
+        &Plan::new(target_side, source_side, &intended, steps),
+        is_stale,
+    )?;
+    let snapshot = read_back(&bytes, target)?;
+    match verify::difference(&intended, &snapshot) {
+        Some(fault) => Err(blame(fault)),
+        None => Ok(Written { bytes, snapshot }),
+    }
+}
+
+fn read_back(bytes: &[u8], input: &Snapshot) -> error::Result<Snapshot> {
+    let options = ReadOptions {
+        filename: input.provenance.workbook_filename.clone(),
+        ..ReadOptions::default()
+    };
+    Ok(xldiff_workbook::read(bytes.to_vec(), &options)?)
 }

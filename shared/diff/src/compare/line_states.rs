@@ -147,5 +147,8 @@ fn resized(old: Option<Number>, new: Option<Number>) -> bool {
 
 /// Whether two widths or heights differ by no more than a save on another screen does.
 pub fn is_same_size(one: Option<Number>, other: Option<Number>) -> bool {
-    one == other || one.zip(other).is_some_and(|(one, other)| drifts(one.to_f64(), other.to_f64(), 0.5))
+    one == other
+        || one
+            .zip(other)
+            .is_some_and(|(one, other)| drifts(one.to_f64(), other.to_f64(), 0.5))
 }

@@ -118,7 +118,12 @@ impl Content {
 
     /// Stands for any content of its type: `[number]`, `[other number]`.
     pub(crate) fn hidden(kind: ValueType, prefix: &str) -> Self {
-        Self { text: format!("[{prefix}{kind:?}]").to_lowercase().into(), kind, value: Value::Empty, extras: None }
+        Self {
+            text: format!("[{prefix}{kind:?}]").to_lowercase().into(),
+            kind,
+            value: Value::Empty,
+            extras: None,
+        }
     }
 
     /// A result, spelled as `text`.

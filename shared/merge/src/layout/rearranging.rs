@@ -191,10 +191,17 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
             let mut refuse = |rival, why: &str| {
                 let left = source.and_then(|(base, source)| {
                     let theirs = source.theirs.as_ref()?;
-                    Some((theirs.new, theirs.range(sides.theirs.pair(base)?.range(*from)?)?))
+                    Some((
+                        theirs.new,
+                        theirs.range(sides.theirs.pair(base)?.range(*from)?)?,
+                    ))
                 });
-                ledger.unmoved.extend(left.into_iter().chain(target.map(|it| (maps.ours.new, it))));
-                let reason = format!("{why}; the result lacks that move, and what they typed or formatted in its place");
+                ledger
+                    .unmoved
+                    .extend(left.into_iter().chain(target.map(|it| (maps.ours.new, it))));
+                let reason = format!(
+                    "{why}; the result lacks that move, and what they typed or formatted in its place"
+                );
                 ledger.decide(clash(change, spot, rival, &reason).only_ours());
             };
             let fits =
@@ -207,7 +214,10 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
                             && same_size(target, *to)
                     });
             let Some((((_, source), (_, range)), target)) = fits else {
-                refuse(None, "they moved cells among which we inserted, deleted or moved others");
+                refuse(
+                    None,
+                    "they moved cells among which we inserted, deleted or moved others",
+                );
                 continue;
             };
             let is_in_the_way = |&(own, at): &xldiff_diff::Place| {

@@ -81,8 +81,8 @@ pub(crate) fn conclusion(diff: &Diff, flagged: usize, lists_saves: bool) -> Stri
         text += &format!(" Not listed: {}.", unlisted.join("; "));
     }
     if diff.redacted && summary.entries > 0 {
- text += " Values, labels and code are hidden.";
- }
+        text += " Values, labels and code are hidden.";
+    }
     if summary.ignored > 0 {
         text += &format!(" Ignored: {}.", counted(summary.ignored, "change"));
     }

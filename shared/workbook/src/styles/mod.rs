@@ -157,6 +157,15 @@ impl Styles {
         bounded(facets::font(font, &self.palette))
     }
 
+    /// What a `<font>`, a `<fill>` or a `<border>` looks like.
+    pub fn facet(&self, facet: &Element) -> String {
+        bounded(match facet.name.as_str() {
+            "font" => facets::font(facet, &self.palette),
+            "fill" => facets::fill(facet, &self.palette),
+            _ => facets::border(facet, &self.palette),
+        })
+    }
+
     /// What a `dxfId` looks like: `font: bold, #9C0006; fill: #FFC7CE`.
     pub fn differential(&self, index: usize) -> Option<&str> {
         self.differentials.get(index).map(String::as_str)

@@ -6,7 +6,8 @@ mod forms;
 
 use std::collections::HashSet;
 
-use compression::{Expanded, expand};
+use compression::Expanded;
+pub use compression::expand;
 use directory::{Directory, Entry};
 pub use forms::activex_properties;
 

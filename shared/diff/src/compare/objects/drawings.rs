@@ -35,20 +35,38 @@ pub(crate) fn is_same_crop(old: Option<&str>, new: Option<&str>) -> bool {
         let numbers = side.unwrap_or("0 0 0 0").split([' ', '%', ',']);
         Vec::from_iter(numbers.filter_map(|word| word.parse::<f64>().ok()))
     });
-    old.iter().zip(new).all(|(old, new)| (old - new).abs() < CROP_DRIFT)
+    old.iter()
+        .zip(new)
+        .all(|(old, new)| (old - new).abs() < CROP_DRIFT)
 }
 
 /// Whether two drawings on one grid differ by no more than a save on another screen does.
 pub fn is_same_drawing(one: &Object, other: &Object) -> bool {
-    let measures = [SIZE, POSITION, OFFSET, END_OFFSET, OFFSET_IN_GROUP, SIZE_IN_GROUP, CROP];
-    let [own, others] = [one, other].map(|it| it.fields.iter().filter(|field| !measures.contains(&field.key.as_str())));
+    let measures = [
+        SIZE,
+        POSITION,
+        OFFSET,
+        END_OFFSET,
+        OFFSET_IN_GROUP,
+        SIZE_IN_GROUP,
+        CROP,
+    ];
+    let [own, others] = [one, other].map(|it| {
+        it.fields
+            .iter()
+            .filter(|field| !measures.contains(&field.key.as_str()))
+    });
     let is_near = |key| same_measure(key, one, other) != Some(false);
     let has = |key| one.fields.get(key).is_some() && other.fields.get(key).is_some();
     one.ranges == other.ranges
         && own.eq(others)
         && is_same_crop(one.fields.get(CROP), other.fields.get(CROP))
         && (is_near(OFFSET) || (has(POSITION) && is_near(POSITION)))
-        && if has(SIZE) { is_near(SIZE) || (has(END_OFFSET) && is_near(END_OFFSET)) } else { is_near(END_OFFSET) }
+        && if has(SIZE) {
+            is_near(SIZE) || (has(END_OFFSET) && is_near(END_OFFSET))
+        } else {
+            is_near(END_OFFSET)
+        }
         && is_near(OFFSET_IN_GROUP)
         && is_near(SIZE_IN_GROUP)
 }

@@ -1,0 +1,6 @@
+//! Formulas as a file stores them.
+
+mod speller;
+mod store;
+
+pub(crate) use speller::Speller;

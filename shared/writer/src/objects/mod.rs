@@ -1,0 +1,69 @@
+//! All that a sheet has besides cells.
+//!
+//! Each object of the intended sheet is traced to the element that holds it, in the target or in
+//! the source. That element is then given the object's ranges and formulas.
+
+mod anchors;
+mod comments;
+mod drawings;
+mod filter;
+mod job;
+mod page;
+mod pivots;
+mod rules;
+mod tables;
+mod vml;
+
+use xldiff_package::Effort;
+
+use crate::error::Result;
+use crate::grid::stream::{RowReader, RowWriter};
+use crate::grid::{Touched, write_sheet};
+use crate::plan::{Output, Plan, Tab};
+use job::SheetJob;
+pub(crate) use job::is_repointed;
+pub(crate) use page::take_settings;
+
+/// Brings a sheet's part, and those that hang on it, to what is intended.
+pub(crate) fn write<'a>(
+    plan: &'a Plan<'a>,
+    tab: &'a Tab<'a>,
+    part: &str,
+    output: &mut Output,
+) -> Result<()> {
+    let keeps_cells = Touched::new(plan, tab, output.renumbers_links).spares_all();
+    let keeps_objects = tab.old.is_some_and(|old| {
+        let [before, after] = [
+            &plan.target.snapshot.sheets[old],
+            &plan.intended.sheets[tab.index],
+        ];
+        before.objects == after.objects && before.name == after.name
+    });
+    if keeps_cells && keeps_objects && tab.steps.is_empty() && !output.renumbers_links {
+        return Ok(());
+    }
+    let mut job = SheetJob::new(plan, tab, part)?;
+    let before = job.root.clone();
+    job.adopt_copy(output)?;
+    job.rules(output)?;
+    job.filter(output)?;
+    job.page(output)?;
+    job.legacy_drawing(output)?;
+    job.comments(output)?;
+    job.tables(output)?;
+    job.pivots(output)?;
+    job.drawings(output)?;
+    if !keeps_cells {
+        return write_sheet(plan, tab, part, job.root, output);
+    }
+    if job.root != before {
+        let mut rows = RowReader::new(&plan.target.parts.package, part)?;
+        let mut out = RowWriter::new(part, job.root, Effort::Quick)?;
+        while let Some(row) = rows.next_row()? {
+            out.xml += &row.xml;
+            out.flush_if_full()?;
+        }
+        output.parts.put_streamed(part, out.finish()?);
+    }
+    Ok(())
+}

@@ -1,0 +1,206 @@
+//! What cannot be written: whole workbooks, single steps, and the steps behind a fault.
+
+use xldiff_diff::{Alignment, ObjectEdit, Operation};
+use xldiff_formula::Range;
+use xldiff_package::{Container, ContentTypes, Format, Package};
+use xldiff_snapshot::{Kind, ScriptKind, Snapshot};
+
+use crate::verify::{About, Fault, is_derived};
+use crate::{Source, Step, WriteError};
+
+/// Why this workbook cannot be changed, if it cannot.
+pub fn unwritable(target: &Snapshot) -> Option<String> {
+    let Some(original) = target.original.as_deref() else {
+        return Some(
+            "the snapshot has lost its original workbook, so there is nothing to write into".into(),
+        );
+    };
+    let save_as = |format| {
+        format!(
+            "xldiff reads .{format} files but cannot write them: save the workbook as .xlsx or .xlsm"
+        )
+    };
+    let encrypted = "xldiff cannot write an encrypted workbook: save a copy without its password";
+    if target.provenance.encrypted {
+        return Some(encrypted.into());
+    }
+    match Container::open(original, None).map(|it| it.format) {
+        Err(error) => Some(error.to_string()),
+        Ok(Format::Xlsb) => Some(save_as("xlsb")),
+        Ok(Format::Xls) => Some(save_as("xls")),
+        Ok(Format::Ods) => Some(save_as("ods")),
+        Ok(Format::Xml) if !original.starts_with(b"PK") => Some(encrypted.into()),
+        Ok(Format::Xml) => has_part(target, "_xmlsignatures/sig")
+            .then(|| "the workbook is signed, and any change would break its signature: remove the signature in Excel first".into()),
+    }
+}
+
+fn package(snapshot: &Snapshot) -> Option<Package<'_>> {
+    Package::new(snapshot.original.as_deref()?).ok()
+}
+
+fn has_part(snapshot: &Snapshot, piece: &str) -> bool {
+    package(snapshot).is_some_and(|it| it.parts().iter().any(|part| part.name.contains(piece)))
+}
+
+fn has_slicers(snapshot: &Snapshot) -> bool {
+    has_part(snapshot, "slicerCaches/") || has_part(snapshot, "timelineCaches/")
+}
+
+fn may_hold_macros(snapshot: &Snapshot) -> Option<bool> {
+    let package = package(snapshot)?;
+    let types = ContentTypes::read(&package).ok()?;
+    Some(
+        types
+            .of(&package.main_part().ok()??)?
+            .contains("macroEnabled"),
+    )
+}
+
+fn sheet_has_slicers(snapshot: &Snapshot, sheet: Option<usize>) -> bool {
+    let mut shapes = snapshot
+        .objects_of(Kind::Shape)
+        .filter(|(on, _)| *on == sheet);
+    shapes.any(|(_, shape)| {
+        shape
+            .fields
+            .get("type")
+            .is_some_and(|it| it.ends_with("slicer"))
+    })
+}
+
+/// Why this one step cannot be written, if it cannot.
+pub fn refusal(step: &Step, target: &Snapshot, source: Option<&Source>) -> Option<String> {
+    let source = source.map(|it| it.snapshot);
+    let reason = match &step.operation {
+        Operation::AddSheet { .. }
+            if source.is_some_and(|it| sheet_has_slicers(it, step.source_sheet())) =>
+        {
+            "a sheet with a slicer cannot be copied"
+        }
+        Operation::RemoveSheet { sheet } => {
+            let has_body = [Kind::Pivot, Kind::Table]
+                .iter()
+                .any(|&kind| target.objects_of(kind).any(|it| it.0 == sheet.old));
+            let is_tied = sheet_has_slicers(target, sheet.old) || (has_body && has_slicers(target));
+            is_tied.then_some("a sheet that slicers may depend on cannot be removed")?
+        }
+        Operation::ReplaceScript(edit)
+            if edit.script().kind != ScriptKind::Query
+                && may_hold_macros(target) == Some(false) =>
+        {
+            "this kind of workbook cannot hold macros: save it as .xlsm"
+        }
+        operation => {
+            let edit = operation.object_edit()?;
+            let has_source = step.original.is_some() && source.is_some();
+            object_refusal(edit, has_source, target)?
+        }
+    };
+    Some(reason.to_owned())
+}
+
+fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Option<&'static str> {
+    let object = edit.object();
+    // All that is on a sheet comes and goes with its part.
+    let is_with_sheet = edit
+        .sheet
+        .as_ref()
+        .is_some_and(|it| it.new.is_none() || (it.old.is_none() && has_source));
+    if object.kind == Kind::RichValue && edit.new.is_some() {
+        return Some("a picture or a data type in a cell cannot be copied");
+    }
+    if is_with_sheet || is_derived(object, edit.sheet.is_some()) {
+        return None;
+    }
+    let form = object.fields.get("type").unwrap_or_default();
+    let is_repointed = edit
+        .old
+        .as_ref()
+        .is_some_and(|old| crate::objects::is_repointed(old, object));
+    Some(match object.kind {
+        Kind::Shape if form.ends_with(" control") || form.starts_with("embedded ") => {
+            "a control or an embedded object cannot be changed"
+        }
+        Kind::Shape if form.ends_with("slicer") || form == "diagram" => {
+            "a slicer or a SmartArt diagram cannot be changed"
+        }
+        Kind::Pivot if has_slicers(target) => {
+            "a pivot that slicers may depend on cannot be changed"
+        }
+        Kind::Table if edit.old.is_some() && !is_repointed && has_slicers(target) => {
+            "a table that slicers may depend on cannot be changed"
+        }
+        Kind::QueryRange => "the range of a query cannot be changed",
+        Kind::Setting if object.name == "custom views" => "custom views cannot be changed",
+        Kind::Other => "xldiff does not know this content well enough to write it",
+        Kind::Addin if form == "web add-in" => "a web add-in cannot be changed",
+        Kind::Name | Kind::Comment | Kind::Hyperlink | Kind::MergedRange => return None,
+        _ if has_source || edit.new.is_none() || is_repointed => return None,
+        _ if object.name == "frozen panes" || object.name.starts_with("page breaks") => {
+            return None;
+        }
+        Kind::Filter if object.fields.is_empty() => return None,
+        _ => "there is no workbook to copy it from",
+    })
+}
+
+/// The error for a fault, with the steps that may have caused it.
+pub(crate) fn blame(
+    fault: Fault,
+    steps: &[Step],
+    intended: &Snapshot,
+    alignment: &Alignment,
+) -> WriteError {
+    let meets = |ours: &[Range], theirs: &[Range]| {
+        ours.iter()
+            .any(|a| theirs.iter().any(|b| a.intersection(*b).is_some()))
+    };
+    let is_direct = |step: &Step| {
+        let (operation, is_here) = (
+            &step.operation,
+            step.sheet_in(intended, alignment) == fault.sheet,
+        );
+        match (&fault.about, operation) {
+            (About::Cell(at), Operation::SetCell(edit)) => is_here && edit.to == Some(*at),
+            (About::Look(at), Operation::SetFormats(edit)) => {
+                is_here && meets(&edit.ranges, &[(*at).into()])
+            }
+            (About::Object(object), Operation::SetCell(edit)) if object.kind == Kind::Table => {
+                let header = object.ranges.first().zip(edit.to);
+                is_here
+                    && header
+                        .is_some_and(|(range, at)| range.contains(at) && at.row == range.first.row)
+            }
+            (About::Object(object), Operation::ReorderRules(order)) => {
+                is_here && order.rules[0].kind == object.kind
+            }
+            (About::Object(object), _) => operation.object_edit().is_some_and(|edit| {
+                let own = edit.object();
+                let are_bodies = [own.kind, object.kind]
+                    .iter()
+                    .all(|it| matches!(it, Kind::Table | Kind::MergedRange));
+                let is_same_name =
+                    !own.name.is_empty() && own.name.to_lowercase() == object.name.to_lowercase();
+                let is_there = is_here && meets(&own.ranges, &object.ranges);
+                ((own.kind == object.kind || are_bodies) && is_there)
+                    || (is_same_name && (is_here || own.kind == Kind::Table))
+            }),
+            (
+                About::Sheets,
+                Operation::SetSheetProperties { .. } | Operation::RenameSheet { .. },
+            ) => true,
+            _ => false,
+        }
+    };
+    let blamed: Vec<usize> = (0..steps.len())
+        .filter(|&index| is_direct(&steps[index]))
+        .collect();
+    match blamed.is_empty() {
+        true => WriteError::Unsound(fault.text),
+        false => WriteError::Refused {
+            steps: blamed,
+            reason: fault.text,
+        },
+    }
+}

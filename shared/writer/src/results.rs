@@ -1,0 +1,317 @@
+//! The stored results of formulas. One that an edit may have made wrong is replaced or dropped.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use xldiff_calc::{Model, Scalar, Status};
+use xldiff_diff::{Alignment, Operation, Place};
+use xldiff_formula::{Axis, CellRef, Formula, Range, TokenKind, tokenize};
+use xldiff_graph::{Graph, Reach};
+use xldiff_snapshot::{Cells, CellsBuilder, Kind, Snapshot, Value};
+
+use crate::Step;
+
+/// Functions whose result follows where cells are or which are hidden, and not only their values.
+const PLACE_FUNCTIONS: [&str; 12] = [
+    "ROW",
+    "COLUMN",
+    "ROWS",
+    "COLUMNS",
+    "CELL",
+    "SHEET",
+    "SHEETS",
+    "FORMULATEXT",
+    "SUBTOTAL",
+    "AGGREGATE",
+    "ADDRESS",
+    "AREAS",
+];
+
+/// Fresh results, by the place of their cell in the output.
+#[derive(Default)]
+pub struct Results(pub BTreeMap<Place, Scalar>);
+
+/// Calculates the formulas that have no result. One that `calc` is not sure of stays without.
+pub fn calculated(snapshot: &Snapshot) -> Results {
+    let graph = Graph::new(snapshot);
+    let model = Model::new(&graph);
+    let scenario = model.what_if(&[]);
+    let mut results = Results::default();
+    for (index, sheet) in snapshot.sheets.iter().enumerate() {
+        let open = sheet
+            .cells
+            .iter()
+            .filter(|it| it.formula.is_some() && it.value == Value::Empty);
+        for cell in open {
+            let range = sheet
+                .cells
+                .fill_from(cell.at)
+                .map_or(cell.at.into(), |fill| fill.range);
+            // A spill of another size is left to Excel.
+            let is_sure = scenario.outcome((index, cell.at)).status <= Status::Calculated;
+            if !is_sure || scenario.filled_by((index, cell.at)) != range {
+                continue;
+            }
+            for row in range.first.row..=range.last.row {
+                for col in range.first.col..=range.last.col {
+                    let place = (index, CellRef::new(row, col));
+                    results
+                        .0
+                        .extend(scenario.outcome(place).value.map(|value| (place, value)));
+                }
+            }
+        }
+    }
+    results
+}
+
+/// Brings the results of `intended` up to date. Gives whether any was stale.
+pub(crate) fn refresh(
+    intended: &mut Snapshot,
+    steps: &[Step],
+    alignment: &Alignment,
+    results: &dyn Fn(&Snapshot) -> Results,
+) -> bool {
+    if intended
+        .sheets
+        .iter()
+        .all(|sheet| sheet.cells.formulas().is_empty())
+    {
+        return false;
+    }
+    if steps
+        .iter()
+        .any(|step| matches!(step.operation, Operation::DropResults { .. }))
+    {
+        return true;
+    }
+    let stale = stale_cells(intended, steps, alignment);
+    for (index, sheet) in intended.sheets.iter_mut().enumerate() {
+        let cells = stale.get(&index).into_iter().flatten();
+        let mut dropped: Vec<(CellRef, Value<&str>)> = Vec::new();
+        for &at in cells {
+            let range = sheet
+                .cells
+                .fill_from(at)
+                .map_or(at.into(), |fill| fill.range);
+            dropped.extend(
+                sheet
+                    .cells
+                    .within(range)
+                    .map(|cell| (cell.at, Value::Empty)),
+            );
+        }
+        dropped.sort_by_key(|(at, _)| *at);
+        set_results(&mut sheet.cells, dropped);
+    }
+    if stale.is_empty() {
+        return false;
+    }
+    let fresh = results(intended).0;
+    for (index, sheet) in intended.sheets.iter_mut().enumerate() {
+        let own = fresh.range((index, CellRef::default())..(index + 1, CellRef::default()));
+        set_results(
+            &mut sheet.cells,
+            own.map(|((_, at), value)| (*at, value.to_value()))
+                .collect(),
+        );
+    }
+    true
+}
+
+/// `results` are in order. A typed value stays whatever they say.
+fn set_results(cells: &mut Cells, results: Vec<(CellRef, Value<&str>)>) {
+    if results.is_empty() {
+        return;
+    }
+    let mut builder = CellsBuilder::default();
+    let ids: Vec<_> = cells
+        .formulas()
+        .iter()
+        .map(|it| builder.formula(it.clone()))
+        .collect();
+    let mut push = |at, value: Value<&str>, formula| {
+        let value = value.map(|text| builder.text(text));
+        builder.push(at, value, formula);
+    };
+    let mut results = results.into_iter().peekable();
+    for cell in cells.iter() {
+        let mut value = cell.value;
+        while let Some((at, result)) = results.next_if(|(at, _)| *at <= cell.at) {
+            match at == cell.at {
+                true if cell.is_hardcoded() => {}
+                true => value = result,
+                false => push(at, result, None),
+            }
+        }
+        push(cell.at, value, cell.formula.map(|id| ids[id.index()]));
+    }
+    results.for_each(|(at, result)| push(at, result, None));
+    cells.fills().iter().for_each(|&fill| builder.fill(fill));
+    *cells = builder.finish();
+}
+
+/// What the steps change, as far as formulas can tell.
+#[derive(Default)]
+struct Changes {
+    cells: Vec<(usize, Range)>,
+    /// In lower case: the defined names, tables and other workbooks that mean something else now.
+    words: BTreeSet<String>,
+    moves_cells: bool,
+    /// Cells or sheets are gone, so references may have been cut short or broken.
+    deletes: bool,
+    changes_all: bool,
+}
+
+impl Changes {
+    fn note(&mut self, operation: &Operation, sheet: Option<usize>, alignment: &Alignment) {
+        use Operation::*;
+        let mut add =
+            |sheet: Option<usize>, range| self.cells.extend(sheet.map(|sheet| (sheet, range)));
+        match operation {
+            SetCell(edit) => {
+                let filled = edit.old.as_ref().and_then(|it| it.fill()).zip(edit.from);
+                if let Some((sheet, range)) =
+                    filled.and_then(|(fill, from)| alignment.range(from.0, fill.range))
+                {
+                    add(Some(sheet), range);
+                }
+                edit.to.into_iter().for_each(|at| add(sheet, at.into()));
+            }
+            InsertLines { lines, .. } | SortLines { lines, .. } => add(sheet, lines.range),
+            DeleteLines { lines } | MoveLines { lines, .. } => {
+                let from = if let MoveLines { from, .. } = operation {
+                    *from
+                } else {
+                    lines.range
+                };
+                if let Some(pair) = sheet.and_then(|sheet| alignment.of_new(sheet)) {
+                    add(sheet, seam(pair.map(lines.axis), lines.axis, from));
+                }
+                add(sheet.filter(|_| from != lines.range), lines.range);
+            }
+            SortRange { range, .. } => add(sheet, *range),
+            MoveBlock {
+                to,
+                from,
+                from_sheet,
+                ..
+            } => {
+                add(sheet, *to);
+                let pair = from_sheet.old.and_then(|old| alignment.of_old(old));
+                pair.and_then(|pair| Some((pair.new, pair.range(*from)?)))
+                    .into_iter()
+                    .for_each(|it| add(Some(it.0), it.1));
+            }
+            AddSheet { .. } => add(sheet, Range::SHEET),
+            SetCalendar { .. } => self.changes_all = true,
+            _ => {}
+        }
+        let object = operation.object_edit().map(|edit| edit.object());
+        let named =
+            object.filter(|it| matches!(it.kind, Kind::Name | Kind::Table | Kind::ExternalLink));
+        self.words.extend(named.map(|it| it.name.to_lowercase()));
+        self.deletes |= matches!(
+            operation,
+            DeleteLines { .. } | RemoveSheet { .. } | MoveSheet { .. } | MoveBlock { .. }
+        );
+        self.moves_cells |= self.deletes
+            || operation.lines().is_some()
+            || matches!(
+                operation,
+                RenameSheet { .. } | AddSheet { .. } | SortRange { .. }
+            );
+    }
+
+    /// Whether a formula's result may change although none of its cells do.
+    fn concern(&self, formula: &Formula) -> bool {
+        tokenize(formula.without_areas()).any(|token| match token.kind {
+            TokenKind::Function if PLACE_FUNCTIONS.contains(&token.text) => self.moves_cells,
+            TokenKind::Name | TokenKind::Function => {
+                self.words.contains(&token.text.to_lowercase())
+            }
+            TokenKind::Specifier => !self.words.is_empty(),
+            TokenKind::Error => self.deletes && token.text == "#REF!",
+            TokenKind::Prefix => self.deletes && token.text.contains([':', '#']),
+            _ => false,
+        })
+    }
+}
+
+/// The two lines that are neighbours now that the old lines `gone` are no longer between them.
+fn seam(map: &xldiff_diff::LineMap, axis: Axis, gone: Range) -> Range {
+    let before = map
+        .kept()
+        .filter(|it| it.old < gone.first.line(axis))
+        .last();
+    let after = before.map_or(0, |it| it.new_end()).min(axis.size() - 1);
+    Range::lines(axis, after.saturating_sub(1), after)
+}
+
+/// The formula cells that the steps feed, by sheet.
+fn stale_cells(
+    intended: &Snapshot,
+    steps: &[Step],
+    alignment: &Alignment,
+) -> BTreeMap<usize, Vec<CellRef>> {
+    let mut changes = Changes::default();
+    for step in steps {
+        changes.note(
+            &step.operation,
+            step.sheet_in(intended, alignment),
+            alignment,
+        );
+    }
+    let mut stale: BTreeMap<usize, Vec<CellRef>> = BTreeMap::new();
+    if changes.cells.is_empty()
+        && changes.words.is_empty()
+        && !changes.moves_cells
+        && !changes.changes_all
+    {
+        return stale;
+    }
+    let graph = Graph::new(intended);
+    let mut reach = Reach::new(&graph, usize::MAX);
+    let names = intended.objects_of(Kind::Name).map(|(_, name)| name);
+    let concerned = names.filter(|it| {
+        changes.concern(&Formula::parse(
+            it.fields.get("refers to").unwrap_or_default(),
+            CellRef::default(),
+        ))
+    });
+    let concerned = Vec::from_iter(concerned.map(|it| it.name.to_lowercase()));
+    changes.words.extend(concerned);
+    for (index, run) in graph.runs.iter().enumerate() {
+        let links = graph.links(run);
+        let mut words = links.names.iter().chain(&links.books);
+        if changes.changes_all
+            || links.is_open_ended
+            || !links.unresolved.is_empty()
+            || words.any(|it| changes.words.contains(&it.to_lowercase()))
+            || changes.concern(intended.sheets[run.sheet].cells.formula(run.formula))
+        {
+            reach.visit(index, run.range, 0);
+        }
+    }
+    for &(sheet, range) in &changes.cells {
+        reach.feed(sheet, range, 0);
+    }
+    for step in steps {
+        // A formula that is new, or that a sort has copied to another row, is stale itself.
+        let range = match &step.operation {
+            Operation::SetCell(edit) if edit.has_formula() => edit.to.map(Range::from),
+            Operation::SortLines { lines, .. } => Some(lines.range),
+            Operation::SortRange { range, .. } => Some(*range),
+            _ => None,
+        };
+        if let Some((sheet, range)) = step.sheet_in(intended, alignment).zip(range) {
+            graph
+                .sources(sheet, range)
+                .for_each(|own| reach.visit(own.run, own.cells, 0));
+        }
+    }
+    reach.spread();
+    for (sheet, at) in reach.cells() {
+        stale.entry(sheet).or_default().push(at);
+    }
+    stale
+}

@@ -1,0 +1,226 @@
+//! The styles part. A format is found by what it looks like, and added if the workbook lacks it.
+
+mod named;
+pub(crate) mod words;
+
+use foldhash::HashMap;
+use xldiff_package::xml::Element;
+use xldiff_snapshot::Format;
+use xldiff_workbook::Styles;
+
+use crate::error::{Result, WriteError};
+use crate::package::{Node, escaped_text};
+
+/// Lower ids are for the number formats that Excel has built in.
+const FIRST_OWN_NUMBER_FORMAT: u32 = 164;
+/// The built-in number formats that every locale has, and that Excel does not list in the file.
+const BUILT_IN_NUMBER_FORMATS: [u32; 28] = [
+    0, 1, 2, 3, 4, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 37, 38, 39, 40, 45, 46,
+    47, 48, 49,
+];
+/// Excel does not open a workbook with more.
+const MOST_CELL_FORMATS: usize = 65_490;
+
+pub(crate) struct StyleSheet {
+    pub root: Node,
+    theme: Option<Element>,
+    reader: Styles,
+    /// Of each of `cellXfs`.
+    looks: Vec<Format>,
+    first_with_look: HashMap<Format, u32>,
+    /// For `fonts`, `fills` and `borders`, the first item with each look.
+    facets: HashMap<&'static str, HashMap<String, usize>>,
+    own_numbers: HashMap<String, u32>,
+}
+
+impl StyleSheet {
+    pub fn new(root: Node, theme: Option<Element>) -> Self {
+        let reader = Styles::read(Some(&root.to_element()), theme.as_ref());
+        let look = |index| reader.formats[reader.cell_style(index).format.0 as usize].clone();
+        let count = root.list("cellXfs").len().max(1) as u32;
+        let looks: Vec<Format> = (0..count).map(look).collect();
+        let places = looks.iter().cloned().enumerate().rev();
+        let index_of = |list| {
+            let items = root.list(list).iter().enumerate().rev();
+            let items = items.map(|(index, item)| (reader.facet(&item.to_element()), index));
+            (list, items.collect())
+        };
+        let numbers = reader.number_formats.iter();
+        Self {
+            first_with_look: places.map(|(index, look)| (look, index as u32)).collect(),
+            facets: ["fonts", "fills", "borders"]
+                .map(index_of)
+                .into_iter()
+                .collect(),
+            own_numbers: numbers.map(|(id, code)| (code.clone(), *id)).collect(),
+            looks,
+            reader,
+            theme,
+            root,
+        }
+    }
+
+    pub fn has_look(&self, index: u32, look: &Format) -> bool {
+        self.looks.get(index as usize) == Some(look)
+    }
+
+    /// The index of a cell format with this look.
+    pub fn index_of(&mut self, look: &Format, source: Option<&StyleSheet>) -> Result<u32> {
+        if let Some(&index) = self.first_with_look.get(look) {
+            return Ok(index);
+        }
+        if self.looks.len() >= MOST_CELL_FORMATS {
+            return Err(WriteError::Unsound(
+                "the workbook would have more cell formats than Excel can open".into(),
+            ));
+        }
+        if self.root.list("cellXfs").is_empty() {
+            let plain = self.make_format(&Format::default(), None);
+            self.root.append_to("cellXfs", plain);
+        }
+        let mut format = self.make_format(look, source);
+        let style = source.and_then(|source| self.same_named_style(look, source));
+        if !self.root.list("cellStyleXfs").is_empty() {
+            format.set("xfId", style.unwrap_or(0));
+        }
+        let index = self.root.append_to("cellXfs", format) as u32;
+        self.looks.push(look.clone());
+        self.first_with_look.insert(look.clone(), index);
+        Ok(index)
+    }
+
+    /// An `<xf>`. Each of its facets may come from another place.
+    fn make_format(&mut self, look: &Format, source: Option<&StyleSheet>) -> Node {
+        // Excel takes the first two fills to be these, whatever the file says.
+        for reserved in ["", "gray125"].iter().skip(self.root.list("fills").len()) {
+            self.add_facet("fills", reserved, words::fill(reserved));
+        }
+        let font = self.facet("fonts", &look.font, source, |it| words::font("font", it));
+        let fill = self.facet("fills", &look.fill, source, words::fill);
+        let border = self.facet("borders", &look.border, source, words::border);
+        let mut format = Node::new("xf")
+            .with("numFmtId", self.number_format(&look.number))
+            .with("fontId", font)
+            .with("fillId", fill)
+            .with("borderId", border);
+        for facet in [
+            "NumberFormat",
+            "Font",
+            "Fill",
+            "Border",
+            "Alignment",
+            "Protection",
+        ] {
+            format.set(&format!("apply{facet}"), 1);
+        }
+        format.children = vec![
+            words::alignment(&look.align),
+            words::protection(&look.protection),
+        ];
+        format.children.retain(|child| !child.attributes.is_empty());
+        format
+    }
+
+    /// The source's own element is better than one made from words, which round a tint and do not
+    /// say that a font follows the theme. But under our palette or theme it may look different.
+    fn facet(
+        &mut self,
+        list: &'static str,
+        look: &str,
+        source: Option<&StyleSheet>,
+        make: fn(&str) -> Node,
+    ) -> usize {
+        if let Some(&index) = self.facets[list].get(look) {
+            return index;
+        }
+        let theirs = source.and_then(|it| it.root.list(list).get(*it.facets[list].get(look)?));
+        let theirs = theirs.filter(|node| {
+            node.is_strict() == self.root.is_strict()
+                && self.reader.facet(&node.to_element()) == look
+        });
+        self.add_facet(list, look, theirs.cloned().unwrap_or_else(|| make(look)))
+    }
+
+    fn add_facet(&mut self, list: &'static str, look: &str, node: Node) -> usize {
+        let index = self.root.append_to(list, node);
+        self.facets
+            .entry(list)
+            .or_default()
+            .insert(look.to_owned(), index);
+        index
+    }
+
+    fn number_format(&mut self, code: &str) -> u32 {
+        let mut built_in = BUILT_IN_NUMBER_FORMATS.into_iter();
+        let known = built_in.find(|&id| self.reader.number_format(id) == code);
+        if let Some(id) = known.or(self.own_numbers.get(code).copied()) {
+            return id;
+        }
+        // Differential formats spell out their own number formats, with ids from the same series.
+        let used = self
+            .root
+            .all("numFmt")
+            .filter_map(|it| it.number::<u32>("numFmtId"));
+        let id = used.fold(FIRST_OWN_NUMBER_FORMAT, |free, id| {
+            free.max(id.saturating_add(1))
+        });
+        let format = Node::new("numFmt").with("numFmtId", id);
+        self.root
+            .append_to("numFmts", format.with("formatCode", escaped_text(code)));
+        self.own_numbers.insert(code.to_owned(), id);
+        id
+    }
+
+    /// Makes this the look of every cell that names no format.
+    pub fn set_default(&mut self, look: &Format, source: Option<&StyleSheet>) -> Result<()> {
+        // Excel measures columns in the first font.
+        let font = self.facet("fonts", &look.font, source, |it| words::font("font", it));
+        let fonts = &mut self.root.ensure("fonts").children;
+        fonts[0] = fonts[font].clone();
+        self.read_again();
+        let index = self.index_of(look, source)?;
+        let formats = &mut self.root.ensure("cellXfs").children;
+        formats[0] = formats[index as usize].clone();
+        self.read_again();
+        Ok(())
+    }
+
+    fn read_again(&mut self) {
+        *self = Self::new(std::mem::take(&mut self.root), self.theme.take());
+    }
+
+    /// Copies the differential formats that an element of the source and those below it point at.
+    pub fn adopt_differentials(&mut self, node: &mut Node, source: &StyleSheet) {
+        node.walk(&mut |node| {
+            for (key, value) in &mut node.attributes {
+                if (key == "dxfId" || key.ends_with("DxfId"))
+                    && let Ok(index) = value.parse::<usize>()
+                {
+                    let empty = Node::new("dxf");
+                    let theirs = source.root.list("dxfs").get(index).unwrap_or(&empty);
+                    *value = self.differential(theirs.clone(), source).to_string();
+                }
+            }
+        });
+    }
+
+    fn differential(&mut self, mut format: Node, source: &StyleSheet) -> usize {
+        if let Some(number) = format.child_mut("numFmt") {
+            number.set("numFmtId", self.number_format(&number.label("formatCode")));
+        }
+        format.walk(&mut |color| {
+            let [theirs, ours] = [source, &*self].map(|sheet| match color.attr("indexed") {
+                Some(_) => sheet.reader.color(&color.to_element()),
+                None => None,
+            });
+            if let Some(look) = theirs.filter(|look| Some(look) != ours.as_ref()) {
+                color.attributes = words::color("color", &look).unwrap_or_default().attributes;
+            }
+        });
+        let element = format.to_element();
+        let known = self.root.list("dxfs").iter().position(|it| {
+            it.children.len() == element.children.len() && it.to_element() == element
+        });
+        known.unwrap_or_else(|| self.root.append_to("dxfs", format))
+    }
+}
