@@ -6,6 +6,7 @@
 //! back and compares it with what was intended.
 
 mod book;
+pub mod compact;
 mod error;
 mod formulas;
 mod grid;
@@ -48,13 +49,24 @@ pub fn write(
     source: Option<&Source>,
     results: &dyn Fn(&Snapshot) -> Results,
 ) -> error::Result<Written> {
+    write_with(target, steps, source, Some(results))
+}
+
+/// Without `results`, the caller knows that the steps change none.
+fn write_with(
+    target: &Snapshot,
+    steps: &[Step],
+    source: Option<&Source>,
+    results: Option<&dyn Fn(&Snapshot) -> Results>,
+) -> error::Result<Written> {
     if let Some(reason) = unwritable(target) {
         return Err(WriteError::Unwritable(reason));
     }
     let operations = || steps.iter().map(|step| &step.operation);
     let rewriter = Rewriter::new(target, operations());
     let mut intended = apply(target, operations());
-    let is_stale = results::refresh(&mut intended, steps, rewriter.alignment(), results);
+    let is_stale =
+        results.is_some_and(|it| results::refresh(&mut intended, steps, rewriter.alignment(), it));
     let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());
 
     let inputs = [Some(target), source.map(|it| it.snapshot)]
@@ -80,7 +92,7 @@ pub fn write(
         is_stale,
     )?;
     let snapshot = read_back(&bytes, target)?;
-    match verify::difference(&intended, &snapshot) {
+    match verify::difference(&intended, &snapshot, &Default::default()) {
         Some(fault) => Err(blame(fault)),
         None => Ok(Written { bytes, snapshot }),
     }

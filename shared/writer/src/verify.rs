@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use xldiff_formula::{Axis, CellRef, MAX_ROWS, Range};
+use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Cell, Kind, Object, Sheet, Snapshot, Value, Visibility};
 
 use crate::grid::looks_in;
@@ -38,8 +38,12 @@ fn fault(sheet: Option<usize>, about: About, text: String) -> Option<Fault> {
     Some(Fault { sheet, about, text })
 }
 
-/// The first thing in which two snapshots differ.
-pub(crate) fn difference(intended: &Snapshot, read: &Snapshot) -> Option<Fault> {
+/// The first thing in which two snapshots differ. On a sheet that has `kept` ranges, looks count only there.
+pub(crate) fn difference(
+    intended: &Snapshot,
+    read: &Snapshot,
+    kept: &BTreeMap<usize, Vec<Range>>,
+) -> Option<Fault> {
     let tabs = |it: &Snapshot| {
         let tab = |it: &Sheet| (it.name.clone(), xldiff_diff::SheetProperties::of(it));
         Vec::from_iter(it.sheets.iter().map(tab))
@@ -73,7 +77,11 @@ pub(crate) fn difference(intended: &Snapshot, read: &Snapshot) -> Option<Fault> 
                 format!("{name}!{at} would hold {found}, and not {wanted}"),
             );
         }
-        if let Some(at) = first_other_look(index, intended, read) {
+        let ranges = kept.get(&index).map_or(&[Range::SHEET][..], Vec::as_slice);
+        if let Some(at) = ranges
+            .iter()
+            .find_map(|&range| first_other_look(index, range, intended, read))
+        {
             return fault(
                 Some(index),
                 About::Look(at),
@@ -100,7 +108,7 @@ pub(crate) fn difference(intended: &Snapshot, read: &Snapshot) -> Option<Fault> 
     fault(None, About::Object(Box::new(object.clone())), text)
 }
 
-fn described(object: &Object) -> String {
+pub(crate) fn described(object: &Object) -> String {
     let category = object.kind.info().category.name().replace('_', " ");
     format!("the {category} {} {}", object.name, object.place())
         .replace("  ", " ")
@@ -151,27 +159,35 @@ fn first_other_cell(wanted: &Sheet, found: &Sheet) -> Option<CellRef> {
         .find(|&at| wanted.rich_text.at(at) != found.rich_text.at(at))
 }
 
-fn first_other_look(sheet: usize, intended: &Snapshot, read: &Snapshot) -> Option<CellRef> {
+fn first_other_look(
+    sheet: usize,
+    within: Range,
+    intended: &Snapshot,
+    read: &Snapshot,
+) -> Option<CellRef> {
     let [wanted, found] = [intended, read].map(|it| &it.sheets[sheet].formats);
     let bands = wanted.bands().iter().chain(found.bands());
     let rows: BTreeSet<u32> = bands
         .flat_map(|band| [band.first, band.last + 1])
-        .chain([0])
+        .chain([within.first.row])
         .collect();
     let mut checked = BTreeSet::new();
-    rows.range(..MAX_ROWS).find_map(|&row| {
-        let bands = [wanted, found].map(|formats| (formats, formats.band(row)));
-        let key = bands.map(|(formats, band)| band.map(|it| (it.row_format, formats.runs(it))));
-        if !checked.insert(key) {
-            return None;
-        }
-        let [a, b] = bands.map(|(formats, band)| looks_in(formats, band));
-        let starts_run = |&col: &usize| col == 0 || (a[col], b[col]) != (a[col - 1], b[col - 1]);
-        let col = (0..a.len())
-            .filter(starts_run)
-            .find(|&col| intended.format(a[col]) != read.format(b[col]))?;
-        Some(CellRef::new(row, col as u32))
-    })
+    let (first, last) = (within.first.col as usize, within.last.col as usize);
+    rows.range(within.first.row..=within.last.row)
+        .find_map(|&row| {
+            let bands = [wanted, found].map(|formats| (formats, formats.band(row)));
+            let key = bands.map(|(formats, band)| band.map(|it| (it.row_format, formats.runs(it))));
+            if !checked.insert(key) {
+                return None;
+            }
+            let [a, b] = bands.map(|(formats, band)| looks_in(formats, band));
+            let starts_run =
+                |&col: &usize| col == first || (a[col], b[col]) != (a[col - 1], b[col - 1]);
+            let col = (first..=last)
+                .filter(starts_run)
+                .find(|&col| intended.format(a[col]) != read.format(b[col]))?;
+            Some(CellRef::new(row, col as u32))
+        })
 }
 
 /// Whether an object only follows from others, so that no step sets it.

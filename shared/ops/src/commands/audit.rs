@@ -1,6 +1,7 @@
 //! `audit`
 
 use serde::{Deserialize, Serialize};
+use xldiff_writer::compact::{self, CompactPlan};
 
 use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
 
@@ -10,18 +11,30 @@ pub struct Audit {
     /// Show the folders, servers and commands of links and connections. Passwords stay masked
     #[arg(long)]
     reveal_paths: bool,
+    /// In place of the audit, give a plan for `xldiff compact` that can be read and cut down
+    #[arg(long)]
+    #[serde(default)]
+    plan: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Report {
+    Audit(Box<xldiff_insight::Audit>),
+    Plan(CompactPlan),
 }
 
 impl Operation for Audit {
     const NAME: &str = "audit";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
-    type Report = xldiff_insight::Audit;
+    type Report = Report;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
-            Format::text("audit.txt", |audit, style, out| {
-                xldiff_report::write_audit(audit, style.color, out)
+            Format::text("audit.txt", |report, style, out| match report {
+                Report::Audit(audit) => xldiff_report::write_audit(audit, style.color, out),
+                Report::Plan(plan) => writeln!(out, "{}", serde_json::to_string_pretty(plan)?),
             }),
             Format::json("audit.json"),
         ]
@@ -29,8 +42,15 @@ impl Operation for Audit {
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
         let snapshot = context.snapshot(Input::FILE)?;
+        if self.plan {
+            let plan = compact::plan(&snapshot).map_err(Error::invalid)?;
+            return Ok(Answer::new(snapshot.warnings, Report::Plan(plan)));
+        }
         let password = context.password(Input::FILE);
         let audit = xldiff_insight::audit(&snapshot, password, self.reveal_paths);
-        Ok(Answer::new(audit.warnings.clone(), audit))
+        Ok(Answer::new(
+            audit.warnings.clone(),
+            Report::Audit(Box::new(audit)),
+        ))
     }
 }

@@ -24,6 +24,7 @@ register! {
     sensitivity::Sensitivity,
     reconcile::Reconcile,
     merge::Merge,
+    compact::Compact,
     mask::Mask,
     log::Log,
     blame::Blame,

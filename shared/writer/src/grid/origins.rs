@@ -104,7 +104,8 @@ pub(super) fn edited_cells(
             for (col, cell) in row.raw().cells() {
                 if let Some(formula) = cell.child("f") {
                     speller.learn(&formula.text());
-                } else if let Some(&at) = cells.get(&CellRef::new(row.number, col))
+                }
+                if let Some(&at) = cells.get(&CellRef::new(row.number, col))
                     && matches!(cell.attr("t"), None | Some("n"))
                 {
                     edited.insert(at, cell.child("v").map(|it| it.inner.trim().to_owned()));
