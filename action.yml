@@ -8,6 +8,9 @@ inputs:
   fail-on:
     description: Flags and categories that fail the job, such as formula_overwritten,vba; or any.
     default: ""
+  redact:
+    description: Whether to hide values, labels and code, for a repo whose pull requests more people can read than its workbooks.
+    default: "false"
   comment:
     description: Whether to post the review on the pull request. That needs pull-requests write permission.
     default: "true"
@@ -41,13 +44,16 @@ runs:
       env:
         RANGE: ${{ inputs.range }}
         FAIL_ON: ${{ inputs.fail-on }}
+        REDACT: ${{ inputs.redact }}
         COMMENT: ${{ inputs.comment }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
       run: |
         review=$RUNNER_TEMP/xldiff-review.md
         status=0
-        "$RUNNER_TEMP/xldiff/bin/xldiff" review --fail-on="$FAIL_ON" --output="$review" -- "$RANGE" || status=$?
+        # Anything but a clear no hides the values.
+        [[ $REDACT == false ]] && redact=() || redact=(--redact)
+        "$RUNNER_TEMP/xldiff/bin/xldiff" review "${redact[@]}" --fail-on="$FAIL_ON" --output="$review" -- "$RANGE" || status=$?
         [[ -s $review ]] || exit "$status"
         echo "path=$review" >>"$GITHUB_OUTPUT"
         cat "$review" >>"$GITHUB_STEP_SUMMARY"

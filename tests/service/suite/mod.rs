@@ -2,11 +2,13 @@
 //! AWS stack. They may share one deployment, so each keeps to paths of its own.
 
 mod analyses;
+mod calculations;
 mod callbacks;
 mod client;
 mod compare;
 mod extract;
 mod flatten;
+mod merge;
 mod page;
 mod refusals;
 
