@@ -1,23 +1,5 @@
-use rust_xlsxwriter::Formula;
-
 use crate::deployment;
 use crate::support::*;
-
-fn sales(price: u32) -> Vec<u8> {
-    workbook(|sheet| {
-        sheet
-            .write_column(0, 0, ["Price", "Units", "Revenue"])
-            .unwrap();
-        sheet.write_column(0, 1, [price, 3]).unwrap();
-        sheet
-            .write(
-                2,
-                1,
-                Formula::new("=B1*B2").set_result((3 * price).to_string()),
-            )
-            .unwrap();
-    })
-}
 
 fn text_of(api: &Api, result: &serde_json::Value) -> String {
     String::from_utf8(api.fetch(&result["text_url"])).unwrap()
@@ -28,16 +10,16 @@ fn a_what_if_a_sensitivity_and_a_bridge_are_jobs() {
     let api = deployment();
     let what_if = api.run(
         "calc",
-        file("file", "a.xlsx", sales(10)).text("set", "Price=41"),
+        file("file", "a.xlsx", book(10)).text("set", "Price=41"),
     );
-    assert_has(&text_of(&api, &what_if), "123");
-    let sensitivity = api.run("sensitivity", file("file", "a.xlsx", sales(10)));
+    assert_has(&text_of(&api, &what_if), "82");
+    let sensitivity = api.run("sensitivity", file("file", "a.xlsx", book(10)));
     assert_has(&text_of(&api, &sensitivity), "Units");
     let bridge = api.run(
         "reconcile",
-        pair(sales(10), sales(12)).text("outputs", "Revenue"),
+        pair(book(10), book(12)).text("outputs", "Revenue"),
     );
-    assert_eq!(bridge["results"]["outputs"][0]["steps"][0]["change"], 6.0);
+    assert_eq!(bridge["results"]["outputs"][0]["steps"][0]["change"], 4.0);
 }
 
 #[test]
@@ -45,7 +27,7 @@ fn a_redacted_comparison_has_no_value_in_its_result_or_behind_its_links() {
     let api = deployment();
     let result = api.run(
         "compare",
-        pair(sales(765_401), sales(765_402)).text("redact", "true"),
+        pair(book(765_401), book(765_402)).text("redact", "true"),
     );
     assert_eq!(result["redacted"], true);
     let links = [
