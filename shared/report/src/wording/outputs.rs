@@ -28,6 +28,8 @@ pub(crate) fn output_name(output: &Output) -> String {
 pub(crate) fn movement(output: &Output, doubt: Option<Doubt>) -> String {
     let shown = |value: &Option<String>| match value.as_deref()? {
         "" => Some("empty".to_owned()),
+        // Many number formats put a no-break space before the unit, or between the thousands.
+        value if !value.contains(char::is_alphabetic) => Some(shortened(value, LONGEST_RESULT)),
         value => Some(visible(&shortened(value, LONGEST_RESULT)).into_owned()),
     };
     match (shown(&output.old), shown(&output.new)) {
