@@ -5,13 +5,11 @@
 //! `formats` and `scripts` carry each of their edits over, unless ours differ there. Where they do, the
 //! `ledger` notes a conflict and ours stay. There is no I/O here.
 
-mod blending;
 mod cells;
 mod conflict;
 mod formats;
 mod layout;
 mod ledger;
-mod line_states;
 mod objects;
 mod outcome;
 mod output;

@@ -143,10 +143,8 @@ impl<'a> Merge<'a> {
         // The objects may have brought new names.
         let from_ours = Rewriter::new(self.ours, ledger.operations());
         let output = Output {
-            sides,
-            sheets: &sheets,
             from_ours: &from_ours,
-            from_theirs: &from_theirs,
+            ..output
         };
         for sheet in &sheets {
             cells::merge(&output, sheet, ledger);

@@ -1,11 +1,15 @@
 //! Settles which sheets, rows and columns the result has, and in what order.
 
+mod axis;
 mod deletions;
+mod interleaving;
 mod lines;
 mod matching;
 mod pieces;
 mod rearranging;
 mod sheet_layout;
+mod tab;
+mod tab_steps;
 mod tabs;
 
 use std::collections::BTreeSet;
@@ -16,8 +20,8 @@ use xldiff_formula::{Axis, Range};
 
 pub(crate) use rearranging::{blocks, our_blocks, sorts};
 pub(crate) use sheet_layout::SheetLayout;
-pub(crate) use tabs::Kinship;
-use tabs::Tab;
+pub(crate) use tab::Kinship;
+use tab::Tab;
 
 use crate::ledger::Ledger;
 use crate::side::Sides;
@@ -39,7 +43,7 @@ pub(crate) fn settle(
             Some(SheetPair::new(sheet?, index, rows, columns))
         };
         SheetLayout {
-            handle: tabs::handle(sides, &tab, index),
+            handle: tab_steps::handle(sides, &tab, index),
             ours: pair(tab.ours, ours),
             theirs: pair(tab.theirs, theirs),
             has_contested_lines,
@@ -48,7 +52,7 @@ pub(crate) fn settle(
     };
     let sheets: Vec<SheetLayout> = tabs.into_iter().enumerate().map(layout).collect();
     for sheet in &sheets {
-        tabs::push_steps(sides, &sheet.tab, &sheet.handle, ledger);
+        tab_steps::push_steps(sides, &sheet.tab, &sheet.handle, ledger);
         push_line_steps(sides, sheet, ledger);
     }
     sheets

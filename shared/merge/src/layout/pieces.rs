@@ -80,8 +80,7 @@ pub(super) fn map_into(
     // The blank lines at the far edge are all alike, so the last run goes on as far as it can.
     if let Some(last) = segments
         .iter_mut()
-        .filter(|it| !it.is_moved)
-        .next_back()
+        .rfind(|it| !it.is_moved)
         .filter(|it| it.new_end() == next)
     {
         last.len = axis.size() - last.old.max(last.new);

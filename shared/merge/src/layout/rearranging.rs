@@ -6,7 +6,7 @@ use xldiff_diff::{Appearance, Block, Change, LineMove, Lines, Operation, SheetPa
 use xldiff_formula::{Axis, Range};
 
 use super::sheet_layout::SheetLayout;
-use super::tabs::Kinship;
+use super::tab::Kinship;
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::side::{Sides, brief, in_base};
 

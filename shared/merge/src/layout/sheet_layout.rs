@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use xldiff_diff::{SheetPair, SheetRef};
 
-use super::tabs::Tab;
+use super::tab::Tab;
 
 /// A sheet of the result, and where each side's lines are on it.
 pub(crate) struct SheetLayout {

@@ -1,58 +1,15 @@
 //! Which sheets the result has, under what names, and in what order.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use xldiff_diff::{Appearance, Category, Change, Operation, SheetProperties, SheetRef};
+use xldiff_diff::{Category, Change, Operation, SheetProperties};
 use xldiff_formula::Range;
 use xldiff_snapshot::{Cells, Sheet};
 
+use super::tab::{Kinship, Tab};
+use super::tab_steps::removed_handle;
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::side::{Side, Sides, brief};
-
-/// A sheet of the result, by its index in each workbook that has it.
-pub(crate) struct Tab {
-    pub name: String,
-    pub base: Option<usize>,
-    pub ours: Option<usize>,
-    pub theirs: Option<usize>,
-    pub kinship: Kinship,
-    is_moved: bool,
-    properties: Option<SheetProperties>,
-}
-
-/// How our sheet and theirs are to be merged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kinship {
-    /// Through the base.
-    Edited,
-    /// Place by place: they have the same cells, however each came by them.
-    SameCells,
-    /// Place by place, and theirs wins everywhere.
-    TakeTheirs,
-    /// Ours stays as it is. Theirs only tells where their references point.
-    KeepOurs,
-}
-
-impl Tab {
-    fn new(
-        name: &str,
-        base: Option<usize>,
-        ours: Option<usize>,
-        theirs: Option<usize>,
-        kinship: Kinship,
-    ) -> Self {
-        Self {
-            name: name.to_owned(),
-            base,
-            ours,
-            theirs,
-            kinship,
-            is_moved: false,
-            properties: None,
-        }
-    }
-}
 
 fn same_cells(a: &Cells, b: &Cells) -> bool {
     let [mut ours, mut theirs] = [a, b].map(|cells| cells.iter().filter(|cell| !cell.is_filled));
@@ -321,84 +278,4 @@ fn properties(sides: &Sides<'_>, tab: &Tab, ledger: &mut Ledger<'_>) -> Option<S
         merged.tab_color.clone_from(&theirs.tab_color);
     }
     (merged != ours).then_some(merged)
-}
-
-fn removed_handle(sheet: &Sheet, index: usize) -> Arc<SheetRef> {
-    Arc::new(SheetRef {
-        name: sheet.name.clone(),
-        old: Some(index),
-        new: None,
-        visibility: sheet.visibility,
-    })
-}
-
-/// `index` is the tab's place in the result.
-pub(super) fn handle(sides: &Sides<'_>, tab: &Tab, index: usize) -> Arc<SheetRef> {
-    let ours = tab.ours.map(|own| &sides.ours.snapshot.sheets[own]);
-    let sheet = ours.or(tab.theirs.map(|own| &sides.theirs.snapshot.sheets[own]));
-    let visibility = tab
-        .properties
-        .as_ref()
-        .map(|it| it.visibility)
-        .or(sheet.map(|it| it.visibility));
-    Arc::new(SheetRef {
-        name: tab.name.clone(),
-        old: tab.ours,
-        new: Some(index),
-        visibility: visibility.unwrap_or_default(),
-    })
-}
-
-pub(super) fn push_steps(
-    sides: &Sides<'_>,
-    tab: &Tab,
-    handle: &Arc<SheetRef>,
-    ledger: &mut Ledger<'_>,
-) {
-    let sheet = || Arc::clone(handle);
-    let Some(ours) = tab.ours.map(|own| &sides.ours.snapshot.sheets[own]) else {
-        let Some(index) = tab.theirs else { return };
-        let theirs = &sides.theirs.snapshot.sheets[index];
-        let add = |sheet| Operation::AddSheet {
-            sheet,
-            properties: SheetProperties::of(theirs),
-            appearance: Arc::new(Appearance::of(sides.theirs.snapshot, index)),
-        };
-        let as_theirs = Arc::new(SheetRef {
-            name: theirs.name.clone(),
-            old: None,
-            new: Some(index),
-            visibility: theirs.visibility,
-        });
-        return ledger.push(add(sheet()), Some(&Change::new(add(as_theirs), None)));
-    };
-    if ours.name != tab.name {
-        ledger.push(
-            Operation::RenameSheet {
-                sheet: sheet(),
-                old_name: ours.name.clone(),
-            },
-            None,
-        );
-    }
-    if tab.is_moved {
-        ledger.push(Operation::MoveSheet { sheet: sheet() }, None);
-    }
-    if let Some(properties) = tab.properties.clone() {
-        let fields = SheetProperties::of(ours).changes_to(&properties);
-        let mut source = tab
-            .theirs
-            .iter()
-            .flat_map(|&own| sides.theirs.on_sheet(own))
-            .copied();
-        let source = source.find(|it| matches!(it.operation, Operation::SetSheetProperties { .. }));
-        ledger.push(
-            Operation::SetSheetProperties {
-                sheet: sheet(),
-                properties,
-                fields,
-            },
-            source,
-        );
-    }
 }

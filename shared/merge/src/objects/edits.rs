@@ -1,120 +1,12 @@
-//! Carries over their names, tables, charts, rules, notes and settings.
+//! Decides what becomes of one of their edits to an object.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use xldiff_diff::{
-    Action, Change, Flag, ObjectEdit, Operation, PartOf, RuleOrder, SheetRef, broken_references,
-};
-use xldiff_formula::Range;
-use xldiff_snapshot::{Anchor, Field, FieldValue, Fields, Kind, Object};
-
-use crate::blending::{blend, same, with_all_columns};
-use crate::layout::{Kinship, SheetLayout};
+use super::blending::{blend, same, with_all_columns};
+use super::scope::{Counterpart, Scope};
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::output::Output;
-
-/// The objects of one sheet or, with none, of the workbook.
-pub(crate) fn merge(output: &Output<'_>, sheet: Option<&SheetLayout>, ledger: &mut Ledger<'_>) {
-    let (us, them) = (&output.sides.ours, &output.sides.theirs);
-    let [our_sheet, their_sheet] = [
-        sheet.and_then(|it| it.tab.ours),
-        sheet.and_then(|it| it.tab.theirs),
-    ];
-    let changes = match sheet {
-        None => &them.on_workbook[..],
-        Some(sheet) => their_sheet
-            .filter(|_| sheet.tab.kinship != Kinship::KeepOurs)
-            .map_or(&[][..], |own| them.on_sheet(own)),
-    };
-    // A sheet that they did not add, and that comes back, has no changes for its objects.
-    let restored =
-        their_sheet.filter(|&own| our_sheet.is_none() && them.diff.alignment.of_new(own).is_some());
-    if restored.is_none()
-        && changes.iter().all(|it| {
-            it.operation.object_edit().is_none()
-                && !matches!(it.operation, Operation::ReorderRules(_))
-        })
-    {
-        return;
-    }
-    let our_changes = us
-        .diff
-        .changes
-        .iter()
-        .filter(|it| it.operation.sheet().map(|it| it.new) == sheet.map(|_| our_sheet));
-    let scope = Scope {
-        output,
-        handle: sheet.map(|it| Arc::clone(&it.handle)),
-        our_sheet,
-        their_sheet,
-        takes_all: sheet.is_some_and(|it| it.tab.kinship == Kinship::TakeTheirs),
-        ours: if sheet.is_none() {
-            &us.snapshot.objects
-        } else {
-            our_sheet.map_or(&[], |own| &us.snapshot.sheets[own].objects)
-        },
-        our_edits: our_changes
-            .filter_map(|it| Some((it.operation.object_edit()?.old.as_ref()?, it)))
-            .collect(),
-    };
-    if let Some(own) = restored {
-        for object in &them.snapshot.sheets[own].objects {
-            let handle = SheetRef {
-                name: them.snapshot.sheets[own].name.clone(),
-                old: None,
-                new: Some(own),
-                visibility: Default::default(),
-            };
-            let edit = ObjectEdit {
-                sheet: Some(Arc::new(handle)),
-                old: None,
-                new: Some(object.clone()),
-                action: Action::Added,
-                ranges: object.ranges.clone(),
-                fields: Vec::new(),
-            };
-            let change = Change::new(
-                Operation::ReplaceObject(Box::new(edit.clone())),
-                Some(PartOf::Sheet),
-            );
-            scope.merge_edit(&change, &edit, ledger);
-        }
-        return;
-    }
-    for &change in changes {
-        match (&change.operation, change.operation.object_edit()) {
-            (Operation::ReorderRules(order), _) => scope.merge_order(change, order, ledger),
-            // What went with their deleted lines goes with ours, or stays with them.
-            (_, Some(edit)) if edit.new.is_none() && change.is_carried() => {}
-            (_, Some(edit)) => scope.merge_edit(change, edit, ledger),
-            _ => {}
-        }
-    }
-}
-
-struct Scope<'a> {
-    output: &'a Output<'a>,
-    handle: Option<Arc<SheetRef>>,
-    our_sheet: Option<usize>,
-    their_sheet: Option<usize>,
-    takes_all: bool,
-    ours: &'a [Object],
-    /// By the base's object.
-    our_edits: BTreeMap<&'a Object, &'a Change>,
-}
-
-/// What we have where they changed an object.
-struct Counterpart<'a> {
-    object: Option<&'a Object>,
-    /// Unless we left it alone.
-    edit: Option<&'a Change>,
-}
-
-fn overlap(a: &[Range], b: &[Range]) -> bool {
-    a.iter()
-        .any(|a| b.iter().any(|b| a.intersection(*b).is_some()))
-}
+use std::collections::BTreeSet;
+use xldiff_diff::{Action, Change, Flag, ObjectEdit, Operation, RuleOrder, broken_references};
+use xldiff_formula::Range;
+use xldiff_snapshot::{Field, FieldValue, Fields, Kind, Object};
 
 fn broken(object: &Object) -> usize {
     let formulas = object
@@ -147,98 +39,8 @@ fn told(object: Option<&Object>, other: Option<&Object>) -> Option<String> {
     )
 }
 
-impl<'a> Scope<'a> {
-    fn carried(&self, ours: &Object) -> Option<Object> {
-        self.output.from_ours.carried(ours, self.our_sheet)
-    }
-
-    /// Our object for one of the base. `None` if we split or joined it so that it cannot be found.
-    fn of_base(&self, base: &Object) -> Option<Counterpart<'a>> {
-        if let Some(&change) = self.our_edits.get(base) {
-            let object = change.operation.object_edit()?.new.as_ref();
-            return Some(Counterpart {
-                object,
-                edit: (change.part_of != Some(PartOf::Save)).then_some(change),
-            });
-        }
-        let alignment = &self.output.sides.ours.diff.alignment;
-        let base_sheet = self
-            .our_sheet
-            .and_then(|own| Some(alignment.of_new(own)?.old));
-        let moved = |range: &Range| match base.kind.info().anchor {
-            Anchor::Cell if range.cell_count() == 1 => {
-                Some(alignment.forward((base_sheet?, range.first))?.1.into())
-            }
-            _ => Some(alignment.range(base_sheet?, *range)?.1),
-        };
-        let now: Vec<Range> = base.ranges.iter().filter_map(moved).collect();
-        let texts = |it: &Object| {
-            Vec::from_iter(
-                it.fields
-                    .iter()
-                    .filter(|it| matches!(it.value, FieldValue::Text(_)))
-                    .cloned(),
-            )
-        };
-        let is_it = |it: &&Object| {
-            it.kind == base.kind
-                && if base.kind.is_known_by_place() {
-                    overlap(&it.ranges, &now) && texts(it) == texts(base)
-                } else {
-                    it.name == base.name
-                }
-        };
-        let object = self.ours.iter().filter(is_it).min_by_key(|it| {
-            (
-                it.ranges != now,
-                it.fields != base.fields,
-                !overlap(&it.ranges, &now),
-            )
-        });
-        // Excel's own styles come and go unlisted.
-        (object.is_some() || base.kind == Kind::CellStyle)
-            .then_some(Counterpart { object, edit: None })
-    }
-
-    /// An object of ours that cannot stand beside their new one.
-    fn rival(&self, theirs: &Object) -> Option<&'a Object> {
-        let info = theirs.kind.info();
-        let mut others = self
-            .ours
-            .iter()
-            .filter(|it| it.kind == theirs.kind)
-            .filter_map(|it| Some((it, self.carried(it)?)));
-        let is_rival = |(_, ours): &(&Object, Object)| match info.anchor {
-            // Any number of these can lie on each other.
-            _ if info.has_priority || info.anchor == Anchor::Drawing => same(ours, theirs),
-            Anchor::Body => {
-                ours.name.eq_ignore_ascii_case(&theirs.name)
-                    || overlap(&ours.ranges, &theirs.ranges)
-            }
-            _ if theirs.kind.is_known_by_place() => overlap(&ours.ranges, &theirs.ranges),
-            _ => ours.name.to_lowercase() == theirs.name.to_lowercase(),
-        };
-        others.find(is_rival).map(|(ours, _)| ours)
-    }
-
-    /// Whether they replace this object of ours too, so that it is in no one's way.
-    fn is_replaced(&self, ours: &Object) -> bool {
-        let changes = self
-            .their_sheet
-            .map_or(&self.output.sides.theirs.on_workbook[..], |own| {
-                self.output.sides.theirs.on_sheet(own)
-            });
-        let mut olds = changes
-            .iter()
-            .filter_map(|it| it.operation.object_edit()?.old.as_ref())
-            .filter(|it| it.kind == ours.kind);
-        olds.any(|base| {
-            self.of_base(base)
-                .is_some_and(|it| it.edit.is_none() && it.object == Some(ours))
-        })
-    }
-
-    fn merge_edit(&self, change: &Change, edit: &ObjectEdit, ledger: &mut Ledger<'_>) {
+impl Scope<'_> {
+    pub fn merge_edit(&self, change: &Change, edit: &ObjectEdit, ledger: &mut Ledger<'_>) {
         let theirs = edit
             .new
             .as_ref()
@@ -373,7 +175,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Their order of rules holds only if we left those rules alone.
-    fn merge_order(&self, change: &Change, order: &RuleOrder, ledger: &mut Ledger<'_>) {
+    pub fn merge_order(&self, change: &Change, order: &RuleOrder, ledger: &mut Ledger<'_>) {
         let (Some(sheet), kind) = (self.handle.clone(), order.rules[0].kind) else {
             return;
         };

@@ -1,142 +1,21 @@
-//! Carries over how they made cells look. Two changes to one cell both hold if they are to different
-//! facets, such as the font and the fill.
+//! Works out the merged format of each rectangle that they restyled.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use xldiff_diff::{
-    Appearance, Category, Change, Flag, FormatEdit, FormatOrigin, Operation, Place, format_run,
-};
-use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{Format, FormatId, RichText, Snapshot, TextRun};
-
+use super::facets::{blend, told};
 use crate::layout::{Kinship, SheetLayout};
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::line_states;
 use crate::output::{Output, Places};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use xldiff_diff::{Category, Change, FormatOrigin, Operation, Place, format_run};
+use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_snapshot::{Format, FormatId, Snapshot, TextRun};
 
-pub(crate) fn merge(output: &Output<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
-    let (Some(ours), Some(theirs)) = (&sheet.ours, &sheet.theirs) else {
-        return;
-    };
-    let changes = output.sides.theirs.on_sheet(theirs.old).iter().copied();
-    let changes = changes.filter(|it| {
-        sheet.tab.kinship != Kinship::KeepOurs && !it.flags.contains(&Flag::ContentLost)
-    });
-    let is_about_looks = |it: &&Change| {
-        use Operation::*;
-        matches!(
-            it.operation,
-            SetFormats(_)
-                | ResizeLines(_)
-                | SetLineState { .. }
-                | SortLines { .. }
-                | InsertLines { .. }
-                | AddSheet { .. }
-        )
-    };
-    let changes: Vec<&Change> = changes.filter(is_about_looks).collect();
-    if changes.is_empty() {
-        return;
-    }
-    let mut appearance = Appearance::of(output.sides.ours.snapshot, ours.old).carried(ours);
-    let mut painter = Painter {
-        output,
-        sheet,
-        painted: Vec::new(),
-        fonts: Vec::new(),
-    };
-    let mut edits = Vec::new();
-    for &change in changes.iter().filter(|it| {
-        !matches!(
-            it.operation,
-            Operation::ResizeLines(_) | Operation::SetLineState { .. }
-        )
-    }) {
-        let ranges = painter.paint(change, ledger);
-        if !ranges.is_empty() && !matches!(change.operation, Operation::SortLines { .. }) {
-            edits.push((change, ranges));
-        }
-    }
-    let resized = line_states::merge(output, sheet, &changes, &mut appearance, ledger);
-    let our_fonts = output.sides.ours.snapshot.sheets[ours.old].rich_text.iter();
-    let our_fonts = our_fonts.filter_map(|(at, runs)| {
-        Some((
-            output.from_ours.alignment().forward((ours.old, at))?.1,
-            runs.into(),
-        ))
-    });
-    // A cell that they retyped brings its own fonts, which a new format over it must not undo.
-    let retyped = ledger
-        .operations()
-        .filter_map(|it| it.cell_edit())
-        .filter(|it| it.sheet == sheet.handle);
-    let retyped = retyped.filter_map(|it| {
-        Some((
-            it.to?,
-            it.new.as_ref().map_or(&[][..], |new| new.fonts()).into(),
-        ))
-    });
-    appearance.rich_text = RichText::new(our_fonts.chain(painter.fonts).chain(retyped).collect());
-    let appearance = Arc::new(appearance.painted(&painter.painted));
-
-    for step in &mut ledger.steps {
-        if let Operation::SortLines {
-            lines,
-            appearance: stand_in,
-            ..
-        } = &mut step.change.operation
-            && lines.sheet == sheet.handle
-        {
-            *stand_in = Arc::clone(&appearance);
-        }
-    }
-    let edit = |change: &Change, ranges| FormatEdit {
-        sheet: Arc::clone(&sheet.handle),
-        ranges,
-        origin: FormatOrigin::Person,
-        fields: change.operation.fields().to_vec(),
-        appearance: Arc::clone(&appearance),
-    };
-    for (change, ranges) in edits {
-        ledger.push(
-            Operation::SetFormats(edit(change, ranges)),
-            Some(change).filter(|it| it.category() == Category::Format),
-        );
-    }
-    for (change, ranges) in resized {
-        match &change.operation {
-            Operation::SetLineState { lines, field, .. } => {
-                for range in ranges {
-                    let lines = xldiff_diff::Lines {
-                        sheet: Arc::clone(&sheet.handle),
-                        axis: lines.axis,
-                        range,
-                    };
-                    ledger.push(
-                        Operation::SetLineState {
-                            lines,
-                            field: field.clone(),
-                            appearance: Arc::clone(&appearance),
-                        },
-                        Some(change),
-                    );
-                }
-            }
-            _ => ledger.push(
-                Operation::ResizeLines(edit(change, ranges)),
-                Some(change).filter(|it| it.category() == Category::Format),
-            ),
-        }
-    }
-}
-
-struct Painter<'a> {
-    output: &'a Output<'a>,
-    sheet: &'a SheetLayout,
+pub(super) struct Painter<'a> {
+    pub output: &'a Output<'a>,
+    pub sheet: &'a SheetLayout,
     /// Rectangles of the result, with their new formats.
-    painted: Vec<(Range, Format)>,
-    fonts: Vec<(CellRef, Arc<[TextRun]>)>,
+    pub painted: Vec<(Range, Format)>,
+    pub fonts: Vec<(CellRef, Arc<[TextRun]>)>,
 }
 
 /// The format at a place, and how many more rows and columns surely share it.
@@ -151,48 +30,9 @@ fn format_at(snapshot: &Snapshot, place: Option<Place>) -> (&Format, CellRef) {
     )
 }
 
-fn facets(format: &Format) -> [&String; 6] {
-    [
-        &format.number,
-        &format.font,
-        &format.fill,
-        &format.border,
-        &format.align,
-        &format.protection,
-    ]
-}
-
-/// The facets of `format` that differ from `other`.
-fn told(format: &Format, other: &Format) -> String {
-    let differing = facets(format)
-        .into_iter()
-        .zip(facets(other))
-        .filter(|(a, b)| a != b);
-    Vec::from_iter(differing.map(|(look, _)| if look.is_empty() { "none" } else { look }))
-        .join("; ")
-}
-
-/// Each facet as the side has it that changed it, or as `winner` has it where both did.
-fn blend([base, ours, theirs]: [&Format; 3], winner: &Format) -> Format {
-    let [base, ours, theirs, winner] = [base, ours, theirs, winner].map(facets);
-    let [number, font, fill, border, align, protection] = std::array::from_fn(|index| match () {
-        _ if theirs[index] == base[index] => ours[index].clone(),
-        _ if ours[index] == base[index] => theirs[index].clone(),
-        _ => winner[index].clone(),
-    });
-    Format {
-        number,
-        font,
-        fill,
-        border,
-        align,
-        protection,
-    }
-}
-
 impl Painter<'_> {
     /// Paints what one change did, and gives the ranges of the result that it altered.
-    fn paint(&mut self, change: &Change, ledger: &mut Ledger<'_>) -> Vec<Range> {
+    pub fn paint(&mut self, change: &Change, ledger: &mut Ledger<'_>) -> Vec<Range> {
         let by_content = match &change.operation {
             Operation::SetFormats(edit) => {
                 edit.origin == FormatOrigin::Person && self.output.is_rearranged(self.sheet)
