@@ -19,6 +19,31 @@ pub fn has_workbook_name(path: &str) -> bool {
         .any(|it| extension.eq_ignore_ascii_case(it))
 }
 
+/// Excel keeps a lock file, whose name starts with `~$`, beside each open workbook.
+pub fn is_workbook_path(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    has_workbook_name(name) && !name.starts_with("~$")
+}
+
+/// The workbooks at and below a folder, in the order of their paths. Hidden folders are passed over.
+pub fn workbooks_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown);
+    entries
+        .map(|entry| Ok(entry?.into_path()))
+        .filter(|path: &Result<PathBuf>| {
+            path.as_ref().map_or(true, |path| {
+                is_workbook_path(&path.file_name().unwrap_or_default().to_string_lossy())
+                    && path.is_file()
+            })
+        })
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadArgs {

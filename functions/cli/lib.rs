@@ -10,6 +10,7 @@ mod remote;
 mod review;
 #[cfg(feature = "server")]
 mod service;
+mod settings;
 mod unmask;
 mod versions;
 
@@ -25,6 +26,7 @@ const TROUBLE: u8 = 2;
 #[derive(Subcommand)]
 enum Other {
     Review(Box<review::Args>),
+    Init(settings::init::Args),
     Git(git::Args),
     #[cfg(feature = "server")]
     #[command(flatten)]
@@ -74,6 +76,7 @@ fn run(commands: Vec<Command>) -> Result<ExitCode> {
     }
     match Other::from_arg_matches(&all_matches)? {
         Other::Review(args) => review::run(*args, matches),
+        Other::Init(args) => settings::init::run(args),
         Other::Git(args) => git::run(args),
         Other::Manual(subcommand) => manual::run(subcommand, definition(&commands)),
         #[cfg(feature = "server")]

@@ -74,8 +74,12 @@ impl Remote {
         }
         let result = client.run(job)?;
         // An older service passes over a field that it does not know.
-        if values.contains_key("redact") && result["redacted"] != true {
-            bail!("the service cannot redact; upgrade it, or leave out --server");
+        for (field, proof) in [("redact", "redacted"), ("settings", "breaches")] {
+            if values.contains_key(field) && result.get(proof).is_none() {
+                bail!(
+                    "the service does not know the field {field}; upgrade it, or leave out --server"
+                );
+            }
         }
         Ok(Reply {
             result,

@@ -149,3 +149,20 @@ fn a_workbooks_text_stays_text_in_every_format() {
         "{markdown}"
     );
 }
+
+#[test]
+fn the_extension_of_the_output_chooses_its_format() {
+    let desk = Desk::new();
+    let written = |options: &[&str]| {
+        desk.run(&[&["compare", V1, V2, "-o"], options].concat());
+        std::fs::read_to_string(desk.path(options[0])).ok()
+    };
+    assert!(written(&["report.JSON"]).unwrap().starts_with('{'));
+    assert!(written(&["report.html"]).unwrap().contains("<html"));
+    assert!(
+        written(&["report.json", "--format", "text"])
+            .unwrap()
+            .starts_with("Key outputs")
+    );
+    assert_eq!(written(&["report.xlsx"]), None);
+}

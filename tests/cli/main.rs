@@ -16,5 +16,6 @@ mod pinned;
 mod redact;
 mod release;
 mod safe_output;
+mod settings;
 mod snapshots;
 mod support;

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use xldiff_history::git::Repo;
+use xldiff_insight::Settings;
 use xldiff_ops::Reader;
 use xldiff_ops::commands::compare::compare_or_empty;
 use xldiff_report::printable;
 use xldiff_snapshot::Snapshot;
 
-use super::open;
+use super::versions::{open, source};
 use crate::input;
 use crate::output::{self, Destination::Stdout};
+use crate::settings::Found;
 
 /// A driver that fails would end git's whole listing, so what cannot be read is said in its place.
 pub fn textconv(repo: &Repo, reader: &Reader, file: &Path) -> Result<()> {
@@ -31,12 +33,12 @@ pub fn textconv(repo: &Repo, reader: &Reader, file: &Path) -> Result<()> {
 
 pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
     let (name, new_name) = (&words[0], words.get(7).unwrap_or(&words[0]));
-    let [_, old, _, _, new, ..] = words else {
+    let [_, old_file, _, _, new_file, ..] = words else {
         return Stdout.write(|out| writeln!(out, "* Unmerged path {}", name.display()));
     };
     let (old, new) = rayon::join(
-        || open(repo, reader, old, name),
-        || open(repo, reader, new, new_name),
+        || open(repo, reader, old_file, name),
+        || open(repo, reader, new_file, new_name),
     );
     let title = match (&old, &new) {
         (Ok(None), _) => format!("{} (added)", name.display()),
@@ -44,7 +46,26 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         _ if name != new_name => format!("{} → {} (renamed)", name.display(), new_name.display()),
         _ => name.display().to_string(),
     };
-    let diff = old.and_then(|old| Ok(compare_or_empty(old, new?, &Default::default())));
+    let diff = old.and_then(|old| {
+        let (new, options, mut has_secrets) = (new?, Default::default(), false);
+        let settings = settings(
+            repo,
+            reader,
+            [old_file, new_file],
+            new_name,
+            &mut has_secrets,
+        );
+        settings
+            .and_then(|it| Ok(compare_or_empty(old, new, &options, &it)?))
+            .or_else(|why| {
+                // git also shows versions from before the settings were written, which they need not fit.
+                output::say("warning", &format!("the settings are not used: {why:#}"));
+                let [old, new] = [(old_file, name), (new_file, new_name)]
+                    .map(|(file, name)| open(repo, reader, file, name));
+                let diff = compare_or_empty(old?, new?, &options, &Default::default())?;
+                Ok(if has_secrets { diff.redacted() } else { diff })
+            })
+    });
     // Under git's pager the output is a pipe, and may have colour all the same.
     let is_paged =
         std::env::var_os("GIT_PAGER_IN_USE").is_some() && std::env::var_os("NO_COLOR").is_none();
@@ -72,6 +93,28 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         }
         writeln!(out)
     })
+}
+
+/// `has_secrets` is set even if the settings then turn out not to fit.
+fn settings(
+    repo: &Repo,
+    reader: &Reader,
+    files: [&PathBuf; 2],
+    name: &Path,
+    has_secrets: &mut bool,
+) -> Result<Settings> {
+    let Some(found) = Found::on_disk(name)? else {
+        return Ok(Settings::default());
+    };
+    let Some(mut own) = found.of_workbook(name)? else {
+        return Ok(Settings::default());
+    };
+    *has_secrets = own.settings.has_secrets();
+    let [old, new] = files.map(|file| source(repo, file, name));
+    if let Some(new) = new? {
+        found.follow_addresses(&mut own, old?.as_ref(), &new, reader)?;
+    }
+    Ok(own.settings)
 }
 
 /// The snapshot's files that can be changes, one after the other. A title starts at the margin and

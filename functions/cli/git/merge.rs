@@ -9,8 +9,9 @@ use xldiff_ops::Reader;
 use xldiff_ops::merging::{Answers, Versions};
 use xldiff_report::printable;
 
-use super::open;
+use super::versions::open;
 use crate::output::{self, Destination::Stdout};
+use crate::settings::Found;
 
 /// Three files that git has made, and the workbook's own path.
 #[derive(clap::Args)]
@@ -43,6 +44,17 @@ impl Files {
         ))
     }
 
+    /// The columns that identify a row, as the settings have them.
+    pub fn keys(&self) -> Result<Vec<String>> {
+        let own = Found::on_disk(&self.path)?
+            .map(|found| found.of_workbook(&self.path))
+            .transpose()?;
+        Ok(own
+            .flatten()
+            .map(|own| own.settings.keys)
+            .unwrap_or_default())
+    }
+
     /// The path as one word for a shell.
     pub fn quoted(&self) -> String {
         format!(
@@ -60,7 +72,7 @@ pub fn run(repo: &Repo, reader: &Reader, files: &Files) -> Result<ExitCode> {
     let versions = files
         .read(repo, reader)
         .with_context(|| format!("{path} is not merged, and ours stays as it is"))?;
-    let merged = versions.merge(&[], &Answers::default())?;
+    let merged = versions.merge(&files.keys()?, &Answers::default())?;
     if let Some(bytes) = &merged.bytes {
         let stored = repo.cleaned(bytes, &files.path.to_string_lossy())?;
         output::write_whole(&files.ours, |out| out.write_all(&stored))

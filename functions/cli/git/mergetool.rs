@@ -21,7 +21,8 @@ pub fn run(repo: &Repo, reader: &Reader, files: &Files) -> Result<ExitCode> {
         "{path} is not a workbook. Name another tool for it, as in `git mergetool --tool=vimdiff -- {path}`"
     );
     let (versions, mut answers) = (files.read(repo, reader)?, Answers::default());
-    let mut merged = versions.merge(&[], &answers)?;
+    let keys = files.keys()?;
+    let mut merged = versions.merge(&keys, &answers)?;
     let working = Some(input::read_file(&files.path)?);
     if merged.bytes.is_some() && working != merged.bytes && working != versions.ours.original {
         let answer = ask(&format!(
@@ -51,7 +52,7 @@ pub fn run(repo: &Repo, reader: &Reader, files: &Files) -> Result<ExitCode> {
             };
             answers.by_id.insert(conflict.id.clone(), answer);
         }
-        merged = versions.merge(&[], &answers)?;
+        merged = versions.merge(&keys, &answers)?;
     }
     if let Some(bytes) = &merged.bytes {
         output::write_whole(&files.path, |out| out.write_all(bytes))

@@ -4,14 +4,13 @@ mod diff;
 mod install;
 mod merge;
 mod mergetool;
+mod versions;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use xldiff_history::git::Repo;
-use xldiff_ops::{Content, Reader, Source};
-use xldiff_snapshot::Snapshot;
 
 use crate::input;
 use install::Scope;
@@ -59,14 +58,4 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Command::Mergetool(files) => return mergetool::run(&repo, &reader, &files),
     }?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// `None` for the side of a file that was added or deleted.
-fn open(repo: &Repo, reader: &Reader, file: &Path, name: &Path) -> Result<Option<Snapshot>> {
-    if file == Path::new("/dev/null") {
-        return Ok(None);
-    }
-    let content = Content::Bytes(repo.smudged(input::read_file(file)?)?);
-    let source = Source::new(name.to_string_lossy(), content);
-    Ok(Some(reader.open(&source)?))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, value_parser};
@@ -10,6 +10,7 @@ use xldiff_ops::{ArtifactKind, Command, Field, FieldKind, FieldValues, FormatInf
 
 use crate::input::{self, ReadArgs};
 use crate::remote::Remote;
+use crate::settings::SettingsArgs;
 use crate::versions::WorkbookInRepo;
 
 // No option can have these ids, since the name of a struct's field has no hyphen.
@@ -27,7 +28,17 @@ pub fn definition(command: &Command) -> clap::Command {
         .args(fields.map(field_arg))
         .args(format_arg(&command.formats))
         .arg(output_arg(command.makes));
+    if reads_settings(command) {
+        cli = SettingsArgs::augment_args(cli);
+    }
     Remote::augment_args(ReadArgs::augment_args(cli)).about(command.about.clone())
+}
+
+pub fn reads_settings(command: &Command) -> bool {
+    command
+        .fields
+        .iter()
+        .any(|field| ["settings", "keys"].contains(&field.name()))
 }
 
 fn input_arg(input: &Input) -> Arg {
@@ -74,7 +85,7 @@ fn output_arg(makes: Option<ArtifactKind>) -> Arg {
     match makes {
         None => arg
             .value_name("FILE")
-            .help("Write to this file, not to standard output"),
+            .help("Write to this file, not to standard output. Its extension chooses the format"),
         Some(ArtifactKind::Workbook { .. }) => arg
             .value_name("FILE")
             .help("The workbook to write")
@@ -97,11 +108,32 @@ pub fn output_path(matches: &ArgMatches) -> Option<&Path> {
     path(matches, OUTPUT)
 }
 
-/// `None` for an operation that has no report.
-pub fn format(command: &Command, matches: &ArgMatches) -> Option<FormatInfo> {
-    let name = matches.try_get_one::<String>(FORMAT).ok()??.as_str();
+/// What `--format` says, or else the extension of the report's file. `None` for an operation that has
+/// no report.
+pub fn format(command: &Command, matches: &ArgMatches) -> Result<Option<FormatInfo>> {
+    let Ok(Some(name)) = matches.try_get_one::<String>(FORMAT) else {
+        return Ok(None);
+    };
     let mut formats = command.formats.iter().copied();
-    formats.find(|format| format.name == name || format.alias == Some(name))
+    let is_open =
+        command.makes.is_none() && matches.value_source(FORMAT) == Some(ValueSource::DefaultValue);
+    if let Some(file) = output_path(matches).filter(|_| is_open) {
+        let fits = |format: &FormatInfo| {
+            Path::new(format.file)
+                .extension()
+                .zip(file.extension())
+                .is_some_and(|(own, typed)| own.eq_ignore_ascii_case(typed))
+        };
+        if let Some(format) = formats.clone().find(fits) {
+            return Ok(Some(format));
+        }
+        ensure!(
+            !input::has_workbook_name(&file.to_string_lossy()),
+            "{} cannot write its report as a workbook; choose another name after -o",
+            command.name
+        );
+    }
+    Ok(formats.find(|format| format.name == name || format.alias == Some(name)))
 }
 
 /// The files that options name, such as a contract.
@@ -109,7 +141,7 @@ pub fn text_files<'a>(command: &Command, matches: &'a ArgMatches) -> Vec<&'a Pat
     let files = command
         .fields
         .iter()
-        .filter(|it| it.kind == FieldKind::TextFile);
+        .filter(|it| it.kind == FieldKind::TextFile && it.is_on_command_line());
     files.filter_map(|it| path(matches, it.name())).collect()
 }
 

@@ -15,23 +15,27 @@ use super::arguments;
 use crate::input::{self, ReadArgs};
 use crate::output::{self, Destination, Protected};
 use crate::remote::{Remote, Reply};
+use crate::settings::{self, SettingsArgs};
 use crate::versions::WorkbookInRepo;
 
 /// Gives the exit status.
 pub fn run(command: &Command, matches: &ArgMatches) -> Result<u8> {
     let invocation = Invocation::new(command, matches)?;
-    let values = arguments::given_values(command, matches)?;
-    let options = command.parse(&values)?;
+    let mut values = arguments::given_values(command, matches)?;
+    command.parse(&values)?;
     let mut sources = BTreeMap::new();
     for input in command.inputs.workbooks() {
         if let Some(path) = arguments::path(matches, input.name) {
             sources.insert(input.name, input::find(path)?);
         }
     }
+    if arguments::reads_settings(command) && !SettingsArgs::from_arg_matches(matches)?.no_settings {
+        settings::add_to_fields(command, &sources, &invocation.reader, &mut values)?;
+    }
     let remote = Remote::from_arg_matches(matches)?;
     match remote.is_named() {
         true => invocation.on_service(&remote, values, &sources),
-        false => invocation.here(options, sources),
+        false => invocation.here(command.parse(&values)?, sources),
     }
 }
 
@@ -75,7 +79,7 @@ impl<'a> Invocation<'a> {
             reader: read_args.reader()?,
             workbook,
             protected,
-            format: arguments::format(command, matches),
+            format: arguments::format(command, matches)?,
             report_to,
         })
     }

@@ -29,13 +29,14 @@ mod resave;
 mod revision;
 mod sequence;
 
+pub use align::keys::check_keys;
 pub use apply::{Rewriter, apply, format_run};
 pub use compare::{is_same_drawing, is_same_size};
 pub use diff::{Diff, SCHEMA_VERSION};
 pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;
 pub use options::{Options, OptionsError};
-pub use redaction::{hidden_warnings, outline};
+pub use redaction::{Secrets, hidden_warnings, outline};
 pub use revision::with_same_reader;
 
 use xldiff_snapshot::Snapshot;

@@ -24,6 +24,7 @@ pub enum Rule {
     PrimaryKey,
     ForeignKey,
     Balance,
+    FailedCheck,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -81,8 +82,16 @@ impl Rule {
                 "foreign_key",
                 "A value that the column it refers to does not have",
             ),
+            Rule::FailedCheck => (
+                "failed_check",
+                "A check cell of the settings that does not pass",
+            ),
             Rule::Balance => ("balance", "Sums that should be equal and are not"),
         }
+    }
+
+    pub fn is_of_contract(self) -> bool {
+        (Rule::NothingMatched..=Rule::Balance).contains(&self)
     }
 
     pub fn severity(self) -> Severity {

@@ -18,7 +18,9 @@ mod outputs;
 mod place;
 mod schema;
 mod sensitivity;
+mod settings;
 mod trace;
+mod yaml;
 
 pub use audit::{Audit, Part, Saving, SheetAudit, StyleAudit, audit};
 pub use calculation::{
@@ -36,5 +38,6 @@ pub use outputs::{KeyOutput, key_outputs};
 pub use place::Spot;
 pub use schema::SCHEMA_VERSION;
 pub use sensitivity::{InputEffect, NamedCell, OutputSensitivity, Sensitivity, sensitivity};
+pub use settings::{Settings, SettingsError, SettingsFile, followed, is_address, propose};
 pub use trace::{Direction, Node, NodeKind, Trace, TraceOptions, Unresolved, trace};
 pub use xldiff_calc::{Scalar, Status};

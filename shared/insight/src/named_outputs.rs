@@ -31,7 +31,7 @@ pub(crate) fn named_outputs(
                     "{spot} holds no formula, so nothing can move it"
                 )));
             }
-            ..=MAX_OUTPUTS => places.extend(formulas),
+            1..=MAX_OUTPUTS => places.extend(formulas),
             _ => {
                 return Err(CalcError::Output(format!(
                     "{spot} holds more than {MAX_OUTPUTS} formulas; name one of them"

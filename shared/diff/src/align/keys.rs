@@ -57,3 +57,15 @@ pub(crate) fn resolve(
     }
     columns
 }
+
+/// Says which key names no column, if one does not.
+pub fn check_keys(snapshot: &Snapshot, keys: &[String]) -> Result<(), String> {
+    let is_unknown = |key: &&String| {
+        resolve(snapshot, std::slice::from_ref(key), &mut Vec::new())
+            .concat()
+            .is_empty()
+    };
+    keys.iter().find(is_unknown).map_or(Ok(()), |key| {
+        Err(format!("the key {key:?} names no column"))
+    })
+}

@@ -3,7 +3,7 @@
 
 mod fingerprint;
 mod grid;
-mod keys;
+pub(crate) mod keys;
 mod renames;
 mod sheets;
 

@@ -21,6 +21,9 @@ pub struct Results {
     /// Why the new workbook's stored results may not reflect its content.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
+    /// Outputs that moved further than the settings allow, and their check cells that do not pass.
+    #[serde(skip_serializing_if = "ResultList::is_empty")]
+    pub breaches: ResultList,
     /// Results that became an error. The cells where an error begins come first.
     #[serde(skip_serializing_if = "ResultList::is_empty")]
     pub new_errors: ResultList,

@@ -67,6 +67,17 @@ impl Repo {
         Ok(files)
     }
 
+    /// The commit that a range starts from. Of `A...B` that is `A`, which may be newer than where `B` left it.
+    pub fn base_of(&self, range: &str) -> Result<String> {
+        let (first, _) = range.split_once("..").unwrap_or((range, ""));
+        let name = match first.strip_suffix("^!") {
+            Some(commit) => format!("{commit}^"),
+            None if first.is_empty() => "HEAD".to_owned(),
+            None => first.to_owned(),
+        };
+        self.resolve(&name)
+    }
+
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
         if blob.id.bytes().all(|digit| digit == b'0') {
             return self.work_tree_file(&blob.path);

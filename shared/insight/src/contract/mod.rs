@@ -5,11 +5,10 @@ mod sums;
 mod table;
 mod terms;
 mod tester;
-mod yaml;
 
+use crate::yaml::{self, Number};
 pub use terms::Contract;
 use terms::TableRules;
-use yaml::Number;
 
 /// Far more than any contract that a person writes.
 const MAX_BYTES: usize = 1 << 20;

@@ -8,8 +8,8 @@ use xldiff_snapshot::{Number, Snapshot, Value, folded};
 use super::table::Table;
 use super::terms::{Contract, FieldRules, TableRules, Type, bound};
 use super::tester::Tester;
-use super::yaml::Switch;
 use crate::finding::{Fault, Rule};
+use crate::yaml::Switch;
 
 impl Contract {
     /// Gives how many rows it tested.

@@ -6,9 +6,9 @@ use xldiff_snapshot::{Number, Value, folded};
 use super::table::{Table, filled};
 use super::terms::{Balance, Source, TableRules};
 use super::tester::Tester;
-use super::yaml::Names;
 use crate::finding::{Fault, Rule};
 use crate::locate;
+use crate::yaml::Names;
 
 /// Sums of amounts in cents differ by this much through rounding alone, for each unit of their size.
 const ROUNDING: f64 = 1e-12;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_norway::Value;
 use xldiff_snapshot::Calendar;
 
-use super::yaml::{Names, Number, Switch, items};
+use crate::yaml::{Names, Number, Switch, items};
 
 /// A key that is not known is refused, since a misspelt rule would otherwise always pass.
 #[derive(Clone, Debug, Deserialize)]

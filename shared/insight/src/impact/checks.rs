@@ -4,9 +4,10 @@
 //! its own words say pass and fail, or its label says that it is a check.
 
 use xldiff_diff::Place;
-use xldiff_snapshot::Value;
+use xldiff_snapshot::{Snapshot, Value};
 
 use super::versions::Versions;
+use crate::place::Captions;
 
 /// The starts of words that label a check.
 const CHECK_WORDS: [&str; 9] = [
@@ -56,6 +57,39 @@ fn says_pass(text: &str) -> bool {
             .to_lowercase()
             .as_str(),
     )
+}
+
+/// Whether a cell that is known to be a check passes: it is `TRUE`, zero, empty text or a word such as `OK`.
+pub(crate) fn passes(value: Value<&str>) -> bool {
+    match value.plain() {
+        Value::Boolean(is_true) => is_true,
+        Value::Number(number) => number.to_f64().abs() < ROUNDING,
+        Value::Text(text) => text.trim().is_empty() || text == "TRUE" || says_pass(text),
+        _ => false,
+    }
+}
+
+/// The formulas that pass, under a label that says that they are checks.
+pub(crate) fn check_cells<'a>(
+    snapshot: &'a Snapshot,
+    captions: &'a Captions<'a>,
+) -> impl Iterator<Item = Place> + 'a {
+    let cells = snapshot
+        .sheets
+        .iter()
+        .enumerate()
+        .flat_map(|(index, sheet)| sheet.cells.iter().map(move |cell| (index, cell)));
+    let passing = cells.filter(|(_, cell)| {
+        cell.formula.is_some() && cell.value != Value::Text("") && passes(cell.value)
+    });
+    let is_labelled = |&(sheet, at): &Place| {
+        captions
+            .label(sheet, at.into())
+            .is_some_and(|label| has_word(&label, &CHECK_WORDS))
+    };
+    passing
+        .map(|(sheet, cell)| (sheet, cell.at))
+        .filter(is_labelled)
 }
 
 /// Whether a new cell is a check that passed before and does not now.

@@ -16,9 +16,11 @@ use crate::named_outputs::{named_outputs, no_output};
 use crate::outputs::key_outputs;
 use crate::place::Spot;
 use bridge::Effort;
+pub(crate) use checks::{check_cells, passes};
 use moved::Moved;
 use tracer::{Traced, Tracer};
 use versions::Versions;
+pub(crate) use versions::result_list;
 
 /// An edit names no more of the errors and checks that it feeds.
 const MAX_NAMED: usize = 20;

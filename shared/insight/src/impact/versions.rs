@@ -118,3 +118,14 @@ impl<'a> Versions<'a> {
         count
     }
 }
+
+/// Some new cells with their results before and after, each with a reason.
+pub(crate) fn result_list(
+    old: &Snapshot,
+    new: &Snapshot,
+    alignment: &Alignment,
+    cells: &[(Place, String)],
+) -> ResultList {
+    let reason = |place| cells.iter().find(|it| it.0 == place).map(|it| it.1.clone());
+    Versions::new(old, new, alignment).list(&Vec::from_iter(cells.iter().map(|it| it.0)), reason)
+}

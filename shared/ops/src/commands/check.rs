@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xldiff_insight::Contract;
+use xldiff_insight::{Contract, Rule};
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation, TextFile};
+use super::compare::parse_settings;
+use crate::{API_ONLY, Answer, Context, Error, Format, Input, Inputs, Operation, TextFile};
 
 const BASELINE: Input = Input::new(
     "baseline",
@@ -23,6 +24,10 @@ pub struct Check {
     #[arg(long)]
     #[serde(default)]
     redact: bool,
+    /// What one entry of .xldiff.yaml says, as YAML or JSON. Addresses are those of the workbook
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    settings: Option<TextFile>,
 }
 
 #[derive(Serialize)]
@@ -59,15 +64,33 @@ impl Operation for Check {
         let contract = self.contract.as_ref().map(parse_contract).transpose()?;
         let snapshot = context.snapshot(Input::FILE)?;
         let baseline = context.optional_snapshot(BASELINE)?;
-        let check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+        let mut check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+        if let Some(settings) = parse_settings(self.settings.as_ref())? {
+            settings
+                .apply_to_check(&snapshot, &mut check)
+                .map_err(Error::invalid)?;
+        }
+        let failed = check
+            .findings
+            .iter()
+            .filter(|it| it.rule == Rule::FailedCheck)
+            .count();
         let check = if self.redact { check.redacted() } else { check };
         let path = context.path(Input::FILE);
         let path = path
             .unwrap_or(&snapshot.provenance.workbook_filename)
             .into();
         let (warnings, passed) = (check.warnings.clone(), check.passed);
-        let mut answer = Answer::new(warnings, Checked { check, path }).with_headline("passed", passed);
-        answer.headline.extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
+        let mut answer =
+            Answer::new(warnings, Checked { check, path }).with_headline("passed", passed);
+        answer
+            .headline
+            .extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
+        answer.headline.extend(
+            self.settings
+                .is_some()
+                .then(|| ("breaches".to_owned(), failed.into())),
+        );
         Ok(answer)
     }
 

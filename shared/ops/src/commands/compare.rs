@@ -6,10 +6,11 @@ use clap::ArgAction;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xldiff_diff::{Category, Diff, Options, outline};
+use xldiff_insight::Settings;
 use xldiff_report::Length;
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
-use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation};
+use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation, TextFile};
 
 pub const OLD: Input = Input::new(
     "old",
@@ -40,6 +41,10 @@ pub struct Compare {
     #[arg(long)]
     #[serde(default)]
     redact: bool,
+    /// What one entry of .xldiff.yaml says, as YAML or JSON. Addresses are those of the new workbook
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    settings: Option<TextFile>,
     /// Which of diff_json (json) and diff_unified (text) the result holds inline
     #[arg(long, default_value = "both", help_heading = API_ONLY)]
     output: InlineForms,
@@ -136,11 +141,9 @@ impl Operation for Compare {
                 "unified",
                 "diff_unified_url",
                 "diff.patch",
-                |it: &Comparison, _, out| {
-                    match it.diff.redacted {
-                        true => write_as_new_file(&it.diff, out),
-                        false => it.diff.write_patch(&it.old, &it.new, it.context_lines, out),
-                    }
+                |it: &Comparison, _, out| match it.diff.redacted {
+                    true => write_as_new_file(&it.diff, out),
+                    false => it.diff.write_patch(&it.old, &it.new, it.context_lines, out),
                 },
             )
             .inline(Inline::Text("diff_unified"))
@@ -148,16 +151,17 @@ impl Operation for Compare {
             Format::markdown("diff.md", |it: &Comparison, _, out| {
                 xldiff_report::write_markdown(&it.diff, it.length, usize::MAX, out)
             }),
-            Format::html(|it: &Comparison, _, out| {
-                match it.diff.redacted {
-                    true => xldiff_report::write_html(&it.diff, &outline(&it.old), &outline(&it.new), out),
-                    false => xldiff_report::write_html(&it.diff, &it.old, &it.new, out),
+            Format::html(|it: &Comparison, _, out| match it.diff.redacted {
+                true => {
+                    xldiff_report::write_html(&it.diff, &outline(&it.old), &outline(&it.new), out)
                 }
+                false => xldiff_report::write_html(&it.diff, &it.old, &it.new, out),
             }),
         ]
     }
 
     fn validate(&self) -> Result<(), Error> {
+        parse_settings(self.settings.as_ref())?;
         self.options.checked().map(drop)
     }
 
@@ -165,13 +169,18 @@ impl Operation for Compare {
         let [mut old, mut new] = context.pair(OLD, NEW)?;
         old.provenance.include_evaluated |= self.include_evaluated;
         new.provenance.include_evaluated |= self.include_evaluated;
-        let diff = xldiff_insight::compare_outputs(
-            &old,
-            &new,
-            &self.options.checked()?,
-            &self.key_outputs,
-        )
-        .map_err(Error::invalid)?;
+        let settings = parse_settings(self.settings.as_ref())?.unwrap_or_default();
+        let diff = settings
+            .compare(
+                [&mut old, &mut new],
+                &self.options.checked()?,
+                &self.key_outputs,
+            )
+            .map_err(Error::invalid)?;
+        let breaches = self
+            .settings
+            .is_some()
+            .then(|| ("breaches".to_owned(), diff.results.breaches.count.into()));
         let diff = if self.redact { diff.redacted() } else { diff };
         let (warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
         let comparison = Comparison {
@@ -189,7 +198,10 @@ impl Operation for Compare {
         let mut answer = Answer::new(warnings, comparison)
             .with_headline("schema_version", xldiff_diff::SCHEMA_VERSION)
             .with_headline("summary", summary);
-        answer.headline.extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
+        answer
+            .headline
+            .extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
+        answer.headline.extend(breaches);
         answer.not_inline = match self.output {
             InlineForms::Both => Vec::new(),
             InlineForms::Json => vec!["unified"],
@@ -205,6 +217,11 @@ impl Operation for Compare {
     }
 }
 
+pub(super) fn parse_settings(text: Option<&TextFile>) -> Result<Option<Settings>, Error> {
+    text.map(|TextFile(text)| Settings::parse(text).map_err(Error::invalid))
+        .transpose()
+}
+
 /// A patch of the snapshots would be all values and code, so a redacted one adds the report as a file.
 fn write_as_new_file(diff: &Diff, out: &mut dyn Write) -> io::Result<()> {
     if diff.changes.is_empty() {
@@ -213,19 +230,40 @@ fn write_as_new_file(diff: &Diff, out: &mut dyn Write) -> io::Result<()> {
     let mut text = Vec::new();
     xldiff_report::write_text(diff, Length::All, false, &mut text)?;
     let text = String::from_utf8_lossy(&text);
-    writeln!(out, "--- /dev/null\n+++ b/edits.txt\n@@ -0,0 +1,{} @@", text.lines().count())?;
+    writeln!(
+        out,
+        "--- /dev/null\n+++ b/edits.txt\n@@ -0,0 +1,{} @@",
+        text.lines().count()
+    )?;
     text.lines().try_for_each(|line| writeln!(out, "+{line}"))
 }
 
 /// Compares two versions of a file that may have been added or deleted. A side that is missing counts
 /// as a workbook with nothing in it.
-pub fn compare_or_empty(old: Option<Snapshot>, new: Option<Snapshot>, options: &Options) -> Diff {
+pub fn compare_or_empty(
+    old: Option<Snapshot>,
+    new: Option<Snapshot>,
+    options: &Options,
+    settings: &Settings,
+) -> Result<Diff, Error> {
+    let is_deleted = new.is_none();
     let empty = empty_like(old.as_ref().or(new.as_ref()));
-    xldiff_insight::compare(
-        old.as_ref().unwrap_or(&empty),
-        new.as_ref().unwrap_or(&empty),
-        options,
-    )
+    let (mut old, mut new) = match (old, new) {
+        (Some(old), new) => (old, new.unwrap_or(empty)),
+        (None, new) => (empty, new.unwrap_or_else(|| empty_like(None))),
+    };
+    if !is_deleted {
+        return settings
+            .compare([&mut old, &mut new], options, &[])
+            .map_err(Error::invalid);
+    }
+    // Nothing is left in which the settings could find their cells.
+    let diff = xldiff_insight::compare(&old, &new, options);
+    Ok(if settings.has_secrets() {
+        diff.redacted()
+    } else {
+        diff
+    })
 }
 
 /// A workbook with nothing in it but what every workbook has, and that as in `other`.

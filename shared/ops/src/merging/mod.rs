@@ -51,6 +51,7 @@ impl Versions {
     }
 
     pub fn merge(&self, keys: &[String], answers: &Answers) -> Result<Merged, Error> {
+        xldiff_diff::check_keys(&self.ours, keys).map_err(Error::Invalid)?;
         let options = Options {
             keys: keys.to_vec(),
             ..Options::default()

@@ -54,6 +54,12 @@ pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
     let (results, alarm) = (&diff.results, |text| Notice::new(true, text));
     let notices = [
         about(
+            &results.breaches,
+            true,
+            "breaks the settings",
+            "break the settings",
+        ),
+        about(
             &results.new_errors,
             true,
             "became an error",

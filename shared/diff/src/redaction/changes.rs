@@ -1,94 +1,13 @@
-//! A diff for people who may not see the workbook. It keeps the names of sheets, addresses, kinds,
-//! flags and counts. Each type is taken apart in full here, so that a new field cannot slip through.
+//! A change with only its place, kind and flags. Each type is taken apart in full here, so that a new
+//! field cannot slip through.
 
-use xldiff_formula::Range;
-use xldiff_snapshot::{
-    Category, CellsBuilder, Kind, Object, Provenance, Script, Sheet, Snapshot, Value,
-};
-
-use crate::diff::Diff;
 use crate::model::*;
+use xldiff_formula::Range;
+use xldiff_snapshot::{Category, Kind, Object, Script};
 
-const HIDDEN: &str = "[hidden]";
+pub(super) const HIDDEN: &str = "[hidden]";
 
-impl Diff {
-    pub fn redacted(self) -> Self {
-        let Diff {
-            schema_version,
-            changes,
-            summary,
-            warnings,
-            saved_by: _,
-            results,
-            alignment,
-            redacted: _,
-        } = self;
-        let Results {
-            outputs: _,
-            doubt,
-            new_errors,
-            failed_checks,
-            unexplained,
-            volatile,
-        } = results;
-        let [new_errors, failed_checks, unexplained] =
-            [new_errors, failed_checks, unexplained].map(result_list);
-        Diff {
-            schema_version,
-            changes: changes.into_iter().map(change).collect(),
-            summary,
-            warnings: hidden_warnings(&warnings),
-            saved_by: None,
-            results: Results {
-                outputs: Vec::new(),
-                doubt,
-                new_errors,
-                failed_checks,
-                unexplained,
-                volatile,
-            },
-            alignment,
-            redacted: true,
-        }
-    }
-}
-
-/// A warning may quote what could not be read, so only their number is told.
-pub fn hidden_warnings(warnings: &[String]) -> Vec<String> {
-    let count = Some(warnings.len()).filter(|&count| count > 0);
-    Vec::from_iter(count.map(|count| format!("warnings that a redacted report cannot show: {count}. Someone who may see the workbook should read them")))
-}
-
-/// The sheets of a workbook, with only the type of each cell: what the grid of a redacted report shows.
-pub fn outline(snapshot: &Snapshot) -> Snapshot {
-    let sheet = |sheet: &Sheet| {
-        let mut cells = CellsBuilder::default();
-        for (at, kind) in sheet
-            .cells
-            .iter()
-            .filter_map(|cell| Some((cell.at, cell.value_type()?)))
-        {
-            let text = cells.text(&Content::hidden(kind, "").text);
-            cells.push(at, Value::Text(text), None);
-        }
-        Sheet {
-            name: sheet.name.clone(),
-            visibility: sheet.visibility,
-            cells: cells.finish(),
-            ..Sheet::default()
-        }
-    };
-    let workbook_filename = snapshot.provenance.workbook_filename.clone();
-    Snapshot {
-        sheets: snapshot.sheets.iter().map(sheet).collect(),
-        ..Snapshot::new(Provenance {
-            workbook_filename,
-            ..Provenance::default()
-        })
-    }
-}
-
-fn result_list(ResultList { count, cells }: ResultList) -> ResultList {
+pub(super) fn result_list(ResultList { count, cells }: ResultList) -> ResultList {
     let hide = |MovedResult { output, reason: _ }| {
         let Output {
             sheet,
@@ -115,7 +34,7 @@ fn result_list(ResultList { count, cells }: ResultList) -> ResultList {
     }
 }
 
-fn change(change: Change) -> Change {
+pub(super) fn change(change: Change) -> Change {
     let Change {
         operation: own,
         part_of,

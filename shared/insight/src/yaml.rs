@@ -1,4 +1,4 @@
-//! A contract's YAML as people type and paste it.
+//! YAML as people type and paste it.
 
 use std::str::FromStr;
 
@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_norway::Value;
 
-pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let lines: Vec<String> = text.lines().map(unpasted).collect();
     let text = lines.join("\n");
     // Only this first reading refuses a repeated key, which would drop a rule.
@@ -39,7 +39,7 @@ fn unpasted(line: &str) -> String {
 
 /// In quotes or not.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Number<T>(pub T);
+pub(crate) struct Number<T>(pub T);
 
 impl<'de, T: FromStr> Deserialize<'de> for Number<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -51,7 +51,7 @@ impl<'de, T: FromStr> Deserialize<'de> for Number<T> {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Switch(pub bool);
+pub(crate) struct Switch(pub bool);
 
 impl TryFrom<String> for Switch {
     type Error = String;
@@ -67,10 +67,10 @@ impl TryFrom<String> for Switch {
 
 /// One column or a list of them.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Names(pub Vec<String>);
+pub(crate) struct Names(pub Vec<String>);
 
 /// A list, or one item without its brackets.
-pub(super) fn items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
+pub(crate) fn items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
     Ok(match Value::deserialize(deserializer)? {
         Value::Sequence(items) => items,
         item => vec![item],

@@ -1,0 +1,27 @@
+//! The versions of a workbook that git hands to a driver.
+
+use std::path::Path;
+
+use anyhow::Result;
+use xldiff_history::git::Repo;
+use xldiff_ops::{Content, Reader, Source};
+use xldiff_snapshot::Snapshot;
+
+use crate::input;
+
+/// What git gives for the side of a file that was added or deleted. The second is for Windows.
+const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
+
+pub fn source(repo: &Repo, file: &Path, name: &Path) -> Result<Option<Source>> {
+    if NO_FILE.iter().any(|it| file == Path::new(it)) {
+        return Ok(None);
+    }
+    let content = Content::Bytes(repo.smudged(input::read_file(file)?)?);
+    Ok(Some(Source::new(name.to_string_lossy(), content)))
+}
+
+pub fn open(repo: &Repo, reader: &Reader, file: &Path, name: &Path) -> Result<Option<Snapshot>> {
+    Ok(source(repo, file, name)?
+        .map(|it| reader.open(&it))
+        .transpose()?)
+}
