@@ -135,7 +135,7 @@ fn an_edit_names_the_outputs_that_it_reaches() {
     assert!(
         desk.run(&["compare", "old.xlsx", "new"])
             .out
-            .contains("1200 → no stored result")
+            .contains("1200 → 1168 (−32, calculated here)")
     );
 }
 

@@ -234,17 +234,19 @@ fn review_covers_each_changed_workbook_and_fails_on_what_it_is_told() {
 #[test]
 fn a_long_review_is_cut_to_fit_a_comment() {
     let desk = repo(false);
-    let many = |factor: u32| {
-        (1..400)
-            .map(|n| format!("Item {n} | {}\n", n * factor))
-            .collect::<String>()
-    };
+    // Edits on different sheets cannot be summarised as one.
     for factor in [1, 2] {
-        desk.book("prices.xlsx", &[("S", &many(factor))]);
+        let sheets = Vec::from_iter(
+            (1..400).map(|n| [format!("S{n}"), format!("Item {n} | {}", n * factor)]),
+        );
+        desk.book(
+            "prices.xlsx",
+            &Vec::from_iter(sheets.iter().map(|[name, rows]| (&**name, &**rows))),
+        );
         commit(&desk, "Prices");
     }
     let review = desk
-        .run(&["review", "HEAD~1..HEAD", "--all", "--max-bytes", "3000"])
+        .run(&["review", "HEAD~1..HEAD", "--max-bytes", "3000"])
         .out;
     assert!(
         review.len() <= 3000
