@@ -22,6 +22,7 @@ pub fn add_to(mask: clap::Command) -> clap::Command {
         .value_name("DIR")
         .value_parser(value_parser!(PathBuf))
         .conflicts_with("keep_labels")
+        .help_heading(None)
         .help("Put the real names back into a text, by the map in a folder that mask wrote. FILE is then that text [default: standard input], and -o a file");
     let optional = |arg: Arg| arg.required(false).required_unless_present(REVERSE);
     mask.arg(reverse)

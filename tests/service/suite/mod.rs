@@ -8,6 +8,7 @@ mod client;
 mod compare;
 mod extract;
 mod flatten;
+mod mask;
 mod merge;
 mod page;
 mod refusals;

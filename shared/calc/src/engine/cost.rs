@@ -85,6 +85,21 @@ fn arrays(arguments: &[Operand]) -> impl Iterator<Item = &Array> {
     })
 }
 
+/// `steering` are the arguments on which the length of an inverse distribution's search depends.
+fn charge_search(sizes: &Sizes<'_>, steering: &[usize], budget: &Budget) -> Attempt<()> {
+    let is_searchable = |&index: &usize| {
+        let mut numbers = sizes.values(index).iter().filter_map(size_of);
+        // The first is a probability, and one above 1 is an error before any search.
+        numbers.all(|it| it == 0.0 || SEARCHABLE.contains(&it) || (index == 0 && it > 1.0))
+    };
+    match steering.iter().all(is_searchable) {
+        true => budget.spend(STEPS_PER_SEARCH),
+        false => Err(Stop::unknown(
+            "the engine's search may not end for such extreme arguments",
+        )),
+    }
+}
+
 pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget) -> Attempt<()> {
     let sizes = Sizes { arguments };
     let values: usize = (0..arguments.len())
@@ -129,22 +144,13 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
                 all.map(along).sum(),
             )
         }
-        "BETA.INV" | "BETAINV" | "CHISQ.INV" | "CHISQ.INV.RT" | "CHIINV" | "CONFIDENCE.T"
-        | "F.INV" | "F.INV.RT" | "FINV" | "GAMMA.INV" | "GAMMAINV" | "T.INV" | "T.INV.2T"
-        | "TINV" => {
-            let numbers = (0..arguments.len())
-                .flat_map(|it| sizes.values(it))
-                .filter_map(size_of);
-            match numbers
-                .filter(|&it| it != 0.0)
-                .all(|it| SEARCHABLE.contains(&it))
-            {
-                true => budget.spend(STEPS_PER_SEARCH),
-                false => Err(Stop::unknown(
-                    "the engine's search may not end for such extreme arguments",
-                )),
-            }
+        "BETA.INV" | "BETAINV" | "F.INV" | "F.INV.RT" | "FINV" | "T.INV" | "T.INV.2T" | "TINV" => {
+            charge_search(&sizes, &[0, 1, 2], budget)
         }
+        "CHISQ.INV" | "CHISQ.INV.RT" | "CHIINV" | "GAMMA.INV" | "GAMMAINV" => {
+            charge_search(&sizes, &[1, 2], budget)
+        }
+        "CONFIDENCE.T" => charge_search(&sizes, &[0, 2], budget),
         "MULTINOMIAL" | "PERMUT" => (0..arguments.len())
             .try_for_each(|it| budget.spend(product(sizes.number(it), sizes.values(it).len()))),
         "MMULT" => {
