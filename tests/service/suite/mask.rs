@@ -10,15 +10,15 @@ fn mask_gives_a_package_and_the_map_back() {
     let result = api.run("mask", form());
     assert_eq!(result["raw_value_occurrences"], 0);
     let files = unzip(&api.fetch(&result["archive_url"]));
-    let map: Value = serde_json::from_slice(&files["local_only/map.json"]).unwrap();
+    let map: Value = serde_json::from_slice(&files["map.json"]).unwrap();
     assert_eq!(map["SheetX1"], "Model");
-    let description = String::from_utf8_lossy(&files["package/description.md"]);
+    let description = String::from_utf8_lossy(&files["description.md"]);
     assert_has(&description, "=B1*B2");
     assert!(!description.contains("Revenue") && !description.contains("falcon"));
 
     let result = api.run("mask", form().text("keep_labels", "true"));
     let files = unzip(&api.fetch(&result["archive_url"]));
-    let description = String::from_utf8_lossy(&files["package/description.md"]);
+    let description = String::from_utf8_lossy(&files["description.md"]);
     assert_has(&description, "Revenue");
     assert!(!description.contains("48250"));
 }
