@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_calc::{Model, Scalar, Status};
 use xldiff_diff::{Alignment, Operation, Place};
-use xldiff_formula::{Axis, CellRef, Formula, Range, TokenKind, tokenize};
+use xldiff_formula::{Axis, CellRef, Formula, Function, Range, TokenKind, tokenize};
 use xldiff_graph::{Graph, Reach};
 use xldiff_snapshot::{Cells, CellsBuilder, Kind, Snapshot, Value};
 
@@ -64,6 +64,20 @@ pub fn calculated(snapshot: &Snapshot) -> Results {
     results
 }
 
+/// A program that lacks a newer function stores `#NAME?` for it whatever its inputs are, so no edit
+/// makes that result stale.
+fn is_unknown_to_its_program(cells: &Cells, at: CellRef) -> bool {
+    let failed = cells
+        .get(at)
+        .filter(|cell| cell.value == Value::Error("#NAME?"));
+    let Some(text) = failed.and_then(|cell| Some(cells.formula(cell.formula?).text(at))) else {
+        return false;
+    };
+    let functions = tokenize(&text).filter(|token| token.kind == TokenKind::Function);
+    let mut known = functions.filter_map(|token| Function::named(token.text));
+    known.any(|function| function.stored_name().starts_with("_xlfn."))
+}
+
 /// Brings the results of `intended` up to date. Gives whether any was stale.
 pub(crate) fn refresh(
     intended: &mut Snapshot,
@@ -88,7 +102,7 @@ pub(crate) fn refresh(
     for (index, sheet) in intended.sheets.iter_mut().enumerate() {
         let cells = stale.get(&index).into_iter().flatten();
         let mut dropped: Vec<(CellRef, Value<&str>)> = Vec::new();
-        for &at in cells {
+        for &at in cells.filter(|&&at| !is_unknown_to_its_program(&sheet.cells, at)) {
             let range = sheet
                 .cells
                 .fill_from(at)

@@ -11,7 +11,7 @@ use xldiff_snapshot::{Cells, Fill, FillKind, Snapshot};
 
 use crate::conflict::Choice;
 use crate::layout::{Kinship, SheetLayout};
-use crate::ledger::{Clash, Ledger, Spot};
+use crate::ledger::{Clash, Ledger, Spot, Step};
 use crate::output::{Output, Places, is_rearranged};
 use objections::objection;
 
@@ -214,11 +214,13 @@ fn set(
             .filter(|it| !it.is_carried())
             .and_then(|it| it.part_of),
     };
-    ledger
-        .steps
-        .last_mut()
-        .into_iter()
-        .for_each(|step| step.change.part_of = part_of);
+    if let Some(Step { change, .. }) = ledger.steps.last_mut() {
+        change.part_of = part_of;
+        // So those cells count as one edit for each sheet, under a number that no other group has.
+        if part_of.is_none() && source.is_none_or(Change::is_carried) {
+            change.group = Some(u32::MAX - places.output.0 as u32);
+        }
+    }
 }
 
 /// Programs differ in how references follow a sort or a move. Where only they did such a thing, an

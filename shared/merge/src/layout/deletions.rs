@@ -3,6 +3,7 @@
 use xldiff_diff::{Category, Change, SheetPair};
 use xldiff_formula::{Axis, Range};
 
+use super::matching::Signature;
 use super::pieces::Span;
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::side::{Side, Sides, brief};
@@ -82,4 +83,50 @@ fn stakes<'a>(
         ))
     };
     deleted.into_iter().filter_map(stake).collect()
+}
+
+/// If both deleted from one run of equal lines, the files do not show whether they meant the same ones.
+pub(super) fn note_doubtful(sides: &Sides<'_>, base: usize, ledger: &mut Ledger<'_>) {
+    let [our_file, their_file] =
+        [&sides.ours, &sides.theirs].map(|side| &side.snapshot.provenance.original_sha256);
+    let Some((ours, theirs)) = sides
+        .ours
+        .pair(base)
+        .zip(sides.theirs.pair(base))
+        .filter(|_| our_file != their_file)
+    else {
+        return;
+    };
+    let sheet = &sides.base.sheets[base];
+    for axis in Axis::BOTH {
+        let signature = |line| Signature::of(&sheet.cells, axis, line, &Some);
+        let their_deletes = theirs.map(axis).removed();
+        for (first, last) in ours.map(axis).removed() {
+            let twins = [(first.wrapping_sub(1), last), (last + 1, first)];
+            let is_twin = |&(kept, gone): &(u32, u32)| {
+                kept < axis.size()
+                    && !signature(gone).cells.is_empty()
+                    && signature(kept) == signature(gone)
+            };
+            let is_shared = their_deletes
+                .iter()
+                .any(|&(start, end)| start <= last && first <= end);
+            let Some((kept, _)) = twins.into_iter().filter(|_| is_shared).find(is_twin) else {
+                continue;
+            };
+            let key = format!(
+                "both deleted {} of {}",
+                Range::lines(axis, first, last),
+                sheet.name
+            );
+            let spot = Spot::Ours(
+                ours.new,
+                ours.map(axis)
+                    .slot(kept)
+                    .map(|line| Range::lines(axis, line, line)),
+            );
+            let reason = "both deleted from a run of equal lines, and it is not clear whether they meant the same ones; the result takes it that they did";
+            ledger.decide(Clash::new(Category::of_lines(axis), key, spot, reason).only_ours());
+        }
+    }
 }

@@ -35,6 +35,9 @@ pub(crate) fn settle(
     let tabs = tabs::settle(sides, frozen, ledger);
     let layout = |(index, tab): (usize, Tab)| {
         let identity = || Axis::BOTH.map(LineMap::identity);
+        tab.base
+            .into_iter()
+            .for_each(|base| deletions::note_doubtful(sides, base, ledger));
         let merged = lines::settle(sides, &tab, ledger);
         let has_contested_lines = merged.as_ref().is_some_and(|it| it.is_contested);
         let (ours, theirs) =

@@ -107,6 +107,19 @@ fn an_edit_to_one_of_several_equal_rows_is_not_guessed() {
 }
 
 #[test]
+fn nor_is_whether_both_deleted_the_same_of_several_equal_rows() {
+    let rows = |count: usize| {
+        grid(&format!(
+            "Item | Qty\n{}End | 9",
+            "Bolt | 1\n".repeat(count)
+        ))
+    };
+    let saved_apart = rows(3).with(|it| it.provenance.original_sha256 = "another".into());
+    clashes(&rows(4), [&rows(3), &saved_apart]);
+    merges_to(&rows(4), [&rows(3), &rows(3)], &rows(3));
+}
+
+#[test]
 fn a_new_sheet_s_formulas_follow_a_rename_and_inserts() {
     let renamed = Book::new().sheet("Price list", WITH_CODES);
     let added = grid(PRICES).sheet("Summary", "Sales | =S!D6");
