@@ -3,6 +3,7 @@
 mod alignment;
 mod analyses;
 mod calc;
+mod compact;
 mod compare;
 mod contract;
 mod flags;

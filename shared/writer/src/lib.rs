@@ -18,6 +18,7 @@ mod refusal;
 mod results;
 mod side;
 mod step;
+mod strings;
 mod styles;
 mod vba;
 mod verify;
@@ -65,6 +66,7 @@ fn write_with(
     let operations = || steps.iter().map(|step| &step.operation);
     let rewriter = Rewriter::new(target, operations());
     let mut intended = apply(target, operations());
+    book::settle_references(&mut intended, target, source.map(|it| it.snapshot));
     let is_stale =
         results.is_some_and(|it| results::refresh(&mut intended, steps, rewriter.alignment(), it));
     let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());

@@ -11,6 +11,7 @@ use crate::error::{Result, WriteError};
 use crate::formulas::Speller;
 use crate::package::{Link, Node, Parts};
 use crate::side::Side;
+use crate::strings::FirstStrings;
 use crate::styles::StyleSheet;
 
 pub(crate) struct Plan<'a> {
@@ -118,6 +119,7 @@ pub(crate) struct Output<'a> {
     pub copied: BTreeMap<String, String>,
     /// How many parts are being copied, one for the sake of another.
     pub copying: usize,
+    pub first_strings: Option<FirstStrings>,
     /// The `cm` of a dynamic array, once one has needed it.
     pub spill_metadata: Option<usize>,
     /// The highest id of a table, once one has needed another.

@@ -3,10 +3,13 @@
 use xldiff_diff::{Alignment, ObjectEdit, Operation};
 use xldiff_formula::Range;
 use xldiff_package::{Container, ContentTypes, Format, Package};
-use xldiff_snapshot::{Kind, ScriptKind, Snapshot};
+use xldiff_snapshot::{Kind, Object, ScriptKind, Snapshot};
 
 use crate::verify::{About, Fault, is_derived};
 use crate::{Source, Step, WriteError};
+
+const NOTHING_TO_COPY: &str =
+    "it must be copied from a workbook that is stored in the same kind of XML";
 
 /// Why this workbook cannot be changed, if it cannot.
 pub fn unwritable(target: &Snapshot) -> Option<String> {
@@ -69,10 +72,33 @@ fn sheet_has_slicers(snapshot: &Snapshot, sheet: Option<usize>) -> bool {
     })
 }
 
+fn is_strict(snapshot: &Snapshot) -> bool {
+    let links = package(snapshot).and_then(|it| it.read("_rels/.rels").ok());
+    links.is_some_and(|it| memchr::memmem::find(&it, b"purl.oclc.org").is_some())
+}
+
+/// Whether it needs an XML map of its workbook.
+fn is_mapped(table: &Object) -> bool {
+    let has_path = table
+        .fields
+        .iter()
+        .any(|it| it.key.starts_with("XML path of "));
+    table.kind == Kind::Table && (has_path || table.ranges.is_empty())
+}
+
 /// Why this one step cannot be written, if it cannot.
 pub fn refusal(step: &Step, target: &Snapshot, source: Option<&Source>) -> Option<String> {
     let source = source.map(|it| it.snapshot);
+    let can_copy =
+        || source.is_some_and(|it| step.original.is_some() && is_strict(it) == is_strict(target));
+    let their_tables = || source.into_iter().flat_map(|it| it.objects_of(Kind::Table));
     let reason = match &step.operation {
+        Operation::AddSheet { .. } if step.original.is_some() && !can_copy() => NOTHING_TO_COPY,
+        Operation::AddSheet { .. }
+            if their_tables().any(|(on, it)| on == step.source_sheet() && is_mapped(it)) =>
+        {
+            "a sheet that is tied to an XML map cannot be copied"
+        }
         Operation::AddSheet { .. }
             if source.is_some_and(|it| sheet_has_slicers(it, step.source_sheet())) =>
         {
@@ -93,8 +119,7 @@ pub fn refusal(step: &Step, target: &Snapshot, source: Option<&Source>) -> Optio
         }
         operation => {
             let edit = operation.object_edit()?;
-            let has_source = step.original.is_some() && source.is_some();
-            object_refusal(edit, has_source, target)?
+            object_refusal(edit, can_copy(), target)?
         }
     };
     Some(reason.to_owned())
@@ -131,17 +156,19 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
         Kind::Table if edit.old.is_some() && !is_repointed && has_slicers(target) => {
             "a table that slicers may depend on cannot be changed"
         }
+        Kind::Table if is_mapped(object) => "a table that is tied to an XML map cannot be changed",
         Kind::QueryRange => "the range of a query cannot be changed",
         Kind::Setting if object.name == "custom views" => "custom views cannot be changed",
         Kind::Other => "xldiff does not know this content well enough to write it",
         Kind::Addin if form == "web add-in" => "a web add-in cannot be changed",
+        Kind::Setting | Kind::Print if !has_source && object.ranges.is_empty() => NOTHING_TO_COPY,
         Kind::Name | Kind::Comment | Kind::Hyperlink | Kind::MergedRange => return None,
         _ if has_source || edit.new.is_none() || is_repointed => return None,
         _ if object.name == "frozen panes" || object.name.starts_with("page breaks") => {
             return None;
         }
         Kind::Filter if object.fields.is_empty() => return None,
-        _ => "there is no workbook to copy it from",
+        _ => NOTHING_TO_COPY,
     })
 }
 
@@ -190,6 +217,7 @@ pub(crate) fn blame(
                 About::Sheets,
                 Operation::SetSheetProperties { .. } | Operation::RenameSheet { .. },
             ) => true,
+            (About::Look(_), Operation::SetDefaultFormat { .. }) => true,
             _ => false,
         }
     };

@@ -135,3 +135,18 @@ fn log_and_blame_follow_a_workbook_through_its_versions() {
     ));
     assert_eq!(unknown["error_code"], "not_found");
 }
+
+#[test]
+fn compact_runs_the_plan_of_an_audit() {
+    let api = deployment();
+    let bloated = workbook(|sheet| {
+        let bold = rust_xlsxwriter::Format::new().set_bold();
+        sheet.set_range_format(0, 0, 2000, 9, &bold).unwrap();
+    });
+    let upload = || file("file", "a.xlsx", bloated.clone());
+    let audit = api.run("audit", upload().text("plan", "true"));
+    let plan = linked(&api, &audit["text_url"]);
+    let result = api.run("compact", upload().text("plan", plan));
+    assert_eq!(result["written"], true);
+    assert!(api.fetch(&result["workbook_url"]).len() < bloated.len() / 4);
+}

@@ -15,6 +15,24 @@ fn scripts(snapshot: &Snapshot, of_queries: bool) -> Vec<&Script> {
         .collect()
 }
 
+/// The references of a VBA project come and go with it, and no operation says so.
+pub(crate) fn settle_references(
+    intended: &mut Snapshot,
+    target: &Snapshot,
+    source: Option<&Snapshot>,
+) {
+    let [had_code, has_code] = [target, intended].map(|it| !scripts(it, false).is_empty());
+    if had_code != has_code {
+        intended.objects.retain(|it| it.kind != Kind::VbaReference);
+        let theirs = source
+            .filter(|_| has_code)
+            .into_iter()
+            .flat_map(|it| it.objects_of(Kind::VbaReference));
+        intended.objects.extend(theirs.map(|(_, it)| it.clone()));
+        intended.put_in_order();
+    }
+}
+
 pub(super) fn write(plan: &Plan, output: &mut Output) -> Result<()> {
     let steps = |of_queries: bool| {
         let is_one = |index: &usize| match &plan.steps[*index].operation {

@@ -6,6 +6,7 @@ mod names;
 mod settings;
 mod sheets;
 
+pub(crate) use code::settle_references;
 use xldiff_diff::Operation;
 use xldiff_package::Effort;
 use xldiff_snapshot::Kind;
@@ -15,6 +16,7 @@ use crate::formulas::Speller;
 use crate::objects;
 use crate::package::Parts;
 use crate::plan::{NewPart, Output, Plan};
+use crate::strings::FirstStrings;
 
 /// The new package. `is_stale` says that some results have been dropped or calculated by us.
 pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
@@ -29,6 +31,7 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
         renumbers_links: false,
         copied: Default::default(),
         copying: 0,
+        first_strings: FirstStrings::if_needed(target)?,
         spill_metadata: None,
         last_table_id: None,
     };
@@ -50,6 +53,7 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
             objects::write(plan, tab, &part, &mut output)?;
         }
     }
+    save_strings(plan, &mut output)?;
     links::drop_unused_pivot_caches(plan, &mut output)?;
     names::write(plan, &mut output)?;
     settings::write(plan, &mut output, is_stale)?;
@@ -69,19 +73,38 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
     output.parts.finish(Effort::Small)
 }
 
+fn save_strings(plan: &Plan, output: &mut Output) -> Result<()> {
+    let new = NewPart {
+        name: "xl/sharedStrings.xml",
+        content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml",
+        link_type: plan.target.link_type("sharedStrings"),
+        root: plan.target.new_root("sst"),
+    };
+    if let Some(document) = output
+        .first_strings
+        .take()
+        .and_then(|it| it.into_document(new.root.clone()))
+    {
+        let part = output.ensure_part(&plan.target.main, &new)?;
+        output.parts.put(&part, document.into_bytes());
+    }
+    Ok(())
+}
+
 /// The theme, the default format and the named styles, on which the looks of cells rest.
 fn styles(plan: &Plan, output: &mut Output) -> Result<()> {
-    if plan
+    let has_new_theme = plan
         .workbook_edits()
-        .any(|(_, edit)| edit.object().kind == Kind::Theme)
-    {
+        .any(|(_, edit)| edit.object().kind == Kind::Theme);
+    if has_new_theme {
         links::take_whole(plan, "theme", output)?;
         output.styles = plan.target.styles(&output.parts)?;
     }
     let changes_default =
         |step: &crate::Step| matches!(step.operation, Operation::SetDefaultFormat { .. });
     let default = &plan.intended.formats[0];
-    if plan.steps.iter().any(changes_default) && !output.styles.has_look(0, default) {
+    let restyles_all = has_new_theme || plan.steps.iter().any(changes_default);
+    if restyles_all && !output.styles.has_look(0, default) {
         output.styles.set_default(default, plan.source_styles())?;
     }
     for (_, edit) in plan
@@ -91,6 +114,11 @@ fn styles(plan: &Plan, output: &mut Output) -> Result<()> {
         output
             .styles
             .replace_style(edit.old.as_ref(), edit.new.as_ref(), plan.source_styles());
+    }
+    if restyles_all {
+        output
+            .styles
+            .restore_styles(&plan.intended.objects, plan.source_styles());
     }
     Ok(())
 }

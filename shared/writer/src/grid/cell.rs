@@ -3,14 +3,14 @@
 use foldhash::HashMap;
 use xldiff_diff::Place;
 use xldiff_formula::{CellRef, Formula, Range};
-use xldiff_snapshot::{Cell, Fill, FillKind, FormulaId, Number, Sheet, TextRun, Value};
+use xldiff_snapshot::{Cell, Fill, FillKind, FormulaId, Number, Sheet, Value};
 
 use super::metadata::spill_index;
 use super::scan::Raw;
 use crate::error::Result;
 use crate::package::{corners, escaped_text, push_escaped};
 use crate::plan::{Output, Plan, Tab};
-use crate::styles::words;
+use crate::strings::push_text;
 
 /// The errors that a file may store. Excel keeps the newer ones as `#VALUE!` with metadata.
 const STORED_ERRORS: [&str; 8] = [
@@ -105,7 +105,10 @@ impl<'a> CellWriter<'a> {
         };
         match (same_value, value) {
             (Some(old), _) => old.raw.push_attributes_except(&["r", "s", "cm"], out),
-            (None, Value::Text(_)) if cell.is_hardcoded() => *out += " t=\"inlineStr\"",
+            (None, Value::Text(_)) if cell.is_hardcoded() => match output.first_strings {
+                Some(_) => *out += " t=\"s\"",
+                None => *out += " t=\"inlineStr\"",
+            },
             (None, Value::Text(_)) => *out += " t=\"str\"",
             (None, Value::Boolean(_)) => *out += " t=\"b\"",
             (None, Value::Error(_)) => *out += " t=\"e\"",
@@ -121,7 +124,13 @@ impl<'a> CellWriter<'a> {
                 let rest = super::scan::elements(old.raw.inner).filter(|it| it.name != "f");
                 out.extend(rest.map(|it| it.whole));
             }
-            (None, Value::Text(text)) if cell.is_hardcoded() => self.inline_text(text, fonts, out),
+            (None, Value::Text(text)) if cell.is_hardcoded() => match &mut output.first_strings {
+                Some(strings) => {
+                    let (prefix, index) = (&self.prefix, strings.index_of(text, fonts));
+                    *out += &format!("<{prefix}v>{index}</{prefix}v>");
+                }
+                None => push_text("is", &self.prefix, text, fonts, out),
+            },
             (None, value) => self.value(cell.at, value, out),
         }
         out.extend(["</", &self.prefix, "c>"]);
@@ -145,41 +154,6 @@ impl<'a> CellWriter<'a> {
             _ => {}
         }
         out.extend(["</", &self.prefix, "v>"]);
-    }
-
-    /// New text stands in its cell, so that the shared strings need not be written again.
-    fn inline_text(&self, text: &str, fonts: &[TextRun], out: &mut String) {
-        let prefix = self.prefix.as_str();
-        let plain = |text: &str, out: &mut String| {
-            out.extend(["<", prefix, "t xml:space=\"preserve\">"]);
-            push_escaped(&escaped_text(text), out);
-            out.extend(["</", prefix, "t>"]);
-        };
-        out.extend(["<", prefix, "is>"]);
-        if fonts.is_empty() {
-            plain(text, out);
-        } else {
-            let (mut characters, mut done) = (text.chars(), 0);
-            let ends = fonts
-                .iter()
-                .flat_map(|run| [(run.start, None), (run.end, Some(&run.font))]);
-            for (end, font) in ends.chain([(u32::MAX, None)]) {
-                let piece: String = characters
-                    .by_ref()
-                    .take(end.saturating_sub(done) as usize)
-                    .collect();
-                done = end;
-                if !piece.is_empty() {
-                    out.extend(["<", prefix, "r>"]);
-                    out.extend(
-                        font.map(|it| words::font("rPr", it).to_xml(prefix.trim_end_matches(':'))),
-                    );
-                    plain(&piece, out);
-                    out.extend(["</", prefix, "r>"]);
-                }
-            }
-        }
-        out.extend(["</", prefix, "is>"]);
     }
 
     fn formula(

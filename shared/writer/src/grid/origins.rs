@@ -92,13 +92,14 @@ pub(super) fn edited_cells(
     let Some(source) = &plan.source else {
         return Ok(edited);
     };
+    let marker = memchr::memmem::Finder::new("_xl");
     for (sheet, cells) in wanted {
         let mut reader = RowReader::new(&source.parts.package, &source.sheet_part(sheet)?)?;
         let last_row = cells.keys().next_back().map_or(0, |at| at.row);
         while let Some(row) = reader.next_row()?.filter(|row| row.number <= last_row) {
             let mut in_row = cells.range(CellRef::new(row.number, 0)..);
             let is_wanted = in_row.next().is_some_and(|(at, _)| at.row == row.number);
-            if !is_wanted && !row.xml.contains("_xl") {
+            if !is_wanted && marker.find(row.xml.as_bytes()).is_none() {
                 continue;
             }
             for (col, cell) in row.raw().cells() {

@@ -100,7 +100,9 @@ pub(crate) fn write_sheet<'a>(
         }
         let old = writer.old_row(row)?;
         match old {
-            Some(old) if row >= writer.shared_until && touched.spares(&old) => out.xml += &old.xml,
+            Some(old) if row >= writer.shared_until && touched.spares(&old, row) => {
+                old.push_as(row, &mut out.xml)
+            }
             _ => writer.row(row, old.as_deref(), output, &mut out.xml)?,
         }
         out.flush_if_full()?;

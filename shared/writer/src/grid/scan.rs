@@ -4,8 +4,12 @@
 //! its own name. So an element ends at the first end tag with its name.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use memchr::memchr;
+use memchr::memmem::Finder;
+
+static ROW_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("</row"));
 
 /// One element, as it is written.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,6 +80,11 @@ fn closer_of(xml: &[u8]) -> Option<&'static [u8]> {
 pub(super) fn element_end(xml: &[u8], tag: &Tag<'_>) -> Option<(usize, usize)> {
     if tag.is_empty {
         return Some((tag.end, tag.end));
+    }
+    // A row is long, and full of other end tags.
+    if tag.name == b"row" {
+        let start = tag.end + ROW_END.find(&xml[tag.end..])?;
+        return Some((start, start + memchr(b'>', &xml[start..])? + 1));
     }
     let mut at = tag.end;
     loop {

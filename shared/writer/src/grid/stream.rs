@@ -1,8 +1,9 @@
 //! Reads a sheet's part one row at a time, and writes one the same way.
 
 use std::io::{Cursor, Read};
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 use xldiff_package::xml::to_text;
 use xldiff_package::{Effort, Package, PackedPart, PartWriter, ReadError};
 
@@ -32,7 +33,45 @@ pub(crate) struct StoredRow {
     pub xml: String,
 }
 
+/// How an address starts, in a row that [is plain](StoredRow::is_plain).
+static ADDRESS: LazyLock<Finder> = LazyLock::new(|| Finder::new(" r=\""));
+/// The ends of the names of the elements that hold text, and the marks of unusual spellings.
+static NOT_PLAIN: LazyLock<[Finder; 6]> =
+    LazyLock::new(|| ["<f", ":f", "is>", "\"str\"", "'", "\n"].map(Finder::new));
+
 impl StoredRow {
+    /// Whether it has no formula and no text of its own, so that ` r="` always starts an address.
+    pub fn is_plain(&self) -> bool {
+        NOT_PLAIN
+            .iter()
+            .all(|it| it.find(self.xml.as_bytes()).is_none())
+    }
+
+    /// Appends it as the row `number`. Only a plain row can take another.
+    pub fn push_as(&self, number: u32, out: &mut String) {
+        let (bytes, mut done) = (self.xml.as_bytes(), 0);
+        let mut digits = itoa::Buffer::new();
+        let digits = digits.format(number + 1);
+        for start in ADDRESS
+            .find_iter(bytes)
+            .take_while(|_| number != self.number)
+        {
+            let start = start + ADDRESS.needle().len();
+            let letters = bytes[start..]
+                .iter()
+                .take_while(|it| it.is_ascii_alphabetic());
+            let start = start + letters.count();
+            out.push_str(&self.xml[done..start]);
+            out.push_str(digits);
+            done = start
+                + bytes[start..]
+                    .iter()
+                    .take_while(|it| it.is_ascii_digit())
+                    .count();
+        }
+        out.push_str(&self.xml[done..]);
+    }
+
     pub fn raw(&self) -> Raw<'_> {
         elements(&self.xml).next().unwrap_or_default()
     }
@@ -125,7 +164,7 @@ impl<'a> RowReader<'a> {
     /// The whole sheet but for its rows.
     pub fn into_frame(mut self) -> Result<Node> {
         if let Some(closer) = self.closer.take() {
-            let finder = memmem::Finder::new(&closer);
+            let finder = Finder::new(&closer);
             loop {
                 if let Some(start) = finder.find(&self.buffer[self.done..]) {
                     self.done += start;

@@ -14,6 +14,8 @@ pub(crate) struct Touched<'a> {
     first_unsettled: u32,
     /// Where a step sets cells, formats or the states of lines: in order, and not overlapping.
     edited: Vec<(u32, u32)>,
+    /// Rows may come, go and move, but each keeps its cells and their looks.
+    keeps_rows_whole: bool,
     renumbers_links: bool,
     pub(super) has_columns: bool,
 }
@@ -73,7 +75,14 @@ impl<'a> Touched<'a> {
         // The last row decides what the columns look like, and every other row is told apart from them.
         let reaches_last_row = edited.last().is_some_and(|span| span.1 == MAX_ROWS - 1);
         let has_columns = pair.is_none() || reaches_last_row;
+        let rearranges = tab.operations().any(|it| {
+            matches!(
+                it,
+                Operation::SortLines { .. } | Operation::SortRange { .. }
+            )
+        });
         Self {
+            keeps_rows_whole: !has_columns && !rearranges && alignment.blocks().is_empty(),
             old: tab.old.map(|old| &plan.target.snapshot.sheets[old]),
             new,
             first_unsettled: if has_columns { 0 } else { first_unsettled },
@@ -99,22 +108,25 @@ impl<'a> Touched<'a> {
             && self.edited.is_empty()
             && !(self.renumbers_links && has_links())
             && old.cells.len() == self.new.cells.len()
-            && rows.all(|(before, after)| self.is_same(old, before, after))
+            && rows.all(|(before, after)| {
+                before.number == after.number && self.is_same(old, before, after)
+            })
     }
 
-    pub(super) fn spares(&self, stored: &StoredRow) -> bool {
-        let row = stored.number;
+    /// Whether a stored row can be copied to `row`, with at most its addresses changed.
+    pub(super) fn spares(&self, stored: &StoredRow, row: u32) -> bool {
         let span = self
             .edited
             .get(self.edited.partition_point(|span| span.1 < row));
-        let is_touched = row >= self.first_unsettled
+        let is_touched = (row >= self.first_unsettled
+            && !(self.keeps_rows_whole && stored.is_plain()))
             || span.is_some_and(|span| span.0 <= row)
             || (self.renumbers_links && stored.xml.contains('['))
             || !stored.has_number;
         let Some(old) = self.old.filter(|_| !is_touched) else {
             return false;
         };
-        match (old.cells.row(row), self.new.cells.row(row)) {
+        match (old.cells.row(stored.number), self.new.cells.row(row)) {
             (Some(before), Some(after)) => self.is_same(old, before, after),
             (before, after) => before.is_none() && after.is_none(),
         }
@@ -129,7 +141,7 @@ impl<'a> Touched<'a> {
                 }
                 (x, y) => x == y,
             };
-            a.at == b.at && a.value == b.value && same_formula
+            a.at.col == b.at.col && a.value == b.value && same_formula
         };
         before.cells().len() == after.cells().len()
             && before.cells().zip(after.cells()).all(is_same)

@@ -127,6 +127,11 @@ impl Node {
 
     /// As the reader sees it.
     pub fn to_element(&self) -> Element {
+        if self.name == "AlternateContent"
+            && let Some(chosen) = self.descendants().nth(2)
+        {
+            return chosen.to_element();
+        }
         Element {
             name: self.name.clone(),
             attributes: self.attributes.clone(),

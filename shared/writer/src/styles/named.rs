@@ -1,6 +1,6 @@
 //! Named cell styles and table styles.
 
-use xldiff_snapshot::{Format, Object};
+use xldiff_snapshot::{Format, Kind, Object};
 
 use super::StyleSheet;
 use crate::package::{Node, escaped_text};
@@ -54,6 +54,8 @@ impl StyleSheet {
             Some(source) if is_table_style => self.adopt_differentials(&mut style, source),
             _ => {
                 style.set("name", escaped_text(&new.name));
+                // Normal, in whatever language, is the first.
+                let id = id.or((style.attr("builtinId") == Some("0")).then_some(0));
                 style.set("xfId", self.put_style_format(new, id, source));
             }
         }
@@ -62,6 +64,16 @@ impl StyleSheet {
             .children
             .insert(index.unwrap_or(styles.children.len()), style);
         styles.recount();
+    }
+
+    /// A new theme or default font also changes the styles that were not meant to follow it.
+    pub fn restore_styles(&mut self, intended: &[Object], source: Option<&StyleSheet>) {
+        self.read_again();
+        let present = std::collections::BTreeSet::from_iter(self.reader.objects.clone());
+        let styles = intended.iter().filter(|it| it.kind == Kind::CellStyle);
+        for style in styles.filter(|it| !present.contains(it)) {
+            self.replace_style(Some(style), Some(style), source);
+        }
     }
 
     fn put_style_format(

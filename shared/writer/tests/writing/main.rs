@@ -1,0 +1,7 @@
+//! The writer on real packages. Each test builds two workbooks, writes their diff into the first,
+//! and looks at the result.
+
+mod compact;
+mod edits;
+mod repairs;
+mod support;
