@@ -10,7 +10,9 @@ fn a_plan_runs_on_its_own_file_and_a_small_saving_writes_nothing() {
     desk.build("big.xlsx", |workbook| {
         let sheet = fill(workbook.add_worksheet(), "Rent | 1200");
         let bold = Format::new().set_bold();
-        sheet.set_range_format(1, 0, 2000, 9, &bold).unwrap();
+        for row in 1..=20_000 {
+            sheet.write_blank(row, 0, &bold).unwrap();
+        }
     });
     desk.write("plan.json", desk.run(&["audit", "big.xlsx", "--plan"]).out);
     let planned = |from, to| {

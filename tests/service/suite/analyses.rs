@@ -141,7 +141,9 @@ fn compact_runs_the_plan_of_an_audit() {
     let api = deployment();
     let bloated = workbook(|sheet| {
         let bold = rust_xlsxwriter::Format::new().set_bold();
-        sheet.set_range_format(0, 0, 2000, 9, &bold).unwrap();
+        for row in 0..20_000 {
+            sheet.write_blank(row, 0, &bold).unwrap();
+        }
     });
     let upload = || file("file", "a.xlsx", bloated.clone());
     let audit = api.run("audit", upload().text("plan", "true"));

@@ -11,8 +11,13 @@ fn bloated() -> Snapshot {
     book(|workbook| {
         let sheet = orders(workbook.add_worksheet(), 0)?;
         sheet.write(0, 2, Formula::new("IFERROR(needed,0)"))?;
-        sheet.set_range_format(6, 0, 199, 2, &Format::new().set_bold())?;
-        sheet.set_range_format(200, 0, 499, 2, &Format::new().set_italic())?;
+        let [bold, italic] = [Format::new().set_bold(), Format::new().set_italic()];
+        for row in 6..500 {
+            let format = if row < 200 { &bold } else { &italic };
+            sheet
+                .write_blank(row, 0, format)?
+                .write_blank(row, 1, format)?;
+        }
         workbook.define_name("spare", "=Sheet1!$A$100")?;
         workbook.define_name("needed", "=#REF!")?;
         workbook.define_name("lost", "=#REF!").map(drop)
@@ -30,9 +35,7 @@ fn what_nothing_reaches_goes_and_a_second_run_changes_nothing() {
         |at: &str| once.sheets[0].formats.at(at.parse().unwrap()) != FormatId::DEFAULT;
     assert_eq!(
         ["A100", "B100", "A500"].map(is_formatted),
-        [true, false, false],
-        "{}",
-        part(&once, SHEET)
+        [true, false, false]
     );
     let names = Vec::from_iter(once.objects_of(Kind::Name).map(|(_, it)| it.name.as_str()));
     assert_eq!(names, ["needed", "spare"]);

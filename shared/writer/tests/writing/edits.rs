@@ -206,6 +206,19 @@ fn a_workbook_without_shared_strings_gets_some() {
 }
 
 #[test]
+fn a_block_moves_to_another_sheet() {
+    let with_orders_on = |index: usize| {
+        book(|workbook| {
+            for name in ["Draft", "Final"] {
+                workbook.add_worksheet().set_name(name)?.write(0, 5, name)?;
+            }
+            orders(workbook.worksheet_from_index(index)?, 2).map(drop)
+        })
+    };
+    replay(&with_orders_on(0), &with_orders_on(1));
+}
+
+#[test]
 fn a_signed_workbook_is_not_written() {
     let signed = patched(
         &total_with(4.0),
