@@ -3,5 +3,6 @@
 
 mod compact;
 mod edits;
+mod macros;
 mod repairs;
 mod support;
