@@ -66,7 +66,9 @@ fn write_with(
     let operations = || steps.iter().map(|step| &step.operation);
     let rewriter = Rewriter::new(target, operations());
     let mut intended = apply(target, operations());
-    book::settle_references(&mut intended, target, source.map(|it| it.snapshot));
+    if let Some(source) = source {
+        book::settle_project(&mut intended, target, source.snapshot);
+    }
     let is_stale =
         results.is_some_and(|it| results::refresh(&mut intended, steps, rewriter.alignment(), it));
     let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());

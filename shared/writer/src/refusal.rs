@@ -217,6 +217,7 @@ pub(crate) fn blame(
                 About::Sheets,
                 Operation::SetSheetProperties { .. } | Operation::RenameSheet { .. },
             ) => true,
+            (About::Sheets, Operation::RemoveSheet { .. }) => fault.sheet.is_none(),
             (About::Look(_), Operation::SetDefaultFormat { .. }) => true,
             _ => false,
         }

@@ -15,20 +15,17 @@ fn scripts(snapshot: &Snapshot, of_queries: bool) -> Vec<&Script> {
         .collect()
 }
 
-/// The references of a VBA project come and go with it, and no operation says so.
-pub(crate) fn settle_references(
-    intended: &mut Snapshot,
-    target: &Snapshot,
-    source: Option<&Snapshot>,
-) {
-    let [had_code, has_code] = [target, intended].map(|it| !scripts(it, false).is_empty());
-    if had_code != has_code {
+/// Modules without code come and go with their project, and no operation says so.
+pub(crate) fn settle_project(intended: &mut Snapshot, target: &Snapshot, source: &Snapshot) {
+    let [had_code, has_code] =
+        [target, intended].map(|it| scripts(it, false).into_iter().any(Script::has_code));
+    if had_code && !has_code && source.vba_project.is_none() {
+        intended.scripts.retain(|it| it.kind == ScriptKind::Query);
         intended.objects.retain(|it| it.kind != Kind::VbaReference);
-        let theirs = source
-            .filter(|_| has_code)
-            .into_iter()
-            .flat_map(|it| it.objects_of(Kind::VbaReference));
-        intended.objects.extend(theirs.map(|(_, it)| it.clone()));
+    } else if has_code && target.vba_project.is_none() {
+        let mut empty = scripts(source, false);
+        empty.retain(|it| !it.has_code() && !intended.scripts.contains(it));
+        intended.scripts.extend(empty.into_iter().cloned());
         intended.put_in_order();
     }
 }

@@ -6,7 +6,7 @@ mod names;
 mod settings;
 mod sheets;
 
-pub(crate) use code::settle_references;
+pub(crate) use code::settle_project;
 use xldiff_diff::Operation;
 use xldiff_package::Effort;
 use xldiff_snapshot::Kind;

@@ -40,6 +40,7 @@ impl SheetJob<'_> {
         if self.spares(Kind::Table, output) {
             return Ok(());
         }
+        self.carry_single_cells(output)?;
         let mut found = Vec::new();
         // The single cells of an XML map have no range.
         for placed in self
@@ -68,6 +69,24 @@ impl SheetJob<'_> {
             let entries = ids.iter().map(|id| Node::new("tablePart").with("r:id", id));
             self.root.ensure("tableParts").set("count", 0);
             self.root.set_list("tableParts", entries.collect());
+        }
+        Ok(())
+    }
+
+    /// Makes the single cells of an XML map follow inserts and deletes.
+    fn carry_single_cells(&self, output: &mut Output) -> Result<()> {
+        let Some(home) = &self.home else {
+            return Ok(());
+        };
+        for link in output.parts.links_of(&self.part, "tableSingleCells")? {
+            let mut root = output.parts.xml(&link.target)?;
+            for cell in &mut root.children {
+                let moved = cell
+                    .number("r")
+                    .and_then(|at| home.side.to_output.alignment().range(home.sheet, at));
+                moved.into_iter().for_each(|(_, at)| cell.set("r", at));
+            }
+            output.parts.update_xml(&link.target, &root)?;
         }
         Ok(())
     }

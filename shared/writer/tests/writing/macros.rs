@@ -46,3 +46,12 @@ fn their_changed_and_new_modules_join_ours() {
     let code = Vec::from_iter(written.scripts.iter().filter_map(|it| it.code.as_deref()));
     assert_eq!(code, ["a = 2\n", "b = 3\n", "c = 4\n"]);
 }
+
+#[test]
+fn a_project_goes_with_its_empty_modules() {
+    let old = with_modules(&[
+        ("Module1", "a = 1\r\n"),
+        ("ThisWorkbook", "Option Explicit\r\n"),
+    ]);
+    assert_eq!(replay(&old, &orders_with(|_| Ok(()))).vba_project, None);
+}
