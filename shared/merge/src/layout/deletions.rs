@@ -1,6 +1,6 @@
 //! Lines that one side deleted are gone, unless the other has a stake in them.
 
-use xldiff_diff::{Category, Change, SheetPair};
+use xldiff_diff::{Category, Change, Operation, SheetPair};
 use xldiff_formula::{Axis, Range};
 
 use super::matching::Signature;
@@ -100,8 +100,19 @@ pub(super) fn note_doubtful(sides: &Sides<'_>, base: usize, ledger: &mut Ledger<
     let sheet = &sides.base.sheets[base];
     for axis in Axis::BOTH {
         let signature = |line| Signature::of(&sheet.cells, axis, line, &Some);
-        let their_deletes = theirs.map(axis).removed();
-        for (first, last) in ours.map(axis).removed() {
+        // At the end of the content, a delete looks like clearing the last lines.
+        let deletes = |side: &Side<'_>, pair: &SheetPair| {
+            let cleared =
+                side.on_sheet(pair.new)
+                    .iter()
+                    .filter_map(|change| match &change.operation {
+                        Operation::EmptyLines { lines } if lines.axis == axis => Some(lines.span()),
+                        _ => None,
+                    });
+            Vec::from_iter(cleared.chain(pair.map(axis).removed()))
+        };
+        let their_deletes = deletes(&sides.theirs, theirs);
+        for (first, last) in deletes(&sides.ours, ours) {
             let twins = [(first.wrapping_sub(1), last), (last + 1, first)];
             let is_twin = |&(kept, gone): &(u32, u32)| {
                 kept < axis.size()

@@ -117,6 +117,14 @@ fn nor_is_whether_both_deleted_the_same_of_several_equal_rows() {
     let saved_apart = rows(3).with(|it| it.provenance.original_sha256 = "another".into());
     clashes(&rows(4), [&rows(3), &saved_apart]);
     merges_to(&rows(4), [&rows(3), &rows(3)], &rows(3));
+    let last = |count: usize| grid(&format!("Item | Qty\n{}", "Bolt | 1\n".repeat(count)));
+    clashes(
+        &last(4),
+        [
+            &last(3),
+            &last(3).with(|it| it.provenance.original_sha256 = "another".into()),
+        ],
+    );
 }
 
 #[test]
