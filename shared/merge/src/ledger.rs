@@ -106,6 +106,7 @@ pub(crate) struct Ledger<'a> {
     pub steps: Vec<Step>,
     pub open: Vec<Clash>,
     pub settled: Vec<Clash>,
+    pub warnings: Vec<String>,
     /// Ranges of the result that a move of theirs would have emptied or filled. What they put there
     /// counts on that move, and belongs to its conflict.
     pub unmoved: Vec<(usize, Range)>,
@@ -118,6 +119,7 @@ impl<'a> Ledger<'a> {
             steps: Vec::new(),
             open: Vec::new(),
             settled: Vec::new(),
+            warnings: Vec::new(),
             unmoved: Vec::new(),
         }
     }

@@ -7,6 +7,7 @@
 
 mod cells;
 mod conflict;
+mod doubts;
 mod formats;
 mod layout;
 mod ledger;
@@ -16,6 +17,7 @@ mod output;
 mod plan;
 mod scripts;
 mod side;
+mod widening;
 
 pub use conflict::{Choice, Choices, Conflict};
 pub use ledger::Step;

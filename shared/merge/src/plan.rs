@@ -11,7 +11,7 @@ use crate::layout::{self, SheetLayout};
 use crate::ledger::{Clash, Ledger, Spot, Step};
 use crate::output::Output;
 use crate::side::{Side, Sides, brief};
-use crate::{cells, formats, objects, scripts};
+use crate::{cells, doubts, formats, objects, scripts};
 
 /// Three workbooks, and what each side did. It can be planned with one set of choices after another.
 pub struct Merge<'a> {
@@ -29,6 +29,7 @@ pub struct Plan<'a> {
     pub conflicts: Vec<Conflict>,
     /// The conflicts that a choice settled.
     pub settled: Vec<Conflict>,
+    pub warnings: Vec<String>,
     /// Takes their cells and formulas to the result.
     pub from_theirs: Rewriter<'a>,
 }
@@ -108,6 +109,7 @@ impl<'a> Merge<'a> {
                 let located = |clashes: Vec<Clash>| self.locate(clashes, &sheets, &from_ours);
                 return Plan {
                     steps: ledger.steps,
+                    warnings: ledger.warnings,
                     conflicts: located(ledger.open),
                     settled: located(ledger.settled),
                     from_theirs,
@@ -151,6 +153,7 @@ impl<'a> Merge<'a> {
             formats::merge(&output, sheet, ledger);
         }
         scripts::merge(&output, ledger);
+        doubts::note(&output, ledger);
         (sheets, from_ours, from_theirs)
     }
 

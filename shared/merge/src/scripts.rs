@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use xldiff_diff::{Action, Appearance, Change, Operation, ScriptEdit};
-use xldiff_snapshot::{FormatId, Script, ScriptKind};
+use xldiff_snapshot::{FormatId, Script, ScriptKind, ValueType};
 
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::output::Output;
@@ -17,7 +17,20 @@ pub(crate) fn merge(output: &Output<'_>, ledger: &mut Ledger<'_>) {
                 merge_script(output, change, edit, ledger)
             }
             Operation::SetCalendar { calendar, .. } if us.snapshot.calendar != *calendar => {
-                ledger.push(change.operation.clone(), Some(change))
+                let mut typed = us
+                    .diff
+                    .changes
+                    .iter()
+                    .filter_map(|it| it.operation.cell_edit()?.new.as_ref());
+                let clash = Clash::new(
+                    change.category(),
+                    brief(change),
+                    Spot::Workbook,
+                    "they changed the date system, so the dates that we typed would shift by four years",
+                );
+                if !typed.any(|it| it.kind == ValueType::Date) || ledger.takes_theirs(clash) {
+                    ledger.push(change.operation.clone(), Some(change));
+                }
             }
             Operation::SetDefaultFormat { format, fields, .. }
                 if us.snapshot.format(FormatId::DEFAULT) != &**format =>

@@ -133,6 +133,12 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// The ranges of a base sheet to which the side wrote references, each with the change that did.
+    pub fn references_to(&self, base_sheet: usize) -> impl Iterator<Item = (Range, &'a Change)> {
+        let references = self.references.get(&base_sheet).into_iter().flatten();
+        references.filter_map(|it| Some((it.range?, it.writer)))
+    }
+
     /// A change that wrote a reference to nothing but these cells of the base.
     pub fn refers_into(&self, base_sheet: usize, cells: Range) -> Option<&'a Change> {
         let is_inside = |it: &&Reference<'_>| {

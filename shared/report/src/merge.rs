@@ -69,7 +69,7 @@ pub fn write_conflict(conflict: &Conflict, color: bool, out: &mut dyn Write) -> 
         }
     }
     let only_ours = if conflict.choices == ["ours"] {
-        " (theirs cannot be written; redo it by hand)"
+        " (only ours can be chosen; mend the rest by hand)"
     } else {
         ""
     };

@@ -49,6 +49,7 @@ pub struct LineMap {
     axis: Axis,
     by_old: Vec<Segment>,
     by_new: Vec<Segment>,
+    has_moves: bool,
     sorts: Vec<Vec<(u32, u32)>>,
     sorted_by_old: Vec<(u32, u32)>,
     sorted_by_new: Vec<(u32, u32)>,
@@ -76,6 +77,7 @@ impl LineMap {
         sorted_by_new.sort_unstable();
         Self {
             axis,
+            has_moves: by_old.iter().any(|it| it.is_moved),
             by_old,
             by_new,
             sorts,
@@ -194,8 +196,47 @@ impl LineMap {
 
     /// What Excel makes of a reference to a span: it grows by what is inserted within it, shrinks
     /// by what is deleted, and is lost only with its last line.
+    /// Lines that only changed places among themselves, as in a sort, all stay in it.
     #[inline]
-    pub fn span(&self, (first, last): (u32, u32)) -> Option<(u32, u32)> {
+    pub fn span(&self, old: (u32, u32)) -> Option<(u32, u32)> {
+        let kept = self.span_of_kept(old);
+        if self.has_moves {
+            self.reshuffled(old).or(kept)
+        } else {
+            kept
+        }
+    }
+
+    /// The span of all the old one's lines, if some were moved and no line from outside is among them.
+    fn reshuffled(&self, (first, last): (u32, u32)) -> Option<(u32, u32)> {
+        let start = self.by_old.partition_point(|it| it.old_end() <= first);
+        let touched = self.by_old[start..].iter().take_while(|it| it.old <= last);
+        touched
+            .clone()
+            .find(|it| it.is_moved)
+            .filter(|_| last + 1 < self.axis.size())?;
+        let ends = touched.map(|it| {
+            [first.max(it.old), last.min(it.old_end() - 1)].map(|line| line - it.old + it.new)
+        });
+        let (top, bottom) = (
+            ends.clone().map(|[top, _]| top).min()?,
+            ends.map(|[_, bottom]| bottom).max()?,
+        );
+        let start = self.by_new.partition_point(|it| it.new_end() <= top);
+        let mut between = self.by_new[start..]
+            .iter()
+            .take_while(|it| it.new <= bottom);
+        let is_own = |it: &Segment| {
+            [top.max(it.new), bottom.min(it.new_end() - 1)]
+                .iter()
+                .all(|line| (first..=last).contains(&(line - it.new + it.old)))
+        };
+        between.all(is_own).then_some((top, bottom))
+    }
+
+    /// The same by the lines that were not moved.
+    #[inline]
+    fn span_of_kept(&self, (first, last): (u32, u32)) -> Option<(u32, u32)> {
         let end = self.axis.size() - 1;
         if (first, last) == (0, end) {
             return Some((0, end));
@@ -224,7 +265,7 @@ impl LineMap {
     #[inline]
     pub(crate) fn explains(&self, old: (u32, u32), new: (u32, u32)) -> bool {
         let expected = self.span(old);
-        if expected == Some(new) {
+        if expected == Some(new) || (self.has_moves && self.span_of_kept(old) == Some(new)) {
             return true;
         }
         let ends = self.forward(old.0).zip(self.forward(old.1));

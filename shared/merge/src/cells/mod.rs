@@ -13,14 +13,16 @@ use crate::conflict::Choice;
 use crate::layout::{Kinship, SheetLayout};
 use crate::ledger::{Clash, Ledger, Spot, Step};
 use crate::output::{Output, Places, is_rearranged};
+use crate::widening::widest;
 use objections::objection;
 
 pub(crate) fn merge(output: &Output<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
-    let Some(pair) = sheet
-        .theirs
-        .as_ref()
-        .filter(|_| matches!(sheet.tab.kinship, Kinship::Edited | Kinship::TakeTheirs))
-    else {
+    let Some(pair) = sheet.theirs.as_ref().filter(|_| {
+        matches!(
+            sheet.tab.kinship,
+            Kinship::Edited | Kinship::SameCells | Kinship::TakeTheirs
+        )
+    }) else {
         return;
     };
     let (them, cells) = (
@@ -59,6 +61,8 @@ pub(crate) fn merge(output: &Output<'_>, sheet: &SheetLayout, ledger: &mut Ledge
                 );
             }
         }
+        // Equal formulas may still read other lines of another sheet.
+        (_, Kinship::SameCells) => {}
         (ours, _) => {
             let ours = ours
                 .iter()
@@ -147,8 +151,23 @@ fn merge_cell(
     {
         return;
     }
+    let formulas = ours
+        .as_ref()
+        .zip(new.as_ref())
+        .filter(|(a, b)| a.fill().is_none() && b.fill().is_none());
+    let widened = formulas
+        .and_then(|(a, b)| widest(output, Some(places.output.0), a.formula()?, b.formula()?));
+    if let Some(formula) =
+        widened.filter(|_| places.ours.is_some_and(|place| us.edited.contains(&place)))
+    {
+        let new = Some(Content::of_formula(&formula, None));
+        if !same(&ours, &new) {
+            set(output, places, ours, new, change, ledger);
+        }
+        return;
+    }
     let reason = objection(output, places, &ours, &new, change)
-        .filter(|_| sheet.tab.kinship == Kinship::Edited);
+        .filter(|_| sheet.tab.kinship != Kinship::TakeTheirs);
     let mut source = change;
     if let Some(reason) = reason {
         let base = places

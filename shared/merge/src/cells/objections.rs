@@ -3,7 +3,7 @@
 use crate::output::{Output, Places};
 use xldiff_diff::{Action, Change, Content, Flag, Place, broken_references};
 use xldiff_formula::{Axis, Expr, Range};
-use xldiff_snapshot::{Cells, Kind, Snapshot};
+use xldiff_snapshot::{Cells, Kind, Snapshot, ValueType};
 
 /// Why their content cannot simply take the place of ours.
 pub(super) fn objection(
@@ -23,6 +23,18 @@ pub(super) fn objection(
     }
     if change.is_some_and(|change| change.flags.contains(&Flag::ContentLost)) {
         return Some("the program that saved theirs probably changed it, and no person");
+    }
+    if theirs.is_some() && ours.is_none() && is_in_disputed_row(output, places) {
+        return Some("both added this record, with different content");
+    }
+    if theirs.is_some() && is_under_our_merge(output, places) {
+        return Some("we merged this cell into another, which would hide their content");
+    }
+    if us.snapshot.calendar != base.calendar
+        && them.snapshot.calendar == base.calendar
+        && theirs.as_ref().is_some_and(|it| it.kind == ValueType::Date)
+    {
+        return Some("we changed the date system, so their date would shift by four years");
     }
     if let Some(formula) = theirs.as_ref().and_then(Content::formula) {
         let written = Content::at(them.snapshot, places.theirs);
@@ -57,6 +69,66 @@ pub(super) fn objection(
         return Some("their array formula covers cells that we changed");
     }
     is_among_equal_lines(output, places).then_some("we inserted or deleted one of several equal lines, so it is not clear which one they changed")
+}
+
+/// Whether both added the cell's row, and ours has a typed value that theirs has not.
+fn is_in_disputed_row(output: &Output<'_>, places: Places) -> bool {
+    let (us, them) = (&output.sides.ours, &output.sides.theirs);
+    let is_new = |&(sheet, at): &Place| {
+        us.diff.alignment.of_new(sheet).is_some_and(|pair| {
+            pair.rows
+                .backward(at.row)
+                .is_none_or(|row| output.sides.base.sheets[pair.old].cells.row(row).is_none())
+        })
+    };
+    let Some((sheet, at)) = places.ours.filter(is_new) else {
+        return false;
+    };
+    let mut typed = us.snapshot.sheets[sheet]
+        .cells
+        .within(Range::lines(Axis::Row, at.row, at.row))
+        .filter(|it| it.is_hardcoded());
+    let their_value = |at| {
+        let (own, at) = output
+            .from_theirs
+            .alignment()
+            .backward(output.from_ours.alignment().forward((sheet, at))?)?;
+        Some(
+            them.snapshot.sheets[own]
+                .cells
+                .get(at)
+                .map(|cell| cell.value.plain()),
+        )
+    };
+    // Two notes in one blank row are no record.
+    let Some(first) = typed.next() else {
+        return false;
+    };
+    their_value(first.at) == Some(Some(first.value.plain()))
+        && typed.any(|cell| {
+            their_value(cell.at).is_some_and(|theirs| theirs != Some(cell.value.plain()))
+        })
+}
+
+fn is_under_our_merge(output: &Output<'_>, places: Places) -> bool {
+    let hides = |snapshot: &Snapshot, (sheet, at): Place| {
+        let mut merged = snapshot.sheets[sheet]
+            .objects_of(Kind::MergedRange)
+            .flat_map(|it| &it.ranges);
+        merged.any(|range| range.contains(at) && range.first != at)
+    };
+    let us = &output.sides.ours;
+    let has_merged = us
+        .diff
+        .summary
+        .edits_by_category
+        .contains_key(&xldiff_diff::Category::MergedRange);
+    has_merged
+        && places.ours.is_some_and(|place| {
+            hides(us.snapshot, place)
+                && !places.base.is_some_and(|it| hides(output.sides.base, it))
+                && !hides(output.sides.theirs.snapshot, places.theirs)
+        })
 }
 
 fn uses_removed_name(output: &Output<'_>, formula: &str) -> bool {

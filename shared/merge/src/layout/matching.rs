@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use similar::{Algorithm, DiffTag};
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Cells, Value};
+use xldiff_snapshot::{Cells, Value, ValueType};
 
 /// Two new lines with one key are one record if they agree in this part of their cells. Then the
 /// cells that differ are conflicts. With another key, or less in common, both are kept.
@@ -16,7 +16,8 @@ const MAX_PAIRS: usize = 250_000;
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Signature {
     pub cells: Vec<u64>,
-    /// The first cell, if it is typed. In a list that is the record's key.
+    /// The first cell, if it is typed. In a list that is the record's key, unless it is a date, which
+    /// many records can share.
     pub key: Option<u64>,
 }
 
@@ -36,7 +37,10 @@ impl Signature {
                 (_, Value::Number(number)) => number.hash(&mut hasher),
                 (_, value) => value.content(Default::default()).hash(&mut hasher),
             }
-            if this.cells.is_empty() && cell.is_hardcoded() {
+            if this.cells.is_empty()
+                && cell.is_hardcoded()
+                && cell.value_type() != Some(ValueType::Date)
+            {
                 this.key = Some(hasher.finish());
             }
             this.cells.push(hasher.finish());

@@ -3,6 +3,7 @@
 use super::blending::{blend, same, with_all_columns};
 use super::scope::{Counterpart, Scope};
 use crate::ledger::{Clash, Ledger, Spot};
+use crate::widening::widest;
 use std::collections::BTreeSet;
 use xldiff_diff::{Action, Change, Flag, ObjectEdit, Operation, RuleOrder, broken_references};
 use xldiff_formula::Range;
@@ -110,6 +111,13 @@ impl Scope<'_> {
             (None, None, _) => return,
             (Some(ours), Some(theirs), _) if same(ours, theirs) => return,
             _ if self.takes_all => None,
+            (_, Some(theirs), _)
+                if theirs.kind == Kind::MergedRange && self.hides_our_edit(theirs) =>
+            {
+                Some("their merged range would hide what we typed")
+            }
+            (Some(ours), Some(theirs), Some(_)) if self.only_widens(theirs, ours) => None,
+            (Some(ours), Some(theirs), Some(_)) if self.only_widens(ours, theirs) => return,
             _ if change.flags.contains(&Flag::ContentLost) => {
                 Some("the program that saved theirs probably lost it, and no person removed it")
             }
@@ -172,6 +180,42 @@ impl Scope<'_> {
             ..change.clone()
         };
         ledger.push(Operation::ReplaceObject(Box::new(step)), Some(&source));
+    }
+
+    fn hides_our_edit(&self, merged: &Object) -> bool {
+        let (us, sheet) = (
+            &self.output.sides.ours,
+            self.handle.as_ref().and_then(|it| it.new),
+        );
+        let typed = us
+            .edited
+            .iter()
+            .filter(|&&(own, at)| us.snapshot.sheets[own].cells.get(at).is_some());
+        let mut places =
+            typed.filter_map(|&place| self.output.from_ours.alignment().forward(place));
+        places.any(|(own, at)| {
+            Some(own) == sheet
+                && merged
+                    .ranges
+                    .iter()
+                    .any(|range| range.contains(at) && range.first != at)
+        })
+    }
+
+    /// Whether `wide` is `narrow` with its references stretched over lines that only one side has.
+    fn only_widens(&self, wide: &Object, narrow: &Object) -> bool {
+        let home = self.handle.as_ref().and_then(|it| it.new);
+        let widens = |(wide, narrow): (&Field, &Field)| match (&wide.value, &narrow.value) {
+            (FieldValue::Formula(a), FieldValue::Formula(b)) if wide.key == narrow.key => {
+                [(a, b), (b, a)].into_iter().any(|(ours, theirs)| {
+                    widest(self.output, home, ours, theirs).as_ref() == Some(a)
+                })
+            }
+            _ => wide == narrow,
+        };
+        (&wide.name, &wide.ranges, wide.fields.0.len())
+            == (&narrow.name, &narrow.ranges, narrow.fields.0.len())
+            && wide.fields.iter().zip(narrow.fields.iter()).all(widens)
     }
 
     /// Their order of rules holds only if we left those rules alone.

@@ -173,3 +173,64 @@ fn their_order_of_tabs_is_taken() {
         &moved("Final"),
     );
 }
+
+/// `LIST`, with its first row last.
+const ROTATED: &str = "Item | Qty | Price\nDesks | 2 | 140\nLamps | 9 | 18\nChairs | 4 | 25\nBins | 7 | 6\nRugs | 1 | 75";
+
+#[test]
+fn a_new_total_keeps_all_its_rows_when_the_other_side_reorders_them() {
+    let total = |cells| grid(cells).set("E1", "=SUM(B2:B6)");
+    merges_to(&grid(LIST), [&grid(ROTATED), &total(LIST)], &total(ROTATED));
+}
+
+#[test]
+fn a_new_reference_to_some_of_the_reordered_rows_is_a_conflict() {
+    let sorted = "Item | Qty | Price\nBins | 7 | 6\nChairs | 4 | 25\nDesks | 2 | 140\nLamps | 9 | 18\nRugs | 1 | 75";
+    let (base, part) = (grid(LIST), grid(LIST).set("E1", "=SUM(B2:B3)"));
+    for reordered in [grid(ROTATED), grid(sorted)] {
+        for sides in [[&base, &reordered, &part], [&base, &part, &reordered]] {
+            assert!(merge(sides).conflict().reason.contains("in a new order"));
+        }
+    }
+}
+
+#[test]
+fn two_entries_on_one_date_are_two_records() {
+    let ledger = |rows: &str| {
+        grid(&format!(
+            "Date | Account | Debit | Credit\n2026-01-02 | Cash | 10 |\n2026-01-03 | Fees | | 4\n{rows}"
+        ))
+    };
+    let [debit, credit] = ["2026-01-04 | Bank | 900 |", "2026-01-04 | Bank | | 5000"];
+    merge([&ledger(""), &ledger(debit), &ledger(credit)])
+        .equals(&ledger(&format!("{debit}\n{credit}")))
+        .is_clean();
+    let [debit, credit] = [debit, credit].map(|row| ledger(&row.replace("2026-01-04", "No. 7")));
+    clashes(&ledger(""), [&debit, &credit]);
+}
+
+#[test]
+fn a_total_and_a_name_that_each_stretched_cover_both_new_records() {
+    let book = |rows: &str| {
+        let last = 6 + rows.lines().count();
+        grid(&format!("{LIST}\n{rows}"))
+            .sheet("Sum", &format!("=SUM(S!B2:B{last})"))
+            .name("all", &format!("S!$A$2:$C${last}"))
+    };
+    merge([&book(""), &book("Mats | 3 | 11"), &book("Pens | 50 | 1")])
+        .equals(&book("Mats | 3 | 11\nPens | 50 | 1"))
+        .is_clean();
+}
+
+#[test]
+fn a_new_row_that_lacks_the_other_side_s_new_formula_is_a_warning() {
+    let [base, ours, theirs] = [
+        grid(LIST),
+        grid(LIST).set("D2:D6", "=B2*C2"),
+        grid(&format!("{LIST}\nMats | 3 | 11")),
+    ]
+    .map(Book::build);
+    let plan = Merge::new(&base, &ours, &theirs, &Options::default())
+        .plan(&Choices::default(), &|_, _| None);
+    assert!(plan.warnings[0].contains("S!D7"), "{:?}", plan.warnings);
+}

@@ -79,3 +79,18 @@ fn code_is_merged_by_module_and_by_line() {
     );
     clashes(&book(1, 1, 1), [&book(2, 1, 1), &book(5, 1, 1)]);
 }
+
+#[test]
+fn a_merged_range_does_not_hide_the_other_side_s_value() {
+    let merged = grid(PRICES).on_sheet(object(Kind::MergedRange, "", "F2:G3", &[]));
+    clashes(&grid(PRICES), [&merged, &grid(PRICES).set("G3", "500")]);
+}
+
+#[test]
+fn a_typed_date_does_not_shift_with_the_other_side_s_date_system() {
+    let switched = grid(PRICES).with(|it| it.calendar = xldiff_snapshot::Calendar::From1904);
+    clashes(
+        &grid(PRICES),
+        [&switched, &grid(PRICES).set("F1", "2026-01-31")],
+    );
+}

@@ -107,7 +107,7 @@ pub fn choice(
         "theirs" => ("theirs", Ok(Choice::Theirs)),
         _ => {
             let replaces_number =
-                conflict.is_some_and(|it| is_number(&it.ours) && is_number(&it.theirs));
+                conflict.is_some_and(|it| is_number(&it.ours) || is_number(&it.theirs));
             (
                 "value",
                 xldiff_insight::typed_content(typed, calendar, replaces_number).map(Choice::Value),

@@ -51,7 +51,9 @@ impl Versions {
     }
 
     pub fn merge(&self, keys: &[String], answers: &Answers) -> Result<Merged, Error> {
-        xldiff_diff::check_keys(&self.ours, keys).map_err(Error::Invalid)?;
+        xldiff_diff::check_keys(&self.ours, keys).map_err(|why| {
+            Error::Invalid(format!("{why}; correct it after --key, or in .xldiff.yaml"))
+        })?;
         let options = Options {
             keys: keys.to_vec(),
             ..Options::default()
@@ -168,7 +170,7 @@ impl Versions {
         Ok(match result {
             Ok((bytes, warnings)) => Merged {
                 outcome: Outcome {
-                    warnings,
+                    warnings: [plan.warnings, warnings].concat(),
                     ..outcome
                 },
                 bytes: Some(bytes),

@@ -111,11 +111,16 @@ fn key_outputs(diff: &Diff) -> Option<Notice> {
     let mut lines = Vec::new();
     for bridge in &diff.results.outputs {
         let rest = bridge.unexplained.as_ref().zip(bridge.reason.as_ref());
-        let rest = rest.map(|(rest, why)| {
-            format!(
+        let has_stayed = bridge.total.as_ref().is_some_and(|it| it.change == 0.0);
+        let rest = rest.map(|(rest, why)| match has_stayed {
+            true => format!(
+                "; calculated here, the edits move it by {}",
+                bridge.amount(-rest.change).shown
+            ),
+            false => format!(
                 ", of which {} is not put down to an edit: {why}",
                 rest.shown
-            )
+            ),
         });
         lines.push(bridge_ends(bridge, diff.results.doubt) + &rest.unwrap_or_default());
     }
