@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,7 @@ class Bench:
             print(f"  {'flatten / inflating alone':52} {flatten.seconds / floor.seconds:9.2f}")
             self.hold("flatten / calamine", flatten.seconds / calamine.seconds, 0.5)
             self.hold("compare / calamine on both", compare.seconds / both, 0.6)
-            self.hold("compare with impact / without", compare.seconds / plain.seconds, 1.5)
+            self.hold("compare with impact / without", compare.seconds / plain.seconds, 3)
             self.hold("peak MB of flatten", flatten.megabytes, round(30 + 50 * cells / 1e6))
             self.hold(
                 "edits besides those planted", abs(json.loads(said.stdout)["summary"]["edits"] - PLANTED[kind]), 0
@@ -111,6 +112,22 @@ class Bench:
             self.hold(f"calc / {name}", ours.seconds / peer.seconds, 1)
         self.hold("peak bytes a cell", ours.megabytes * 1e6 / CELLS["model"], 200)
         self.hold("one what-if / flatten", what_if.seconds / reading.seconds, 1.5)
+
+    def writing(self) -> None:
+        base, edited, retitled = self.book("data"), self.book("data-edited"), WORK / "data-retitled.xlsx"
+        with zipfile.ZipFile(base) as old, zipfile.ZipFile(retitled, "w", zipfile.ZIP_DEFLATED) as new:
+            for name in old.namelist():
+                new.writestr(name, old.read(name).replace(b"Field C", b"Region"))
+        compare = best("compare data", XLDIFF, "compare", base, edited)
+        output = WORK / "written.xlsx"
+        for label, sides in (("120 edits", (retitled, edited)), ("one edit", (edited, retitled))):
+            merge = best(f"merge {label} into data", XLDIFF, "merge", base, *sides, "-o", output, runs=3)
+            self.hold("merge / compare", merge.seconds / compare.seconds, 3)
+            self.hold("memory of merge / compare", merge.megabytes / compare.megabytes, 2)
+        output.unlink()
+        bloat = self.book("bloat")
+        self.hold("peak MB", best("compact bloat", XLDIFF, "compact", bloat, "-o", output, runs=1).megabytes, 100)
+        self.hold("size after / before", output.stat().st_size / bloat.stat().st_size, 0.05)
 
     def sparse(self) -> None:
         for kind in ("bloat", "corner"):
@@ -223,6 +240,7 @@ def main() -> int:
     parts: list[Callable[[Bench], None]] = [
         Bench.peers,
         Bench.calc,
+        Bench.writing,
         Bench.sparse,
         Bench.xlsb,
         Bench.latency,

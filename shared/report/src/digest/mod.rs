@@ -79,9 +79,9 @@ struct Key<'a> {
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Round {
-    ByRegion,
-    ByFlags,
-    ByCategory,
+    Region,
+    Flags,
+    Category,
 }
 
 /// In the order of their first edits, with those of the workbook last.
@@ -89,7 +89,7 @@ pub(crate) fn digest<'a>(edits: &'a [Edit<'a>], length: Length) -> Vec<Item<'a>>
     let mut folding = Folding::new(edits);
     if length == Length::Summarised && folding.total > MAX_LINES {
         let regions = regions::number(edits);
-        for round in [Round::ByRegion, Round::ByFlags, Round::ByCategory] {
+        for round in [Round::Region, Round::Flags, Round::Category] {
             folding.fold(round, &regions);
         }
     }
@@ -151,7 +151,7 @@ impl<'a> Folding<'a> {
         let mut candidates = Vec::new();
         for (index, edit) in self.edits.iter().enumerate() {
             let (category, action) = (edit.first.category(), edit.first.action());
-            if round == Round::ByRegion && self.code_lines[index] > SHORT_CODE {
+            if round == Round::Region && self.code_lines[index] > SHORT_CODE {
                 candidates.push(Candidate {
                     members: vec![index],
                     lines: self.lines[index] - self.code_lines[index],
@@ -160,24 +160,24 @@ impl<'a> Folding<'a> {
             let key = Key {
                 sheet: edit.first.sheet_name().filter(|_| !is_whole_sheet(edit)),
                 category: (!category.is_content()).then_some(category),
-                action: (!category.is_content() && round < Round::ByCategory).then_some(action),
-                flags: if round < Round::ByCategory {
+                action: (!category.is_content() && round < Round::Category).then_some(action),
+                flags: if round < Round::Category {
                     &edit.flags
                 } else {
                     &[]
                 },
-                region: if round == Round::ByRegion {
+                region: if round == Round::Region {
                     regions[index]
                 } else {
                     0
                 },
             };
             // The code of a module says more than its place in a list, so it is folded last.
-            if round > Round::ByRegion || self.code_lines[index] == 0 {
+            if round > Round::Region || self.code_lines[index] == 0 {
                 groups.entry(key).or_default().push(index);
             }
         }
-        let needed = if round == Round::ByCategory {
+        let needed = if round == Round::Category {
             2
         } else {
             MIN_FOLDED
