@@ -87,7 +87,7 @@ fn secretive(desk: &Desk, file: &str, version: u32) {
         sheet.set_header(secret("page"));
         let mut chart = Chart::new(ChartType::Bar);
         chart
-            .set_name(&secret("chart"))
+            .set_name(secret("chart"))
             .add_series()
             .set_values("Data!$B$2:$B$6")
             .set_name(&secret("series"));
