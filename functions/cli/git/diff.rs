@@ -14,7 +14,7 @@ use xldiff_snapshot::Snapshot;
 use super::versions::{open, source};
 use crate::input;
 use crate::output::{self, Destination::Stdout};
-use crate::settings::Found;
+use crate::settings::{Found, WorkbookSettings};
 
 /// A driver that fails would end git's whole listing, so what cannot be read is said in its place.
 pub fn textconv(repo: &Repo, reader: &Reader, file: &Path) -> Result<()> {
@@ -47,15 +47,11 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
         _ => name.display().to_string(),
     };
     let diff = old.and_then(|old| {
-        let (new, options, mut has_secrets) = (new?, Default::default(), false);
-        let settings = settings(
-            repo,
-            reader,
-            [old_file, new_file],
-            new_name,
-            &mut has_secrets,
-        );
-        settings
+        let (new, options) = (new?, Default::default());
+        let found = Found::for_workbook(new_name);
+        let has_secrets = matches!(&found, Ok(Some((_, own))) if own.settings.has_secrets());
+        found
+            .and_then(|found| followed(found, repo, reader, [old_file, new_file], new_name))
             .and_then(|it| Ok(compare_or_empty(old, new, &options, &it)?))
             .or_else(|why| {
                 // git also shows versions from before the settings were written, which they need not fit.
@@ -95,21 +91,17 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
     })
 }
 
-/// `has_secrets` is set even if the settings then turn out not to fit.
-fn settings(
+/// The settings, with their addresses as they are in the new version.
+fn followed(
+    found: Option<(Found, WorkbookSettings)>,
     repo: &Repo,
     reader: &Reader,
     files: [&PathBuf; 2],
     name: &Path,
-    has_secrets: &mut bool,
 ) -> Result<Settings> {
-    let Some(found) = Found::on_disk(name)? else {
+    let Some((found, mut own)) = found else {
         return Ok(Settings::default());
     };
-    let Some(mut own) = found.of_workbook(name)? else {
-        return Ok(Settings::default());
-    };
-    *has_secrets = own.settings.has_secrets();
     let [old, new] = files.map(|file| source(repo, file, name));
     if let Some(new) = new? {
         found.follow_addresses(&mut own, old?.as_ref(), &new, reader)?;

@@ -24,7 +24,7 @@ impl Scope {
         self.set_attributes(repo, &attribute_lines())?;
         // git gives the commands to a shell.
         let program = std::env::current_exe()?;
-        let program = format!("'{}'", program.to_string_lossy().replace('\'', r"'\''"));
+        let program = shell_word(&program.to_string_lossy());
         let set = |setting: &str, value: &str| {
             repo.bytes(&["config", self.config_flag(), setting, value])
         };
@@ -108,6 +108,11 @@ impl Scope {
             .and_then(|()| output::write_whole(file, |out| out.write_all(after.as_bytes())))
             .with_context(|| format!("cannot write {path}"))
     }
+}
+
+/// A text as one word for a shell.
+pub fn shell_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// One for each attribute and extension, in any letter case.

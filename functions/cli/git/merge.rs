@@ -9,6 +9,7 @@ use xldiff_ops::Reader;
 use xldiff_ops::merging::{Answers, Versions};
 use xldiff_report::printable;
 
+use super::install::shell_word;
 use super::versions::open;
 use crate::output::{self, Destination::Stdout};
 use crate::settings::Found;
@@ -46,21 +47,13 @@ impl Files {
 
     /// The columns that identify a row, as the settings have them.
     pub fn keys(&self) -> Result<Vec<String>> {
-        let own = Found::on_disk(&self.path)?
-            .map(|found| found.of_workbook(&self.path))
-            .transpose()?;
-        Ok(own
-            .flatten()
-            .map(|own| own.settings.keys)
-            .unwrap_or_default())
+        let found = Found::for_workbook(&self.path)?;
+        Ok(found.map(|(_, own)| own.settings.keys).unwrap_or_default())
     }
 
     /// The path as one word for a shell.
     pub fn quoted(&self) -> String {
-        format!(
-            "'{}'",
-            printable(&self.path.to_string_lossy()).replace('\'', r"'\''")
-        )
+        shell_word(&printable(&self.path.to_string_lossy()))
     }
 }
 

@@ -118,7 +118,7 @@ pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
     let destination = Destination::for_report(args.output.as_deref(), &protected)?;
     let repo = Repo::at(".");
     let files = repo.changed(&args.range, &args.paths, is_workbook_path)?;
-    let top = PathBuf::from(repo.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?;
+    let top = repo.top()?;
     let reviewer = Reviewer {
         base: (!args.settings.no_settings).then_some((top, repo.base_of(&args.range)?)),
         repo,

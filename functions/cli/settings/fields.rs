@@ -15,11 +15,10 @@ fn path_of(source: &Source) -> Option<PathBuf> {
         Content::Path(path) => Some(path.clone()),
         Content::Bytes(_) => {
             let (_, file) = source.name.split_once(':')?;
-            let top = || Repo::at(".").text(&["rev-parse", "--show-toplevel"]).ok();
             Some(if Path::new(file).exists() {
                 file.into()
             } else {
-                Path::new(&top()?).join(file)
+                Repo::at(".").top().ok()?.join(file)
             })
         }
     }
@@ -41,10 +40,7 @@ pub fn add_to_fields(
     );
     let Some(new) = new else { return Ok(()) };
     for path in [new].into_iter().chain(old).filter_map(path_of) {
-        let Some(found) = Found::on_disk(&path)? else {
-            continue;
-        };
-        let Some(mut own) = found.of_workbook(&path)? else {
+        let Some((found, mut own)) = Found::for_workbook(&path)? else {
             continue;
         };
         if takes("settings") {

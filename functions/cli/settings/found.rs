@@ -71,8 +71,16 @@ fn resolved(workbook: &Path) -> Result<PathBuf> {
 }
 
 impl Found {
+    /// The file on disk that has settings for a workbook, and those settings.
+    pub fn for_workbook(workbook: &Path) -> Result<Option<(Self, WorkbookSettings)>> {
+        let Some(found) = Self::on_disk(workbook)? else {
+            return Ok(None);
+        };
+        Ok(found.of_workbook(workbook)?.map(|own| (found, own)))
+    }
+
     /// The nearest file at or above the workbook's folder, up to the top of its repo.
-    pub fn on_disk(workbook: &Path) -> Result<Option<Self>> {
+    fn on_disk(workbook: &Path) -> Result<Option<Self>> {
         let workbook = resolved(workbook)?;
         let Some(folder) = folders_above(&workbook).find(|folder| folder.join(FILE_NAME).is_file())
         else {

@@ -31,7 +31,7 @@ mod sequence;
 
 pub use align::keys::check_keys;
 pub use apply::{Rewriter, apply, format_run};
-pub use compare::{is_same_drawing, is_same_size};
+pub use compare::{is_same_drawing, is_same_size, state_from};
 pub use diff::{Diff, SCHEMA_VERSION};
 pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use xldiff_diff::{Change, Diff, Operation, PartOf, Rewriter};
+use xldiff_diff::{Change, Operation, PartOf, Rewriter, SheetPair};
 use xldiff_formula::{Axis, CellRef, Range};
 
 use crate::ledger::{Clash, Ledger, Spot};
@@ -20,12 +20,9 @@ pub(crate) fn note(output: &Output<'_>, ledger: &mut Ledger<'_>) {
     }
 }
 
-/// Whether a diff put some lines of a base range in another order, and others not. A reference to it
+/// Whether a side put some lines of a base range in another order, and others not. A reference to it
 /// could then mean those lines, or those places.
-fn tears(diff: &Diff, sheet: usize, range: Range) -> bool {
-    let Some(pair) = diff.alignment.of_old(sheet) else {
-        return false;
-    };
+fn tears(pair: &SheetPair, sorts: &[&Change], range: Range) -> bool {
     let by_moves = Axis::BOTH.into_iter().any(|axis| {
         let ((first, last), map) = (range.span(axis), pair.map(axis));
         let mut moved = map
@@ -37,12 +34,8 @@ fn tears(diff: &Diff, sheet: usize, range: Range) -> bool {
             })
         })
     });
-    let is_sort = |it: &&Change| {
-        !it.operation.order().is_empty()
-            && it.operation.sheet().is_some_and(|it| it.old == Some(sheet))
-    };
     by_moves
-        || diff.changes.iter().filter(is_sort).any(|sort| {
+        || sorts.iter().any(|sort| {
             let axis = sort.operation.lines().map_or(Axis::Row, |lines| lines.axis);
             let Some(now) = pair.range(range).filter(|&now| {
                 sort.place()
@@ -80,6 +73,11 @@ fn torn_references(
     for (base, sheet) in
         sheets.filter(|&(base, _)| reorders(other, base) && !reorders(writer, base))
     {
+        let Some(reordered) = other.pair(base) else {
+            continue;
+        };
+        let mut sorts = other.on_sheet(reordered.new).to_vec();
+        sorts.retain(|it| !it.operation.order().is_empty());
         // A formula that reads its own row goes along with that row.
         let reads_own_row = |range: Range, change: &Change| {
             let own = writer
@@ -92,7 +90,7 @@ fn torn_references(
                 })
         };
         let mut torn = writer.references_to(base).filter(|&(range, change)| {
-            !reads_own_row(range, change) && tears(other.diff, base, range)
+            !reads_own_row(range, change) && tears(reordered, &sorts, range)
         });
         let Some((range, change)) = torn.next() else {
             continue;

@@ -6,8 +6,8 @@ use rangemap::RangeInclusiveMap;
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{FormatId, Formats, FormatsBuilder, LineState};
 
-use crate::compare::{format_from, span_from};
-use crate::mapping::{LineMap, Segment};
+use crate::compare::format_from;
+use crate::mapping::{LineMap, Segment, span_from};
 
 /// A sheet's formats by row and column. What is painted later covers what was there.
 #[derive(Default)]

@@ -5,8 +5,8 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Format, FormatId, LineState, RichText, Snapshot};
 
 use super::canvas::{Canvas, LineStates, with_drawn_in};
-use crate::compare::{format_from, span_from};
-use crate::mapping::{Segment, SheetPair};
+use crate::compare::format_from;
+use crate::mapping::{Segment, SheetPair, span_from};
 use crate::model::Appearance;
 
 /// The format of a cell, and the far corner of a rectangle from there that surely shares it.

@@ -4,8 +4,7 @@ use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{LineState, Number, Sheet};
 
 use super::formats::format_edit;
-use super::spans::span_from;
-use crate::mapping::{Mapper, SheetPair};
+use crate::mapping::{Mapper, SheetPair, span_from};
 use crate::model::{FieldChange, FormatEdit, FormatOrigin, Lines, Operation};
 
 /// Sizes are stored in characters and points, but kept in pixels, so a save on another screen
@@ -13,7 +12,7 @@ use crate::model::{FieldChange, FormatEdit, FormatOrigin, Lines, Operation};
 const DRIFT: f64 = 0.08;
 
 /// The state of a line, and the last line that surely shares it.
-fn state_from(sheet: &Sheet, axis: Axis, line: u32) -> (LineState, u32) {
+pub fn state_from(sheet: &Sheet, axis: Axis, line: u32) -> (LineState, u32) {
     let (state, last) = span_from(sheet.lines(axis), |it| (it.first, it.last), axis, line);
     (state.copied().unwrap_or_default(), last)
 }

@@ -12,7 +12,6 @@ mod scripts;
 mod sheet_fingerprints;
 mod sheets;
 mod sorted_lists;
-mod spans;
 mod structure;
 
 use rayon::prelude::*;
@@ -22,12 +21,11 @@ pub(crate) use cells::{compare_all_cells, compare_cells};
 pub(crate) use differences::{Differences, content};
 pub(crate) use formats::{compare_formats, format_from};
 pub(crate) use line_states::compare_line_states;
-pub use line_states::is_same_size;
+pub use line_states::{is_same_size, state_from};
 pub(crate) use objects::compare_objects;
 pub use objects::drawings::is_same_drawing;
 pub(crate) use objects::drawings::{CROP, is_same_crop};
 pub(crate) use sheet_fingerprints::SheetFingerprints;
-pub(crate) use spans::span_from;
 pub(crate) use structure::Structure;
 
 use crate::mapping::{Mapper, SheetPair};

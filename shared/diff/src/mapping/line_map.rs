@@ -2,6 +2,8 @@
 
 use xldiff_formula::Axis;
 
+use super::spans::span_from;
+
 /// Neighbouring lines that stayed neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -187,11 +189,8 @@ impl LineMap {
     pub fn run_from(&self, line: u32, is_old: bool) -> u32 {
         let start = |segment: &Segment| if is_old { segment.old } else { segment.new };
         let segments = if is_old { &self.by_old } else { &self.by_new };
-        let end = match segments.get(segments.partition_point(|it| start(it) + it.len <= line)) {
-            Some(segment) if start(segment) <= line => start(segment) + segment.len,
-            next => next.map_or(self.axis.size(), start),
-        };
-        end - 1 - line
+        let ends = |segment: &Segment| (start(segment), start(segment) + segment.len - 1);
+        span_from(segments, ends, self.axis, line).1 - line
     }
 
     /// What Excel makes of a reference to a span: it grows by what is inserted within it, shrinks

@@ -101,18 +101,18 @@ impl Repo {
         self.bytes(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])
     }
 
+    /// The top of the work tree, with no link in its path.
+    pub fn top(&self) -> Result<PathBuf> {
+        Ok(Path::new(&self.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?)
+    }
+
     /// A path as typed, from the repo's root.
     pub(super) fn relative(&self, path: &Path) -> Result<String> {
-        let root = || {
-            Ok::<_, anyhow::Error>(
-                Path::new(&self.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?,
-            )
-        };
         let path = match path.is_absolute() {
             true => path
                 .canonicalize()
                 .unwrap_or(path.to_owned())
-                .strip_prefix(root()?)
+                .strip_prefix(self.top()?)
                 .context("it is outside the repo")?
                 .to_owned(),
             false => Path::new(&self.text(&["rev-parse", "--show-prefix"])?).join(path),

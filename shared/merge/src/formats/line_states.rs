@@ -1,6 +1,6 @@
 //! Carries over the rows and columns that they hid, grouped or resized.
 
-use xldiff_diff::{Appearance, Category, Change, LineMap, is_same_size};
+use xldiff_diff::{Appearance, Category, Change, LineMap, is_same_size, state_from};
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{LineState, Sheet};
 
@@ -13,21 +13,15 @@ fn state_at(sheet: Option<&Sheet>, axis: Axis, line: Option<u32>) -> (LineState,
     let (Some(sheet), Some(line)) = (sheet, line) else {
         return (LineState::default(), axis.size());
     };
-    let states = sheet.lines(axis);
-    match states.get(states.partition_point(|state| state.last < line)) {
-        Some(state) if state.first <= line => (
-            LineState {
-                first: 0,
-                last: 0,
-                ..*state
-            },
-            state.last - line,
-        ),
-        next => (
-            LineState::default(),
-            next.map_or(axis.size(), |state| state.first) - 1 - line,
-        ),
-    }
+    let (state, last) = state_from(sheet, axis, line);
+    (
+        LineState {
+            first: 0,
+            last: 0,
+            ..state
+        },
+        last - line,
+    )
 }
 
 fn pick<T: PartialEq>([base, ours, theirs]: [T; 3]) -> T {

@@ -13,7 +13,7 @@ mod page;
 mod pivot;
 mod pivot_fields;
 mod placing;
-mod printing;
+pub mod printing;
 mod properties;
 mod reader;
 mod rich_values;

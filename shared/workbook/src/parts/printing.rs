@@ -8,7 +8,7 @@ use super::Reader;
 use super::describe::{self, add_settings, add_text};
 
 /// Excel's "Normal" margins, in inches.
-const MARGINS: [(&str, f64); 6] = [
+pub const MARGINS: [(&str, f64); 6] = [
     ("left", 0.7),
     ("right", 0.7),
     ("top", 0.75),
@@ -17,7 +17,8 @@ const MARGINS: [(&str, f64); 6] = [
     ("footer", 0.3),
 ];
 
-const BREAKS: [(&str, Axis, &str); 2] = [
+/// For each list of page breaks: its element, its axis, and the name of its object.
+pub const BREAKS: [(&str, Axis, &str); 2] = [
     ("rowBreaks", Axis::Row, "page breaks above"),
     ("colBreaks", Axis::Column, "page breaks left of"),
 ];

@@ -3,6 +3,7 @@
 use xldiff_diff::Operation;
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Fields, Kind, Object};
+use xldiff_workbook::{BREAKS, MARGINS};
 
 use super::job::SheetJob;
 use crate::Step;
@@ -103,14 +104,6 @@ pub(crate) fn take_settings(root: &mut Node, theirs: &Node, paths: &[&str], step
 
 /// What an element that is missing stands for. Margins must all be given.
 fn with_defaults(name: &str) -> Node {
-    const MARGINS: [(&str, f64); 6] = [
-        ("left", 0.7),
-        ("right", 0.7),
-        ("top", 0.75),
-        ("bottom", 0.75),
-        ("header", 0.3),
-        ("footer", 0.3),
-    ];
     let margins = MARGINS.iter().filter(|_| name == "pageMargins");
     margins.fold(Node::new(name), |node, (side, inches)| {
         node.with(side, inches)
@@ -125,8 +118,9 @@ impl SheetJob<'_> {
             self.carry_scenarios();
         }
         if !self.spares(Kind::Print, output) {
-            self.breaks("rowBreaks", Axis::Row, "page breaks above");
-            self.breaks("colBreaks", Axis::Column, "page breaks left of");
+            for (list, axis, name) in BREAKS {
+                self.breaks(list, axis, name);
+            }
         }
         if self.tab.old.is_none() {
             // Sheets that are selected together are edited together.

@@ -8,8 +8,7 @@ use xldiff_snapshot::{Band, FormatId, Formats, Run};
 
 use super::looks::differences;
 use super::rectangles::{Rectangles, format_edit};
-use crate::compare::spans::span_from;
-use crate::mapping::{Mapper, Segment, SheetPair};
+use crate::mapping::{Mapper, Segment, SheetPair, span_from};
 use crate::model::{FieldChange, FormatEdit, FormatOrigin};
 
 /// Many formats of columns under many bands of rows cost their product.
