@@ -118,6 +118,29 @@ fn a_review_fails_past_the_tolerance_and_cannot_approve_itself() {
 }
 
 #[test]
+fn a_review_finds_its_base_however_the_range_is_spelled() {
+    let desk = repo(example());
+    desk.book(BUDGET, &[("Plan", &plan(51_987, 0))]);
+    desk.write(".xldiff.yaml", example().replace("2%", "50%"));
+    commit(&desk);
+    for range in [
+        "HEAD~1",
+        "HEAD~1..",
+        "HEAD~1...HEAD",
+        "HEAD^!",
+        "HEAD^-",
+        "HEAD^@",
+    ] {
+        let ran = desk.run(&["review", range]);
+        assert!(
+            ran.status == 1 && ran.out.contains("it may move by 2%"),
+            "{range}: {}",
+            ran.err
+        );
+    }
+}
+
+#[test]
 fn a_stale_result_does_not_pass_for_an_unmoved_one() {
     let desk = repo(example());
     let stale = plan(47_123, 0).replace("47123", "60000");

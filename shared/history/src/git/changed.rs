@@ -69,13 +69,17 @@ impl Repo {
 
     /// The commit that a range starts from. Of `A...B` that is `A`, which may be newer than where `B` left it.
     pub fn base_of(&self, range: &str) -> Result<String> {
-        let (first, _) = range.split_once("..").unwrap_or((range, ""));
-        let name = match first.strip_suffix("^!") {
-            Some(commit) => format!("{commit}^"),
-            None if first.is_empty() => "HEAD".to_owned(),
-            None => first.to_owned(),
+        // git lists `A...B` as B, A and their base, and marks the start of any other range with `^`.
+        let listing = self.text(&["rev-parse", "--revs-only", "--end-of-options", range])?;
+        let ends = Vec::from_iter(listing.lines());
+        let start = match range.contains("...") {
+            true => ends.get(1).copied(),
+            false => ends.iter().find_map(|end| end.strip_prefix('^')),
         };
-        self.resolve(&name)
+        let base = start.or(ends.first().copied());
+        Ok(base
+            .with_context(|| format!("{range} names no commit"))?
+            .to_owned())
     }
 
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
