@@ -15,10 +15,7 @@ pub(crate) fn write(
     out: &mut dyn Write,
     body: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let (title, style_hash) = (
-        escaped(title),
-        BASE64_STANDARD.encode(Sha256::digest(STYLE)),
-    );
+    let (title, style_hash) = (escaped(title), policy_hash(STYLE));
     writeln!(
         out,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -35,4 +32,10 @@ pub(crate) fn write(
 
 pub(crate) fn escaped(text: &str) -> String {
     quick_xml::escape::escape(&*printable(text)).into_owned()
+}
+
+/// By which a page's policy allows an inline script or style. A browser reads CRLF as LF before it
+/// takes the hash, and a checkout may have either.
+pub(crate) fn policy_hash(text: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n")))
 }

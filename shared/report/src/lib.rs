@@ -29,7 +29,7 @@ pub use check::{write_check, write_sarif};
 pub use describe::write_description;
 pub use digest::Length;
 pub use history::{write_blame, write_log};
-pub use html::write_html;
+pub use html::{Grids, REPORT_FILES, WebFile, write_html};
 pub use markdown::{escape_markdown, write_markdown};
 pub use merge::{write_conflict, write_merge};
 pub use printable::printable;

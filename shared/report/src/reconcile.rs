@@ -3,6 +3,7 @@
 
 use std::io::{self, Write};
 
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 use xldiff_diff::{Bridge, Diff, Edit, Step, StepStatus};
 
@@ -15,7 +16,7 @@ use crate::wording::{self, counted, shortened};
 const LONGEST_STEP: usize = 76;
 /// Of more steps than this, the smallest share a line. The JSON has each.
 const MAX_STEPS: usize = 30;
-const ORDER_NOTE: &str = "The edits were applied in this order. Where two of them act on each other, as a rate and an \
+pub(crate) const ORDER_NOTE: &str = "The edits were applied in this order. Where two of them act on each other, as a rate and an \
     amount do, another order splits the same total differently.";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,12 +26,17 @@ enum RowKind {
     Unexplained,
 }
 
-struct Row {
+#[derive(Serialize)]
+pub(crate) struct Row {
+    #[serde(skip)]
     kind: RowKind,
     text: String,
     /// An end's value, or a step's change.
+    #[serde(skip)]
     number: f64,
     shown: String,
+    /// The index of the first entry of a step's first edit.
+    entry: Option<usize>,
 }
 
 fn step_text(step: &Step, edits: &[Edit<'_>]) -> String {
@@ -52,13 +58,14 @@ fn step_text(step: &Step, edits: &[Edit<'_>]) -> String {
 }
 
 /// `None` unless the output is a number before and after.
-fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
+pub(crate) fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
     let end = |text: &str, value: Option<f64>, shown: &Option<String>| {
         Some(Row {
             kind: RowKind::End,
             text: text.to_owned(),
             number: value?,
             shown: shown.clone()?,
+            entry: None,
         })
     };
     let change = |kind, text, change| Row {
@@ -66,6 +73,7 @@ fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
         text,
         number: change,
         shown: bridge.amount(change).shown,
+        entry: None,
     };
     let mut by_size = Vec::from_iter(bridge.steps.iter().enumerate());
     by_size.sort_by(|(_, a), (_, b)| b.amount.change.abs().total_cmp(&a.amount.change.abs()));
@@ -73,11 +81,10 @@ fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
     by_size.sort_by_key(|&(order, _)| order);
 
     let mut rows = vec![end("Before", bridge.old_value, &bridge.output.old)?];
-    rows.extend(
-        by_size
-            .iter()
-            .map(|(_, step)| change(RowKind::Step, step_text(step, edits), step.amount.change)),
-    );
+    rows.extend(by_size.iter().map(|(_, step)| Row {
+        entry: Some(step.entries[0]),
+        ..change(RowKind::Step, step_text(step, edits), step.amount.change)
+    }));
     if !small.is_empty() {
         let text = counted(
             small.iter().map(|(_, step)| step.entries.len()).sum(),
@@ -100,7 +107,7 @@ fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
     Some(rows)
 }
 
-fn no_bridge(bridge: &Bridge) -> String {
+pub(crate) fn no_bridge(bridge: &Bridge) -> String {
     format!(
         "There is no bridge: {}.",
         bridge.reason.as_deref().unwrap_or("it has no value")
@@ -165,7 +172,8 @@ pub fn write_waterfall(diff: &Diff, names: &[String; 2], out: &mut dyn Write) ->
     )
 }
 
-fn write_chart(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+/// For each row its bar: a class, then its left edge and its width in percent.
+pub(crate) fn bars(rows: &[Row]) -> Vec<(&'static str, f64, f64)> {
     let mut level = 0.0;
     let bars = rows.iter().map(|row| {
         let from = if row.kind == RowKind::End {
@@ -195,20 +203,27 @@ fn write_chart(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
             100.0
         }
     };
-    writeln!(
-        out,
-        "<table>\n<tr><th>Step</th><th class=\"chart\"></th><th class=\"number\">Amount</th></tr>"
-    )?;
-    for (row, [from, to]) in rows.iter().zip(bars) {
+    let bar = |(row, [from, to]): (&Row, [f64; 2])| {
         let (class, start) = match row.kind {
             RowKind::End => ("total", 0.0),
             RowKind::Unexplained => ("rest", x(from.min(to))),
             RowKind::Step => (if to < from { "down" } else { "up" }, x(from.min(to))),
         };
+        (class, start, (x(from.max(to)) - start).max(0.3))
+    };
+    rows.iter().zip(bars).map(bar).collect()
+}
+
+fn write_chart(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "<table>\n<tr><th>Step</th><th class=\"chart\"></th><th class=\"number\">Amount</th></tr>"
+    )?;
+    for (row, (class, start, width)) in rows.iter().zip(bars(rows)) {
         writeln!(
             out,
             "<tr class=\"{}\"><td>{}</td><td class=\"chart\"><svg aria-hidden=\"true\">\
-             <rect class=\"{class}\" x=\"{start:.2}%\" y=\"15%\" width=\"{:.2}%\" height=\"70%\"/></svg></td>\
+             <rect class=\"{class}\" x=\"{start:.2}%\" y=\"15%\" width=\"{width:.2}%\" height=\"70%\"/></svg></td>\
              <td class=\"number\">{}</td></tr>",
             if row.kind == RowKind::End {
                 "end"
@@ -216,7 +231,6 @@ fn write_chart(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
                 "step"
             },
             escaped(&row.text),
-            (x(from.max(to)) - start).max(0.3),
             escaped(&row.shown),
         )?;
     }

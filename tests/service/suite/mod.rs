@@ -10,7 +10,6 @@ mod extract;
 mod flatten;
 mod mask;
 mod merge;
-mod page;
 mod refusals;
 
 /// What the deployment must have. `{home}` is any folder that holds its Snapshot Repo.

@@ -2,7 +2,6 @@
 
 mod api;
 mod books;
-mod browser;
 mod git_host;
 mod stub;
 
@@ -13,7 +12,6 @@ use std::time::{Duration, Instant};
 
 pub use api::*;
 pub use books::*;
-pub use browser::*;
 pub use git_host::*;
 pub use stub::*;
 

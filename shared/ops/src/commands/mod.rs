@@ -20,6 +20,7 @@ register! {
     check::Check,
     audit::Audit,
     describe::Describe,
+    grid::Grid,
     calc::Calc,
     sensitivity::Sensitivity,
     reconcile::Reconcile,

@@ -39,8 +39,14 @@ impl Notice {
     }
 }
 
-/// The alarms first.
+/// The notices, and then the key outputs.
 pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
+    let notices = notices(diff, edits).into_iter();
+    notices.chain(key_outputs(diff)).collect()
+}
+
+/// The alarms first.
+pub(crate) fn notices(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
     let flagged = |flag| {
         let changes = edits
             .iter()
@@ -102,7 +108,6 @@ pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
                 ),
             )
         }),
-        key_outputs(diff),
     ];
     notices.into_iter().flatten().collect()
 }

@@ -1,54 +1,49 @@
-//! The web page. It holds no data, so it needs no token; its script calls the API as any client does.
+//! The web page, from `web/`. It holds no data, so it needs no token; its script calls the API as any
+//! client does.
 
 use axum::Router;
 use axum::http::header;
 use axum::routing::get;
+use xldiff_report::{REPORT_FILES, WebFile, web_files};
 
-/// Links to blobs lead to S3 on AWS, so connections and frames cannot be held to this origin.
+/// Links to blobs lead to S3 on AWS, so connections cannot be held to this origin.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
-                      connect-src *; frame-src *; base-uri 'none'; form-action 'none'; \
-                      frame-ancestors 'none'";
+                      connect-src *; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-struct File {
-    path: &'static str,
-    media_type: &'static str,
-    content: &'static str,
-}
-
-const FILES: [File; 4] = [
-    File {
-        path: "/",
-        media_type: "text/html",
-        content: include_str!("page/index.html"),
-    },
-    File {
-        path: "/page.css",
-        media_type: "text/css",
-        content: include_str!("page/page.css"),
-    },
-    File {
-        path: "/page.js",
-        media_type: "text/javascript",
-        content: include_str!("page/page.js"),
-    },
-    File {
-        path: "/api.js",
-        media_type: "text/javascript",
-        content: include_str!("page/api.js"),
-    },
+const PAGE_FILES: &[WebFile] = web_files![
+    "index.html",
+    "page/page.css",
+    "page/backend.js",
+    "page/book.js",
+    "page/cell.js",
+    "page/compare.js",
+    "page/comparison.js",
+    "page/conflicts.js",
+    "page/listing.js",
+    "page/merge.js",
+    "page/page.js",
+    "page/panels.js",
+    "page/repo.js",
+    "page/slots.js",
+    "page/task.js",
+    "page/workbook.js",
+    "server/api.js",
+    "server/start.js",
 ];
 
 pub(super) fn routes() -> Router {
     let mut router = Router::new();
-    for file in FILES {
+    for &(path, content) in PAGE_FILES.iter().chain(REPORT_FILES) {
+        let (route, media_type) = match path.rsplit('.').next() {
+            Some("html") => ("", "text/html; charset=utf-8"),
+            Some("css") => (path, "text/css; charset=utf-8"),
+            _ => (path, "text/javascript; charset=utf-8"),
+        };
         let headers = [
-            (
-                header::CONTENT_TYPE,
-                format!("{}; charset=utf-8", file.media_type),
-            ),
-            (header::CONTENT_SECURITY_POLICY, POLICY.to_owned()),
+            (header::CONTENT_TYPE, media_type),
+            (header::CONTENT_SECURITY_POLICY, POLICY),
         ];
-        router = router.route(file.path, get((headers, file.content)));
+        router = router.route(&format!("/{route}"), get((headers, content)));
     }
     router
 }

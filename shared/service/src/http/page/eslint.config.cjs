@@ -1,4 +1,0 @@
-module.exports = [
-  require("@eslint/js").configs.recommended,
-  { languageOptions: { globals: require("globals").browser } },
-];

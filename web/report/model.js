@@ -1,0 +1,36 @@
+// A report as `shared/report/src/html` writes it.
+
+/** @import { Area } from "../common/address.js" */
+/** @import { Grid, Look, Version } from "../grid/model.js" */
+
+/**
+ * @typedef {[text: string, hasChanged: boolean][]} Marked
+ * @typedef {{entry: number, category: string, sheet: string | null, subject: string, labels: string | null,
+ *   text: string | null, values: [Marked, Marked] | null, notes: string | null, risks: string[], impact: string[],
+ *   code: string | null, at: [grid: number, area: Area | null] | null, ranges: string[]}} Edit
+ * @typedef {[{text: string, shown: string, entry: number | null}, [kind: string, left: number, width: number]]} Step
+ * @typedef {{name: string, old: string | null, new: string | null, change: string | null, bridge: Step[],
+ *   no_bridge: string | null}} KeyOutput
+ * @typedef {{old: Version, new: Version, release: string, conclusion: string, notices: [string, boolean][],
+ *   warnings: string[], outputs: KeyOutput[], order_note: string, caveat: string | null, edits: Edit[],
+ *   sheets: Grid[], styles: Look[]}} ReportData
+ */
+
+/**
+ * The data in a report's own file. It holds no `<`, so it ends at the next one.
+ * @param {string} html
+ * @returns {ReportData}
+ */
+export function reportIn(html) {
+  const start = html.indexOf(">", html.indexOf(' id="data"')) + 1;
+  return JSON.parse(html.slice(start, html.indexOf("<", start)));
+}
+
+/** @param {ReportData} data */
+export const titleOf = ({ old, new: next }) => (old.name === next.name ? next.name : `${old.name} → ${next.name}`);
+
+/**
+ * `Model · B3`
+ * @param {Edit} edit
+ */
+export const placeOf = (edit) => `${edit.sheet ?? "Workbook"} · ${edit.subject}`;
