@@ -205,10 +205,12 @@ impl Audit {
         password: Option<&str>,
         used: usize,
     ) -> Result<(), ReadError> {
-        let container = Container::open(bytes, password)?;
-        if container.format == Format::Xls {
+        let container = Container::open(bytes, &snapshot.provenance.workbook_filename, password)?;
+        if !container.format.is_package() {
+            let format = container.format.name();
+            let article = if container.format == Format::Delimited { "a" } else { "an" };
             self.unresolved
-                .push("the sizes of the parts: an .xls file has none".to_owned());
+                .push(format!("the sizes of the parts: {article} {format} file has none"));
             return Ok(());
         }
         let package = Package::new(&container.bytes)?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::ReadError;
 use crate::compound::{self, Streams};
-use crate::identify::{Format, identify, identify_compound, not_a_workbook, package_format};
+use crate::identify::{Format, identify_compound, not_a_workbook, package_format, text_format};
 use crate::{biff_encryption, package_encryption};
 
 /// Excel encrypts with this when a workbook is protected but has no password to open it.
@@ -19,13 +19,14 @@ pub struct Container<'a> {
 }
 
 impl<'a> Container<'a> {
-    pub fn open(bytes: &'a [u8], password: Option<&str>) -> Result<Self, ReadError> {
+    /// The file's name matters only if it is text.
+    pub fn open(bytes: &'a [u8], filename: &str, password: Option<&str>) -> Result<Self, ReadError> {
         let format = match bytes {
             [b'P', b'K', 3 | 5 | 7, 4 | 6 | 8, ..] => package_format(bytes)?,
             // Excel 2 to 4 wrote bare records, beginning with BOF.
             [0x09, 0 | 2 | 4 | 8, 4..=16, 0, ..] => Format::Xls,
             _ if bytes.starts_with(compound::SIGNATURE) => return compound_file(bytes, password),
-            _ => return Err(not_a_workbook(identify(bytes))),
+            _ => text_format(bytes, filename).map_err(not_a_workbook)?,
         };
         Ok(Self::plain(format, bytes))
     }

@@ -11,7 +11,38 @@ pub enum Format {
     Xlsb,
     Xls,
     Ods,
+    /// XML Spreadsheet 2003, which many systems export under the name `.xls`.
+    Xml2003,
+    /// An HTML page of tables, which Excel opens likewise.
+    Html,
+    /// CSV, TSV and the like.
+    Delimited,
 }
+
+impl Format {
+    /// Whether it is a zip of parts.
+    pub fn is_package(self) -> bool {
+        matches!(self, Format::Xml | Format::Xlsb | Format::Ods)
+    }
+
+    /// As in "xldiff cannot write …".
+    pub fn name(self) -> &'static str {
+        match self {
+            Format::Xml => ".xlsx",
+            Format::Xlsb => ".xlsb",
+            Format::Xls => ".xls",
+            Format::Ods => ".ods",
+            Format::Xml2003 => "XML Spreadsheet 2003",
+            Format::Html => "HTML",
+            Format::Delimited => "CSV",
+        }
+    }
+}
+
+/// Text has no signature, and a failed download is text too. So it counts as a workbook only under
+/// a name that Excel would open it by.
+const HTML_EXTENSIONS: [&str; 3] = ["xls", "htm", "html"];
+const DELIMITED_EXTENSIONS: [&str; 5] = ["csv", "tsv", "tab", "txt", "xls"];
 
 pub fn package_format(bytes: &[u8]) -> Result<Format, ReadError> {
     let package = Package::new(bytes)?;
@@ -67,13 +98,21 @@ pub fn identify_compound(streams: &Streams) -> &'static str {
     found.map_or("it is an Office file with no workbook in it", |it| it.1)
 }
 
-/// Says what a file is that is neither a zip nor a compound file.
-pub fn identify(bytes: &[u8]) -> &'static str {
-    let start = xml::to_text(&bytes[..bytes.len().min(2048)]).to_lowercase();
+/// The format of a file that is neither a zip nor a compound file, or else what it is.
+pub fn text_format(bytes: &[u8], filename: &str) -> Result<Format, &'static str> {
+    let start = xml::to_text(&bytes[..bytes.len().min(4096)]).to_lowercase();
     let start = start.trim_start();
     let has = |needle| start.contains(needle);
-    let is_text = !start.chars().any(|c| c.is_control() && !c.is_whitespace());
-    match bytes {
+    let is_named = |extensions: &[&str]| {
+        let own = filename.rsplit_once('.').map_or("", |it| it.1);
+        extensions.iter().any(|it| it.eq_ignore_ascii_case(own))
+    };
+    // MS-DOS ended text with Ctrl-Z.
+    let is_binary = |c: char| c.is_control() && !c.is_whitespace() && c != '\x1a';
+    let is_text = !start.chars().any(is_binary);
+    let is_markup = start.starts_with('<') && has(">");
+    let is_html = has("<html") || has("<!doctype html") || has("<table");
+    Err(match bytes {
         [] => "the file is empty",
         [0x1F, 0x8B, ..] => "it is a gzip archive; unpack it first",
         [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => "it is an image",
@@ -87,18 +126,28 @@ pub fn identify(bytes: &[u8]) -> &'static str {
         _ if !is_text && bytes.len() == 165 => {
             "it is the lock file (~$…) that Excel keeps beside a workbook"
         }
+        _ if !is_text && is_named(&DELIMITED_EXTENSIONS[..4]) => {
+            "it is not text in an encoding that Excel saves; save it as CSV UTF-8"
+        }
         _ if !is_text => "its content is of no format that xldiff knows",
-        _ if has("urn:schemas-microsoft-com:office:spreadsheet") && has("<workbook") => {
-            "it is an XML Spreadsheet 2003 file; save it as .xlsx"
+        _ if start.starts_with("mime-version:") => {
+            "it is a web page in a single file (MHTML); if Excel opens it, save it as .xlsx"
         }
-        _ if has("<html") || has("<!doctype html") || has("<table") => {
-            "it is an HTML page, such as a sign-in page or a web export; if Excel opens it, save it as .xlsx"
+        _ if is_markup && has("urn:schemas-microsoft-com:office:spreadsheet") && has("<workbook") => {
+            return Ok(Format::Xml2003);
         }
-        _ if start.starts_with('<') => "it is an XML or HTML document",
+        _ if (is_markup || has("<table")) && is_named(&HTML_EXTENSIONS) => return Ok(Format::Html),
+        _ if !(is_markup && is_html) && is_named(&DELIMITED_EXTENSIONS) => {
+            return Ok(Format::Delimited);
+        }
+        _ if is_html => {
+            "it is an HTML page, such as a sign-in page; if it is an export of tables, give it a name that ends in .html"
+        }
+        _ if is_markup => "it is an XML or HTML document",
         _ if start.starts_with(['{', '[']) => "it is JSON text",
         _ if start.contains([',', ';', '\t']) => {
-            "it is CSV or other plain text; open it in a spreadsheet program and save it as .xlsx"
+            "it is CSV or other plain text; to read it as CSV, give it a name that ends in .csv"
         }
         _ => "it is plain text",
-    }
+    })
 }

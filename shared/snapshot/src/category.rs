@@ -31,6 +31,7 @@ crate::named_enum! {
         ExternalLink = "external_link",
         Connection = "connection",
         Query = "query",
+        DataModel = "data_model",
         Vba = "vba",
         File = "file",
     }

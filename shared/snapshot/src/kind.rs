@@ -194,6 +194,32 @@ kinds! {
     Connection => row(
         Category::Connection, Identity::Name, Anchor::None, list("connections", KeepOnWorkbook)
     ),
+    /// A table of the data model. `column` stands once for each column that its source gives.
+    ModelTable => KindInfo {
+        name_prefix: "table ",
+        ..row(Category::DataModel, Identity::Name, Anchor::None, list_in("model", "tables", Omit))
+    },
+    /// Named `Sales[Margin]`. Its first field is `DAX`.
+    CalculatedColumn => KindInfo {
+        name_prefix: "column ",
+        ..row(
+            Category::DataModel, Identity::Name, Anchor::None,
+            list_in("model", "calculated_columns", Omit),
+        )
+    },
+    /// Its first field is `DAX`.
+    Measure => KindInfo {
+        name_prefix: "measure ",
+        ..row(Category::DataModel, Identity::Name, Anchor::None, list_in("model", "measures", Omit))
+    },
+    /// Named `Sales[Product] to Products[Id]`.
+    Relationship => KindInfo {
+        name_prefix: "relationship ",
+        ..row(
+            Category::DataModel, Identity::NameOnly, Anchor::None,
+            list_in("model", "relationships", Omit),
+        )
+    },
     Addin => row(Category::Workbook, Identity::Name, Anchor::None, list("addins", KeepOnWorkbook)),
     VbaReference => KindInfo {
         name_prefix: "reference to ",

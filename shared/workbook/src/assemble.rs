@@ -146,6 +146,7 @@ impl Main {
             reader.names(names(None));
             reader.workbook_settings(&self.root);
             reader.web_addins();
+            reader.data_model(&self.links);
             reader.addin_functions(addin_functions);
             snapshot.metadata = reader.properties(&package_links);
             snapshot.scripts = reader.queries(&self.links);

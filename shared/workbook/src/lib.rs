@@ -2,11 +2,13 @@
 //!
 //! The `package` crate tells the format and decrypts, `converter` turns what we do not read into OOXML, and
 //! `assemble` drives the rest: `cells` and `styles` for the grid, and `parts` for all else. `xlsb` gives
-//! binary parts the shape of their XML twins, so that the readers of parts serve both.
+//! binary parts the shape of their XML twins, so that the readers of parts serve both. `text` reads CSV
+//! and HTML tables.
 
 mod assemble;
 mod cells;
 mod converter;
+mod data_model;
 mod inventory;
 pub mod limits;
 mod macros;
@@ -15,6 +17,7 @@ mod origin;
 mod parts;
 mod source;
 mod styles;
+mod text;
 mod vba;
 mod xlsb;
 
@@ -34,7 +37,7 @@ pub const READER_REVISION: &str = "2";
 /// It is not `Debug`, so that the password cannot end up in a log.
 #[derive(Clone, Default)]
 pub struct ReadOptions {
-    /// For the manifest only: the format is told from the content.
+    /// For the manifest. The format is told from the content, but text needs a name such as `.csv`.
     pub filename: String,
     pub password: Option<String>,
     pub include_evaluated: bool,
@@ -60,10 +63,19 @@ pub fn read(bytes: Vec<u8>, options: &ReadOptions) -> Result<Snapshot, ReadError
 }
 
 fn content(bytes: &[u8], options: &ReadOptions) -> Result<Snapshot, ReadError> {
-    let container = Container::open(bytes, options.password.as_deref())?;
+    let container = Container::open(bytes, &options.filename, options.password.as_deref())?;
     let mut snapshot = match container.format {
         Format::Xls => converted(&container, "xls", &options.converter)?,
         Format::Ods => converted(&container, "ods", &options.converter)?,
+        Format::Xml2003 => {
+            // Its entities could name other files, and LibreOffice is not ours to trust with them.
+            if xml::to_text(bytes).contains("<!DOCTYPE") {
+                return Err(xml::doctype_refused());
+            }
+            converted(&container, "xml", &options.converter)?
+        }
+        Format::Html => text::from_html(bytes)?,
+        Format::Delimited => text::from_delimited(bytes)?,
         Format::Xlsb if options.converter.for_xlsb => {
             converted(&container, "xlsb", &options.converter)?
         }
@@ -79,7 +91,10 @@ fn converted(
     extension: &str,
     converter: &Converter,
 ) -> Result<Snapshot, ReadError> {
-    let macros = macros::Macros::of(original)?;
+    let macros = match original.format {
+        Format::Xml2003 => None,
+        _ => macros::Macros::of(original)?,
+    };
     let package = converter.convert(&original.bytes, extension)?;
     let mut snapshot = assemble::snapshot(&package, macros)?;
     for sheet in &mut snapshot.sheets {

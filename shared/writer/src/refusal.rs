@@ -3,7 +3,7 @@
 use xldiff_diff::{Alignment, ObjectEdit, Operation};
 use xldiff_formula::Range;
 use xldiff_package::{Container, ContentTypes, Format, Package};
-use xldiff_snapshot::{Kind, Object, ScriptKind, Snapshot};
+use xldiff_snapshot::{Category, Kind, Object, ScriptKind, Snapshot};
 
 use crate::verify::{About, Fault, is_derived};
 use crate::{Source, Step, WriteError};
@@ -18,23 +18,19 @@ pub fn unwritable(target: &Snapshot) -> Option<String> {
             "the snapshot has lost its original workbook, so there is nothing to write into".into(),
         );
     };
-    let save_as = |format| {
-        format!(
-            "xldiff reads .{format} files but cannot write them: save the workbook as .xlsx or .xlsm"
-        )
-    };
     let encrypted = "xldiff cannot write an encrypted workbook: save a copy without its password";
     if target.provenance.encrypted {
         return Some(encrypted.into());
     }
-    match Container::open(original, None).map(|it| it.format) {
+    match Container::open(original, &target.provenance.workbook_filename, None).map(|it| it.format) {
         Err(error) => Some(error.to_string()),
-        Ok(Format::Xlsb) => Some(save_as("xlsb")),
-        Ok(Format::Xls) => Some(save_as("xls")),
-        Ok(Format::Ods) => Some(save_as("ods")),
         Ok(Format::Xml) if !original.starts_with(b"PK") => Some(encrypted.into()),
         Ok(Format::Xml) => has_part(target, "_xmlsignatures/sig")
             .then(|| "the workbook is signed, and any change would break its signature: remove the signature in Excel first".into()),
+        Ok(other) => Some(format!(
+            "xldiff reads {} files but cannot write them: save the workbook as .xlsx or .xlsm",
+            other.name()
+        )),
     }
 }
 
@@ -157,6 +153,7 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
             "a table that slicers may depend on cannot be changed"
         }
         Kind::Table if is_mapped(object) => "a table that is tied to an XML map cannot be changed",
+        kind if kind.info().category == Category::DataModel => "a data model cannot be changed",
         Kind::QueryRange => "the range of a query cannot be changed",
         Kind::Setting if object.name == "custom views" => "custom views cannot be changed",
         Kind::Other => "xldiff does not know this content well enough to write it",

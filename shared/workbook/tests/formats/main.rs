@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod converter;
+mod data_model;
 mod encryption;
 mod forms;
 mod limits;
@@ -11,5 +12,6 @@ mod parts;
 mod pivots;
 #[path = "../support/mod.rs"]
 mod support;
+mod text;
 mod xlsb;
 mod xlsb_twins;
