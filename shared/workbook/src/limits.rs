@@ -26,7 +26,8 @@ pub const REREADING: Limit = Limit::new("rereading of parts", 4, "times the infl
 pub const OBJECT_BYTES: Limit = Limit::new("content outside cells", 128 * MIB, "bytes");
 /// Of CSV and HTML. These are the size of an Excel sheet.
 pub const TEXT_ROWS: Limit = Limit::new("rows", xldiff_formula::MAX_ROWS as u64, "rows");
-pub const TEXT_COLUMNS: Limit = Limit::new("columns", xldiff_formula::MAX_COLUMNS as u64, "columns");
+pub const TEXT_COLUMNS: Limit =
+    Limit::new("columns", xldiff_formula::MAX_COLUMNS as u64, "columns");
 /// A few bytes of HTML can ask for a cell that spans thousands of rows and columns.
 pub const SPANNED_CELLS: Limit = Limit::new("merged cells in HTML", 50_000_000, "cells");
 /// For the files that define a data model, once they are inflated. Its data is not inflated.

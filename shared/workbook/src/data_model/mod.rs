@@ -35,7 +35,11 @@ impl<'a> Backup<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let header = parse_utf16(Bytes(bytes).take(HEADER_BYTES)?)?;
         let slice = |entry: &Element, size: &str, checksum: usize| {
-            let number = |name| field(entry, name).parse::<usize>().map_err(ReadError::damaged);
+            let number = |name| {
+                field(entry, name)
+                    .parse::<usize>()
+                    .map_err(ReadError::damaged)
+            };
             Bytes(bytes)
                 .skip(number("m_cbOffsetHeader")?)?
                 .take(number(size)?.saturating_sub(checksum))
@@ -46,8 +50,11 @@ impl<'a> Backup<'a> {
         let log = directory.children("BackupFile").last();
         let log = log.ok_or_else(|| ReadError::damaged("the data model has no files"))?;
         let log = parse_utf16(slice(log, "Size", checksum)?)?;
-        let entries: HashMap<&str, &Element> =
-            directory.children.iter().map(|it| (field(it, "Path"), it)).collect();
+        let entries: HashMap<&str, &Element> = directory
+            .children
+            .iter()
+            .map(|it| (field(it, "Path"), it))
+            .collect();
         let (mut files, mut total) = (BTreeMap::new(), 0);
         for file in log.descendants().filter(|it| it.name == "BackupFile") {
             let name = field(file, "Path").rsplit('\\').next().unwrap_or_default();

@@ -13,10 +13,14 @@ fn pattern(text: &str) -> Regex {
 }
 
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r#"(?:\s|{COMMENT})*((?:{COMMENT}|{TABLE}|{NAME}|"[^"]*"|[^;])*)(?:;|\z)"#))
+    pattern(&format!(
+        r#"(?:\s|{COMMENT})*((?:{COMMENT}|{TABLE}|{NAME}|"[^"]*"|[^;])*)(?:;|\z)"#
+    ))
 });
 static MEASURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?is)^CREATE\s+MEASURE\s+(?:{NAME}\.)?({TABLE}|[^'\[]+)({NAME})\s*=(.*)"))
+    pattern(&format!(
+        r"(?is)^CREATE\s+MEASURE\s+(?:{NAME}\.)?({TABLE}|[^'\[]+)({NAME})\s*=(.*)"
+    ))
 });
 
 #[derive(Debug, PartialEq)]
@@ -34,7 +38,9 @@ pub fn statements(script: &str) -> impl Iterator<Item = &str> {
 
 pub fn measure(statement: &str) -> Option<Measure> {
     let (_, [table, name, dax]) = MEASURE.captures(statement)?.extract();
-    let quoted = table.strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
+    let quoted = table
+        .strip_prefix('\'')
+        .and_then(|it| it.strip_suffix('\''));
     Some(Measure {
         table: quoted.unwrap_or(table.trim()).replace("''", "'"),
         name: name[1..name.len() - 1].replace("]]", "]"),
@@ -54,7 +60,10 @@ mod tests {
         let measures = all.iter().filter_map(|it| measure(it));
         assert_eq!(
             Vec::from_iter(measures.map(|it| [it.table, it.name, it.dax])),
-            [["Q1's", "A;]", "\"x;\" // why; not\n& [b;]"], ["Sales", "B", "1"]]
+            [
+                ["Q1's", "A;]", "\"x;\" // why; not\n& [b;]"],
+                ["Sales", "B", "1"]
+            ]
         );
         assert_eq!(all[2], "CREATE KPI X");
     }

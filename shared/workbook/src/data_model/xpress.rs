@@ -68,7 +68,10 @@ mod tests {
             (&[8 + 7, 0, 15, 5], 32),
             (&[8 + 7, 0, 15, 255, 0xE3, 3], 1000),
         ] {
-            assert_eq!(inflate(&copying(length), size).unwrap(), b"xy".repeat(size / 2));
+            assert_eq!(
+                inflate(&copying(length), size).unwrap(),
+                b"xy".repeat(size / 2)
+            );
         }
     }
 

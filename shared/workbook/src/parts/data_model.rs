@@ -16,9 +16,21 @@ use crate::limits::MODEL_BYTES;
 use crate::source::Source;
 
 /// Definitions that only repeat the tables and the workbook's connections.
-const DERIVED: [&str; 5] = ["Database", "Cube", "MeasureGroup", "DataSource", "DataSourceView"];
+const DERIVED: [&str; 5] = [
+    "Database",
+    "Cube",
+    "MeasureGroup",
+    "DataSource",
+    "DataSourceView",
+];
 /// What each save or refresh may change.
-const STAMPS: [&str; 5] = ["CreatedTimestamp", "LastSchemaUpdate", "ObjectVersion", "ObjectID", "PersistLocation"];
+const STAMPS: [&str; 5] = [
+    "CreatedTimestamp",
+    "LastSchemaUpdate",
+    "ObjectVersion",
+    "ObjectID",
+    "PersistLocation",
+];
 
 impl Reader<'_> {
     pub fn data_model(&mut self, links: &Relationships) {
@@ -42,10 +54,16 @@ fn objects(bytes: &[u8], source: &Source) -> Result<Vec<Object>, ReadError> {
     let mut model = Model::default();
     let mut room = MODEL_BYTES.max;
     // The files with a dollar sign are indexes, which follow from the data.
-    for (name, stored) in backup.files.iter().filter(|it| !it.0.starts_with("H$") && !it.0.starts_with("R$")) {
+    for (name, stored) in backup
+        .files
+        .iter()
+        .filter(|it| !it.0.starts_with("H$") && !it.0.starts_with("R$"))
+    {
         if name.ends_with(".idf") || name.ends_with(".dictionary") {
             let without_version = name.split_once('.').map_or(&name[..], |it| it.1);
-            model.data.insert(without_version.to_owned(), Sha256::digest(stored).to_vec());
+            model
+                .data
+                .insert(without_version.to_owned(), Sha256::digest(stored).to_vec());
         } else if name.ends_with(".xml") && !name.starts_with("info.") {
             model.add_file(name, source.parse(&backup.inflate(stored, &mut room)?)?);
         }
@@ -65,7 +83,10 @@ fn dax(column: &Element) -> Option<&str> {
 }
 
 fn columns(table: &Element) -> impl Iterator<Item = &Element> {
-    table.list("Attributes").iter().filter(|it| field(it, "Type") != "RowNumber")
+    table
+        .list("Attributes")
+        .iter()
+        .filter(|it| field(it, "Type") != "RowNumber")
 }
 
 /// Adds a field for each child that has some text.
@@ -79,12 +100,20 @@ impl Model {
     fn add_file(&mut self, name: &str, root: Element) {
         if let Some(versioned) = name.strip_suffix(".tbl.xml") {
             // A column of numbers may be stored as steps from a base.
-            let scales = root.descendants().filter(|it| it.name == "BaseId" || it.name == "Magnitude");
-            let scales = scales.map(|it| it.text.as_str()).filter(|it| !it.is_empty());
+            let scales = root
+                .descendants()
+                .filter(|it| it.name == "BaseId" || it.name == "Magnitude");
+            let scales = scales
+                .map(|it| it.text.as_str())
+                .filter(|it| !it.is_empty());
             let table = versioned.rsplit_once('.').map_or(versioned, |it| it.0);
-            self.data.insert(format!("{table}."), Vec::from_iter(scales).join(" ").into());
+            self.data
+                .insert(format!("{table}."), Vec::from_iter(scales).join(" ").into());
         }
-        let holders = root.children.into_iter().filter(|it| it.name == "ObjectDefinition");
+        let holders = root
+            .children
+            .into_iter()
+            .filter(|it| it.name == "ObjectDefinition");
         self.definitions.extend(holders.flat_map(|it| it.children));
     }
 
@@ -97,7 +126,9 @@ impl Model {
                 ((field(table, "ID"), field(column, "ID")), name)
             }));
         }
-        let partitions: HashMap<_, _> = of_kind("Partition").map(|it| (field(it, "ID"), it)).collect();
+        let partitions: HashMap<_, _> = of_kind("Partition")
+            .map(|it| (field(it, "ID"), it))
+            .collect();
         let mut objects = Vec::new();
         for definition in &self.definitions {
             match definition.name.as_str() {
@@ -105,7 +136,7 @@ impl Model {
                     let id = field(definition, "ID");
                     objects.push(self.table(definition, partitions.get(id).copied()));
                     objects.extend(columns(definition).filter_map(|it| {
-                        calculated_column(it, column_names.get(&(id, field(it, "ID")))?)
+                        calculated_column(definition, it, column_names.get(&(id, field(it, "ID")))?)
                     }));
                     let relationships = definition.list("Relationships").iter();
                     objects.extend(relationships.map(|it| relationship(it, &column_names)));
@@ -113,9 +144,15 @@ impl Model {
                 "MdxScript" => objects.extend(script(definition)),
                 kind if kind == "Partition" || DERIVED.contains(&kind) => {}
                 kind => {
-                    let name = format!("{} {} of the data model", describe::words(kind), field(definition, "Name"));
+                    let name = format!(
+                        "{} {} of the data model",
+                        describe::words(kind),
+                        field(definition, "Name")
+                    );
                     let mut other = Object::named(Kind::Other, name);
-                    other.fields.text("sha256", describe::look([definition], &STAMPS));
+                    other
+                        .fields
+                        .text("sha256", describe::look([definition], &STAMPS));
                     objects.push(other);
                 }
             }
@@ -130,17 +167,37 @@ impl Model {
             fields.text("column", field(column, "Name"));
         }
         let query = partition.and_then(|it| it.find("QueryDefinition"));
-        add_text(fields, "query", secrets::in_text(query.map_or("", |it| it.text.trim())));
+        add_text(
+            fields,
+            "query",
+            secrets::in_text(query.map_or("", |it| it.text.trim())),
+        );
         for hierarchy in table.list("Hierarchies") {
-            let levels = Vec::from_iter(hierarchy.list("Levels").iter().map(|it| field(it, "Name")));
-            fields.text(format!("hierarchy {}", field(hierarchy, "Name")), levels.join(", "));
+            let levels =
+                Vec::from_iter(hierarchy.list("Levels").iter().map(|it| field(it, "Name")));
+            fields.text(
+                format!("hierarchy {}", field(hierarchy, "Name")),
+                levels.join(", "),
+            );
         }
         for column in columns(table).filter(|it| dax(it).is_none()) {
             let name = field(column, "Name");
             let stored = column.path(&["KeyColumns", "KeyColumn", "DataType"]);
-            add_text(fields, &format!("type of {name}"), stored.map_or("", |it| &it.text));
-            add_text(fields, &format!("format of {name}"), field(column, "FormatString"));
-            add_text(fields, &format!("{name} sorted by"), field(column, "OrderByAttributeID"));
+            add_text(
+                fields,
+                &format!("type of {name}"),
+                stored.map_or("", |it| &it.text),
+            );
+            add_text(
+                fields,
+                &format!("format of {name}"),
+                field(column, "FormatString"),
+            );
+            add_text(
+                fields,
+                &format!("{name} sorted by"),
+                sort_column(table, column),
+            );
         }
         fields.text("rows sha256", self.rows_hash(table));
         object
@@ -151,43 +208,80 @@ impl Model {
         let id = field(table, "ID");
         let given = columns(table).filter(|it| dax(it).is_none());
         let mut hasher = Sha256::new();
-        hasher.update(self.data.get(&format!("{id}.")).map_or(&[][..], Vec::as_slice));
+        hasher.update(
+            self.data
+                .get(&format!("{id}."))
+                .map_or(&[][..], Vec::as_slice),
+        );
         for start in given.map(|it| format!("{id}.{}.", field(it, "ID"))) {
-            let files = self.data.range(start.clone()..).take_while(|it| it.0.starts_with(&start));
+            let files = self
+                .data
+                .range(start.clone()..)
+                .take_while(|it| it.0.starts_with(&start));
             files.for_each(|(_, hash)| hasher.update(hash));
         }
         hex::encode(hasher.finalize())
     }
 }
 
-fn calculated_column(column: &Element, name: &str) -> Option<Object> {
+fn calculated_column(table: &Element, column: &Element, name: &str) -> Option<Object> {
     let mut object = Object::named(Kind::CalculatedColumn, name);
     object.fields.text("DAX", dax(column)?.trim());
-    let keys = [("FormatString", "format"), ("Description", "description"), ("OrderByAttributeID", "sorted by")];
+    let keys = [("FormatString", "format"), ("Description", "description")];
     add_children(column, &keys, &mut object.fields);
+    add_text(&mut object.fields, "sorted by", sort_column(table, column));
     Some(object)
+}
+
+/// The name of the column that gives this one its order, or nothing.
+fn sort_column<'a>(table: &'a Element, column: &'a Element) -> &'a str {
+    let id = field(column, "OrderByAttributeID");
+    let other = columns(table).find(|it| !id.is_empty() && field(it, "ID") == id);
+    other.map_or(id, |it| field(it, "Name"))
 }
 
 fn relationship(relationship: &Element, column_names: &HashMap<(&str, &str), String>) -> Object {
     let ends = ["FromRelationshipEnd", "ToRelationshipEnd"].map(|it| relationship.child(it));
     let [from, to] = ends.map(|end| {
-        let ids = end.and_then(|it| Some((field(it, "DimensionID"), it.find("AttributeID")?.text.as_str())));
-        ids.and_then(|it| column_names.get(&it)).map_or("?", String::as_str)
+        let ids = end.and_then(|it| {
+            Some((
+                field(it, "DimensionID"),
+                it.find("AttributeID")?.text.as_str(),
+            ))
+        });
+        ids.and_then(|it| column_names.get(&it))
+            .map_or("?", String::as_str)
     });
-    let [many, one] = ends.map(|end| end.map_or("", |it| field(it, "Multiplicity")).to_lowercase());
+    let [many, one] = ends.map(|end| {
+        end.map_or("", |it| field(it, "Multiplicity"))
+            .to_lowercase()
+    });
     let mut object = Object::named(Kind::Relationship, format!("{from} to {to}"));
     let is_active = field(relationship, "Visible") != "false";
-    object.fields.text("cardinality", format!("{many} to {one}"));
-    object.fields.text("active", if is_active { "yes" } else { "no" });
+    object
+        .fields
+        .text("cardinality", format!("{many} to {one}"));
+    object
+        .fields
+        .text("active", if is_active { "yes" } else { "no" });
     object
 }
 
 /// The measures, and one object for the other statements, such as those that make a KPI.
 fn script(script: &Element) -> Vec<Object> {
     let properties = script.list("CalculationProperties").iter();
-    let properties: HashMap<_, _> = properties.map(|it| (field(it, "CalculationReference"), it)).collect();
-    let (mut objects, mut others) = (Vec::new(), Object::named(Kind::Other, "script of the data model"));
-    for statement in script.list("Commands").iter().flat_map(|it| statements(field(it, "Text"))) {
+    let properties: HashMap<_, _> = properties
+        .map(|it| (field(it, "CalculationReference"), it))
+        .collect();
+    let (mut objects, mut others) = (
+        Vec::new(),
+        Object::named(Kind::Other, "script of the data model"),
+    );
+    for statement in script
+        .list("Commands")
+        .iter()
+        .flat_map(|it| statements(field(it, "Text")))
+    {
         let Some(Measure { table, name, dax }) = measure(statement) else {
             // Excel starts every script with the same three.
             if statement != "CALCULATE" && !statement.contains("[__") {
@@ -198,7 +292,11 @@ fn script(script: &Element) -> Vec<Object> {
         let mut object = Object::named(Kind::Measure, &name);
         object.fields.text("DAX", dax).text("table", table);
         if let Some(own) = properties.get(format!("[{}]", name.replace(']', "]]")).as_str()) {
-            let keys = [("FormatString", "format"), ("Description", "description"), ("Visible", "visible")];
+            let keys = [
+                ("FormatString", "format"),
+                ("Description", "description"),
+                ("Visible", "visible"),
+            ];
             add_children(own, &keys, &mut object.fields);
         }
         objects.push(object);

@@ -14,7 +14,10 @@ const SAMPLE_RECORDS: usize = 200;
 
 fn records(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(separator);
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator);
     builder.from_reader(text.as_bytes())
 }
 
@@ -31,7 +34,8 @@ fn fit(text: &str, separator: u8) -> usize {
 /// The separator, and the text without the line `sep=;` by which a file may name it.
 fn separator(text: &str) -> (u8, &str) {
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', named] = first.trim_matches('"').as_bytes() {
+    if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', named] = first.trim_matches('"').as_bytes()
+    {
         return (*named, rest);
     }
     let fits = SEPARATORS.map(|it| (it, fit(text, it)));
@@ -46,7 +50,10 @@ pub fn read(text: &str) -> Result<Grid, ReadError> {
     grid.assumes_decimal_point = separator == b',';
     let (mut reader, mut record) = (records(text, separator), StringRecord::new());
     let (mut row, mut start) = (0, 0);
-    while reader.read_record(&mut record).map_err(ReadError::damaged)? {
+    while reader
+        .read_record(&mut record)
+        .map_err(ReadError::damaged)?
+    {
         let end = reader.position().byte() as usize;
         let written = text[start..end].trim_start_matches('\n');
         // The reader passes over empty lines, but each is a row.
@@ -59,7 +66,9 @@ pub fn read(text: &str) -> Result<Grid, ReadError> {
         }
         for (col, field) in record.iter().enumerate().filter(|it| !it.1.is_empty()) {
             // Exports write `="007"` to keep Excel from taking a code for a number.
-            let code = field.strip_prefix("=\"").and_then(|it| it.strip_suffix('"'));
+            let code = field
+                .strip_prefix("=\"")
+                .and_then(|it| it.strip_suffix('"'));
             match code.filter(|it| !it.contains('"')) {
                 Some(code) => grid.add_text(cell(row, col)?, code),
                 None => grid.add(cell(row, col)?, field),
@@ -73,6 +82,7 @@ pub fn read(text: &str) -> Result<Grid, ReadError> {
 /// Whether the last field begins with a quotation mark and runs to the end of the file.
 fn has_open_quote(written: &str, record: &StringRecord) -> bool {
     let last = record.iter().next_back().unwrap_or_default();
-    !last.is_empty() && written.ends_with(&format!("\"{}", last.replace('"', "\"\"")))
+    !last.is_empty()
+        && written.ends_with(&format!("\"{}", last.replace('"', "\"\"")))
         && written.matches('"').count() % 2 == 1
 }

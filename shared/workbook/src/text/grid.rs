@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use xldiff_formula::{CellRef, ERRORS, Formula};
 use xldiff_package::ReadError;
 use xldiff_snapshot::{
-    Calendar, CellsBuilder, DateStyle, Format, FormatId, FormatsBuilder, Number, Object, Provenance, Sheet,
-    Snapshot, Value,
+    Calendar, CellsBuilder, DateStyle, Format, FormatId, FormatsBuilder, Number, Object,
+    Provenance, Sheet, Snapshot, Value,
 };
 
 use super::readings::{self, Habit, Reading};
@@ -46,7 +46,10 @@ impl Grid {
     /// Takes text that may stand for a number, a date, a boolean or an error.
     pub fn add(&mut self, at: CellRef, text: &str) {
         let bare = text.trim();
-        if let Some(truth) = ["FALSE", "TRUE"].iter().position(|it| it.eq_ignore_ascii_case(bare)) {
+        if let Some(truth) = ["FALSE", "TRUE"]
+            .iter()
+            .position(|it| it.eq_ignore_ascii_case(bare))
+        {
             return self.cells.push(at, Value::Boolean(truth == 1), None);
         }
         if ERRORS.contains(&bare) {
@@ -63,7 +66,10 @@ impl Grid {
                     let ways = self.called_for.entry((readings.habit, place)).or_default();
                     ways[usize::from(first.is_none())] = true;
                 }
-                first.or(second).into_iter().for_each(|it| self.add_reading(at, it));
+                first
+                    .or(second)
+                    .into_iter()
+                    .for_each(|it| self.add_reading(at, it));
             }
         }
     }
@@ -84,7 +90,11 @@ impl Grid {
 
     pub fn add_formula(&mut self, at: CellRef, formula: &str, result: Option<Number>) {
         let formula = self.cells.formula(Formula::parse(formula, at));
-        self.cells.push(at, result.map_or(Value::Empty, Value::Number), Some(formula));
+        self.cells.push(
+            at,
+            result.map_or(Value::Empty, Value::Number),
+            Some(formula),
+        );
     }
 
     fn add_reading(&mut self, at: CellRef, Reading { number, format }: Reading) {
@@ -106,7 +116,9 @@ impl Grid {
 
     /// Which way of a habit a column follows.
     fn way(&self, habit: Habit, col: u32) -> Option<usize> {
-        let mut evidence = [Some(col), None].into_iter().filter_map(|it| self.called_for.get(&(habit, it)));
+        let mut evidence = [Some(col), None]
+            .into_iter()
+            .filter_map(|it| self.called_for.get(&(habit, it)));
         match evidence.next() {
             Some([true, true]) => None,
             Some([first, _]) => Some(usize::from(!first)),
@@ -119,7 +131,10 @@ impl Grid {
         let mut left: BTreeMap<Habit, (CellRef, String, usize)> = BTreeMap::new();
         for (at, text) in std::mem::take(&mut self.undecided) {
             let mut readings = readings::of(text.trim());
-            match self.way(readings.habit, at.col).and_then(|way| readings.ways[way].take()) {
+            match self
+                .way(readings.habit, at.col)
+                .and_then(|way| readings.ways[way].take())
+            {
                 Some(reading) => self.add_reading(at, reading),
                 None => {
                     self.add_text(at, &text);
@@ -136,7 +151,9 @@ impl Grid {
                 1 => "it is".to_owned(),
                 _ => format!("all {count} such cells are"),
             };
-            format!("{at} holds {text}, and nothing tells {question}, so {cells} read as text; write such values as {remedy}")
+            format!(
+                "{at} holds {text}, and nothing tells {question}, so {cells} read as text; write such values as {remedy}"
+            )
         };
         left.into_iter().map(warning).collect()
     }
@@ -149,10 +166,12 @@ impl Grid {
         for (at, format) in self.formatted {
             formats.cell(at, format);
         }
-        snapshot.formats.extend(self.codes.into_iter().map(|number| Format {
-            number,
-            ..Format::default()
-        }));
+        snapshot
+            .formats
+            .extend(self.codes.into_iter().map(|number| Format {
+                number,
+                ..Format::default()
+            }));
         snapshot.sheets.push(Sheet {
             name: SHEET_NAME.to_owned(),
             id: 1,

@@ -14,7 +14,9 @@ use crate::limits::SPANNED_CELLS;
 use crate::parts::secrets;
 
 /// Outside a table each of these ends a row, and in a cell a line.
-const BLOCKS: [&str; 12] = ["br", "p", "div", "li", "caption", "center", "h1", "h2", "h3", "h4", "h5", "h6"];
+const BLOCKS: [&str; 12] = [
+    "br", "p", "div", "li", "caption", "center", "h1", "h2", "h3", "h4", "h5", "h6",
+];
 /// The content of these is not shown.
 const UNSEEN: [&str; 4] = ["style", "script", "title", "xml"];
 /// The attributes that are read as content.
@@ -53,7 +55,9 @@ fn text_of(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> Option<Cow<'a, str>> {
-    tag.attributes.get(name.as_bytes()).map(|it| text_of(&it.value))
+    tag.attributes
+        .get(name.as_bytes())
+        .map(|it| text_of(&it.value))
 }
 
 pub fn read(html: &str) -> Result<Grid, ReadError> {
@@ -67,17 +71,24 @@ pub fn read(html: &str) -> Result<Grid, ReadError> {
             Token::String(text) if page.unseen.is_some() => {
                 page.looks.insert(text_of(&text.value).trim().to_owned());
             }
-            Token::String(text) => page.open.text += &text_of(&text.value).replace(['\n', '\t'], " "),
+            Token::String(text) => {
+                page.open.text += &text_of(&text.value).replace(['\n', '\t'], " ")
+            }
             _ => {}
         }
     }
     page.close()?;
     if !page.has_cells {
-        return Err(ReadError::NotAWorkbook("it is an HTML page with no table in it".into()));
+        return Err(ReadError::NotAWorkbook(
+            "it is an HTML page with no table in it".into(),
+        ));
     }
     if !page.looks.is_empty() {
         let mut looks = Object::named(Kind::Other, "styles of the page");
-        looks.fields.text("sha256", sha256(Vec::from_iter(page.looks).join("\n").as_bytes()));
+        looks.fields.text(
+            "sha256",
+            sha256(Vec::from_iter(page.looks).join("\n").as_bytes()),
+        );
         page.grid.workbook_objects.push(looks);
     }
     Ok(page.grid)
@@ -89,13 +100,18 @@ impl Page {
         for (key, value) in &tag.attributes {
             let key = text_of(key);
             if !READ.contains(&&*key) && key != "id" && name != "meta" {
-                self.looks.insert(format!("{name} {key}={}", text_of(&value.value)));
+                self.looks
+                    .insert(format!("{name} {key}={}", text_of(&value.value)));
             }
         }
         let refuse = |what: &str| Err(ReadError::NotAWorkbook(what.to_owned()));
         match &*name {
-            "frameset" => refuse("it is a web page whose sheets are in other files; save it as .xlsx"),
-            "input" if attribute(tag, "type").is_some_and(|it| it.eq_ignore_ascii_case("password")) => {
+            "frameset" => {
+                refuse("it is a web page whose sheets are in other files; save it as .xlsx")
+            }
+            "input"
+                if attribute(tag, "type").is_some_and(|it| it.eq_ignore_ascii_case("password")) =>
+            {
                 refuse("it is an HTML page that asks for a password, and not the export itself")
             }
             "td" | "th" => self.start_cell(tag),
@@ -144,7 +160,11 @@ impl Page {
 
     fn start_cell(&mut self, tag: &StartTag<()>) -> Result<(), ReadError> {
         self.close()?;
-        while self.free_from.get(self.col).is_some_and(|&free| free > self.row) {
+        while self
+            .free_from
+            .get(self.col)
+            .is_some_and(|&free| free > self.row)
+        {
             self.col += 1;
         }
         let span = |name| {
@@ -158,11 +178,15 @@ impl Page {
             SPANNED_CELLS.check(self.spanned)?;
             self.free_from.resize(self.free_from.len().max(end_col), 0);
             self.free_from[self.col..end_col].fill(end_row);
-            self.grid.sheet_objects.push(Object::at(Kind::MergedRange, vec![range]));
+            self.grid
+                .sheet_objects
+                .push(Object::at(Kind::MergedRange, vec![range]));
         }
         // Excel's own attributes and style for a cell's exact value, formula and type.
         let style = attribute(tag, "style").unwrap_or_default();
-        let format = style.split_once("mso-number-format").and_then(|it| it.1.split(';').next());
+        let format = style
+            .split_once("mso-number-format")
+            .and_then(|it| it.1.split(';').next());
         self.open = Open {
             range: Some(range),
             is_text: attribute(tag, "x:str").is_some() || format.is_some_and(|it| it.contains('@')),
@@ -190,7 +214,10 @@ impl Page {
             }
         };
         match (open.formula, open.number) {
-            (Some(formula), result) => self.grid.add_formula(at, formula.trim_start_matches('='), result),
+            (Some(formula), result) => {
+                self.grid
+                    .add_formula(at, formula.trim_start_matches('='), result)
+            }
             (_, Some(number)) => self.grid.add_number(at, number, &text),
             _ if open.is_text => self.grid.add_text(at, &text),
             _ => self.grid.add(at, &text),

@@ -21,13 +21,18 @@ pub fn from_html(bytes: &[u8]) -> Result<Snapshot, ReadError> {
     read(bytes, html::read)
 }
 
-fn read(bytes: &[u8], find_cells: fn(&str) -> Result<Grid, ReadError>) -> Result<Snapshot, ReadError> {
+fn read(
+    bytes: &[u8],
+    find_cells: fn(&str) -> Result<Grid, ReadError>,
+) -> Result<Snapshot, ReadError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let (text, encoding, is_damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if is_damaged {
         let encoding = encoding.name();
-        return Err(ReadError::damaged(format_args!("some of its text is not valid {encoding}")));
+        return Err(ReadError::damaged(format_args!(
+            "some of its text is not valid {encoding}"
+        )));
     }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut snapshot = find_cells(text.trim_end_matches('\x1a'))?.finish();

@@ -105,11 +105,26 @@ fn without_groups(whole: &str, mark: char) -> Option<String> {
 
 /// A year of two digits comes first, since `%Y` would take `26` for the year 26.
 const EITHER_ORDER: [&str; 9] = [
-    "%d-%b-%y", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y-%m-%d", "%Y/%m/%d",
+    "%d-%b-%y",
+    "%d.%m.%Y",
+    "%d-%b-%Y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%Y-%m-%d",
+    "%Y/%m/%d",
 ];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"];
 const DAY_FIRST: [&str; 3] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"];
-const TIMES: [&str; 6] = ["", " %H:%M", " %H:%M:%S", "T%H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
+const TIMES: [&str; 6] = [
+    "",
+    " %H:%M",
+    " %H:%M:%S",
+    "T%H:%M:%S",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+];
 /// From `1/2/26` to `September 30, 2026 11:59:59 PM`.
 const DATE_LENGTHS: std::ops::RangeInclusive<usize> = 6..=30;
 
@@ -123,11 +138,19 @@ fn date(text: &str, ordered: &[&str]) -> Option<Reading> {
         let day = day.to_date().ok().filter(|it| it.year() >= 1900)?;
         let rest = &text[used..];
         let time = TIMES.iter().find_map(|it| strtime::parse(it, rest).ok())?;
-        Some(DateTime::from_parts(day, time.to_time().unwrap_or_default()))
+        Some(DateTime::from_parts(
+            day,
+            time.to_time().unwrap_or_default(),
+        ))
     })?;
     let has_time = moment.time() != jiff::civil::Time::midnight();
     Some(Reading {
         number: Calendar::From1900.parse_serial(&moment.to_string())?,
-        format: if has_time { "yyyy-mm-dd hh:mm:ss" } else { "yyyy-mm-dd" }.to_owned(),
+        format: if has_time {
+            "yyyy-mm-dd hh:mm:ss"
+        } else {
+            "yyyy-mm-dd"
+        }
+        .to_owned(),
     })
 }
