@@ -29,6 +29,7 @@ Parameters:
   ResultTtlSeconds: { Type: Number, Default: 36000, MinValue: 60, MaxValue: 86400 }
   JobLeaseSeconds: { Type: Number, Default: 60, MinValue: 5, MaxValue: 900 }
   SnapshotRepoBranch: { Type: String, Default: "" }
+  SnapshotRepoMaxFileBytes: { Type: Number, Default: 104857600, MinValue: 1048576 }
   SnapshotCommitterName: { Type: String, Default: "" }
   SnapshotCommitterEmail: { Type: String, Default: "" }
   TrackedOriginRef: { Type: String, Default: "" }
@@ -157,6 +158,23 @@ Resources:
       VisibilityTimeout: 960
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
 
+  # Waiting for git, or for a callback's receiver, must not use up WorkerConcurrency.
+  CommitQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+      VisibilityTimeout: 960
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
+
+  CallbackQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+      VisibilityTimeout: 960
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
+
   DeadLetterQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -274,6 +292,9 @@ Resources:
         Variables:
           SECRET_ARN: !Ref WorkerSecretArn
           DROP_BUCKET: !Ref DropBucket
+          COMMIT_QUEUE_URL: !Ref CommitQueue
+          CALLBACK_QUEUE_URL: !Ref CallbackQueue
+          SNAPSHOT_REPO_MAX_FILE_BYTES: !Ref SnapshotRepoMaxFileBytes
           EXTRACTION_TIMEOUT_SECONDS: !Ref ExtractionTimeoutSeconds
           JOB_LEASE_SECONDS: !Ref JobLeaseSeconds
           SNAPSHOT_REPO_BRANCH: !Ref SnapshotRepoBranch
@@ -290,7 +311,7 @@ Resources:
             - { Effect: Allow, Action: ["dynamodb:GetItem", "dynamodb:PutItem"], Resource: !GetAtt JobTable.Arn }
             - Effect: Allow
               Action: ["sqs:SendMessage", "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
-              Resource: !GetAtt JobQueue.Arn
+              Resource: [!GetAtt JobQueue.Arn, !GetAtt CommitQueue.Arn, !GetAtt CallbackQueue.Arn]
             - { Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref WorkerSecretArn }
 
   WorkerSource:
@@ -300,6 +321,24 @@ Resources:
       EventSourceArn: !GetAtt JobQueue.Arn
       BatchSize: 1
       ScalingConfig: { MaximumConcurrency: !Ref WorkerConcurrency }
+
+  # The snapshots of one invocation share a push. A larger batch would need a window, which delays each.
+  CommitSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref WorkerFunction
+      EventSourceArn: !GetAtt CommitQueue.Arn
+      BatchSize: 10
+      # The least that is allowed, since a branch takes one push at a time.
+      ScalingConfig: { MaximumConcurrency: 2 }
+
+  CallbackSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref WorkerFunction
+      EventSourceArn: !GetAtt CallbackQueue.Arn
+      BatchSize: 10
+      ScalingConfig: { MaximumConcurrency: 4 }
 
   DeadLetterFunction:
     Type: AWS::Serverless::Function
@@ -403,6 +442,21 @@ Resources:
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions: [{ Name: QueueName, Value: !GetAtt JobQueue.QueueName }]
+      Statistic: Maximum
+      Threshold: 1800
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  CommitBacklogAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A snapshot has waited half an hour for its commit.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{ Name: QueueName, Value: !GetAtt CommitQueue.QueueName }]
       Statistic: Maximum
       Threshold: 1800
       ComparisonOperator: GreaterThanOrEqualToThreshold

@@ -1,4 +1,4 @@
-//! The Lambda function that runs jobs, one SQS message an invocation.
+//! The Lambda function that runs jobs, commits their snapshots and sends their callbacks.
 
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use xldiff_aws::Backend;
@@ -14,9 +14,9 @@ fn main() -> Result<(), Error> {
 
 #[tokio::main]
 async fn serve() -> Result<(), Error> {
-    let service = &*Backend::from_env().await?.service;
+    let backend = &Backend::from_env().await?;
     let handle = |event: LambdaEvent<SqsEvent>| async move {
-        let handled = work(service, event.payload, event.context.deadline()).await;
+        let handled = work(backend, event.payload, event.context.deadline()).await;
         handled.map_err(xldiff_aws::logged)
     };
     lambda_runtime::run(service_fn(handle)).await

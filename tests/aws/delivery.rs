@@ -176,3 +176,13 @@ fn a_worker_with_no_home_pushes_with_the_ssh_key_in_its_secret() {
         git(&folder.path().join("repo"), &["rev-parse", "HEAD"])
     );
 }
+
+#[test]
+fn waiting_for_git_or_for_a_callback_holds_no_worker() {
+    let remote = Stub::new(|_, _, stream| reply(stream, "503 Service Unavailable", b""));
+    let url = format!("{}/repo.git", remote.url);
+    let own = [("WORKER_CONCURRENCY", "2"), ("SNAPSHOT_REPO_URL", &url)];
+    let stack = Stack::with(&[crate::suite::SETTINGS, &own].concat());
+    assert_extracts_hold_no_worker(&stack);
+    assert_callbacks_hold_no_worker(&stack);
+}

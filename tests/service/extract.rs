@@ -234,3 +234,31 @@ fn a_service_does_the_work_when_it_is_named() {
         format!("{} From afar", text(&commit))
     );
 }
+
+#[test]
+fn files_over_a_hosts_limit_are_kept_in_parts_and_read_whole() {
+    let server = Server::with(&[("SNAPSHOT_REPO_MAX_FILE_BYTES", "1048576")]);
+    let versions = [1, 2].map(|price| {
+        let book = workbook(|sheet| {
+            sheet.write(0, 0, price).unwrap();
+            let long = (0..100).map(|row| format!("{row:>20000}"));
+            sheet.write_column(1, 0, long).unwrap();
+        });
+        padded(book, 1_500_000)
+    });
+    let paths = (versions.clone())
+        .map(|book| server.run("extract", file("file", "a.xlsx", book))["snapshot_path"].take());
+
+    let listing = ["ls-tree", "-r", "--format=%(objectsize) %(path)", "HEAD"];
+    let files = git(&server.repo, &listing);
+    assert_has(&files, "original/workbook.xlsx.part-002-of-002");
+    assert_has(&files, "values_hardcoded.txt.part-002-of-002");
+    let mut sizes = files.lines().map(|line| line.split(' ').next().unwrap());
+    assert!(sizes.all(|size| size.parse::<u32>().unwrap() <= 1 << 20));
+
+    let download = server.get("snapshots/download", &[("path", text(&paths[1]))]);
+    assert!(unzip(&download.bytes().unwrap())["original/workbook.xlsx"] == versions[1]);
+    let mut blame = xldiff(&server.path(""));
+    blame.args(["blame", "a.xlsx", "Model!A1", "--repo"]);
+    assert_has(&output(blame.arg(&server.repo)), "1 → 2");
+}

@@ -45,6 +45,38 @@ fn assert_nothing_is_left(server: &Server) {
     assert_eq!(server.files_in("blobs/drafts"), [""; 0]);
 }
 
+/// `launcher` gets the server's command as its last arguments.
+fn run_by(mut launcher: Command, server: &Command) -> Command {
+    let variables = server.get_envs();
+    launcher
+        .arg(server.get_program())
+        .args(server.get_args())
+        .env_clear()
+        .envs(variables.map(|(name, value)| (name, value.unwrap())))
+        .current_dir(server.get_current_dir().unwrap());
+    launcher
+}
+
+#[test]
+fn jobs_run_where_the_sandboxs_system_calls_are_refused() {
+    let refuse = "
+import errno, os, sys, pyseccomp as seccomp
+rules = seccomp.SyscallFilter(seccomp.ALLOW)
+for call in ['prctl', 'setrlimit', 'setpriority']:
+    rules.add_rule(seccomp.ERRNO(errno.EPERM), call)
+rules.add_rule(seccomp.ERRNO(errno.EPERM), 'prlimit64', seccomp.Arg(2, seccomp.NE, 0))
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])";
+    let server = Server::launched_by(&[], |server| {
+        let mut python = tool("python");
+        python.args(["-c", refuse]);
+        run_by(python, &server)
+    });
+    let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
+    assert_has(&status, "Seccomp:\t2");
+    server.run("extract", file("file", "a.xlsx", book(1)));
+}
+
 #[test]
 fn two_hundred_jobs_outlive_random_kills() {
     let mut random = fastrand::Rng::with_seed(10);
@@ -199,16 +231,9 @@ fn a_full_disk_refuses_new_jobs_and_loses_none() {
     // The server sees a data directory of 8 MB, in a mount namespace of its own.
     let server = Server::launched_by(&[], |server| {
         let mount = r#"mkdir data && mount -t tmpfs -o size=8m tmpfs data && exec "$@""#;
-        let mut command = Command::new("unshare");
-        command.args(["--mount", "--map-root-user", "sh", "-c", mount, "sh"]);
-        command.arg(server.get_program()).args(server.get_args());
-        command.env_clear().envs(
-            server
-                .get_envs()
-                .map(|(name, value)| (name, value.unwrap())),
-        );
-        command.current_dir(server.get_current_dir().unwrap());
-        command
+        let mut unshare = Command::new("unshare");
+        unshare.args(["--mount", "--map-root-user", "sh", "-c", mount, "sh"]);
+        run_by(unshare, &server)
     });
     let send = |size| server.post("flatten", file("file", "a.xlsx", padded(book(1), size)));
     assert_refused(send(9_000_000), 507, "disk is full");

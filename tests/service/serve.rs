@@ -86,6 +86,9 @@ fn the_audit_log_has_one_line_for_each_job_accepted() {
 fn an_expired_job_is_gone_with_its_files() {
     let server = Server::with(&[("RESULT_TTL_SECONDS", "3")]);
     let upload = server.upload("a.xlsx", book(1));
+    let path = server.run("extract", file("file", "a.xlsx", book(1)))["snapshot_path"].take();
+    let download = server.get("snapshots/download", &[("path", text(&path))]);
+    assert_eq!(download.status(), 200);
     let id = accepted(server.post("flatten", file("file", "a.xlsx", book(1))));
     let link = server.result_of(&id)["archive_url"].take();
     eventually("the expiry", || {

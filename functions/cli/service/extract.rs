@@ -1,14 +1,12 @@
 //! `xldiff extract`
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use xldiff_repo::{NewSnapshot, Remote, SnapshotRepo};
+use xldiff_repo::NewSnapshot;
 use xldiff_service::job::{Failure, FailureCode, JobId};
 use xldiff_service::request::{Extract, parse_time};
 use xldiff_service::{Scratch, sandbox};
@@ -16,11 +14,9 @@ use xldiff_snapshot::{Origin, folder};
 
 use super::client::{Client, Job, ServerArgs};
 use super::data::DataArgs;
+use super::repo::{self, Format};
 use crate::input;
 use crate::output::{self, Destination};
-
-/// A person would rather hear of a mistyped host than wait for it.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,12 +63,6 @@ pub struct Args {
     server: ServerArgs,
     #[command(flatten)]
     read: input::ReadArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -148,20 +138,12 @@ impl Args {
 
     fn here(&self) -> Result<Value> {
         let settings = self.data.open()?.settings()?;
-        let own = settings.remote(None)?;
-        let mut remote = self
-            .repo
-            .as_deref()
-            .map_or(Ok(own.clone()), Remote::parse)?;
-        if remote.login.is_none() && remote.shares_server_with(&own) {
-            remote.login = own.login;
-        }
+        let repo = repo::open(&settings, self.repo.as_deref(), settings.timeout)?;
         let filename = self.file.file_name().unwrap_or_default().to_string_lossy();
         let mut extract = Extract::new(self.origin(), &filename)?;
         extract.allow_plaintext = self.allow_plaintext;
         extract.contract = self.contract()?;
 
-        let deadline = Instant::now() + settings.timeout;
         // Two runs within a second keep their order, unless the clock is fixed.
         let accepted_at = match std::env::var_os("SOURCE_DATE_EPOCH") {
             Some(_) => xldiff_snapshot::now(),
@@ -181,18 +163,11 @@ impl Args {
         let manifest = folder::write(&snapshot, &folder)?;
         drop(snapshot);
 
-        let mut repo = SnapshotRepo {
-            remote,
-            config: settings.repo_config,
-            deadline,
-            patience: PATIENCE,
-        };
-        repo.config.interactive = std::io::stdin().is_terminal();
         let committed = repo.commit(&NewSnapshot {
-            folder: &folder,
-            workbook: &extract.workbook,
-            provenance: &manifest.provenance,
-            job_id: &JobId::random().to_string(),
+            folder,
+            workbook: extract.workbook,
+            provenance: manifest.provenance.clone(),
+            job_id: JobId::random().to_string(),
             accepted_at,
             sequencer: None,
         })?;

@@ -3,6 +3,7 @@
 pub mod client;
 mod data;
 mod extract;
+mod repo;
 mod serve;
 
 use std::process::ExitCode;
@@ -15,6 +16,9 @@ use xldiff_service::sandbox;
 pub enum Subcommand {
     /// Commit a workbook's snapshot to the Snapshot Repo, and push it
     Extract(Box<extract::Args>),
+    /// Look after the Snapshot Repo
+    #[command(subcommand)]
+    Repo(repo::Subcommand),
     /// Serve the HTTP API and the web page
     Serve(serve::Args),
     #[command(name = sandbox::ARGUMENT, hide = true)]
@@ -24,6 +28,7 @@ pub enum Subcommand {
 pub fn run(subcommand: Subcommand, commands: Vec<Command>) -> Result<ExitCode> {
     match subcommand {
         Subcommand::Extract(args) => extract::run(*args),
+        Subcommand::Repo(subcommand) => repo::run(subcommand),
         Subcommand::Serve(args) => serve::run(args, commands).map(|()| ExitCode::SUCCESS),
         Subcommand::Sandbox => sandbox::main(&commands).map(|()| ExitCode::SUCCESS),
     }

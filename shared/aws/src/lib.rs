@@ -16,11 +16,15 @@ use xldiff_service::{Lookups, Scratch, Service};
 
 use blobs::Bucket;
 use config::{optional, required};
+use queue::Sqs;
 
 /// The service as one function sees it.
 pub struct Backend {
     pub service: Arc<Service>,
     blobs: Arc<Bucket>,
+    /// Only the worker function knows these.
+    commit_queue: Option<Arc<Sqs>>,
+    callback_queue: Option<Arc<Sqs>>,
 }
 
 impl Backend {
@@ -41,12 +45,18 @@ impl Backend {
             commands: xldiff_ops::commands::all(),
             blobs: blobs.clone(),
             jobs: Arc::new(records::Table::new(&aws, required("JOB_TABLE")?)),
-            queue: Arc::new(queue::Sqs::new(&aws, required("JOB_QUEUE_URL")?)),
+            queue: Arc::new(Sqs::new(&aws, required("JOB_QUEUE_URL")?)),
             outbox: outbox.map(|bucket| Arc::new(bucket) as Arc<dyn Blobs>),
             scratch,
             lookups: Lookups::Worker,
         });
-        Ok(Self { service, blobs })
+        let queue = |name| optional(name).map(|url| Arc::new(Sqs::new(&aws, url)));
+        Ok(Self {
+            service,
+            blobs,
+            commit_queue: queue("COMMIT_QUEUE_URL"),
+            callback_queue: queue("CALLBACK_QUEUE_URL"),
+        })
     }
 }
 

@@ -22,6 +22,11 @@ impl Sqs {
         let client = aws_sdk_sqs::Client::new(aws);
         Self { client, url }
     }
+
+    /// A queue's URL and its ARN both end in its name.
+    pub fn has_arn(&self, arn: &str) -> bool {
+        self.url.rsplit('/').next() == arn.rsplit(':').next()
+    }
 }
 
 #[async_trait]

@@ -1,11 +1,17 @@
 //! What the worker and the dead-letter function do with an SQS event.
 
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use futures_util::future::join_all;
 use serde::Deserialize;
-use xldiff_service::Service;
+use xldiff_service::backend::Queue;
 use xldiff_service::job::JobId;
+use xldiff_service::{Service, Worker};
+
+use crate::Backend;
+use crate::queue::Sqs;
 
 /// Kept back from Lambda's deadline, to record the job's end and clear up.
 const MARGIN: Duration = Duration::from_secs(10);
@@ -19,6 +25,8 @@ pub struct SqsEvent {
 #[derive(Deserialize)]
 struct Message {
     body: String,
+    #[serde(default, rename = "eventSourceARN")]
+    queue_arn: String,
 }
 
 impl SqsEvent {
@@ -32,13 +40,22 @@ impl SqsEvent {
     }
 }
 
-/// An error fails the invocation, so that SQS delivers the message again.
-pub async fn work(service: &Service, event: SqsEvent, deadline: SystemTime) -> Result<()> {
-    for id in event.jobs() {
-        let left = deadline.duration_since(SystemTime::now())?;
-        service.handle(id, left.saturating_sub(MARGIN)).await?;
-    }
-    Ok(())
+/// An error fails the invocation, so that SQS delivers its messages again.
+pub async fn work(backend: &Backend, event: SqsEvent, deadline: SystemTime) -> Result<()> {
+    // All of an event's messages come from one queue.
+    let source = event.records.first().map_or("", |it| &it.queue_arn);
+    let other_than_source = |queue: &Option<Arc<Sqs>>| {
+        let other = queue.clone().filter(|queue| !queue.has_arn(source));
+        other.map(|queue| queue as Arc<dyn Queue>)
+    };
+    let worker = Worker::handing_over(
+        other_than_source(&backend.commit_queue),
+        other_than_source(&backend.callback_queue),
+    );
+    let left = deadline.duration_since(SystemTime::now())?;
+    let handle = |id| (backend.service).handle(id, &worker, left.saturating_sub(MARGIN));
+    let results = join_all(event.jobs().map(handle)).await;
+    results.into_iter().collect()
 }
 
 pub async fn give_up(service: &Service, event: SqsEvent) -> Result<()> {

@@ -44,10 +44,12 @@ pub(crate) struct Database {
     pub sent: Arc<Notify>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Message {
     pub id: i64,
     pub job: JobId,
     pub due: Timestamp,
+    pub starts_extract: bool,
 }
 
 impl Database {
@@ -68,19 +70,29 @@ impl Database {
         open().with_context(|| format!("cannot open the job database {}", path.display()))
     }
 
-    /// The first `count` messages, by when they are due. They stay until they are deleted.
-    pub async fn peek(&self, count: usize) -> Result<Vec<Message>> {
+    /// The message that is due first, of those that are not `passed_over`. It stays until it is deleted.
+    pub async fn peek(
+        &self,
+        passed_over: Vec<i64>,
+        with_extracts: bool,
+    ) -> Result<Option<Message>> {
+        let sql = "
+            SELECT queue.id, job, due, waiting IS 1 AND record ->> '$.kind' = 'extract' AS starts_extract
+            FROM queue LEFT JOIN jobs ON jobs.id = job
+            WHERE queue.id NOT IN (SELECT value FROM json_each(?1)) AND (?2 OR NOT starts_extract)
+            ORDER BY due, queue.id LIMIT 1";
+        let arguments = (serde_json::to_string(&passed_over)?, with_extracts);
         on(&self.reader, move |db| {
-            let sql = "SELECT id, job, due FROM queue ORDER BY due, id LIMIT ?";
             let mut rows = db.prepare(sql)?;
-            let rows = rows.query_and_then([i64::try_from(count)?], |row| {
+            let mut rows = rows.query_and_then(arguments, |row| {
                 Ok(Message {
                     id: row.get(0)?,
                     job: row.get::<_, String>(1)?.parse()?,
                     due: Timestamp::from_millisecond(row.get(2)?)?,
+                    starts_extract: row.get(3)?,
                 })
-            });
-            rows?.collect()
+            })?;
+            rows.next().transpose()
         })
         .await
     }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::task::{self, JoinSet};
+use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
-use xldiff_service::Service;
 use xldiff_service::backend::{Blobs, JobRecords};
+use xldiff_service::{MOST_WAITING, Pool, Service, Worker};
 
 use crate::blobs::Files;
 use crate::database::{Database, Message};
@@ -28,33 +28,42 @@ const LONGEST_WITHOUT_RECORD: Duration = Duration::from_secs(3600);
 /// So that a full disk does not fill the log as well.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 
+/// While the Snapshot Repo is down, further extracts stay in the queue. That leaves half of the waiting
+/// room for callbacks and lookups.
+const MOST_EXTRACTS: usize = MOST_WAITING / 2;
+
 /// Returns when `stop` is cancelled and the running jobs have ended.
 pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &CancellationToken) {
-    let most = service.settings.worker_concurrency;
+    let workers = service.settings.worker_concurrency;
+    let pool = Pool::new(workers);
     let mut running = JoinSet::new();
-    let mut taken: HashMap<task::Id, i64> = HashMap::new();
-    while !stop.is_cancelled() {
-        let mut sleep_for = LONGEST_SLEEP;
-        let messages = database.peek(most + 1).await.unwrap_or_else(|error| {
-            tracing::error!("cannot read the queue: {error:#}");
-            sleep_for = PAUSE_AFTER_ERROR;
-            Vec::new()
-        });
-        for message in messages {
-            if taken.len() == most || taken.values().any(|id| *id == message.id) {
-                continue;
-            }
-            if let Ok(wait) = Timestamp::now().duration_until(message.due).try_into() {
-                sleep_for = sleep_for.min(wait);
-                break;
-            }
-            let id = message.id;
-            let task = running.spawn(deliver(service.clone(), database.clone(), message));
-            taken.insert(task.id(), id);
+    let mut taken: HashMap<task::Id, Message> = HashMap::new();
+    while let Some(worker) = stop.run_until_cancelled(pool.worker()).await {
+        while let Some(ended) = running.try_join_next_with_id() {
+            taken.remove(&id_of(ended));
         }
+        let extracts = taken.values().filter(|it| it.starts_extract).count();
+        let passed_over = taken.values().map(|message| message.id).collect();
+        let next = database.peek(passed_over, extracts < MOST_EXTRACTS.max(workers));
+        let sleep_for = match next.await {
+            Ok(Some(message)) => match Timestamp::now().duration_until(message.due).try_into() {
+                Ok(wait) => LONGEST_SLEEP.min(wait),
+                Err(_) => {
+                    let delivery = deliver(service.clone(), database.clone(), message, worker);
+                    taken.insert(running.spawn(delivery).id(), message);
+                    continue;
+                }
+            },
+            Ok(None) => LONGEST_SLEEP,
+            Err(error) => {
+                tracing::error!("cannot read the queue: {error:#}");
+                PAUSE_AFTER_ERROR
+            }
+        };
+        drop(worker);
         tokio::select! {
             Some(ended) = running.join_next_with_id() => {
-                taken.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
+                taken.remove(&id_of(ended));
             }
             () = database.sent.notified() => {}
             () = sleep(sleep_for) => {}
@@ -64,9 +73,13 @@ pub(crate) async fn run(service: &Arc<Service>, database: &Database, stop: &Canc
     while running.join_next().await.is_some() {}
 }
 
-async fn deliver(service: Arc<Service>, database: Database, message: Message) {
+fn id_of(ended: Result<(task::Id, ()), JoinError>) -> task::Id {
+    ended.map_or_else(|panic| panic.id(), |(id, ())| id)
+}
+
+async fn deliver(service: Arc<Service>, database: Database, message: Message, worker: Worker) {
     let handled = async {
-        service.handle(message.job, Duration::MAX).await?;
+        service.handle(message.job, &worker, Duration::MAX).await?;
         database.delete_message(message.id).await
     };
     if let Err(error) = handled.await {
@@ -100,7 +113,7 @@ async fn sweep_once(database: &Database, files: &Files, ttl: Duration) -> Result
             files.delete_job(id).await?;
         }
     }
-    for folder in ["uploads", "ssleep_forshots"] {
+    for folder in ["uploads", "snapshots"] {
         for name in files.older_than(folder, ttl).await? {
             files.delete(&format!("{folder}/{name}")).await?;
         }

@@ -65,7 +65,26 @@ impl<'a> Cache<'a> {
         result
     }
 
-    fn git(&self) -> Git<'a> {
+    /// A cache of its own in `dir`, which holds `commit` and all that came before it.
+    pub fn whole(repo: &'a SnapshotRepo, dir: &Path, commit: ObjectId) -> Result<Self, Error> {
+        init_bare(repo, dir)?;
+        Git::new(repo, Some(dir))
+            .args(["fetch", "--quiet", "--no-tags", "--recurse-submodules=no"])
+            .args(["origin", &format!("{commit}:refs/heads/whole")])
+            .run()?;
+        Ok(Self {
+            repo,
+            dir: dir.to_owned(),
+            objects: open(dir)?,
+        })
+    }
+
+    /// Git in this cache, with another repo as its remote.
+    pub fn git_for<'b>(&self, other: &'b SnapshotRepo) -> Git<'b> {
+        Git::new(other, Some(&self.dir))
+    }
+
+    pub fn git(&self) -> Git<'a> {
         Git::new(self.repo, Some(&self.dir))
     }
 
@@ -230,9 +249,11 @@ fn lock(repo: &SnapshotRepo, path: &Path) -> Result<File, Error> {
 }
 
 fn is_oversized(dir: &Path) -> bool {
-    let entries = walkdir::WalkDir::new(dir).into_iter().flatten();
-    let sizes: Vec<u64> = entries
-        .filter_map(|entry| Some(entry.metadata().ok()?.len()))
-        .collect();
+    let sizes: Vec<u64> = file_sizes(dir).collect();
     sizes.len() > MAX_FILES || sizes.iter().sum::<u64>() > MAX_BYTES
+}
+
+pub(crate) fn file_sizes(dir: &Path) -> impl Iterator<Item = u64> {
+    let entries = walkdir::WalkDir::new(dir).into_iter().flatten();
+    entries.filter_map(|entry| Some(entry.metadata().ok()?.len()))
 }

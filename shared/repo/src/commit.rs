@@ -1,6 +1,6 @@
 //! One extract job, one commit.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use gix::ObjectId;
@@ -13,6 +13,7 @@ use xldiff_snapshot::{Provenance, compact_time};
 
 use crate::cache::Cache;
 use crate::history::commits_of_jobs;
+use crate::pusher::{self, Pushed};
 use crate::read::{entry, read_versions};
 use crate::tree::{set, write, write_folder};
 use crate::{Error, Person, RepoPath, SnapshotRepo};
@@ -30,15 +31,16 @@ latest/results/** -diff linguist-generated
 ";
 
 /// A snapshot to commit.
-pub struct NewSnapshot<'a> {
+#[derive(Clone)]
+pub struct NewSnapshot {
     /// Holds `manifest.json` and all that it lists.
-    pub folder: &'a Path,
-    pub workbook: &'a RepoPath,
-    pub provenance: &'a Provenance,
+    pub folder: PathBuf,
+    pub workbook: RepoPath,
+    pub provenance: Provenance,
     /// Committing again with the same id finds the first commit, and makes no second one.
-    pub job_id: &'a str,
+    pub job_id: String,
     pub accepted_at: Timestamp,
-    pub sequencer: Option<&'a str>,
+    pub sequencer: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -79,11 +81,11 @@ impl Committed {
 impl SnapshotRepo {
     /// Commits and pushes a snapshot.
     pub fn commit(&self, new: &NewSnapshot) -> Result<Committed, Error> {
-        let mut unanswered = false;
-        match self.retrying(|cache| self.commit_once(cache, new, &mut unanswered)) {
+        let Pushed { result, unanswered } = pusher::push(self, new);
+        match result {
             Err(cause) if unanswered => self.await_arrival(new).ok_or_else(|| Error::Unanswered {
                 cause: Box::new(cause),
-                job_id: new.job_id.to_owned(),
+                job_id: new.job_id.clone(),
             }),
             result => result,
         }
@@ -97,7 +99,7 @@ impl SnapshotRepo {
             ..self.clone()
         };
         while Instant::now() < deadline {
-            match repo.commit_of(new.workbook, new.job_id) {
+            match repo.commit_of(&new.workbook, &new.job_id) {
                 Ok(None) | Err(Error::Unreachable { .. }) => std::thread::sleep(OVERTIME / 15),
                 seen => return seen.ok().flatten(),
             }
@@ -115,21 +117,19 @@ impl SnapshotRepo {
         })
     }
 
-    fn commit_once(
+    /// Makes the snapshot's commit in the cache, and moves `head` on to it.
+    pub(crate) fn commit_on(
         &self,
         cache: &mut Cache,
+        head: &mut Option<ObjectId>,
         new: &NewSnapshot,
-        unanswered: &mut bool,
     ) -> Result<Committed, Error> {
-        cache.create_remote()?;
-        let tip = cache.tip()?;
-        let Folders { above, mut home } = descend(cache, tip.commit, new.workbook)?;
+        let Folders { above, mut home } = descend(cache, *head, &new.workbook)?;
         let mut versions = read_versions(cache, &home)?;
 
         // A lease cannot stop a worker that lost it from pushing, nor tell us of a push whose reply
         // was lost. The tip can.
-        if let Some(done) =
-            Committed::earlier(cache, tip.commit, new.workbook, &versions, new.job_id)?
+        if let Some(done) = Committed::earlier(cache, *head, &new.workbook, &versions, &new.job_id)?
         {
             return Ok(done);
         }
@@ -142,7 +142,7 @@ impl SnapshotRepo {
         let message = message(new);
         versions.insert(self.line(new, &name, &message))?;
 
-        let snapshot = write_folder(cache, new.folder)?;
+        let snapshot = write_folder(cache, &new.folder, self.config.max_file_bytes)?;
         set(&mut snapshots, &name, EntryKind::Tree, snapshot);
         let snapshots = write(cache, snapshots)?;
         set(&mut home, SNAPSHOTS, EntryKind::Tree, snapshots);
@@ -176,7 +176,7 @@ impl SnapshotRepo {
             .unwrap_or(new.accepted_at);
         let commit = gix::objs::Commit {
             tree,
-            parents: tip.commit.into_iter().collect(),
+            parents: head.iter().copied().collect(),
             author: author.as_ref().unwrap_or(committer).at(authored_at),
             committer: committer.at(Timestamp::now()),
             encoding: None,
@@ -184,12 +184,10 @@ impl SnapshotRepo {
             extra_headers: Vec::new(),
         };
         let commit = cache.objects.write_object(commit)?.detach();
-        cache.push(commit, &tip.branch).inspect_err(|error| {
-            *unanswered |= matches!(error, Error::TimedOut(_) | Error::Unreachable { .. });
-        })?;
+        *head = Some(commit);
         Ok(Committed::new(
             commit.to_string(),
-            new.workbook,
+            &new.workbook,
             &versions,
             &name,
         ))
@@ -206,7 +204,7 @@ impl SnapshotRepo {
         Line {
             format_version: FORMAT_VERSION,
             snapshot: name.to_owned(),
-            job_id: new.job_id.to_owned(),
+            job_id: new.job_id.clone(),
             accepted_at: new.accepted_at,
             tracked,
             subject: subject.chars().take(200).collect(),
@@ -214,7 +212,7 @@ impl SnapshotRepo {
             origin_author: new.provenance.origin.origin_author.clone(),
             origin_committed_at: new.provenance.origin.origin_committed_at,
             origin_ref: origin_ref.map(str::to_owned),
-            sequencer: new.sequencer.map(str::to_uppercase),
+            sequencer: new.sequencer.as_deref().map(str::to_uppercase),
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct Config {
     pub committer: Person,
     /// When set, only versions from this ref of the Origin Repo move `latest/`.
     pub tracked_ref: Option<String>,
+    /// A larger file is kept in parts.
+    pub max_file_bytes: usize,
     /// Replaces the `ssh` command that git runs.
     pub ssh_command: Option<String>,
     /// Whether git may ask at the terminal for a password.

@@ -2,7 +2,7 @@
 
 use xldiff_history::list::{ListError, TRAILER};
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// A URL or path that cannot be used.
     #[error("{0}")]
@@ -22,7 +22,7 @@ pub enum Error {
     #[error("{cause}; {}", in_doubt(.job_id))]
     Unanswered { cause: Box<Error>, job_id: String },
     #[error("cannot run git, which the Snapshot Repo needs: {0}")]
-    NoGit(std::io::Error),
+    NoGit(String),
     #[error("the Snapshot Repo is damaged: {0}")]
     Damaged(String),
     #[error("cannot use the Snapshot Repo's local cache: {0}")]
@@ -38,6 +38,14 @@ pub fn in_doubt(job_id: &str) -> String {
 }
 
 impl Error {
+    /// Whether the same attempt could succeed later.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(
+            self,
+            Self::Overtaken(_) | Self::TimedOut(_) | Self::Unreachable { .. }
+        )
+    }
+
     pub(crate) fn cache(error: impl std::error::Error) -> Self {
         let causes = std::iter::successors(error.source(), |cause| cause.source());
         Self::Cache(causes.fold(error.to_string(), |all, cause| format!("{all}: {cause}")))

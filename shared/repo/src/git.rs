@@ -125,7 +125,8 @@ impl<'a> Git<'a> {
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        let mut child = self.command.spawn().map_err(Error::NoGit)?;
+        let child = self.command.spawn();
+        let mut child = child.map_err(|error| Error::NoGit(error.to_string()))?;
         match wait_until(&mut child, self.repo.deadline)? {
             None => {
                 stop(&mut child)?;
@@ -199,6 +200,7 @@ fn failure(repo: &SnapshotRepo, stderr: &str) -> Error {
 
 const LOST_RACE: &[&str] = &[
     "(fetch first)",
+    "(stale info)",
     "(non-fast-forward)",
     "but expected",
     "reference already exists",

@@ -4,6 +4,7 @@
 //! gix builds and reads the objects. The `git` program moves them, since gix can neither push nor
 //! fetch with a filter.
 
+mod archive;
 mod cache;
 mod commit;
 mod config;
@@ -12,11 +13,14 @@ mod git;
 mod history;
 mod path;
 mod person;
+mod prune;
+mod pusher;
 mod read;
 mod remote;
 mod retry;
 mod tree;
 
+pub use archive::{Archived, ArchivedWorkbook, Retention};
 pub use commit::{Committed, NewSnapshot, OVERTIME};
 pub use config::{Config, SnapshotRepo};
 pub use error::{Error, in_doubt};

@@ -1,12 +1,15 @@
 //! Reading the Snapshot Repo: its workbooks, their versions, and one snapshot's files.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
+use gix::ObjectId;
 use gix::objs::Tree;
 use gix::objs::tree::Entry;
 use xldiff_history::list::{List, VERSIONS};
-use xldiff_snapshot::Manifest;
+use xldiff_snapshot::{Manifest, parts};
 
 use crate::cache::Cache;
 use crate::path::check_name;
@@ -17,17 +20,7 @@ impl SnapshotRepo {
     pub fn workbooks(&self) -> Result<Vec<RepoPath>, Error> {
         self.retrying(|cache| {
             let tip = cache.tip()?.commit;
-            let mut found = Vec::new();
-            let root = cache.root(tip)?;
-            walk(cache, root, |path, folder| {
-                let is_workbook = !path.is_empty() && entry(folder, VERSIONS).is_some();
-                if is_workbook {
-                    found.extend(RepoPath::parse(path));
-                }
-                Ok(!is_workbook)
-            })?;
-            found.sort();
-            Ok(found)
+            Ok(homes(cache, tip)?.into_keys().collect())
         })
     }
 
@@ -57,17 +50,38 @@ impl SnapshotRepo {
                 for file in folder.entries.iter().filter(|entry| entry.mode.is_blob()) {
                     let name = file.filename.to_string();
                     check_name(&name).map_err(Error::Damaged)?;
-                    files.push((to.join(below).join(name), file.oid));
+                    files.push((format!("{below}{name}"), file.oid));
                 }
                 Ok(true)
             })?;
             cache.need(files.iter().map(|(_, id)| *id))?;
-            for (file, id) in files {
-                fs::write(file, cache.blob(id)?)?;
+            let files = parts::gather(files).map_err(|why| Error::Damaged(why.to_string()))?;
+            for (path, parts) in files {
+                let mut file = fs::File::create(to.join(path))?;
+                for part in parts {
+                    file.write_all(&cache.blob(part)?)?;
+                }
             }
             Ok(())
         })
     }
+}
+
+/// The folder of each workbook in a commit.
+pub(crate) fn homes(
+    cache: &mut Cache,
+    commit: Option<ObjectId>,
+) -> Result<BTreeMap<RepoPath, Tree>, Error> {
+    let mut found = BTreeMap::new();
+    let root = cache.root(commit)?;
+    walk(cache, root, |path, folder| {
+        let is_workbook = !path.is_empty() && entry(folder, VERSIONS).is_some();
+        if is_workbook {
+            found.extend(RepoPath::parse(path).map(|path| (path, folder.clone())));
+        }
+        Ok(!is_workbook)
+    })?;
+    Ok(found)
 }
 
 pub(crate) fn entry<'a>(tree: &'a Tree, name: &str) -> Option<&'a Entry> {

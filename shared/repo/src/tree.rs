@@ -6,40 +6,56 @@ use std::path::Path;
 use gix::ObjectId;
 use gix::objs::Tree;
 use gix::objs::tree::{Entry, EntryKind};
+use xldiff_snapshot::{Manifest, parts};
 
 use crate::Error;
 use crate::cache::Cache;
 
-pub(crate) fn write_folder(cache: &Cache, folder: &Path) -> Result<ObjectId, Error> {
+/// A file of more than `most_bytes` is written in parts.
+pub(crate) fn write_folder(
+    cache: &Cache,
+    folder: &Path,
+    most_bytes: usize,
+) -> Result<ObjectId, Error> {
     let mut tree = Tree::empty();
     for item in fs::read_dir(folder)? {
         let item = item?;
-        let (kind, oid) = match item.file_type()? {
-            kind if kind.is_dir() => (EntryKind::Tree, write_folder(cache, &item.path())?),
-            kind if kind.is_file() => {
-                let blob = cache.objects.write_blob(fs::read(item.path())?)?;
-                (EntryKind::Blob, blob.detach())
+        let name = item.file_name().to_string_lossy().into_owned();
+        if item.file_type()?.is_dir() {
+            let below = write_folder(cache, &item.path(), most_bytes)?;
+            if !below.is_empty_tree() {
+                tree.entries.push(new_entry(&name, EntryKind::Tree, below));
             }
-            _ => continue,
-        };
-        if !oid.is_empty_tree() {
-            tree.entries.push(Entry {
-                mode: kind.into(),
-                filename: item.file_name().to_string_lossy().as_ref().into(),
-                oid,
-            });
+        } else if item.file_type()?.is_file() {
+            // The manifest marks a folder as a snapshot, so it keeps its name.
+            let most_bytes = match name == Manifest::PATH {
+                true => usize::MAX,
+                false => most_bytes,
+            };
+            for (name, part) in parts::split(&name, &fs::read(item.path())?, most_bytes) {
+                let blob = cache.objects.write_blob(part)?.detach();
+                tree.entries.push(new_entry(&name, EntryKind::Blob, blob));
+            }
         }
     }
     write(cache, tree)
 }
 
-pub(crate) fn set(tree: &mut Tree, name: &str, kind: EntryKind, oid: ObjectId) {
-    tree.entries.retain(|entry| entry.filename != name);
-    tree.entries.push(Entry {
+fn new_entry(name: &str, kind: EntryKind, oid: ObjectId) -> Entry {
+    Entry {
         mode: kind.into(),
         filename: name.into(),
         oid,
-    });
+    }
+}
+
+pub(crate) fn remove(tree: &mut Tree, name: &str) {
+    tree.entries.retain(|entry| entry.filename != name);
+}
+
+pub(crate) fn set(tree: &mut Tree, name: &str, kind: EntryKind, oid: ObjectId) {
+    remove(tree, name);
+    tree.entries.push(new_entry(name, kind, oid));
 }
 
 pub(crate) fn write(cache: &Cache, mut tree: Tree) -> Result<ObjectId, Error> {

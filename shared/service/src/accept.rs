@@ -50,9 +50,13 @@ impl Service {
     pub(crate) async fn discard_inputs(&self, id: JobId) {
         let inputs = (0..self.most_inputs()).map(|index| id.input_key(index));
         for key in inputs.chain([id.key(request::BLOB)]) {
-            if let Err(error) = self.blobs.delete(&key).await {
-                tracing::warn!(job_id = %id, "{key} stays until it expires: {error:#}");
-            }
+            self.discard(id, &key).await;
+        }
+    }
+
+    pub(crate) async fn discard(&self, id: JobId, key: &str) {
+        if let Err(error) = self.blobs.delete(key).await {
+            tracing::warn!(job_id = %id, "{key} stays until it expires: {error:#}");
         }
     }
 

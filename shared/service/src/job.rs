@@ -146,6 +146,9 @@ pub struct Job {
     pub expires_at: Timestamp,
     /// How many workers have taken it.
     pub attempts: u32,
+    /// Whether its snapshot is made and stored, and only the commit is left.
+    #[serde(default)]
+    pub handed_over: bool,
     pub lease: Option<Lease>,
     pub failure: Option<Failure>,
     pub notice: Option<Notice>,
@@ -166,6 +169,7 @@ impl Job {
             completed_at: None,
             expires_at: now + LONGEST_WAIT,
             attempts: 0,
+            handed_over: false,
             lease: None,
             failure: None,
             notice: notify.map(|to| Notice {

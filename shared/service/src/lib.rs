@@ -19,6 +19,7 @@ mod view;
 pub use accept::{Caller, NewJob};
 pub use logging::start_logging;
 pub use net::install_tls;
+pub use runner::{MOST_WAITING, Pool, Worker};
 pub use service::{Lookups, Service};
 pub use settings::{Settings, VERSION};
 pub use xldiff_snapshot::folder::Scratch;

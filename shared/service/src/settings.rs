@@ -44,6 +44,9 @@ pub struct Settings {
 /// Ten years, so that no sum of times overflows.
 const MOST_SECONDS: u64 = 315_360_000;
 
+const GITHUBS_LARGEST_FILE: u64 = 100 << 20;
+const SMALLEST_PART: u64 = 1 << 20;
+
 impl Settings {
     /// `fallback` gives a back end's own value for a setting that the environment lacks.
     pub fn from_env(fallback: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
@@ -62,6 +65,11 @@ impl Settings {
         }
         let prefixes = env.list("ALLOWED_REPO_PREFIXES");
         let prefixes: Result<_> = prefixes.iter().map(|prefix| remote(prefix)).collect();
+        let max_file_bytes = env.positive("SNAPSHOT_REPO_MAX_FILE_BYTES", GITHUBS_LARGEST_FILE)?;
+        ensure!(
+            max_file_bytes >= SMALLEST_PART,
+            "SNAPSHOT_REPO_MAX_FILE_BYTES must be at least {SMALLEST_PART}"
+        );
         let public_url = env.parse::<url::Url>("PUBLIC_URL")?;
         Ok(Self {
             repo,
@@ -74,6 +82,7 @@ impl Settings {
                     email: env.text_or("SNAPSHOT_COMMITTER_EMAIL", "xldiff@localhost"),
                 },
                 tracked_ref: env.text("TRACKED_ORIGIN_REF"),
+                max_file_bytes: max_file_bytes.try_into()?,
                 ssh_command: None,
                 interactive: false,
             },

@@ -8,6 +8,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use zip::CompressionMethod::Stored;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
@@ -20,6 +21,9 @@ const PER_BYTE: u64 = 100;
 const MAX_ENTRIES: usize = 200_000;
 /// Twice as fast as the default, and a few percent larger.
 const LEVEL: u32 = 3;
+/// From this size on, a file in a zip gets the fastest level. It would otherwise take longer to compress
+/// than to make.
+const LARGE_FILE: u64 = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArchiveFormat {
@@ -86,11 +90,17 @@ pub fn pack(
         ArchiveFormat::Zip => {
             let mut zip = ZipWriter::new(out);
             for path in paths {
-                let (name, size, mut file) = open(&path)?;
+                let (name, size, file) = open(&path)?;
                 let options =
                     SimpleFileOptions::DEFAULT.large_file(size >= u64::from(u32::MAX) / 2);
-                zip.start_file(name, options.compression_level(Some(LEVEL.into())))?;
-                io::copy(&mut file, &mut zip)?;
+                let options = match size {
+                    ..LARGE_FILE => options.compression_level(Some(LEVEL.into())),
+                    // A workbook that large is a zip already.
+                    _ if path.starts_with("original/") => options.compression_method(Stored),
+                    _ => options.compression_level(Some(1)),
+                };
+                zip.start_file(name, options)?;
+                io::copy(&mut io::BufReader::with_capacity(1 << 20, file), &mut zip)?;
             }
             zip.finish()?.flush()
         }
@@ -106,6 +116,12 @@ pub fn pack(
             tar.into_inner()?.finish()?.flush()
         }
     }
+}
+
+/// Makes the folder again from a zip that [`pack`] wrote. It has no limits, so it is not for a user's file.
+pub fn unzip(zip: &Path, folder: &Path) -> io::Result<()> {
+    let mut zip = ZipArchive::new(io::BufReader::new(fs::File::open(zip)?))?;
+    Ok(zip.extract_unwrapped_root_dir(folder, |_| true)?)
 }
 
 /// Unpacks in memory, so no name in the archive ever becomes a path.

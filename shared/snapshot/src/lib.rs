@@ -19,6 +19,7 @@ mod named_enum;
 mod names;
 mod number;
 mod object;
+pub mod parts;
 mod provenance;
 mod rich_text;
 mod size;

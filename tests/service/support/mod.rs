@@ -3,6 +3,7 @@
 mod api;
 mod books;
 mod git_host;
+mod neighbours;
 mod stub;
 
 use std::io::{BufRead, BufReader};
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 pub use api::*;
 pub use books::*;
 pub use git_host::*;
+pub use neighbours::*;
 pub use stub::*;
 
 /// Long, because the machine may be busy. No test that passes waits this long.

@@ -15,7 +15,7 @@ use super::submit::{accepted, check_room};
 use crate::job::{FailureCode, Job, JobId};
 use crate::request::{Request, Work};
 use crate::runner::archive_of;
-use crate::{Lookups, NewJob, Service};
+use crate::{Lookups, NewJob, Service, Worker};
 
 /// Between looks at the job. Most lookups end within milliseconds, and a slow one should cost few reads.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
@@ -94,7 +94,7 @@ async fn look_up(
 async fn jump_the_queue(service: Arc<Service>, id: JobId) {
     if let Lookups::Here(turns) = &service.lookups {
         let _turn = turns.acquire().await;
-        let _ = service.handle(id, Duration::MAX).await;
+        let _ = service.handle(id, &Worker::default(), Duration::MAX).await;
     }
 }
 

@@ -1,5 +1,6 @@
 //! What one attempt at a job has to work with.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -7,15 +8,17 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 use tokio::sync::watch;
 
+use super::worker::Worker;
 use crate::Service;
 use crate::job::{Failure, Job, Stage};
 use crate::outcome::Outcome;
 use crate::request::Request;
-use crate::sandbox::Results;
+use crate::sandbox::{self, Results};
 
 pub(super) struct Attempt<'a> {
     pub service: &'a Service,
     pub job: &'a Job,
+    pub worker: &'a Worker,
     pub request: Request,
     /// How long the attempt may take, which is until `deadline`.
     pub limit: Duration,
@@ -30,6 +33,14 @@ pub(super) struct Attempt<'a> {
 impl Attempt<'_> {
     pub fn results(&self) -> std::io::Result<Results> {
         Results::new(self.job.id, self.folder.path())
+    }
+
+    pub fn snapshot_folder(&self) -> PathBuf {
+        self.folder.path().join(sandbox::SNAPSHOT)
+    }
+
+    pub fn snapshot_zip(&self) -> PathBuf {
+        self.snapshot_folder().with_extension("zip")
     }
 
     pub async fn store(&self, results: Results) -> Result<Outcome, Failure> {

@@ -7,9 +7,11 @@
 mod attempt;
 mod extract;
 mod fetch;
+mod hand_over;
 mod notify;
 mod repo;
 mod work;
+mod worker;
 
 use std::time::{Duration, Instant};
 
@@ -20,6 +22,9 @@ use uuid::Uuid;
 use xldiff_repo::OVERTIME;
 
 pub(crate) use repo::archive_of;
+pub use worker::{MOST_WAITING, Pool, Worker};
+
+use work::Ending;
 
 use crate::Service;
 use crate::job::{FailureCode, Job, JobId, Lease, Stage, Status};
@@ -33,13 +38,17 @@ const RENEWALS_PER_LEASE: u32 = 3;
 impl Service {
     /// Does what the job needs next. Its work, and any overtime, ends within `time_left`. After an
     /// error the message must come again.
-    pub async fn handle(&self, id: JobId, time_left: Duration) -> Result<()> {
+    pub async fn handle(&self, id: JobId, worker: &Worker, time_left: Duration) -> Result<()> {
         let holder = Uuid::new_v4();
+        let other_queue = |job: &Job| worker.commit_queue.as_ref().filter(|_| job.handed_over);
         let take = |job: &mut Job| {
-            let is_free = !job.has_ended() && job.lease_left().is_none();
+            let is_free =
+                !job.has_ended() && job.lease_left().is_none() && other_queue(job).is_none();
             if is_free {
                 job.status = Status::Running;
-                job.stage = Stage::Fetching;
+                if !job.handed_over {
+                    job.stage = Stage::Fetching;
+                }
                 job.attempts += 1;
                 job.started_at.get_or_insert_with(Timestamp::now);
                 job.lease = Some(self.lease_for(holder));
@@ -48,17 +57,19 @@ impl Service {
         };
         let mut job = self.update(id, take).await?;
         if let Some(running) = job.take_if(|job| !job.has_ended()) {
-            let look_again = running.lease_left().unwrap_or_default();
-            self.queue.send(id, look_again).await?;
+            let look_again = running.lease_left();
+            let queue = other_queue(&running).filter(|_| look_again.is_none());
+            let queue = queue.unwrap_or(&self.queue);
+            queue.send(id, look_again.unwrap_or_default()).await?;
             if running.is_held_by(holder) {
                 let limit = time_left
                     .saturating_sub(OVERTIME)
                     .min(self.settings.timeout);
-                job = self.run(&running, holder, limit).await?;
+                job = self.run(&running, worker, holder, limit).await?;
             }
         }
         match job {
-            Some(job) if job.has_ended() => self.notify(&job).await,
+            Some(job) if job.has_ended() => self.notify(&job, worker).await,
             _ => Ok(()),
         }
     }
@@ -99,12 +110,25 @@ impl Service {
         Lease { holder, until }
     }
 
-    /// Returns the ended job, or `None` if the lease was lost.
-    async fn run(&self, job: &Job, holder: Uuid, limit: Duration) -> Result<Option<Job>> {
+    /// Returns the ended job, or `None` if it is now another worker's.
+    async fn run(
+        &self,
+        job: &Job,
+        worker: &Worker,
+        holder: Uuid,
+        limit: Duration,
+    ) -> Result<Option<Job>> {
         let (progress, stage) = watch::channel(job.stage);
-        let result = tokio::select! {
-            result = self.attempt(job, limit, &progress) => result?,
+        let ending = tokio::select! {
+            ending = self.attempt(job, worker, limit, &progress) => ending?,
             () = self.hold(job.id, holder, stage) => return Ok(None),
+        };
+        let result = match ending {
+            Ending::Ended(result) => result,
+            Ending::HandOver(queue) => {
+                self.hand_over(job.id, holder, &*queue).await?;
+                return Ok(None);
+            }
         };
         let finish = |job: &mut Job| {
             let is_ours = job.is_held_by(holder);
@@ -161,5 +185,8 @@ impl Service {
             "job ended"
         );
         self.discard_inputs(job.id).await;
+        if job.handed_over {
+            self.discard(job.id, &job.id.key(hand_over::BLOB)).await;
+        }
     }
 }

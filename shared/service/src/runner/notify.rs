@@ -11,6 +11,7 @@ use sha2::Sha256;
 use url::Url;
 use xldiff_snapshot::compact_time;
 
+use super::worker::Worker;
 use crate::Service;
 use crate::job::{Job, Recipient, Status, time_to};
 use crate::net::{Guard, explain};
@@ -18,11 +19,11 @@ use crate::net::{Guard, explain};
 /// The seconds between attempts, from Standard Webhooks. They also stop when the job expires.
 const PAUSES: [u64; 9] = [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];
 
-/// How long a receiver has to answer. A worker waits meanwhile.
+/// How long a receiver has to answer.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 impl Service {
-    pub(super) async fn notify(&self, job: &Job) -> Result<()> {
+    pub(super) async fn notify(&self, job: &Job, worker: &Worker) -> Result<()> {
         let Some(notice) = &job.notice else {
             return Ok(());
         };
@@ -32,6 +33,10 @@ impl Service {
         if notice.attempts > PAUSES.len() {
             return self.close_notice(job).await;
         }
+        if let (Recipient::Callback { .. }, Some(queue)) = (&notice.to, &worker.callback_queue) {
+            return queue.send(job.id, Duration::ZERO).await;
+        }
+        worker.rest().await;
 
         // Claiming the attempt keeps other messages about this job from making it too.
         let mut claimed = false;

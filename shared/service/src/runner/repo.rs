@@ -14,7 +14,7 @@ use super::attempt::Attempt;
 use crate::backend::Download;
 use crate::job::{Failure, FailureCode};
 use crate::outcome::Outcome;
-use crate::sandbox::{self, Results};
+use crate::sandbox::Results;
 
 /// Someone is waiting for a read, so it does not sit out an outage as a commit does.
 pub(super) const READ_PATIENCE: Duration = Duration::from_secs(5);
@@ -73,26 +73,29 @@ impl Attempt<'_> {
         if !path.is_fixed() {
             download.key = self.job.id.key("snapshot.zip");
         }
-        let folder = self.folder.path().join(sandbox::SNAPSHOT);
-        self.export(path, folder).await?;
-        self.store_archive(&download).await?;
+        self.export(path, self.snapshot_folder()).await?;
+        self.worker.resume().await;
+        self.store_archive(&download.key).await?;
         let mut outcome = Outcome::default();
         outcome.links.insert("archive_url".to_owned(), download);
         Ok(outcome)
     }
 
-    pub async fn store_archive(&self, download: &Download) -> Result<(), Failure> {
-        let folder = self.folder.path().join(sandbox::SNAPSHOT);
+    pub async fn store_archive(&self, key: &str) -> Result<(), Failure> {
+        let (folder, zip) = (self.snapshot_folder(), self.snapshot_zip());
         let pack = move || {
             let root = manifest_in(&folder)?.provenance.folder_name();
             // The manifest may come from a repo that others write to.
             let root = root.replace(['/', '\\'], "_");
-            let zip = folder.with_extension("zip");
-            archive::pack(&folder, &root, ArchiveFormat::Zip, fs::File::create(&zip)?)?;
-            Ok(zip)
+            let zip = fs::File::create(zip)?;
+            Ok(archive::pack(&folder, &root, ArchiveFormat::Zip, zip)?)
         };
-        let zip = self.blocking(pack).await?;
-        Ok(self.service.blobs.put_file(&download.key, &zip).await?)
+        // A snapshot that was handed over came as this zip.
+        let zip = self.snapshot_zip();
+        if !zip.exists() {
+            self.blocking(pack).await?;
+        }
+        Ok(self.service.blobs.put_file(key, &zip).await?)
     }
 
     pub async fn export(&self, path: RepoPath, to: PathBuf) -> Result<(), Failure> {
@@ -113,11 +116,13 @@ impl Attempt<'_> {
         })
     }
 
+    /// Leaves the worker at rest.
     pub async fn read_repo<T: Send + 'static>(
         &self,
         read: impl FnOnce(&SnapshotRepo) -> Result<T, xldiff_repo::Error> + Send + 'static,
     ) -> Result<T, Failure> {
         let repo = self.repo(READ_PATIENCE)?;
+        self.worker.rest().await;
         self.blocking(move || Ok(read(&repo)?)).await
     }
 }

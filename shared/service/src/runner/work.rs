@@ -10,8 +10,12 @@ use xldiff_ops::Inputs;
 use xldiff_repo::RepoPath;
 
 use super::attempt::Attempt;
+use super::extract::Extracted;
 use super::fetch::fetch;
+use super::repo::READ_PATIENCE;
+use super::worker::Worker;
 use crate::Service;
+use crate::backend::Queue;
 use crate::job::{Failure, FailureCode, Job, Stage, read_stored};
 use crate::outcome::{self, Outcome};
 use crate::request::{self, Source, Work};
@@ -26,20 +30,28 @@ const MOST_ATTEMPTS_TO_STORE: u32 = 60;
 /// Git stops at the deadline by itself, and its error says more than ours.
 const GRACE: Duration = Duration::from_millis(1500);
 
+pub(super) enum Ending {
+    Ended(Result<(), Failure>),
+    /// The snapshot is stored, and a worker of this queue is to commit it.
+    HandOver(Arc<dyn Queue>),
+}
+
 impl Service {
-    /// How the job ends. After the outer error it has not ended, and needs another attempt.
+    /// After an error the job has not ended, and needs another attempt.
     pub(super) async fn attempt(
         &self,
         job: &Job,
+        worker: &Worker,
         limit: Duration,
         progress: &watch::Sender<Stage>,
-    ) -> anyhow::Result<Result<(), Failure>> {
+    ) -> anyhow::Result<Ending> {
         let begin = async {
             let deadline = Instant::now() + limit;
             let request = self.blobs.get(&job.id.key(request::BLOB)).await?;
             Ok(Attempt {
                 service: self,
                 job,
+                worker,
                 request: read_stored(&request.ok_or_else(input_gone)?)?,
                 limit,
                 deadline,
@@ -48,37 +60,42 @@ impl Service {
                 has_commit: AtomicBool::new(false),
             })
         };
+        let failed = |failure| Ok(Ending::Ended(Err(failure)));
         let attempt = match begin.await {
             Ok(attempt) => attempt,
-            Err(failure) if job.attempts > 1 => return Ok(Err(job.with_doubt(failure))),
-            Err(failure) => return Ok(Err(failure)),
+            Err(failure) if job.attempts > 1 => return failed(job.with_doubt(failure)),
+            Err(failure) => return failed(failure),
         };
         match attempt.finish().await {
             Err(failure) if attempt.has_commit.load(Relaxed) => {
                 let why = format!("its commit is made, but its result is not stored: {failure}");
                 ensure!(job.attempts >= MOST_ATTEMPTS_TO_STORE, why);
-                Ok(Err(failure.code.because(why)))
+                failed(failure.code.because(why))
             }
-            result => Ok(result),
+            result => result.or_else(failed),
         }
     }
 }
 
-fn input_gone() -> Failure {
+pub(super) fn input_gone() -> Failure {
     FailureCode::NotFound.because("the job waited so long that its input expired; send it again")
 }
 
 impl Attempt<'_> {
-    async fn finish(&self) -> Result<(), Failure> {
+    async fn finish(&self) -> Result<Ending, Failure> {
         let outcome = match &self.request.work {
-            Work::Extract(extract) => self.extract(extract).await?,
+            Work::Extract(extract) => match self.extract(extract).await? {
+                Extracted::Committed(outcome) => outcome,
+                Extracted::LeftFor(queue) => return Ok(Ending::HandOver(queue)),
+            },
             _ => self.run_in_time().await?,
         };
         let (key, json) = (
             self.job.id.key(outcome::BLOB),
             serde_json::to_vec(&outcome)?,
         );
-        Ok(self.service.blobs.put(&key, json).await?)
+        self.service.blobs.put(&key, json).await?;
+        Ok(Ending::Ended(Ok(())))
     }
 
     /// All of the job that can be cut off at any point, which is all but a commit.
@@ -104,6 +121,7 @@ impl Attempt<'_> {
             Work::Download { path } => return self.download(path).await,
             Work::Workbooks => self.list_workbooks(&mut results).await?,
             Work::Versions { workbook } => self.list_versions(workbook, &mut results).await?,
+            _ if self.job.handed_over => self.take_snapshot(&mut results).await?,
             _ => results.outcome = self.in_sandbox().await?,
         }
         self.store(results).await
@@ -115,6 +133,7 @@ impl Attempt<'_> {
         if let Some(name) = self.workbook_with_history()? {
             task.versions = self.read_repo(move |repo| repo.history(&name)).await?;
         }
+        self.worker.resume().await;
         let mut child = Sandbox::start(&task, self.folder.path()).await?;
         loop {
             match child.next().await? {
@@ -123,9 +142,12 @@ impl Attempt<'_> {
                 }
                 Report::Need(index) => {
                     let version = task.versions.get(index).context("no such version")?;
-                    let to = self.folder.path().join(sandbox::SNAPSHOT);
+                    let (path, to) = (RepoPath::parse(&version.path)?, self.snapshot_folder());
+                    // The child's memory is in use meanwhile, so the worker does not rest.
+                    let repo = self.repo(READ_PATIENCE)?;
+                    let exported = self.blocking(move || Ok(repo.export(&path, &to)?));
                     // History passes over a snapshot that someone removed, but not over an outage.
-                    let answer = match self.export(RepoPath::parse(&version.path)?, to).await {
+                    let answer = match exported.await {
                         Err(failure) if failure.code == FailureCode::NotFound => {
                             Err(failure.message)
                         }

@@ -20,7 +20,7 @@ pub fn main(commands: &[Command]) -> anyhow::Result<()> {
     let task: Task = serde_json::from_str(&line)?;
     let parent = Parent::listen();
     #[cfg(unix)]
-    confine(task.memory_bytes)?;
+    confine(task.memory_bytes);
     Ok(send(&Report::Done(perform(&task, commands, &parent)))?)
 }
 
@@ -41,24 +41,20 @@ fn perform(task: &Task, commands: &[Command], parent: &Parent) -> Result<Outcome
     Ok(results.outcome)
 }
 
-/// The converter inherits all this.
+/// The converter inherits all this. A system that refuses any of it, as macOS does and Lambda may, still
+/// runs the job: the process is then bounded by the machine's memory, and its death fails one job.
 #[cfg(unix)]
-fn confine(memory_bytes: u64) -> io::Result<()> {
-    use rustix::process::{Resource, Rlimit, getrlimit, nice, setrlimit};
+fn confine(memory_bytes: u64) {
+    use rustix::process::{Resource, Rlimit, nice, setrlimit};
 
     // Unlike a limit on address space, this leaves out what is mapped and never written.
     let limits = [(Resource::Data, memory_bytes), (Resource::Core, 0)];
     for (resource, wanted) in limits {
-        let limit = Some(wanted.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-        let (current, maximum) = (limit, limit);
-        let applied = setrlimit(resource, Rlimit { current, maximum });
-        // macOS refuses a data limit below what the process has already mapped.
-        if cfg!(target_os = "linux") {
-            applied?;
-        }
+        // Where the limit that we inherit is lower, this fails and that one stays.
+        let (current, maximum) = (Some(wanted), Some(wanted));
+        let _ = setrlimit(resource, Rlimit { current, maximum });
     }
     // Polls come before work, and if memory runs out the kernel should take us, not the server.
     let _ = nice(5);
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-    Ok(())
 }

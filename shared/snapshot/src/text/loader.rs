@@ -1,9 +1,9 @@
 //! The files of a stored snapshot, wherever they are kept.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 
-use crate::ParseError;
+use crate::{ParseError, parts};
 
 /// The files of one snapshot: a folder, an archive, a git tree.
 pub trait Source: Sync {
@@ -29,7 +29,8 @@ impl Source for BTreeMap<String, Vec<u8>> {
 /// Reads only what the source lists, so no name inside a snapshot can lead out of it.
 pub(super) struct Loader<'a> {
     source: &'a dyn Source,
-    paths: BTreeSet<String>,
+    /// Each file, and what the source calls its parts. Most are in one part.
+    files: BTreeMap<String, Vec<String>>,
 }
 
 impl<'a> Loader<'a> {
@@ -37,23 +38,29 @@ impl<'a> Loader<'a> {
         let paths = source
             .paths()
             .map_err(ParseError::at("the list of files"))?;
-        Ok(Self {
-            source,
-            paths: paths.into_iter().collect(),
-        })
+        let files = parts::gather(paths.into_iter().map(|path| (path.clone(), path)));
+        let files = files.map_err(|error| ParseError::damaged("the list of files", error))?;
+        Ok(Self { source, files })
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.paths.contains(path)
+        self.files.contains_key(path)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().map(String::as_str)
+        self.files.keys().map(String::as_str)
     }
 
     pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ParseError> {
-        let read = self.paths.contains(path).then(|| self.source.read(path));
-        read.transpose().map_err(ParseError::at(path))
+        let Some([first, rest @ ..]) = self.files.get(path).map(Vec::as_slice) else {
+            return Ok(None);
+        };
+        let read = |part| self.source.read(part).map_err(ParseError::at(part));
+        let mut bytes = read(first.as_str())?;
+        for part in rest {
+            bytes.append(&mut read(part)?);
+        }
+        Ok(Some(bytes))
     }
 
     pub fn optional(&self, path: &str) -> Result<String, ParseError> {
@@ -62,7 +69,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn required(&self, path: &str) -> Result<String, ParseError> {
-        if !self.paths.contains(path) {
+        if !self.has(path) {
             return Err(ParseError::damaged(path, "it is missing"));
         }
         self.optional(path)

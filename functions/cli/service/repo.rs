@@ -1,0 +1,132 @@
+//! `xldiff repo`, and how a subcommand reaches a Snapshot Repo.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+use jiff::Timestamp;
+use serde_json::json;
+use xldiff_repo::{Archived, Remote, Retention, SnapshotRepo};
+use xldiff_service::Settings;
+
+use super::data::DataArgs;
+use crate::output::Destination;
+
+/// A person would rather hear of a mistyped host than wait for it.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Archiving moves a whole repo three times, so a job's timeout would be too short.
+const TIME_TO_ARCHIVE: Duration = Duration::from_secs(24 * 3600);
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Copy the Snapshot Repo to an archive, check the copy, and then drop old versions
+    Archive(ArchiveArgs),
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("retention").required(true).multiple(true))]
+pub struct ArchiveArgs {
+    /// The archive: an empty repo, or a new folder. It gets every version
+    #[arg(long, value_name = "URL")]
+    to: String,
+    /// Drop only versions that were made before this date (2025-01-31, in UTC) or time
+    #[arg(long, value_name = "DATE", value_parser = parse_date_or_time, group = "retention")]
+    before: Option<Timestamp>,
+    /// Keep each workbook's newest N versions, however old [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), group = "retention")]
+    keep: Option<u32>,
+    /// Say what would be dropped, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The Snapshot Repo: a URL or a folder [default: SNAPSHOT_REPO_URL, or one in the data directory]
+    #[arg(long, value_name = "URL")]
+    repo: Option<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    data: DataArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
+
+fn parse_date_or_time(text: &str) -> Result<Timestamp, &'static str> {
+    let time = text.parse().or_else(|_| format!("{text}T00:00Z").parse());
+    time.map_err(|_| "expected a date such as 2025-01-31, or a time such as 2025-01-31T17:00:00Z")
+}
+
+/// The repo at `url`, or else the one of the settings, whose login also serves others on its host.
+pub(super) fn open(settings: &Settings, url: Option<&str>, time: Duration) -> Result<SnapshotRepo> {
+    let own = settings.remote(None)?;
+    let mut remote = url.map_or(Ok(own.clone()), Remote::parse)?;
+    if remote.login.is_none() && remote.shares_server_with(&own) {
+        remote.login = own.login;
+    }
+    let mut config = settings.repo_config.clone();
+    config.interactive = io::stdin().is_terminal();
+    Ok(SnapshotRepo {
+        remote,
+        config,
+        deadline: Instant::now() + time,
+        patience: PATIENCE,
+    })
+}
+
+pub fn run(Subcommand::Archive(args): Subcommand) -> Result<ExitCode> {
+    let settings = args.data.open()?.settings()?;
+    let repo = open(&settings, args.repo.as_deref(), TIME_TO_ARCHIVE)?;
+    let archive = open(&settings, Some(&args.to), TIME_TO_ARCHIVE)?;
+    let retention = Retention {
+        newest: args.keep.unwrap_or(1).try_into()?,
+        since: args.before,
+    };
+    let archived = repo.archive(&archive, &retention, args.dry_run)?;
+    Destination::Stdout.write(|out| match args.format {
+        Format::Text => write_text(&archived, &archive.remote, args.dry_run, out),
+        Format::Json => {
+            let mut result = json!(archived);
+            result["schema_version"] = json!(1);
+            result["dry_run"] = json!(args.dry_run);
+            writeln!(out, "{result:#}")
+        }
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_text(
+    archived: &Archived,
+    archive: &Remote,
+    dry_run: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if archived.workbooks.is_empty() {
+        return writeln!(
+            out,
+            "No version is old enough to drop. Nothing was changed."
+        );
+    }
+    writeln!(out, "dropped  kept  workbook")?;
+    for it in &archived.workbooks {
+        let name = xldiff_report::printable(it.workbook.as_str());
+        writeln!(out, "{:>7}  {:>4}  {name}", it.dropped.len(), it.kept)?;
+    }
+    let [before, after] = [archived.bytes_before, archived.bytes_after].map(HumanBytes);
+    if dry_run {
+        writeln!(out, "The Snapshot Repo would go from {before} to {after}.")?;
+        return writeln!(out, "This was a dry run. Nothing was changed.");
+    }
+    writeln!(
+        out,
+        "{archive} holds every version, and was read back whole."
+    )?;
+    writeln!(
+        out,
+        "The Snapshot Repo goes from {before} to {after} once its host collects garbage."
+    )
+}
