@@ -18,6 +18,7 @@ mod compare;
 mod diff;
 mod explain;
 mod hunks;
+mod limits;
 mod mapping;
 mod model;
 mod options;
@@ -37,7 +38,7 @@ pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_referenc
 pub use model::*;
 pub use options::{Options, OptionsError};
 pub use redaction::{Secrets, hidden_warnings, outline};
-pub use revision::with_same_reader;
+pub use revision::{readers_differ, with_same_reader};
 
 use xldiff_snapshot::Snapshot;
 

@@ -3,6 +3,7 @@
 use xldiff_snapshot::Snapshot;
 
 use crate::diff::{Diff, SCHEMA_VERSION};
+use crate::limits::Limits;
 use crate::mapping::{Mapper, SheetRefs, Vocabulary};
 use crate::model::{Results, Summary};
 use crate::options::Options;
@@ -13,11 +14,13 @@ use crate::{align, compare, explain, refine, revision};
 pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     let mut warnings = revision::warnings(old, new);
 
-    let (alignment, outlines) = align::find(old, new, options, &mut warnings);
+    let limits = &Limits::default();
+
+    let (alignment, outlines) = align::find(old, new, options, limits, &mut warnings);
     let sheets = &SheetRefs::new(old, new, &alignment);
     let mut vocabulary = Vocabulary::new(old, new);
     if options.align {
-        align::learn_renames(&mut vocabulary, old, new, &alignment, sheets);
+        align::learn_renames(&mut vocabulary, old, new, &alignment, sheets, limits);
     }
     let resave = Resave::between(old, new);
     let mapper = Mapper {
@@ -28,19 +31,23 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         vocabulary: &vocabulary,
         sheets,
         options,
+        limits,
     };
 
     let Reading {
         alignment,
-        differences,
+        mut differences,
     } = refine::best_reading(&mapper, &outlines);
     let mapper = mapper.with_alignment(&alignment);
 
     let operations = compare::operations(&mapper, &differences, &mut warnings);
+    // The operations say it all now, and a long list would double the memory.
+    differences.iter_mut().for_each(|it| it.list = Vec::new());
 
     let mut changes = explain::changes(&mapper, operations, &differences);
     let ignored = explain::drop_ignored(&mut changes, &mapper, &mut warnings);
     explain::put_in_order(&mut changes, new);
+    warnings.extend(limits.warnings());
 
     let shifted = differences.iter().map(|sheet| sheet.shifted).sum();
     let tolerated: usize = differences.iter().map(|sheet| sheet.tolerated).sum();

@@ -2,7 +2,8 @@
 
 use xldiff_snapshot::Snapshot;
 
-fn differ(old: &Snapshot, new: &Snapshot) -> bool {
+/// Whether the two were made by different readers or converters.
+pub fn readers_differ(old: &Snapshot, new: &Snapshot) -> bool {
     let (old, new) = (&old.provenance, &new.provenance);
     let converters = old.converter.as_ref().zip(new.converter.as_ref());
     old.reader != new.reader || converters.is_some_and(|(old, new)| old != new)
@@ -16,7 +17,7 @@ pub fn with_same_reader<E: std::fmt::Display>(
     read: impl Fn(Vec<u8>, &str) -> Result<Snapshot, E>,
 ) {
     for index in 0..2 {
-        let is_needed = differ(old, new);
+        let is_needed = readers_differ(old, new);
         let snapshot = if index == 0 { &mut *old } else { &mut *new };
         let Some(original) = snapshot.original.clone().filter(|_| is_needed) else {
             continue;
@@ -54,7 +55,7 @@ pub(crate) fn warnings(old: &Snapshot, new: &Snapshot) -> Vec<String> {
         .iter()
         .filter(|warning| !old.warnings.contains(warning));
     warnings.extend(only_new.map(|warning| format!("new: {warning}")));
-    if differ(old, new) {
+    if readers_differ(old, new) {
         warnings.push(
             "the snapshots come from different revisions of the reader or converter, and their originals \
              could not be read again; some changes may be theirs, not a person's"

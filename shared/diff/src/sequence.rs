@@ -74,3 +74,16 @@ pub(crate) fn longest_increasing(values: &[usize]) -> Vec<bool> {
     }
     marked
 }
+
+/// The items in their order. Their memory is given back as they are taken, so moving millions into
+/// another list does not take the room of both.
+pub(crate) fn draining<T>(mut items: Vec<T>) -> impl ExactSizeIterator<Item = T> {
+    const FEW: usize = 4096;
+    items.reverse();
+    (0..items.len()).map(move |_| {
+        if items.capacity() - items.len() > FEW.max(items.capacity() / 16) {
+            items.shrink_to_fit();
+        }
+        items.pop().expect("there is one for each step")
+    })
+}

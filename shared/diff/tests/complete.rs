@@ -250,7 +250,7 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
                 .unwrap()
                 .old
                 .as_ref()
-                .map(|old| old.text.to_string())
+                .map(|old| old.text().to_string())
         );
     }
     assert!(
@@ -265,7 +265,7 @@ fn applied(old: &Grid, changes: &[Change]) -> Grid {
                 content.old.is_some(),
                 "{change:?}"
             );
-            grid.extend(content.new.clone().map(|new| (at, new.text.into())));
+            grid.extend(content.new.clone().map(|new| (at, new.text().into())));
         }
     }
     grid

@@ -110,17 +110,17 @@ impl<'g> Search<'g> {
     fn advance(&mut self, step: Step) {
         let (sheet, at) = self.place(step.cell);
         let links = self.graph.links_of(sheet, self.cells[step.cell].formula);
-        let Some(link) = links.cells.get(step.link) else {
+        let Some(link) = links.cells.spans.get(step.link) else {
             self.states[step.cell] = State::Done;
             self.unreported_from = self.unreported_from.min(self.path.len());
             return;
         };
-        let (sheet, range) = (link.sheet as u32, link.area.placed_at(at).range());
-        let CellRef { row, col } = range.first;
+        let range = link.area.placed_at(at).range();
+        let (sheet, CellRef { row, col }) = (link.sheets.start as u32, range.first);
         let from = step
             .resume_at
             .unwrap_or_else(|| self.first_from(Key { sheet, col, row }));
-        let next = self.next_in(sheet, range, from);
+        let next = self.next_in(link.sheets.end, range, from);
         if let Some(next) = next.filter(|&next| self.states[next] == State::Unseen) {
             let resume_at = Some(next + 1);
             self.path.push(Step { resume_at, ..step });
@@ -153,8 +153,8 @@ impl<'g> Search<'g> {
         self.cells.partition_point(|cell| cell.key < key)
     }
 
-    /// The first cell in a range, from `at` on, that is not done.
-    fn next_in(&mut self, sheet: u32, range: Range, mut at: usize) -> Option<usize> {
+    /// The first cell that is not done, from `at` on, in a range of the sheets before `end_sheet`.
+    fn next_in(&mut self, end_sheet: usize, range: Range, mut at: usize) -> Option<usize> {
         loop {
             while self.states.get(at) == Some(&State::Done) {
                 let next = self.skip[at] as usize;
@@ -164,17 +164,19 @@ impl<'g> Search<'g> {
                 at = next;
             }
             let key = self.cells.get(at)?.key;
-            if key.sheet > sheet || key.col > range.last.col {
+            if key.sheet as usize >= end_sheet {
                 return None;
             }
-            if (range.first.row..=range.last.row).contains(&key.row) {
+            if range.contains(CellRef::new(key.row, key.col)) {
                 return Some(at);
             }
-            at = self.first_from(Key {
-                sheet,
-                col: key.col + u32::from(key.row > range.last.row),
-                row: range.first.row,
-            });
+            let CellRef { row, col: left } = range.first;
+            let (sheet, col) = match key.col + u32::from(key.row > range.last.row) {
+                col if col <= range.last.col => (key.sheet, col.max(left)),
+                _ if key.sheet as usize + 1 == end_sheet => return None,
+                _ => (key.sheet + 1, left),
+            };
+            at = self.first_from(Key { sheet, col, row });
         }
     }
 }

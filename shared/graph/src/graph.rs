@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use xldiff_formula::{CellRef, Range};
 use xldiff_snapshot::{FormulaId, Snapshot};
@@ -19,6 +20,8 @@ pub struct Graph<'a> {
     links: Vec<Vec<Links>>,
     /// For each sheet, the ranges that runs read there.
     readers: Vec<Index<Reader>>,
+    /// The ranges that runs read on several sheets at once.
+    span_readers: Index<Reader>,
     /// For each sheet, the ranges that its runs give values to. Built when first needed.
     results: OnceLock<Vec<Index<u32>>>,
 }
@@ -51,6 +54,7 @@ impl<'a> Graph<'a> {
             .unzip();
         let runs = runs.concat();
         let mut readers = vec![Vec::new(); snapshot.sheets.len()];
+        let mut span_readers = Vec::new();
         for (
             run,
             Run {
@@ -60,8 +64,12 @@ impl<'a> Graph<'a> {
             },
         ) in (0..).zip(&runs)
         {
-            for (link, read) in (0..).zip(&links[*sheet][formula.index()].cells) {
-                readers[read.sheet].push((swept(read.area, *range), Reader { run, link }));
+            for (link, read) in (0..).zip(&links[*sheet][formula.index()].cells.spans) {
+                let readers = match read.sheets.len() {
+                    1 => &mut readers[read.sheets.start],
+                    _ => &mut span_readers,
+                };
+                readers.push((swept(read.area, *range), Reader { run, link }));
             }
         }
         Self {
@@ -70,6 +78,7 @@ impl<'a> Graph<'a> {
             runs,
             links,
             readers: readers.into_par_iter().map(Index::new).collect(),
+            span_readers: Index::new(span_readers),
             results: OnceLock::new(),
         }
     }
@@ -87,12 +96,24 @@ impl<'a> Graph<'a> {
         &self.runs[start..self.runs.partition_point(|run| run.sheet <= sheet)]
     }
 
+    /// Each range that formulas read, with its sheets. A span of many sheets comes only once.
+    pub fn ranges_read(&self) -> impl Iterator<Item = (std::ops::Range<usize>, Range)> {
+        let all = self.runs.iter().flat_map(|run| {
+            let spans = self.links(run).cells.spans.iter();
+            spans.map(|span| (span.sheets.clone(), swept(span.area, run.range)))
+        });
+        let mut seen = HashSet::default();
+        all.filter(move |read| read.0.len() == 1 || seen.insert(read.clone()))
+    }
+
     /// The formula cells that read some of a range.
     pub fn dependents(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
         let readers = self.readers[sheet].crossing(cells);
+        let readers = readers.chain(self.span_readers.crossing(cells));
         readers.filter_map(move |(_, reader)| {
             let run = &self.runs[reader.run as usize];
-            let area = self.links(run).cells[reader.link as usize].area;
+            let span = &self.links(run).cells.spans[reader.link as usize];
+            let area = span.sheets.contains(&sheet).then_some(span.area)?;
             Some(RunCells {
                 run: reader.run as usize,
                 cells: hosts_reading(area, run.range, cells)?,

@@ -8,23 +8,16 @@ use xldiff_formula::{Area, Axis, Call, CellRef, Expr, Formula, Function, Operato
 use xldiff_formula::{Range, Specifier, Step};
 use xldiff_snapshot::{FillKind, Object};
 
-use crate::{Definition, Definitions, Run, Sheets, TableError, table_area};
+use crate::{Definition, Definitions, Link, LinkList, Run, Sheets, Span, TableError, table_area};
 
 /// How deep names that are made of names are followed. Each level takes stack.
 const MAX_NAME_DEPTH: usize = 32;
 /// Names that each use another twice would otherwise double a formula's links at every level.
 const MAX_LINKS_FROM_NAMES: usize = 4096;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Link {
-    pub sheet: usize,
-    /// As if its formula stood in A1.
-    pub area: Area,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Links {
-    pub cells: Vec<Link>,
+    pub cells: LinkList,
     /// The defined names that it uses, directly or not, as the workbook spells them.
     pub names: BTreeSet<String>,
     /// The other workbooks that it reads.
@@ -37,8 +30,13 @@ pub struct Links {
 
 impl Links {
     fn add_those_of_name(&mut self, other: &Links) {
-        let room = MAX_LINKS_FROM_NAMES.saturating_sub(self.cells.len());
-        self.cells.extend(other.cells.iter().take(room));
+        let room = MAX_LINKS_FROM_NAMES.saturating_sub(self.cells.spans.len());
+        let spans = &other.cells.spans;
+        self.cells.spans.extend(spans.iter().take(room).cloned());
+        if spans.len() > room {
+            let reason = "names that are made of thousands of references";
+            self.unresolved.insert(reason.to_owned());
+        }
         self.is_open_ended |= other.is_open_ended;
         self.names.extend(other.names.iter().cloned());
         self.books.extend(other.books.iter().cloned());
@@ -98,7 +96,8 @@ impl<'a> Resolver<'a> {
             if let Some(fill) = cells.fill_from(self.host)
                 && fill.kind == FillKind::DataTable
             {
-                links.cells.extend(self.edges_of_data_table(fill.range));
+                let edges = self.edges_of_data_table(fill.range);
+                links.cells.spans.extend(edges.map(Span::from));
             }
         }
         all.into_iter().map(Option::unwrap_or_default).collect()
@@ -120,7 +119,7 @@ impl<'a> Resolver<'a> {
 
     fn formula(&mut self, formula: &Formula, purpose: Use) -> Links {
         let mut links = Links::default();
-        links.cells.reserve_exact(formula.references().len());
+        links.cells.spans.reserve_exact(formula.references().len());
         match formula.tree() {
             Ok(tree) => self.expression(&tree, purpose, &mut links),
             Err(_) => {
@@ -134,7 +133,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        links.cells.dedup();
+        links.cells.spans.dedup();
         links
     }
 
@@ -220,18 +219,18 @@ impl<'a> Resolver<'a> {
         purpose: Use,
         links: &mut Links,
     ) {
-        let start = links.cells.len();
+        let start = links.cells.spans.len();
         self.expression(first, purpose, links);
         for step in rest {
             self.expression(&step.operand, purpose, links);
             if step.operator == Operator::Range
                 && first.is_reference()
                 && step.operand.is_reference()
-                && let [from, to] = links.cells[start..]
-                && from.sheet == to.sheet
+                && let [from, to] = &mut links.cells.spans[start..]
+                && from.sheets == to.sheets
             {
-                links.cells.pop();
-                links.cells[start].area.last = to.area.last;
+                from.area.last = to.area.last;
+                links.cells.spans.pop();
             } else if step.operator == Operator::Range {
                 links.is_open_ended = true;
             }
@@ -240,8 +239,8 @@ impl<'a> Resolver<'a> {
 
     fn area(&mut self, prefix: &str, area: Area, purpose: Use, links: &mut Links) {
         let sheets = self.sheets(prefix, links);
-        if purpose != Use::AskPlace {
-            links.cells.extend(sheets.map(|sheet| Link { sheet, area }));
+        if purpose != Use::AskPlace && !sheets.is_empty() {
+            links.cells.spans.push(Span { sheets, area });
         }
     }
 
@@ -310,7 +309,7 @@ impl<'a> Resolver<'a> {
 
 fn add_table(sheet: usize, table: &Object, specifier: &str, purpose: Use, links: &mut Links) {
     match table_area(table, &Specifier::parse(specifier)) {
-        Ok(area) if purpose != Use::AskPlace => links.cells.push(Link { sheet, area }),
+        Ok(area) if purpose != Use::AskPlace => links.cells.spans.push(Link { sheet, area }.into()),
         Ok(_) | Err(TableError::NoSuchRow) => {}
         Err(TableError::NoSuchColumn) => {
             let reason = format!("a column that {} does not have", table.name);

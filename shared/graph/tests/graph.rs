@@ -78,3 +78,21 @@ fn a_cycle_is_found_and_a_running_total_is_none() {
         ["A1 B1 C2"]
     );
 }
+
+#[test]
+fn a_sum_across_sheets_is_one_span_that_reads_only_those_sheets() {
+    let snapshot = Book::new()
+        .sheet("Total", "=SUM(Jan:Mar!B2:C2)")
+        .sheet("Jan", "=1 | | | =2\n=3 | 5 | | =4")
+        .sheet("Feb", "")
+        .sheet("Mar", "=1\n | | =Total!A1")
+        .sheet("Apr", "\n | =Total!A1")
+        .build();
+    let graph = Graph::new(&snapshot);
+    assert_eq!(graph.links(&graph.runs[0]).cells.spans.len(), 1);
+    let cell: Range = "B2".parse().unwrap();
+    let readers = (0..5).map(|sheet| graph.dependents(sheet, cell).count());
+    assert_eq!(Vec::from_iter(readers), [0, 1, 1, 1, 0]);
+    let cycles = graph.cycles().into_iter();
+    assert_eq!(Vec::from_iter(cycles.map(spelled)), ["A1 C2"]);
+}

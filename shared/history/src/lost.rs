@@ -33,7 +33,8 @@ pub(crate) fn lost_edits(
         }
     }
     // Flags warn of what an edit does to a workbook, and these edits are not in it.
-    lost.iter_mut().for_each(|change| change.flags.clear());
+    lost.iter_mut()
+        .for_each(|change| change.flags = Default::default());
     base_to_side.summary = Summary::of(&lost);
     base_to_side.changes = lost;
     base_to_side

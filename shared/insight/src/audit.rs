@@ -208,9 +208,14 @@ impl Audit {
         let container = Container::open(bytes, &snapshot.provenance.workbook_filename, password)?;
         if !container.format.is_package() {
             let format = container.format.name();
-            let article = if container.format == Format::Delimited { "a" } else { "an" };
-            self.unresolved
-                .push(format!("the sizes of the parts: {article} {format} file has none"));
+            let article = if container.format == Format::Delimited {
+                "a"
+            } else {
+                "an"
+            };
+            self.unresolved.push(format!(
+                "the sizes of the parts: {article} {format} file has none"
+            ));
             return Ok(());
         }
         let package = Package::new(&container.bytes)?;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use xldiff_formula::{CellRef, Range};
-use xldiff_graph::{Graph, Reach, swept};
+use xldiff_graph::{Graph, Reach};
 use xldiff_snapshot::{Cell, Cells};
 
 use crate::place::Captions;
@@ -29,12 +29,9 @@ pub(crate) fn is_typed(cells: &Cells, cell: &Cell<'_>) -> bool {
 pub(crate) fn input_ranges(graph: &Graph<'_>) -> Vec<Vec<Range>> {
     let sheets = &graph.snapshot.sheets;
     let mut read: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); sheets.len()];
-    for run in &graph.runs {
-        for link in &graph.links(run).cells {
-            let range = swept(link.area, run.range);
-            if range.cell_count() <= LARGEST_INPUT {
-                read[link.sheet].insert(range);
-            }
+    for (on, range) in graph.ranges_read() {
+        if range.cell_count() <= LARGEST_INPUT {
+            on.for_each(|sheet| _ = read[sheet].insert(range));
         }
     }
     let of_sheet = |(index, read): (usize, BTreeSet<Range>)| {

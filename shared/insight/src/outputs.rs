@@ -370,7 +370,8 @@ fn original(graph: &Graph<'_>, mut place: Place) -> Place {
         let link = graph
             .links_of(sheet, id)
             .cells
-            .first()
+            .iter()
+            .next()
             .filter(|_| is_copy)?;
         Some((link.sheet, link.area.placed_at(at).range().first))
     };
@@ -389,7 +390,7 @@ fn feeders(graph: &Graph<'_>, output: &KeyOutput) -> usize {
     let mut pending = Vec::from_iter(graph.sources(output.sheet, output.cell.into()));
     let mut steps = 0;
     while let Some(next) = pending.pop().filter(|_| steps < MOST_RUNS_FOLLOWED) {
-        for link in &graph.links(&graph.runs[next.run]).cells {
+        for link in graph.links(&graph.runs[next.run]).cells.iter() {
             let sources = graph.sources(link.sheet, swept(link.area, next.cells));
             for source in sources.take(MOST_RUNS_FOLLOWED.saturating_sub(steps)) {
                 steps += 1;

@@ -238,7 +238,7 @@ fn inputs_of(graph: &Graph<'_>, (sheet, at): Place) -> Vec<Place> {
     while let Some(Pending { run, cells, depth }) = reach.take_pending() {
         let links = graph.links(&graph.runs[run]);
         reads_anywhere |= !links.unresolved.is_empty();
-        for link in &links.cells {
+        for link in links.cells.iter() {
             let range = swept(link.area, cells);
             ranges.entry((link.sheet, range)).or_insert(depth);
             graph

@@ -185,6 +185,10 @@ impl Tracer<'_> {
                 .iter()
                 .for_each(|book| self.edge(Key::Book(book.clone()), key.clone()));
             for (place, link) in links.cells.iter().enumerate() {
+                if inputs.len() > MOST_EDGES {
+                    self.complete = false;
+                    break;
+                }
                 let (range, mut computed) = (swept(link.area, cells), 0);
                 for RunCells { run: source, cells } in
                     graph.sources(link.sheet, range).take(reach.budget)

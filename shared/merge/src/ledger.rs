@@ -160,7 +160,7 @@ impl<'a> Ledger<'a> {
         let mut change = Change::new(operation, source.and_then(|it| it.part_of));
         if let Some(source) = source {
             (change.group, change.flags, change.labels) =
-                (source.group, source.flags.clone(), source.labels.clone());
+                (source.group, source.flags, source.labels.clone());
         }
         self.steps.push(Step {
             change,

@@ -28,7 +28,7 @@ pub(crate) fn merge(output: &Output<'_>, ledger: &mut Ledger<'_>) {
                     Spot::Workbook,
                     "they changed the date system, so the dates that we typed would shift by four years",
                 );
-                if !typed.any(|it| it.kind == ValueType::Date) || ledger.takes_theirs(clash) {
+                if !typed.any(|it| it.kind() == ValueType::Date) || ledger.takes_theirs(clash) {
                     ledger.push(change.operation.clone(), Some(change));
                 }
             }

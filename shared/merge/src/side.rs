@@ -219,7 +219,7 @@ pub(crate) fn brief(change: &Change) -> String {
     let (operation, action) = (&change.operation, change.action());
     match (operation.cell_edit(), operation.name(), change.place()) {
         (Some(edit), ..) => match &edit.new {
-            Some(new) => format!("set {}!{} to {}", edit.sheet.name, edit.at(), new.text),
+            Some(new) => format!("set {}!{} to {}", edit.sheet.name, edit.at(), new.text()),
             None => format!("cleared {}!{}", edit.sheet.name, edit.at()),
         },
         (_, Some(name), _) => format!(

@@ -15,6 +15,7 @@ pub(crate) use fingerprint::Fingerprints;
 pub(crate) use grid::{Outline, SheetOutlines};
 pub(crate) use renames::learn_renames;
 
+use crate::limits::Limits;
 use crate::mapping::{Alignment, LineMap, SheetPair};
 use crate::options::Options;
 
@@ -23,6 +24,7 @@ pub(crate) fn find(
     old: &Snapshot,
     new: &Snapshot,
     options: &Options,
+    limits: &Limits,
     warnings: &mut Vec<String>,
 ) -> (Alignment, Vec<Option<SheetOutlines>>) {
     fn prints<'a>(snapshot: &'a Snapshot, options: &'a Options) -> Vec<Fingerprints<'a>> {
@@ -33,7 +35,7 @@ pub(crate) fn find(
             .collect()
     }
     let (old_prints, new_prints) = rayon::join(|| prints(old, options), || prints(new, options));
-    let matched = sheets::pair((old, &old_prints), (new, &new_prints));
+    let matched = sheets::pair((old, &old_prints), (new, &new_prints), limits);
     let keys = keys::resolve(new, &options.keys, warnings);
     let aligned: Vec<_> = (matched.par_iter())
         .map(|&(i, j)| {

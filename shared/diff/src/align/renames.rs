@@ -1,14 +1,17 @@
 //! A name that was removed and one that was added are the same if they stand for the same thing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
+use xldiff_formula::{CellRef, Formula};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
+use crate::limits::{Limit, Limits};
 use crate::mapping::{Alignment, Host, Mapper, SheetRefs, Verdict, Vocabulary, broken_references};
 use crate::options::Options;
 
-/// Past this many pairs of removed and added names, none is taken for renamed.
-const MAX_TRIES: usize = 250_000;
+/// Of removed names against added ones. When they are spent, each name still gets a few.
+const MAX_TRIES: usize = 1_000_000;
+const TRIES_PER_NAME: usize = 8;
 
 /// The objects of a kind whose name is not on the other side.
 fn only_in<'a>(
@@ -31,6 +34,7 @@ pub(crate) fn learn_renames(
     new: &Snapshot,
     alignment: &Alignment,
     sheets: &SheetRefs,
+    limits: &Limits,
 ) {
     let (removed, added) = (
         only_in(old, new, Kind::ExternalLink),
@@ -56,16 +60,23 @@ pub(crate) fn learn_renames(
             }
         }
     }
-    let (removed, mut added) = (only_in(old, new, Kind::Name), only_in(new, old, Kind::Name));
-    if removed.len() * added.len() > MAX_TRIES {
-        return;
-    }
+    let named = |one, other| {
+        let names = only_in(one, other, Kind::Name).into_iter();
+        let with_target = names.filter_map(|(sheet, object)| {
+            let target = object.fields.get("refers to")?;
+            let name = object.name.as_str();
+            (broken_references(target) == 0).then_some(Name {
+                sheet,
+                name,
+                target,
+            })
+        });
+        Vec::from_iter(with_target)
+    };
+    let (removed, added) = (named(old, new), named(new, old));
+    let mut candidates = Candidates::new(&added, MAX_TRIES + TRIES_PER_NAME * removed.len());
     let options = &Options::default();
-    for (old_sheet, before) in removed {
-        let target = before.fields.get("refers to");
-        let Some(target) = target.filter(|target| broken_references(target) == 0) else {
-            continue;
-        };
+    for before in in_order_of_target(&removed) {
         let mapper = Mapper {
             old,
             new,
@@ -73,18 +84,63 @@ pub(crate) fn learn_renames(
             vocabulary,
             sheets,
             options,
+            limits,
             resave: None,
         };
-        let same = added.iter().position(|&(new_sheet, after)| {
-            let judge = |now| mapper.judge_text(target, now, Host::of(old_sheet, new_sheet));
-            after
-                .fields
-                .get("refers to")
-                .is_some_and(|now| judge(now) <= Verdict::Shifted)
-        });
-        if let Some(index) = same {
-            let (_, after) = added.remove(index);
-            vocabulary.renames.add_name(&before.name, &after.name);
+        let is_same = |after: &Name<'_>| {
+            let host = Host::of(before.sheet, after.sheet);
+            mapper.judge_text(before.target, after.target, host) <= Verdict::Shifted
+        };
+        if let Some(after) = candidates.take(is_same, limits) {
+            vocabulary.renames.add_name(before.name, after.name);
         }
+    }
+}
+
+struct Name<'a> {
+    sheet: Option<usize>,
+    name: &'a str,
+    target: &'a str,
+}
+
+/// Inserts and deletes keep this order. Names that have no cells come last, since they may be made of
+/// the others.
+fn in_order_of_target<'n, 'a>(names: &'n [Name<'a>]) -> Vec<&'n Name<'a>> {
+    let mut names = Vec::from_iter(names);
+    names.sort_by_cached_key(|name| {
+        let formula = Formula::parse(name.target, CellRef::default());
+        let first = formula.references().next();
+        let place = first.map(|it| (it.prefix.to_owned(), it.area.first.at));
+        (place.is_none(), place, name.target)
+    });
+    names
+}
+
+/// The added names. Each search starts where the last one ended, so when all were renamed it is short.
+struct Candidates<'n, 'a> {
+    names: VecDeque<&'n Name<'a>>,
+    tries_left: usize,
+}
+
+impl<'n, 'a> Candidates<'n, 'a> {
+    fn new(names: &'n [Name<'a>], tries_left: usize) -> Self {
+        let names = in_order_of_target(names).into();
+        Self { names, tries_left }
+    }
+
+    fn take(
+        &mut self,
+        is_same: impl Fn(&Name<'_>) -> bool,
+        limits: &Limits,
+    ) -> Option<&'n Name<'a>> {
+        let tries = self.names.len().min(self.tries_left.max(TRIES_PER_NAME));
+        let found = self.names.iter().take(tries).position(|it| is_same(it));
+        self.tries_left = self.tries_left.saturating_sub(found.unwrap_or(tries));
+        limits.allow(
+            Limit::RenamedNames,
+            found.is_some() || tries == self.names.len(),
+        );
+        self.names.rotate_left(found?);
+        self.names.pop_front()
     }
 }

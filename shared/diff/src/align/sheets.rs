@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use xldiff_snapshot::Snapshot;
 
 use super::fingerprint::Fingerprints;
+use crate::limits::{Limit, Limits};
 
 /// Past this many pairs of sheets left over, only those with one name or one id are tried.
-const MAX_TRIES: usize = 40_000;
+const MAX_TRIES: usize = 250_000;
 /// Sheets of one name that share this part of their content are paired at once. With less, two
 /// sheets may have swapped their names. Some programs renumber sheets, so an id is only a hint.
 const SURE_WITH_SAME_ID: f32 = 0.5;
@@ -34,6 +35,7 @@ fn likeness(a: &[u32], b: &[u32]) -> Option<f32> {
 pub(crate) fn pair(
     (old, old_prints): Side<'_>,
     (new, new_prints): Side<'_>,
+    limits: &Limits,
 ) -> Vec<(usize, usize)> {
     let [old_sketches, new_sketches] = [old_prints, new_prints]
         .map(|all| all.iter().map(Fingerprints::sketch).collect::<Vec<_>>());
@@ -68,7 +70,8 @@ pub(crate) fn pair(
     let free_new: Vec<usize> = (0..partner.len())
         .filter(|&j| partner[j].is_none())
         .collect();
-    let try_all = free_old.len() * free_new.len() <= MAX_TRIES;
+    let tries = free_old.len() * free_new.len();
+    let try_all = limits.allow(Limit::RenamedSheets, tries <= MAX_TRIES);
     let mut scored = Vec::new();
     for &j in &free_new {
         let (by_name, by_id) = (namesake(j), ids.get(&new.sheets[j].id).copied());

@@ -1,12 +1,14 @@
 //! Carries the old cells to their new places, and sets the edited ones.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use xldiff_formula::{CellRef, Formula};
 use xldiff_snapshot::{Cells, CellsBuilder, Fill, RichText, Snapshot, TextRun, TextRuns, Value};
 
 use super::layout::Layout;
 use super::rewrite::Rewriter;
-use crate::model::{CellEdit, Operation, Place};
+use crate::model::{CellEdit, Content, Operation, Place};
 
 pub(super) struct SheetCells {
     pub cells: Cells,
@@ -14,12 +16,25 @@ pub(super) struct SheetCells {
 }
 
 #[derive(Default)]
-struct Draft {
+struct Draft<'a> {
     cells: CellsBuilder,
     fonts: Vec<(CellRef, TextRuns)>,
+    /// The new contents that are still to be pushed. Cells that come in order need no sorting.
+    edited: BTreeMap<CellRef, &'a Content>,
 }
 
-impl Draft {
+impl Draft<'_> {
+    /// Without `end`, all of them.
+    fn push_edited_before(&mut self, end: Option<CellRef>) {
+        while let Some(next) = self.edited.first_entry()
+            && end.is_none_or(|end| *next.key() < end)
+        {
+            let (at, new) = next.remove_entry();
+            let formula = new.formula().map(|text| Formula::parse(text, at));
+            self.push(at, new.value(), formula, new.fill(), new.fonts());
+        }
+    }
+
     fn push(
         &mut self,
         at: CellRef,
@@ -57,7 +72,14 @@ pub(super) fn of_all_sheets(
     let replaced = edits.iter().filter(|(_, edit)| edit.old.is_some());
     let replaced: HashSet<Place> = replaced.filter_map(|(_, edit)| edit.from).collect();
 
-    let mut drafts: Vec<Draft> = layout.tabs.iter().map(|_| Draft::default()).collect();
+    let mut drafts: Vec<Draft<'_>> = layout.tabs.iter().map(|_| Draft::default()).collect();
+    let mut taken: HashSet<Place> = HashSet::default();
+    for (index, edit) in edits {
+        if let (Some(at), Some(new)) = (edit.to, &edit.new) {
+            drafts[index].edited.insert(at, new);
+            taken.insert((index, at));
+        }
+    }
     for (index, sheet) in old.sheets.iter().enumerate() {
         // The results of an array go with its formula.
         let fills = sheet.cells.fills().iter();
@@ -67,7 +89,8 @@ pub(super) fn of_all_sheets(
             let from = (index, cell.at);
             let is_dropped = replaced.contains(&from)
                 || (cell.is_filled && dropped.iter().any(|fill| fill.range.contains(cell.at)));
-            let Some(to) = layout.alignment.forward(from).filter(|_| !is_dropped) else {
+            let to = layout.alignment.forward(from);
+            let Some(to) = to.filter(|to| !is_dropped && !taken.contains(to)) else {
                 continue;
             };
             let formula = cell.formula.map(|id| match sheet.cells.formula(id) {
@@ -84,18 +107,16 @@ pub(super) fn of_all_sheets(
                 };
                 Some(Fill { range, ..fill })
             });
+            drafts[to.0].push_edited_before(Some(to.1));
             drafts[to.0].push(to.1, cell.value, formula, fill, sheet.rich_text.at(cell.at));
         }
     }
-    for (index, edit) in edits {
-        if let (Some(at), Some(new)) = (edit.to, &edit.new) {
-            let formula = new.formula().map(|text| Formula::parse(text, at));
-            drafts[index].push(at, new.value(), formula, new.fill(), new.fonts());
+    let finish = |mut draft: Draft<'_>| {
+        draft.push_edited_before(None);
+        SheetCells {
+            cells: draft.cells.finish(),
+            rich_text: RichText::new(draft.fonts),
         }
-    }
-    let finish = |draft: Draft| SheetCells {
-        cells: draft.cells.finish(),
-        rich_text: RichText::new(draft.fonts),
     };
     drafts.into_iter().map(finish).collect()
 }

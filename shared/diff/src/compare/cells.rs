@@ -11,7 +11,9 @@ use crate::mapping::{Mapper, SheetPair, Verdict};
 use crate::model::Place;
 
 /// Fewer rows are not worth handing to another thread.
-const ROWS_A_TASK: usize = 512;
+const ROWS_A_TASK: usize = 256;
+/// The threads' own lists are joined after so many rows, so that they stay small.
+const ROWS_A_ROUND: usize = 4096;
 
 /// For each pair of sheets.
 pub(crate) fn compare_all_cells(mapper: &Mapper<'_>) -> Vec<Differences> {
@@ -24,18 +26,23 @@ pub(crate) fn compare_cells(mapper: &Mapper<'_>, pair: &SheetPair) -> Difference
         &mapper.old.sheets[pair.old].cells,
         &mapper.new.sheets[pair.new].cells,
     );
-    let over = |cells: &Cells, each: &(dyn Fn(Row<'_>, &mut Differences) + Sync)| {
-        let rows = (0..cells.row_count())
-            .into_par_iter()
-            .with_min_len(ROWS_A_TASK);
-        let found = rows.fold(Differences::default, |mut found, index| {
-            each(cells.nth_row(index), &mut found);
-            found
-        });
-        found.reduce(Differences::default, Differences::merged)
-    };
-    let from_old = over(old, &|row, found| old_row(mapper, pair, row, found));
-    let mut found = from_old.merged(over(new, &|row, found| new_row(mapper, pair, row, found)));
+    let over =
+        |mut all: Differences, cells: &Cells, each: &(dyn Fn(Row<'_>, &mut Differences) + Sync)| {
+            for start in (0..cells.row_count()).step_by(ROWS_A_ROUND) {
+                let rows = start..cells.row_count().min(start + ROWS_A_ROUND);
+                let rows = rows.into_par_iter().with_min_len(ROWS_A_TASK);
+                let found = rows.fold(Differences::default, |mut found, index| {
+                    each(cells.nth_row(index), &mut found);
+                    found
+                });
+                all = all.merged(found.reduce(Differences::default, Differences::merged));
+            }
+            all
+        };
+    let found = over(Differences::default(), old, &|row, found| {
+        old_row(mapper, pair, row, found)
+    });
+    let mut found = over(found, new, &|row, found| new_row(mapper, pair, row, found));
     found.sorts = sorted_lists::take_sorts(mapper, pair, &mut found.list);
     found
 }

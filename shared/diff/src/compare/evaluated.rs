@@ -37,10 +37,10 @@ pub(super) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Operation> {
     let operation = |(from, to): (Option<Place>, Option<Place>)| {
         let before = from.and_then(|from| displayed(old, &old_formatter, from));
         let after = to.and_then(|to| displayed(new, &new_formatter, to));
-        if before.as_ref().map(|it| &it.text) == after.as_ref().map(|it| &it.text) {
+        if before.as_ref().map(|it| it.text()) == after.as_ref().map(|it| it.text()) {
             return None;
         }
-        Some(Operation::ChangeDisplay(CellEdit {
+        Some(Operation::ChangeDisplay(Box::new(CellEdit {
             sheet: mapper
                 .sheets
                 .of_new(to.map_or(pair.new, |(sheet, _)| sheet)),
@@ -48,7 +48,7 @@ pub(super) fn compare(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<Operation> {
             to: to.map(|(_, at)| at),
             old: before,
             new: after,
-        }))
+        })))
     };
     from_old.chain(from_new).filter_map(operation).collect()
 }

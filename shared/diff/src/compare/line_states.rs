@@ -98,7 +98,7 @@ pub(crate) fn compare_line_states(mapper: &Mapper<'_>, pair: &SheetPair) -> Vec<
                     axis,
                     range,
                 },
-                field,
+                field: Box::new(field),
                 appearance: mapper.sheets.appearance(mapper.new, pair.new),
             });
         }

@@ -80,7 +80,7 @@ pub(crate) fn operations(
 
     let mut workbook = compare_objects(mapper, None, None);
     workbook.extend(formats::of_workbook(mapper));
-    workbook.extend(scripts::compare(old, new));
+    workbook.extend(scripts::compare(old, new, mapper.limits));
     workbook.extend(dropped_results(old, new));
     Operations {
         tabs: sheets::compare(mapper),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_snapshot::{Script, ScriptKind, Snapshot};
 
+use crate::limits::{Limit, Limits};
 use crate::model::{Action, FieldChange, Operation, ScriptEdit};
 
 /// Whether three quarters of the lines of each are in the other.
@@ -27,7 +28,7 @@ fn with_plain_identifiers(line: &str) -> String {
     line.chars().map(fold).collect()
 }
 
-pub(crate) fn compare(old: &Snapshot, new: &Snapshot) -> Vec<Operation> {
+pub(crate) fn compare(old: &Snapshot, new: &Snapshot, limits: &Limits) -> Vec<Operation> {
     let key = |script: &Script| (script.kind == ScriptKind::Query, script.name.to_lowercase());
     let mut olds: BTreeMap<_, &Script> = old
         .scripts
@@ -44,7 +45,7 @@ pub(crate) fn compare(old: &Snapshot, new: &Snapshot) -> Vec<Operation> {
     for before in olds.into_values() {
         let mut is_renamed = |after: &Script| {
             tries += 1;
-            tries <= MAX_TRIES
+            limits.allow(Limit::RenamedScripts, tries <= MAX_TRIES)
                 && after.kind == before.kind
                 && after.has_code()
                 && is_mostly(before, after)

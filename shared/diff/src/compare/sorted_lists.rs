@@ -8,6 +8,7 @@ use xldiff_snapshot::{Cells, Value};
 
 use super::differences::{Difference, ListSort, content};
 use super::sheet_fingerprints::SheetFingerprints;
+use crate::limits::Limit;
 use crate::mapping::{Host, Mapper, SheetPair, SortedList, Verdict};
 use crate::model::{LineMove, Operation};
 use crate::sequence::mix;
@@ -50,7 +51,10 @@ pub(crate) fn take_sorts(
     let sheets = SheetFingerprints::new(mapper, pair);
     let (mut sorts, mut taken) = (Vec::new(), foldhash::HashSet::default());
     for cells in lists(sheets.cells(1), edited) {
-        if sorts.len() == MAX_SORTS {
+        if !mapper
+            .limits
+            .allow(Limit::SortedLists, sorts.len() < MAX_SORTS)
+        {
             break;
         }
         let is_apart = |sort: &ListSort| {

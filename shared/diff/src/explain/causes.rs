@@ -12,10 +12,11 @@ use crate::mapping::{Mapper, SheetPair};
 use crate::model::{
     Action, Category, CellEdit, Change, FormatOrigin, ObjectEdit, Operation, PartOf,
 };
+use crate::sequence::draining;
 
 pub(super) fn with_sheets(operations: Vec<Operation>) -> Vec<Change> {
     let change = |operation| Change::new(operation, Some(PartOf::Sheet));
-    operations.into_iter().map(change).collect()
+    draining(operations).map(change).collect()
 }
 
 pub(super) fn on_workbook(mapper: &Mapper<'_>, operations: Vec<Operation>) -> Vec<Change> {
@@ -39,7 +40,7 @@ pub(super) fn on_pair(mapper: &Mapper<'_>, pair: &SheetPair, found: PairOperatio
             .or_else(|| by_save(mapper, &operation));
         Change::new(operation, cause)
     };
-    let mut changes: Vec<Change> = found.operations.into_iter().map(change).collect();
+    let mut changes: Vec<Change> = draining(found.operations).map(change).collect();
     fold_stand_ins(&mut changes);
     fold_table_growth(&found.structure, pair, &mut changes);
     for output in refresh::outputs(mapper, pair) {
@@ -146,7 +147,8 @@ fn carrier(
         {
             None
         }
-        Operation::SetCell(edit) | Operation::ChangeDisplay(edit) => of_cell(edit),
+        Operation::SetCell(edit) => of_cell(edit),
+        Operation::ChangeDisplay(edit) => of_cell(edit),
         _ => operation
             .ranges()
             .iter()

@@ -4,14 +4,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xldiff_formula::{Axis, Range};
+use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{FormulaId, Kind, Number, Value};
 
 use crate::mapping::Mapper;
-use crate::model::{Action, Category, CellEdit, Change, Flag, Operation, Place};
+use crate::model::{Action, Category, CellEdit, Change, Flag, Operation};
 
 /// Two equal values side by side may well have been typed one by one.
-const MIN_FILLED_VALUES: usize = 3;
+const MIN_FILLED_VALUES: u32 = 3;
 /// Hyperlinks that change by the dozen on one sheet were pasted or imported.
 const MIN_PASTED_HYPERLINKS: usize = 12;
 
@@ -45,11 +45,11 @@ impl<'a> Filling<'a> {
     }
 }
 
-struct EditedCell<'a> {
+struct EditedCell {
+    sheet: u32,
+    at: CellRef,
     /// Its index among the changes.
-    change: usize,
-    place: Place,
-    filling: Filling<'a>,
+    change: u32,
 }
 
 /// `changes` are those of one pair of sheets, or of the workbook.
@@ -65,48 +65,49 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
             if !change.is_carried() && !change.flags.contains(&Flag::PastedAsValues) =>
         {
             Some(EditedCell {
-                change: index,
-                place: (edit.sheet.new?, edit.at()),
-                filling: Filling::of(mapper, edit),
+                sheet: edit.sheet.new? as u32,
+                at: edit.at(),
+                change: index as u32,
             })
         }
         _ => None,
     };
-    let mut cells: Vec<EditedCell<'_>> = changes.iter().enumerate().filter_map(edited).collect();
-    cells.sort_by_key(|cell| cell.place);
+    let mut cells: Vec<EditedCell> = changes.iter().enumerate().filter_map(edited).collect();
+    cells.sort_unstable_by_key(|cell| (cell.sheet, cell.at, cell.change));
+    let filling = |change: &Change| Some(Filling::of(mapper, change.operation.cell_edit()?));
     // A union-find, in which each set is led by its first cell.
-    let mut leaders: Vec<usize> = (0..cells.len()).collect();
-    let leader = |leaders: &mut [usize], mut at: usize| {
-        while leaders[at] != at {
-            leaders[at] = leaders[leaders[at]];
-            at = leaders[at];
+    let mut leaders: Vec<u32> = (0..cells.len() as u32).collect();
+    let leader = |leaders: &mut [u32], mut at: usize| {
+        while leaders[at] as usize != at {
+            leaders[at] = leaders[leaders[at] as usize];
+            at = leaders[at] as usize;
         }
         at
     };
     for (index, cell) in cells.iter().enumerate() {
-        let (sheet, at) = cell.place;
-        for beside in [at.offset(0, -1), at.offset(-1, 0)].into_iter().flatten() {
-            let found = cells[..index].binary_search_by_key(&(sheet, beside), |other| other.place);
-            if let Some(other) = found
-                .ok()
-                .filter(|&other| cells[other].filling == cell.filling)
+        let own = filling(&changes[cell.change as usize]);
+        for beside in [cell.at.offset(0, -1), cell.at.offset(-1, 0)]
+            .into_iter()
+            .flatten()
+        {
+            let found = cells[..index]
+                .binary_search_by_key(&(cell.sheet, beside), |other| (other.sheet, other.at));
+            if let Ok(other) = found
+                && filling(&changes[cells[other].change as usize]) == own
             {
                 let (a, b) = (leader(&mut leaders, index), leader(&mut leaders, other));
-                leaders[a.max(b)] = a.min(b);
+                leaders[a.max(b)] = a.min(b) as u32;
             }
         }
     }
-    let mut sizes = vec![0; cells.len()];
+    let mut sizes = vec![0_u32; cells.len()];
     (0..cells.len()).for_each(|index| sizes[leader(&mut leaders, index)] += 1);
     for (index, cell) in cells.iter().enumerate() {
         let first = leader(&mut leaders, index);
-        let needed = if matches!(cell.filling, Filling::Value(_)) {
-            MIN_FILLED_VALUES
-        } else {
-            2
-        };
-        if sizes[first] >= needed {
-            changes[cell.change].group = Some(cells[first].change as u32);
+        let change = &mut changes[cell.change as usize];
+        let is_value = || matches!(filling(change), Some(Filling::Value(_)));
+        if sizes[first] >= MIN_FILLED_VALUES || (sizes[first] >= 2 && !is_value()) {
+            change.group = Some(cells[first].change);
         }
     }
 }
@@ -191,10 +192,12 @@ fn conversion(edit: &CellEdit) -> Option<BulkAction> {
             .and_then(|text| Number::parse(text.trim().as_bytes()));
         read.is_some() && read == number.number()
     };
-    if spells(new.value(), old.value()) || (old.text == new.text && new.value().text().is_some()) {
+    if spells(new.value(), old.value())
+        || (old.text() == new.text() && new.value().text().is_some())
+    {
         Some(BulkAction::NumbersToText)
     } else {
-        (spells(old.value(), new.value()) || old.text == new.text)
+        (spells(old.value(), new.value()) || old.text() == new.text())
             .then_some(BulkAction::TextToNumbers)
     }
 }

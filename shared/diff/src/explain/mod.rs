@@ -8,8 +8,8 @@ mod refresh;
 mod saves;
 mod tables;
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use xldiff_snapshot::Snapshot;
@@ -20,6 +20,7 @@ pub(crate) use ignore::drop_ignored;
 use crate::compare::{Differences, Operations};
 use crate::mapping::Mapper;
 use crate::model::{Change, Labels, Operation};
+use crate::sequence::draining;
 
 pub(crate) fn changes(
     mapper: &Mapper<'_>,
@@ -34,9 +35,12 @@ pub(crate) fn changes(
     } = operations;
     let labeller = Labeller::new(mapper.new);
     let annotate = |mut changes: Vec<Change>| {
+        let mut known_labels = HashSet::new();
         for change in &mut changes {
             change.flags = flags::of(mapper, change);
-            change.labels = labeller.labels(change);
+            change.labels = labeller
+                .labels(change, &mut known_labels)
+                .unwrap_or_default();
         }
         changes
     };
@@ -52,9 +56,9 @@ pub(crate) fn changes(
     changes.reserve(of_pairs.iter().map(Vec::len).sum());
     for mut more in of_pairs {
         groups::shift_past(&mut more, changes.len());
-        changes.append(&mut more);
+        changes.extend(draining(more));
     }
-    changes.extend(annotate(causes::with_sheets(with_sheets)));
+    changes.extend(draining(annotate(causes::with_sheets(with_sheets))));
     let mut of_workbook = annotate(causes::on_workbook(mapper, workbook));
     groups::assign(mapper, &mut of_workbook);
     groups::shift_past(&mut of_workbook, changes.len());
@@ -80,7 +84,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    fn labels(&self, change: &Change) -> Option<Box<Labels>> {
+    fn labels(&self, change: &Change, known: &mut HashSet<Arc<String>>) -> Option<Labels> {
         let Operation::SetCell(edit) = &change.operation else {
             return None;
         };
@@ -90,8 +94,17 @@ impl<'a> Labeller<'a> {
         } = self.snapshot;
         let labels = self.sheets[sheet]
             .get_or_init(|| xldiff_snapshot::Labels::new(&sheets[sheet], *calendar));
-        let (row, column) = (labels.row(edit.at()), labels.column(edit.at()));
-        (row.is_some() || column.is_some()).then(|| Box::new(Labels { row, column }))
+        let mut shared = |label: String| {
+            known.get(&label).cloned().unwrap_or_else(|| {
+                let label = Arc::new(label);
+                known.insert(Arc::clone(&label));
+                label
+            })
+        };
+        Some(Labels {
+            row: labels.row(edit.at()).map(&mut shared),
+            column: labels.column(edit.at()).map(&mut shared),
+        })
     }
 }
 
@@ -104,7 +117,7 @@ pub(crate) fn put_in_order(changes: &mut [Change], new: &Snapshot) {
         .map(|sheet| sheet.name.as_str())
         .zip(0..)
         .collect();
-    changes.sort_by_cached_key(|change| {
+    let order = |change: &Change| {
         let sheet = change.operation.sheet().and_then(|sheet| {
             let tab = sheet.new.or_else(|| tabs.get(sheet.name.as_str()).copied());
             tab.or(sheet.old.map(|old| new.sheets.len() + old))
@@ -113,11 +126,14 @@ pub(crate) fn put_in_order(changes: &mut [Change], new: &Snapshot) {
             .cell()
             .or(change.operation.ranges().first().map(|range| range.first));
         (
-            sheet.unwrap_or(usize::MAX),
+            sheet.map_or(u32::MAX, |sheet| sheet as u32),
             first,
             change.category(),
             change.action(),
         )
-    });
+    };
+    if !changes.is_sorted_by_key(order) {
+        changes.sort_by_cached_key(order);
+    }
     groups::renumber(changes);
 }

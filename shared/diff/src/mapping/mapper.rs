@@ -6,6 +6,7 @@ use xldiff_snapshot::{Kind, Object, Snapshot};
 use super::alignment::{Alignment, SheetPair};
 use super::sheet_refs::SheetRefs;
 use super::vocabulary::{Target, Vocabulary};
+use crate::limits::Limits;
 use crate::options::Options;
 use crate::resave::Resave;
 
@@ -50,6 +51,7 @@ pub(crate) struct Mapper<'a> {
     pub vocabulary: &'a Vocabulary<'a>,
     pub sheets: &'a SheetRefs,
     pub options: &'a Options,
+    pub limits: &'a Limits,
     /// Only where different programs saved the two.
     pub resave: Option<&'a Resave>,
 }

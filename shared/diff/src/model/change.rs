@@ -1,8 +1,11 @@
 //! One entry of a diff: an operation, and what was found out about it.
 
+use std::sync::Arc;
+
 use xldiff_formula::{CellRef, Range};
 use xldiff_snapshot::Category;
 
+use super::flags::Flags;
 use super::impact::Impact;
 use super::names::{Action, Flag, PartOf};
 use super::operation::Operation;
@@ -14,19 +17,31 @@ pub struct Change {
     pub part_of: Option<PartOf>,
     /// Shared by the changes that one action made, such as the cells of one fill.
     pub group: Option<u32>,
-    /// Riskiest first.
-    pub flags: Vec<Flag>,
+    pub flags: Flags,
     pub evidence: Option<Box<Evidence>>,
-    pub labels: Option<Box<Labels>>,
+    pub labels: Labels,
     /// What the edit feeds. Of a group, its first change has it.
-    pub impact: Option<Box<Impact>>,
+    pub impact: Option<Arc<Impact>>,
 }
 
-/// What a person would call a cell.
+// A diff may hold millions.
+const _: () = assert!(size_of::<Change>() <= 144);
+
+/// What a person would call a cell. The cells of a row or a column share its label.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Labels {
-    pub row: Option<String>,
-    pub column: Option<String>,
+    pub(crate) row: Option<Arc<String>>,
+    pub(crate) column: Option<Arc<String>>,
+}
+
+impl Labels {
+    pub fn row(&self) -> Option<&str> {
+        Some(self.row.as_ref()?)
+    }
+
+    pub fn column(&self) -> Option<&str> {
+        Some(self.column.as_ref()?)
+    }
 }
 
 /// The cells elsewhere that a change's flags are about, each as `Sheet!A1`.
@@ -50,17 +65,15 @@ impl Change {
             operation,
             part_of,
             group: None,
-            flags: Vec::new(),
+            flags: Flags::default(),
             evidence: None,
-            labels: None,
+            labels: Labels::default(),
             impact: None,
         }
     }
 
     pub fn add_flag(&mut self, flag: Flag) {
-        if let Err(place) = self.flags.binary_search(&flag) {
-            self.flags.insert(place, flag);
-        }
+        self.flags.extend([flag]);
     }
 
     pub fn is_edit(&self) -> bool {

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use thin_vec::ThinVec;
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::Category;
 
 use super::change::Change;
-use super::names::{Action, Flag, PartOf};
+use super::flags::Flags;
+use super::names::{Action, PartOf};
 use super::operation::Operation;
 
 /// A change that is part of no other, or a whole group of them.
@@ -17,11 +19,11 @@ pub struct Edit<'a> {
     /// The index of `first` among the diff's changes.
     pub index: usize,
     /// The other changes of its group.
-    pub rest: Vec<&'a Change>,
+    pub rest: ThinVec<&'a Change>,
     /// What came or went with it, such as the cells of a new row.
-    pub consequences: Vec<&'a Change>,
-    /// Those of `first` and `rest`, riskiest first.
-    pub flags: Vec<Flag>,
+    pub consequences: ThinVec<&'a Change>,
+    /// Those of `first` and `rest`.
+    pub flags: Flags,
 }
 
 impl<'a> Edit<'a> {
@@ -29,9 +31,9 @@ impl<'a> Edit<'a> {
         Self {
             first,
             index,
-            rest: Vec::new(),
-            consequences: Vec::new(),
-            flags: first.flags.clone(),
+            rest: ThinVec::new(),
+            consequences: ThinVec::new(),
+            flags: first.flags,
         }
     }
 
@@ -45,9 +47,7 @@ impl<'a> Edit<'a> {
             match edits.get_mut(place) {
                 Some(edit) => {
                     edit.rest.push(change);
-                    edit.flags.extend(&change.flags);
-                    edit.flags.sort_unstable();
-                    edit.flags.dedup();
+                    edit.flags.extend(change.flags.iter().copied());
                 }
                 None => edits.push(Edit::of(index, change)),
             }
@@ -57,6 +57,9 @@ impl<'a> Edit<'a> {
 
     pub(crate) fn all(changes: &'a [Change]) -> Vec<Self> {
         let mut edits = Self::bare(changes);
+        if changes.iter().all(Change::is_edit) {
+            return edits;
+        }
         let parents = Parents::new(&edits);
         for change in changes {
             if let Some(parent) = parents.of(change) {

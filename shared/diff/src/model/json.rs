@@ -7,6 +7,7 @@ use xldiff_snapshot::{Category, Visibility};
 
 use super::cell::CellEdit;
 use super::change::Change;
+use super::content::Content;
 use super::fields::FieldChange;
 use super::names::Action;
 use super::operation::Operation;
@@ -32,20 +33,18 @@ impl Serialize for Change {
         optional(&mut map, "range", spelled(operation.ranges()))?;
         optional(&mut map, "old_range", spelled(&operation.old_ranges()))?;
         if let Some(CellEdit { old, new, .. }) = operation.cell_edit() {
-            map.serialize_entry("old", &old.as_ref().map(|old| &old.text))?;
-            map.serialize_entry("new", &new.as_ref().map(|new| &new.text))?;
-            optional(&mut map, "old_type", old.as_ref().map(|old| old.kind))?;
-            optional(&mut map, "new_type", new.as_ref().map(|new| new.kind))?;
+            map.serialize_entry("old", &old.as_ref().map(Content::text))?;
+            map.serialize_entry("new", &new.as_ref().map(Content::text))?;
+            optional(&mut map, "old_type", old.as_ref().map(Content::kind))?;
+            optional(&mut map, "new_type", new.as_ref().map(Content::kind))?;
             optional(
                 &mut map,
                 "note",
                 (category == Category::ValueEvaluated).then_some("cached"),
             )?;
         }
-        if let Some(labels) = &self.labels {
-            optional(&mut map, "row_label", labels.row.as_ref())?;
-            optional(&mut map, "column_label", labels.column.as_ref())?;
-        }
+        optional(&mut map, "row_label", self.labels.row())?;
+        optional(&mut map, "column_label", self.labels.column())?;
         match category {
             Category::Sheet => describe_sheet(operation, &mut map)?,
             _ => describe(operation, &mut map)?,
@@ -59,11 +58,11 @@ impl Serialize for Change {
         optional(
             &mut map,
             "flags",
-            Some(&self.flags).filter(|flags| !flags.is_empty()),
+            Some(self.flags).filter(|flags| !flags.is_empty()),
         )?;
         optional(&mut map, "part_of", self.part_of)?;
         optional(&mut map, "group", self.group)?;
-        optional(&mut map, "impact", self.impact.as_ref())?;
+        optional(&mut map, "impact", self.impact.as_deref())?;
         map.end()
     }
 }

@@ -3,8 +3,10 @@
 mod bridge;
 mod cell;
 mod change;
+mod content;
 mod edit;
 mod fields;
+mod flags;
 mod impact;
 mod json;
 mod names;
@@ -15,10 +17,12 @@ mod sheet;
 mod summary;
 
 pub use bridge::{Amount, Bridge, Step, StepStatus};
-pub use cell::{CellEdit, Content, Place};
+pub use cell::{CellEdit, Place};
 pub use change::{Change, Evidence, Labels};
+pub use content::Content;
 pub use edit::Edit;
 pub use fields::{FieldChange, describe_fields};
+pub use flags::Flags;
 pub use impact::{Impact, Output};
 pub use names::{Action, Flag, PartOf};
 pub use operation::{FormatEdit, FormatOrigin, LineCount, LineMove, Lines, ObjectEdit, Operation};

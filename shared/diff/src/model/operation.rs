@@ -65,7 +65,7 @@ pub enum Operation {
     /// Hides, shows, groups or ungroups lines.
     SetLineState {
         lines: Lines,
-        field: FieldChange,
+        field: Box<FieldChange>,
         appearance: Arc<Appearance>,
     },
 
@@ -85,7 +85,7 @@ pub enum Operation {
 
     SetCell(CellEdit),
     /// The text that a cell displays differs. That follows from the rest, so applying it does nothing.
-    ChangeDisplay(CellEdit),
+    ChangeDisplay(Box<CellEdit>),
 
     SetFormats(FormatEdit),
     /// Sets the widths of columns or the heights of rows.

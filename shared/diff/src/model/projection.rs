@@ -55,11 +55,8 @@ impl Operation {
             MoveSheet { .. } | MoveLines { .. } | MoveBlock { .. } => Action::Moved,
             SortLines { .. } | SortRange { .. } => Action::Reordered,
             Refresh(_) => Action::Refreshed,
-            SetCell(edit) | ChangeDisplay(edit) => match (&edit.old, &edit.new) {
-                (None, _) => Action::Added,
-                (_, None) => Action::Removed,
-                _ => Action::Modified,
-            },
+            SetCell(edit) => edit.action(),
+            ChangeDisplay(edit) => edit.action(),
             ReplaceObject(edit) => edit.action,
             ReplaceScript(edit) => edit.action,
             SetSheetProperties { .. }
@@ -89,7 +86,8 @@ impl Operation {
             | MoveLines { lines, .. }
             | SortLines { lines, .. }
             | SetLineState { lines, .. } => Some(&lines.sheet),
-            SetCell(edit) | ChangeDisplay(edit) => Some(&edit.sheet),
+            SetCell(edit) => Some(&edit.sheet),
+            ChangeDisplay(edit) => Some(&edit.sheet),
             SetFormats(edit) | ResizeLines(edit) => Some(&edit.sheet),
             ReplaceObject(edit) => edit.sheet.as_deref(),
             ReorderRules(order) => Some(&order.sheet),
@@ -118,7 +116,8 @@ impl Operation {
     /// For an operation that has a cell's content before and after.
     pub fn cell_edit(&self) -> Option<&CellEdit> {
         match self {
-            SetCell(edit) | ChangeDisplay(edit) => Some(edit),
+            SetCell(edit) => Some(edit),
+            ChangeDisplay(edit) => Some(edit),
             _ => None,
         }
     }
@@ -135,7 +134,7 @@ impl Operation {
     /// The one cell that it is about, such as the cell of a note.
     pub fn cell(&self) -> Option<CellRef> {
         match self {
-            SetCell(edit) | ChangeDisplay(edit) => Some(edit.at()),
+            SetCell(_) | ChangeDisplay(_) => self.cell_edit().map(CellEdit::at),
             ReplaceObject(edit) if edit.object().kind.info().anchor == Anchor::Cell => {
                 let place = edit.ranges.iter().copied().reduce(Range::union)?;
                 (place.cell_count() == 1).then_some(place.first)
@@ -235,7 +234,8 @@ impl Operation {
     pub fn fields(&self) -> &[FieldChange] {
         match self {
             SetSheetProperties { fields, .. } | SetDefaultFormat { fields, .. } => fields,
-            SetLineState { field, .. } | SetCalendar { field, .. } => from_ref(field),
+            SetLineState { field, .. } => from_ref(field),
+            SetCalendar { field, .. } => from_ref(field),
             SetFormats(edit) | ResizeLines(edit) => &edit.fields,
             ReorderRules(order) => &order.fields,
             ReplaceScript(edit) => &edit.fields,

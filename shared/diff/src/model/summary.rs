@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Category;
 
 use super::change::Change;
 use super::edit::Edit;
 use super::names::{Action, Flag, PartOf};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     /// The entries that are part of no other, a group once. Zero means no change.
     pub edits: usize,

@@ -1,6 +1,8 @@
 //! A change with only its place, kind and flags. Each type is taken apart in full here, so that a new
 //! field cannot slip through.
 
+use std::sync::Arc;
+
 use crate::model::*;
 use xldiff_formula::Range;
 use xldiff_snapshot::{Category, Kind, Object, Script};
@@ -85,7 +87,7 @@ pub(super) fn change(change: Change) -> Change {
             unresolved,
             complete,
         } = *impact;
-        Box::new(Impact {
+        Arc::new(Impact {
             cells,
             output_count,
             outputs: Vec::new(),
@@ -99,7 +101,7 @@ pub(super) fn change(change: Change) -> Change {
         group,
         flags,
         evidence,
-        labels: None,
+        labels: Default::default(),
         impact,
     }
 }
@@ -133,7 +135,7 @@ fn operation(operation: Operation) -> Operation {
             }
         }
         SetCell(edit) => SetCell(cell(edit)),
-        ChangeDisplay(edit) => ChangeDisplay(cell(edit)),
+        ChangeDisplay(edit) => ChangeDisplay(Box::new(cell(*edit))),
         SetFormats(edit) => SetFormats(looks(edit)),
         SetDefaultFormat {
             format,
@@ -216,10 +218,10 @@ fn cell(
         new,
     }: CellEdit,
 ) -> CellEdit {
-    let old = old.map(|it| Content::hidden(it.kind, ""));
-    let has_same_type = |new: &Content| old.as_ref().is_some_and(|old| old.kind == new.kind);
+    let old = old.map(|it| Content::hidden(it.kind(), ""));
+    let has_same_type = |new: &Content| old.as_ref().is_some_and(|old| old.kind() == new.kind());
     let new =
-        new.map(|it| Content::hidden(it.kind, if has_same_type(&it) { "other " } else { "" }));
+        new.map(|it| Content::hidden(it.kind(), if has_same_type(&it) { "other " } else { "" }));
     CellEdit {
         sheet,
         from,

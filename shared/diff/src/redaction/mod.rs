@@ -70,7 +70,7 @@ pub fn outline(snapshot: &Snapshot) -> Snapshot {
             .iter()
             .filter_map(|cell| Some((cell.at, cell.value_type()?)))
         {
-            let text = cells.text(&Content::hidden(kind, "").text);
+            let text = cells.text(Content::hidden(kind, "").text());
             cells.push(at, Value::Text(text), None);
         }
         Sheet {

@@ -1,5 +1,7 @@
 //! Hides some ranges of a workbook, and leaves the rest of a diff as it is.
 
+use std::sync::Arc;
+
 use xldiff_formula::Range;
 use xldiff_snapshot::{CellsBuilder, Kind, RichText, Sheet, Snapshot, Value};
 
@@ -53,7 +55,7 @@ impl Secrets {
         let hide_change = |mut own: Change| {
             own.impact
                 .iter_mut()
-                .flat_map(|it| &mut it.outputs)
+                .flat_map(|it| &mut Arc::make_mut(it).outputs)
                 .for_each(|it| _ = hide_output(it));
             let Some(sheet) = own
                 .operation
@@ -69,7 +71,7 @@ impl Secrets {
                 change(own)
             } else {
                 Change {
-                    labels: None,
+                    labels: Default::default(),
                     ..own
                 }
             }
@@ -117,7 +119,7 @@ fn blank(sheet: &mut Sheet, is_secret: &dyn Fn(Range) -> bool) {
         let stand_in = cell
             .value_type()
             .filter(|_| is_secret(cell.at.into()))
-            .map(|kind| Content::hidden(kind, "").text);
+            .map(|kind| Content::hidden(kind, "").text().to_owned());
         let (value, formula) = match &stand_in {
             Some(text) => (Value::Text(&**text), None),
             None => (

@@ -13,7 +13,7 @@ use crate::model::Place;
 use crate::options::Options;
 
 /// Each block is looked through for every cell, so there are few. Further ones show as cell edits.
-const MAX_BLOCKS: usize = 32;
+pub(super) const MAX_BLOCKS: usize = 32;
 const MAX_SHIFTS_TRIED: usize = 48;
 /// Content that stands in more places than this says nothing of where it went.
 const RARE: usize = 3;

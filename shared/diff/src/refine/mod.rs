@@ -9,6 +9,7 @@ mod partial_sorts;
 
 use crate::align::SheetOutlines;
 use crate::compare::{Differences, compare_all_cells};
+use crate::limits::Limit;
 use crate::mapping::{Alignment, Mapper};
 
 /// An alignment and, for each of its pairs of sheets, the cells that differ through it.
@@ -40,6 +41,8 @@ pub(crate) fn best_reading(mapper: &Mapper<'_>, outlines: &[Option<SheetOutlines
             &reading.differences,
             &mut reading.alignment,
         ) {
+            let has_room = reading.alignment.blocks.len() < blocks::MAX_BLOCKS;
+            mapper.limits.allow(Limit::MovedBlocks, has_room);
             reading = Reading::new(mapper, reading.alignment);
         }
         let so_far = mapper.with_alignment(&reading.alignment);

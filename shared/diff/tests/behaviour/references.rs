@@ -103,3 +103,27 @@ fn a_renamed_name_and_a_renamed_column_are_rewritten_in_formulas() {
     name renamed "vat"
     "#);
 }
+
+#[test]
+fn a_thousand_names_can_be_renamed_while_their_cells_shift() {
+    let book = |prefix: &str, top: usize| {
+        let rows = (0..1200).map(|n| format!("Item {n} | {n} | ={prefix}_{n}*2\n"));
+        let book = sheet(&("Title\n".repeat(top) + &String::from_iter(rows)));
+        (0..1200).fold(book, |book, n| {
+            book.name(&format!("{prefix}_{n}"), &format!("S!$B${}", n + top + 1))
+        })
+    };
+    let told = edits(book("cost", 1), book("price", 2));
+    let renames = told.lines().filter(|it| it.starts_with("name renamed"));
+    assert_eq!((renames.count(), told.lines().count()), (1200, 1201));
+}
+
+#[test]
+fn a_search_that_is_cut_short_gives_a_warning() {
+    let book = |prefix: &str| {
+        let names = (0..501).map(|n| format!("{prefix}{n}"));
+        names.fold(Book::new(), |book, name| book.sheet(&name, &name))
+    };
+    let warnings = crate::diff(&book("Old").build(), &book("New").build()).warnings;
+    assert!(warnings[0].starts_with("too many sheets came and went"));
+}

@@ -108,15 +108,20 @@ fn flow(graph: &Graph<'_>) -> Vec<Flow> {
     let sheets = &graph.snapshot.sheets;
     let mut flow = Vec::new();
     for (index, sheet) in sheets.iter().enumerate() {
-        let mut formulas_reading: BTreeMap<&String, u64> = BTreeMap::new();
+        // Many runs read the same sheets, and those can be thousands.
+        let mut by_sources: BTreeMap<_, u64> = BTreeMap::new();
         for run in graph.runs_on(index) {
             let links = graph.links(run);
-            let others = links.cells.iter().filter(|link| link.sheet != index);
-            let sources = others
-                .map(|link| &sheets[link.sheet].name)
-                .chain(&links.books);
-            for source in BTreeSet::from_iter(sources) {
-                *formulas_reading.entry(source).or_default() += run.range.cell_count();
+            let spans = links.cells.spans.iter();
+            let spans = BTreeSet::from_iter(spans.map(|it| (it.sheets.start, it.sheets.end)));
+            *by_sources.entry((spans, &links.books)).or_default() += run.range.cell_count();
+        }
+        let mut formulas_reading: BTreeMap<&String, u64> = BTreeMap::new();
+        for ((spans, books), formulas) in by_sources {
+            let read = spans.into_iter().flat_map(|(start, end)| start..end);
+            let others = read.filter(|&it| it != index).map(|it| &sheets[it].name);
+            for source in BTreeSet::from_iter(others.chain(books)) {
+                *formulas_reading.entry(source).or_default() += formulas;
             }
         }
         flow.extend(formulas_reading.into_iter().map(|(from, formulas)| Flow {

@@ -7,8 +7,10 @@ mod tracer;
 mod unexplained;
 mod versions;
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
-use xldiff_diff::{Diff, Doubt, Edit, Flag, Options, Place, Results};
+use xldiff_diff::{Diff, Doubt, Edit, Flag, Impact, Options, Place, Results};
 use xldiff_snapshot::Snapshot;
 
 use crate::calculation::CalcError;
@@ -18,7 +20,7 @@ use crate::place::Spot;
 use bridge::Effort;
 pub(crate) use checks::{check_cells, passes};
 use moved::Moved;
-use tracer::{Traced, Tracer};
+use tracer::{Traced, Tracer, Traces};
 use versions::Versions;
 pub(crate) use versions::result_list;
 
@@ -119,7 +121,11 @@ fn analyse(
         ),
         false => named,
     };
-    let (traced, untraced) = Tracer::new(&versions, &moved, &candidates).all(&edits);
+    let Traces {
+        feeding: traced,
+        idle,
+        untraced,
+    } = Tracer::new(&versions, &moved, &candidates).all(&edits);
     let outputs = if is_chosen {
         chosen(&versions, candidates, &moved, &traced, effort.is_some())
     } else {
@@ -127,7 +133,12 @@ fn analyse(
     };
     if options.impact && !outputs.is_empty() {
         let cells = new.sheets.iter().map(|sheet| sheet.cells.len()).sum();
-        let relevant = relevant(&edits, &traced, &outputs);
+        let relevant = relevant(
+            &edits,
+            &traced,
+            idle.get(&0).map_or(&[], Vec::as_slice),
+            &outputs,
+        );
         results.outputs = bridge::bridges(
             &versions,
             &diff.changes,
@@ -136,13 +147,14 @@ fn analyse(
             effort.unwrap_or(Effort::quick(cells)),
         );
     }
+    drop(edits);
     let feeds_formulas = traced.iter().any(|edit| edit.impact.cells > 0);
     results.doubt = doubt(old, new, feeds_formulas && moved.all.is_empty());
     if untraced > 0 && options.impact {
-        let count = traced.len() + untraced;
+        let done = traced.len() + idle.values().map(Vec::len).sum::<usize>();
         diff.warnings.push(format!(
-            "impact was worked out for {} of {count} edits; the rest would take too long",
-            traced.len()
+            "impact was worked out for {done} of {} edits; the rest would take too long",
+            done + untraced
         ));
     }
 
@@ -159,7 +171,7 @@ fn analyse(
     } in traced
     {
         let change = &mut diff.changes[change];
-        change.impact = options.impact.then(|| Box::new(impact));
+        change.impact = options.impact.then(|| Arc::new(impact));
         if !errors.is_empty() {
             change.add_flag(Flag::NewError);
             change.evidence.get_or_insert_default().errors = names(&errors);
@@ -167,6 +179,16 @@ fn analyse(
         if !checks.is_empty() {
             change.add_flag(Flag::CheckFailed);
             change.evidence.get_or_insert_default().checks = names(&checks);
+        }
+    }
+    for (unresolved, changes) in idle.into_iter().filter(|_| options.impact) {
+        let impact = Arc::new(Impact {
+            unresolved,
+            complete: true,
+            ..Impact::default()
+        });
+        for change in changes {
+            diff.changes[change as usize].impact = Some(Arc::clone(&impact));
         }
     }
     diff.results = results;
@@ -208,7 +230,12 @@ fn chosen(
 }
 
 /// The edits that may change one of the outputs.
-fn relevant<'a>(edits: &'a [Edit<'a>], traced: &[Traced], outputs: &[Place]) -> Vec<&'a Edit<'a>> {
+fn relevant<'a>(
+    edits: &'a [Edit<'a>],
+    traced: &[Traced],
+    idle: &[u32],
+    outputs: &[Place],
+) -> Vec<&'a Edit<'a>> {
     let misses = |edit: &&Traced| {
         edit.impact.complete
             && edit.impact.unresolved == 0
@@ -218,6 +245,7 @@ fn relevant<'a>(edits: &'a [Edit<'a>], traced: &[Traced], outputs: &[Place]) -> 
         .iter()
         .filter(misses)
         .map(|edit| edit.change)
+        .chain(idle.iter().map(|&change| change as usize))
         .collect();
     edits
         .iter()

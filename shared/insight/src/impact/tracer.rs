@@ -1,5 +1,7 @@
 //! Follows each edit through the graph, to what it feeds.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use xldiff_diff::{Action, Category, Change, Edit, Impact, Operation, Output, Place};
 use xldiff_formula::Range;
@@ -21,6 +23,23 @@ pub(super) struct Traced {
     pub checks: Vec<Place>,
     /// The key outputs that it feeds.
     pub outputs: Vec<Place>,
+}
+
+impl Traced {
+    fn is_idle(&self) -> bool {
+        let lists = [&self.errors, &self.checks, &self.outputs];
+        self.impact.cells == 0 && self.impact.complete && lists.iter().all(|it| it.is_empty())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Traces {
+    pub feeding: Vec<Traced>,
+    /// The first changes of the edits that feed nothing, of which there may be millions. They are kept
+    /// by the one thing in which their impacts differ: how many formulas cannot be resolved.
+    pub idle: BTreeMap<usize, Vec<u32>>,
+    /// How many were left when the budget was spent.
+    pub untraced: usize,
 }
 
 pub(super) fn can_feed(change: &Change) -> bool {
@@ -75,18 +94,28 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The flagged edits go first. Also gives how many were left when the budget was spent.
-    pub fn all(mut self, edits: &[Edit<'_>]) -> (Vec<Traced>, usize) {
-        let mut edits = Vec::from_iter(edits);
+    /// The flagged edits go first.
+    pub fn all(mut self, edits: &[Edit<'_>]) -> Traces {
         // An added sheet is traced only for the errors in it.
-        let is_new_sheet =
-            |edit: &Edit<'_>| matches!(edit.first.operation, Operation::AddSheet { .. });
-        edits
-            .retain(|edit| can_feed(edit.first) && !(is_new_sheet(edit) && self.errors.is_empty()));
-        edits.sort_by_key(|edit| edit.flags.is_empty());
-        let traced: Vec<Traced> = edits.iter().map_while(|edit| self.trace(edit)).collect();
-        let left = edits.len() - traced.len();
-        (traced, left)
+        let traces_new_sheets = !self.errors.is_empty();
+        let is_wanted = |edit: &&Edit<'_>| match edit.first.operation {
+            Operation::AddSheet { .. } => traces_new_sheets,
+            _ => can_feed(edit.first),
+        };
+        let flagged = edits.iter().filter(|edit| !edit.flags.is_empty());
+        let others = edits.iter().filter(|edit| edit.flags.is_empty());
+        let mut traces = Traces::default();
+        for edit in flagged.chain(others).filter(is_wanted) {
+            match self.trace(edit) {
+                None => traces.untraced += 1,
+                Some(traced) if traced.is_idle() => {
+                    let same = traces.idle.entry(traced.impact.unresolved).or_default();
+                    same.push(traced.change as u32);
+                }
+                Some(traced) => traces.feeding.push(traced),
+            }
+        }
+        traces
     }
 
     /// `None` once the budget is spent.

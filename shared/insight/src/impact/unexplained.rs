@@ -19,6 +19,9 @@ pub(super) fn find(
     moved: &[Place],
     results: &mut Results,
 ) {
+    if moved.is_empty() {
+        return;
+    }
     let changes = Vec::from_iter(changes.iter().filter(|it| it.part_of != Some(PartOf::Save)));
     let changes_everything = |change: &&Change| match &change.operation {
         Operation::SetCalendar { .. } => true,
@@ -28,7 +31,7 @@ pub(super) fn find(
         }
         _ => false,
     };
-    if moved.is_empty() || changes.iter().any(changes_everything) {
+    if changes.iter().any(changes_everything) {
         return;
     }
     let graph = versions.new.graph();

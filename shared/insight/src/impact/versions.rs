@@ -89,7 +89,7 @@ impl<'a> Versions<'a> {
                 .and_then(|cell| cell.formula);
             let links = formula
                 .iter()
-                .flat_map(|&id| &self.new.graph().links_of(sheet, id).cells);
+                .flat_map(|&id| self.new.graph().links_of(sheet, id).cells.iter());
             let mut read = links.flat_map(|link| {
                 let range = link.area.placed_at(at).range();
                 let rest =

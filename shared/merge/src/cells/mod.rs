@@ -187,7 +187,7 @@ fn merge_cell(
             them.snapshot.sheets[places.theirs.0].name, places.theirs.1
         );
         let [base_text, our_text, their_text] =
-            [&base, &ours, &new].map(|it| Some(it.as_ref()?.text.to_string()));
+            [&base, &ours, &new].map(|it| Some(it.as_ref()?.text().to_owned()));
         match ledger.decide(
             Clash::new(category, key, Spot::cell(places.output), reason)
                 .between(base_text, our_text, their_text),

@@ -32,7 +32,9 @@ pub(super) fn objection(
     }
     if us.snapshot.calendar != base.calendar
         && them.snapshot.calendar == base.calendar
-        && theirs.as_ref().is_some_and(|it| it.kind == ValueType::Date)
+        && theirs
+            .as_ref()
+            .is_some_and(|it| it.kind() == ValueType::Date)
     {
         return Some("we changed the date system, so their date would shift by four years");
     }

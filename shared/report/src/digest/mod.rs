@@ -6,7 +6,7 @@ mod summary;
 
 use std::collections::BTreeMap;
 
-use xldiff_diff::{Action, Category, Edit, Flag, Operation};
+use xldiff_diff::{Action, Category, Edit, Flags, Operation};
 
 pub(crate) use summary::Summary;
 
@@ -73,7 +73,7 @@ struct Key<'a> {
     /// `None` for cells, whether they hold values or formulas.
     category: Option<Category>,
     action: Option<Action>,
-    flags: &'a [Flag],
+    flags: Flags,
     region: usize,
 }
 
@@ -162,9 +162,9 @@ impl<'a> Folding<'a> {
                 category: (!category.is_content()).then_some(category),
                 action: (!category.is_content() && round < Round::Category).then_some(action),
                 flags: if round < Round::Category {
-                    &edit.flags
+                    edit.flags
                 } else {
-                    &[]
+                    Flags::default()
                 },
                 region: if round == Round::Region {
                     regions[index]

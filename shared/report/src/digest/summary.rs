@@ -52,10 +52,7 @@ impl<'a> Summary<'a> {
     /// The labels of its rows, and how much it feeds.
     pub fn context(&self) -> Option<String> {
         let mut labels = Vec::new();
-        for label in self
-            .changes()
-            .filter_map(|change| change.labels.as_ref()?.row.as_deref())
-        {
+        for label in self.changes().filter_map(|change| change.labels.row()) {
             if labels.len() <= MAX_EXAMPLES && !labels.contains(&label) {
                 labels.push(label);
             }

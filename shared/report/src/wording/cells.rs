@@ -63,7 +63,7 @@ fn is_record(edit: &Edit<'_>) -> bool {
         cell.new
             .as_ref()
             .filter(|new| !new.is_formula())
-            .map(|new| &new.text)
+            .map(|new| new.text())
     });
     let is_one_row = edit
         .place()
@@ -84,9 +84,9 @@ pub(crate) fn value(side: Option<&Content>) -> String {
     match side {
         None => "(empty)".to_owned(),
         Some(content) if content.value().value_type() == Some(ValueType::Text) => {
-            visible(&quoted(&content.text)).into_owned()
+            visible(&quoted(content.text())).into_owned()
         }
-        Some(content) => visible(&content.text).into_owned(),
+        Some(content) => visible(content.text()).into_owned(),
     }
 }
 

@@ -48,11 +48,11 @@ pub(crate) fn subject(edit: &Edit<'_>) -> String {
 
 /// The labels of a cell or a group: `Revenue · Q3`.
 pub(crate) fn labels(edit: &Edit<'_>) -> Option<String> {
-    let (labels, place) = (edit.first.labels.as_ref()?, edit.place()?);
-    let both = [(&labels.row, Axis::Row), (&labels.column, Axis::Column)].into_iter();
+    let (labels, place) = (&edit.first.labels, edit.place()?);
+    let both = [(labels.row(), Axis::Row), (labels.column(), Axis::Column)].into_iter();
     let shared: Vec<&str> = both
         .filter(|&(_, axis)| place.extent(axis) == 1)
-        .filter_map(|(label, _)| label.as_deref())
+        .filter_map(|(label, _)| label)
         .collect();
     (!shared.is_empty()).then(|| shared.join(" · "))
 }

@@ -27,15 +27,27 @@ fn backup(files: &[(&str, String)]) -> Vec<u8> {
     let (mut body, mut directory, mut log) = (Vec::new(), String::new(), String::new());
     let mut store = |key: &str, content: &[u8], body: &mut Vec<u8>| {
         let (offset, size) = (4096 + body.len(), content.len() + 4);
-        directory += &format!("<BackupFile><Path>{key}</Path><Size>{size}</Size><m_cbOffsetHeader>{offset}</m_cbOffsetHeader></BackupFile>");
+        directory += &format!(
+            "<BackupFile><Path>{key}</Path><Size>{size}</Size><m_cbOffsetHeader>{offset}</m_cbOffsetHeader></BackupFile>"
+        );
         body.extend(content.iter().chain(b"CRC."));
     };
     for (key, (name, content)) in files.iter().enumerate() {
         let size = (content.len() as u16).to_le_bytes();
-        store(&key.to_string(), &[&size, &size, content.as_bytes()].concat(), &mut body);
-        log += &format!(r"<BackupFile><Path>C:\Temp\{name}</Path><StoragePath>{key}</StoragePath></BackupFile>");
+        store(
+            &key.to_string(),
+            &[&size, &size, content.as_bytes()].concat(),
+            &mut body,
+        );
+        log += &format!(
+            r"<BackupFile><Path>C:\Temp\{name}</Path><StoragePath>{key}</StoragePath></BackupFile>"
+        );
     }
-    store("LOG", &utf16(&format!("\u{feff}<BackupLog>{log}</BackupLog>")), &mut body);
+    store(
+        "LOG",
+        &utf16(&format!("\u{feff}<BackupLog>{log}</BackupLog>")),
+        &mut body,
+    );
     let directory = utf16(&format!("<VirtualDirectory>{directory}</VirtualDirectory>"));
     let mut header = utf16(&format!(
         "\u{feff}STREAM_STORAGE_SIGNATURE_)!@#$%^&*(<BackupLog><ErrorCode>true</ErrorCode><ApplyCompression>true</ApplyCompression>\
@@ -52,14 +64,23 @@ fn model(measure: &str, rows_file: &str, rows: &str) -> Vec<u8> {
         "<MdxScript><Commands><Command><Text>CALCULATE;\n-- Measures\nCREATE MEASURE 'Sales'[Total]={measure};</Text></Command></Commands>
         <CalculationProperties><CalculationProperty><CalculationReference>[Total]</CalculationReference><FormatString>'0.0'</FormatString></CalculationProperty></CalculationProperties></MdxScript>"
     );
-    let definitions = TABLES.into_iter().chain([("MdxScript.9.scr.xml", script.as_str())]);
-    let files = definitions.map(|(name, xml)| (name, format!("<Load><ObjectDefinition>{xml}</ObjectDefinition></Load>")));
+    let definitions = TABLES
+        .into_iter()
+        .chain([("MdxScript.9.scr.xml", script.as_str())]);
+    let files = definitions.map(|(name, xml)| {
+        (
+            name,
+            format!("<Load><ObjectDefinition>{xml}</ObjectDefinition></Load>"),
+        )
+    });
     backup(&Vec::from_iter(files.chain([(rows_file, rows.to_owned())])))
 }
 
 fn with(model: Vec<u8>) -> Snapshot {
     let parts = sample::plain().with("xl/model/item.data", model);
-    parts.link(sample::WORKBOOK, "powerPivotData", "model/item.data").snapshot()
+    parts
+        .link(sample::WORKBOOK, "powerPivotData", "model/item.data")
+        .snapshot()
 }
 
 #[test]
@@ -67,9 +88,15 @@ fn measures_columns_and_relationships_are_text() {
     let snapshot = with(model("SUM([Net])", "1.S1.c1.0.idf", "rows"));
     assert_eq!(snapshot.warnings, [""; 0]);
     let file = |name: &str| text(&snapshot, &format!("model/{name}.txt"));
-    assert_eq!(file("measures"), "Total\tDAX: SUM([Net])\ttable: Sales\tformat: 0.0\n");
+    assert_eq!(
+        file("measures"),
+        "Total\tDAX: SUM([Net])\ttable: Sales\tformat: 0.0\n"
+    );
     assert_eq!(file("calculated_columns"), "Sales[Net]\tDAX: [Gross]*0.8\n");
-    assert_eq!(file("relationships"), "Sales[Product] to Products[Id]\tcardinality: many to one\tactive: no\n");
+    assert_eq!(
+        file("relationships"),
+        "Sales[Product] to Products[Id]\tcardinality: many to one\tactive: no\n"
+    );
     assert!(file("tables").contains("Sales\tcolumn: Product\trows sha256: "));
 }
 
@@ -78,10 +105,20 @@ fn an_edit_changes_only_its_own_file_and_a_new_version_number_none() {
     let before = texts(&with(model("1", "1.S1.c1.0.idf", "rows")));
     let changed = |model| {
         let after = texts(&with(model)).into_iter();
-        Vec::from_iter(after.filter(|(path, text)| before[path] != *text).map(|it| it.0))
+        Vec::from_iter(
+            after
+                .filter(|(path, text)| before[path] != *text)
+                .map(|it| it.0),
+        )
     };
-    assert_eq!(changed(model("2", "1.S1.c1.0.idf", "rows")), ["model/measures.txt"]);
-    assert_eq!(changed(model("1", "1.S1.c1.0.idf", "more")), ["model/tables.txt"]);
+    assert_eq!(
+        changed(model("2", "1.S1.c1.0.idf", "rows")),
+        ["model/measures.txt"]
+    );
+    assert_eq!(
+        changed(model("1", "1.S1.c1.0.idf", "more")),
+        ["model/tables.txt"]
+    );
     assert_eq!(changed(model("1", "7.S1.c1.0.idf", "rows")), [""; 0]);
 }
 

@@ -194,3 +194,22 @@ fn binary_records_and_formulas() {
         "limit on xlsb formula expansion",
     );
 }
+
+/// Runs two of the tests above again, in a process with those caps. They are seconds of the processor,
+/// so a busy machine makes no difference.
+#[cfg(target_os = "linux")]
+#[test]
+fn vba_and_xlsb_are_refused_within_512_mb_and_5_seconds() {
+    let capped = r#"ulimit -d 500000 && ulimit -t 5 && exec "$0" --exact "limits::$1""#;
+    for test in [
+        "vba_that_expands_without_end",
+        "binary_records_and_formulas",
+    ] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", capped]).env("RAYON_NUM_THREADS", "4");
+        let ran = shell.arg(std::env::current_exe().unwrap()).arg(test);
+        let ran = ran.output().unwrap();
+        let said = String::from_utf8_lossy(&ran.stdout);
+        assert!(said.contains("ok. 1 passed"), "{test}: {ran:?}");
+    }
+}

@@ -15,8 +15,17 @@ fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Snapshot, ReadError> {
 
 /// As `A1 content`, with `(text)` after text that looks like something else.
 fn cells(snapshot: &Snapshot) -> Vec<String> {
-    let plain = |line: &str| line.split("\tdate").next().unwrap().replace("\ttext", " (text)").replace('\t', " ");
-    text(snapshot, "values_hardcoded.txt").lines().map(plain).collect()
+    let plain = |line: &str| {
+        line.split("\tdate")
+            .next()
+            .unwrap()
+            .replace("\ttext", " (text)")
+            .replace('\t', " ")
+    };
+    text(snapshot, "values_hardcoded.txt")
+        .lines()
+        .map(plain)
+        .collect()
 }
 
 fn refusal(name: &str, bytes: &str) -> String {
@@ -25,7 +34,11 @@ fn refusal(name: &str, bytes: &str) -> String {
 
 #[test]
 fn each_way_that_excel_saves_a_table_gives_the_same_cells() {
-    let clean = read("a.csv", "Café,Amount,Due\n\"Tea, green\",1250.5,2026-01-31\n\nCups,-3,2026-02-01\n").unwrap();
+    let clean = read(
+        "a.csv",
+        "Café,Amount,Due\n\"Tea, green\",1250.5,2026-01-31\n\nCups,-3,2026-02-01\n",
+    )
+    .unwrap();
     assert_eq!(
         cells(&clean).join("|"),
         "A1 Café|B1 Amount|C1 Due|A2 Tea, green|B2 1250.5|C2 2026-01-31|A4 Cups|B4 -3|C4 2026-02-01"
@@ -44,10 +57,20 @@ fn each_way_that_excel_saves_a_table_gives_the_same_cells() {
 
 #[test]
 fn codes_and_formulas_stay_text_and_units_stay_visible() {
-    let snapshot = read("a.csv", "007,=\"12\",4111111111111112,=1+1,12E3,+442071234567,1.2.3,27%,$5,TRUE").unwrap();
+    let snapshot = read(
+        "a.csv",
+        "007,=\"12\",4111111111111112,=1+1,12E3,+442071234567,1.2.3,27%,$5,TRUE",
+    )
+    .unwrap();
     let shown = cells(&snapshot).join("|").replace(" (text)", "");
-    assert_eq!(shown, "A1 007|B1 12|C1 4111111111111112|D1 =1+1|E1 12E3|F1 +442071234567|G1 1.2.3|H1 0.27|I1 5|J1 TRUE");
-    let kinds = snapshot.sheets[0].cells.iter().map(|it| it.value.text().is_some());
+    assert_eq!(
+        shown,
+        "A1 007|B1 12|C1 4111111111111112|D1 =1+1|E1 12E3|F1 +442071234567|G1 1.2.3|H1 0.27|I1 5|J1 TRUE"
+    );
+    let kinds = snapshot.sheets[0]
+        .cells
+        .iter()
+        .map(|it| it.value.text().is_some());
     assert_eq!(kinds.take_while(|&is_text| is_text).count(), 7);
     assert!(text(&snapshot, "cell_formats.txt").contains("\"$\""));
 }
@@ -59,14 +82,20 @@ fn a_value_with_two_readings_follows_its_column_or_stays_text_with_a_warning() {
     assert!(told.warnings.is_empty());
     let untold = read("a.csv", "1.250;01/02/2026\n2.500;x\n").unwrap();
     assert_eq!(cells(&untold)[..2], ["A1 1.250 (text)", "B1 01/02/2026"]);
-    assert!(untold.warnings[0].starts_with("A1 holds 1.250") && untold.warnings[0].contains("all 2 such"));
+    assert!(
+        untold.warnings[0].starts_with("A1 holds 1.250")
+            && untold.warnings[0].contains("all 2 such")
+    );
     assert!(untold.warnings[1].contains("which of its numbers is the month"));
 }
 
 #[test]
 fn broken_or_oversized_text_is_refused_with_the_cause() {
     assert!(refusal("a.csv", "a,b\n1,\"two\n3,4\n").contains("row 2 is never closed"));
-    assert_eq!(cells(&read("a.csv", "a,5\" nail").unwrap())[1], "B1 5\" nail");
+    assert_eq!(
+        cells(&read("a.csv", "a,5\" nail").unwrap())[1],
+        "B1 5\" nail"
+    );
     assert!(refusal("a.csv", &format!("{}x", ",".repeat(20_000))).contains("limit on columns"));
     assert!(refusal("a.csv", &format!("{}x", "\n".repeat(1 << 20))).contains("limit on rows"));
     assert!(refusal("a.csv", "<!doctype html><p>Sign in").contains("HTML page"));
@@ -89,7 +118,10 @@ fn an_html_export_is_laid_out_as_in_excel() {
     assert_eq!(text(&snapshot, "formulas.txt"), "B5\t=B4*2\n");
     assert_eq!(text(&snapshot, "merged_ranges.txt"), "A2:A3\nB2:C2\n");
     assert!(text(&snapshot, "hyperlinks.txt").contains("127.0.0.1:9/x"));
-    assert_ne!(texts(&read("ledger.xls", page.replace("red", "blue")).unwrap()), texts(&snapshot));
+    assert_ne!(
+        texts(&read("ledger.xls", page.replace("red", "blue")).unwrap()),
+        texts(&snapshot)
+    );
 }
 
 #[test]
@@ -97,7 +129,10 @@ fn a_page_that_is_no_export_is_refused() {
     assert!(refusal("a.xls", "<table><td><input type=password>").contains("asks for a password"));
     assert!(refusal("a.xls", "<html><frameset>").contains("in other files"));
     assert!(refusal("a.xls", "<html>Not found").contains("no table"));
-    assert!(refusal("a.xls", "<table><td rowspan=60000 colspan=16000>").contains("limit on merged cells"));
+    assert!(
+        refusal("a.xls", "<table><td rowspan=60000 colspan=16000>")
+            .contains("limit on merged cells")
+    );
 }
 
 #[test]
@@ -116,7 +151,13 @@ fn xml_spreadsheet_2003_is_read_and_nothing_that_it_links_to_is_fetched() {
     let snapshot = read("ledger.xls", xml.clone()).unwrap();
     assert_eq!(cells(&snapshot), ["A1 Rent", "C1 1250.5"]);
     assert!(text(&snapshot, "Ledger.formulas.txt").starts_with("D1\t=C1*2\n"));
-    read("page.xls", format!("<link rel=stylesheet href={address}><table><td><img src={address}>1")).unwrap();
+    read(
+        "page.xls",
+        format!("<link rel=stylesheet href={address}><table><td><img src={address}>1"),
+    )
+    .unwrap();
     assert!(listener.accept().is_err());
-    assert!(refusal("a.xls", &xml.replace("<Workbook", "<!DOCTYPE x><Workbook")).contains("DOCTYPE"));
+    assert!(
+        refusal("a.xls", &xml.replace("<Workbook", "<!DOCTYPE x><Workbook")).contains("DOCTYPE")
+    );
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use xldiff_formula::{CellRef, Expr, Prefix, Range, TokenKind, tokenize};
-use xldiff_graph::{Graph, swept};
+use xldiff_graph::Graph;
 use xldiff_snapshot::{FieldValue, Kind, Object, Script, ScriptKind, SheetKind, Snapshot};
 
 /// More ranges than this on one sheet are kept as the one rectangle around them.
@@ -44,10 +44,8 @@ fn is_broken_name(object: &Object) -> bool {
 pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
     let mut reached: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); snapshot.sheets.len()];
     let graph = Graph::new(snapshot);
-    for run in &graph.runs {
-        for link in &graph.links(run).cells {
-            reached[link.sheet].insert(swept(link.area, run.range));
-        }
+    for (sheets, range) in graph.ranges_read() {
+        sheets.for_each(|sheet| _ = reached[sheet].insert(range));
     }
     for (sheet, object) in objects(snapshot).filter(|(_, it)| !is_broken_name(it)) {
         // These name whole lines only to say where they are.

@@ -4,6 +4,7 @@
 //! those columns, then columns again within those rows. Work is bounded by counts, never by time.
 
 mod anchors;
+mod duplicates;
 mod gaps;
 mod layout;
 mod lines;
@@ -94,13 +95,13 @@ fn align_axis(old: &Lines, new: &Lines, axis: Axis, keys: &[u32]) -> OneAxis {
         axis,
         keys,
     };
-    let mut matches = moves::classify(sides, anchors::find(sides));
+    let mut matches = moves::classify(sides, duplicates::with_sorted(sides, anchors::find(sides)));
     let is_crude = gaps::fill(sides, &mut matches);
     moves::pair_leftovers(sides, &mut matches);
     OneAxis {
         map: layout::lay_out(sides, &matches),
         outlines: [old.outline(), new.outline()],
-        is_crude,
+        is_crude: is_crude || matches.is_crude,
     }
 }
 
@@ -162,6 +163,24 @@ mod tests {
         let [rows, _] = aligned("hh a1 b2 c3 d4 e5 f6", "hh f6 d4 b2 e5 c3 a1");
         assert_eq!(rows.sorts().len(), 1);
         assert_eq!((rows.forward(1), rows.slot(1)), (Some(6), Some(1)));
+    }
+
+    #[test]
+    fn a_sort_of_rows_of_few_kinds_is_one_sort_and_typing_over_them_is_none() {
+        let kinds = ["ax", "ay", "bx", "by", "cx"];
+        let mixed = Vec::from_iter((0..2000).map(|i| kinds[(mix(i, 1) % 5) as usize]));
+        let mut sorted = mixed.clone();
+        sorted.sort_by_key(|row| &row[..1]);
+        let [rows, _] = aligned(&mixed.join(" "), &sorted.join(" "));
+        assert_eq!(
+            (rows.sorts().len(), rows.added(), rows.removed()),
+            (1, vec![], vec![])
+        );
+
+        let mut with_strays = sorted.clone();
+        (0..30).for_each(|stray| with_strays[10 + 20 * stray] = "cx");
+        let [rows, _] = aligned(&with_strays.join(" "), &sorted.join(" "));
+        assert!(rows.sorts().is_empty());
     }
 
     #[test]

@@ -1,16 +1,13 @@
 //! Tells the pairs that kept their order from those that were moved or sorted.
 
-use std::collections::VecDeque;
 use std::ops::Range;
-
-use foldhash::HashMap;
 
 use super::lines::likeness;
 use super::sides::Sides;
 use crate::sequence::{Pair, longest_increasing};
 
 /// How many pairs of edited lines may be tried within one sort.
-const MAX_TRIES: usize = 250_000;
+const MAX_TRIES: usize = 4_000_000;
 /// People move one or two blocks by hand. A few more are a sort if they hold a quarter of the lines,
 /// and many are always one.
 const MIN_BLOCKS_IN_SORT: usize = 3;
@@ -27,6 +24,8 @@ pub(super) struct Matches {
     pub sorts: Vec<Vec<Pair>>,
     pub old_taken: Vec<bool>,
     pub new_taken: Vec<bool>,
+    /// A sort had too many edited lines to pair them.
+    pub is_crude: bool,
 }
 
 impl Matches {
@@ -47,6 +46,7 @@ pub(super) fn classify(sides: Sides<'_>, anchors: Vec<Pair>) -> Matches {
         sorts: Vec::new(),
         old_taken: vec![false; sides.old.len()],
         new_taken: vec![false; sides.new.len()],
+        is_crude: false,
     };
     for &pair in &anchors {
         matches.take(pair);
@@ -134,13 +134,10 @@ fn pair_equals(
     new: Range<usize>,
     width: usize,
 ) -> Vec<Pair> {
-    let mut waiting: HashMap<u64, VecDeque<usize>> = HashMap::default();
-    for j in new.filter(|&j| !matches.new_taken[j] && sides.new.line(j).len() >= width) {
-        waiting.entry(sides.new.hashes[j]).or_default().push_back(j);
-    }
-    let pairs: Vec<Pair> = (old.filter(|&i| !matches.old_taken[i]))
-        .filter_map(|i| Some((i, waiting.get_mut(&sides.old.hashes[i])?.pop_front()?)))
-        .collect();
+    let pairs = sides.equal_lines(
+        old.filter(|&i| !matches.old_taken[i]),
+        new.filter(|&j| !matches.new_taken[j] && sides.new.line(j).len() >= width),
+    );
     pairs.into_iter().map(|pair| matches.take(pair)).collect()
 }
 
@@ -153,6 +150,7 @@ fn pair_alike(
     let old: Vec<usize> = old.filter(|&i| !matches.old_taken[i]).collect();
     let new: Vec<usize> = new.filter(|&j| !matches.new_taken[j]).collect();
     if old.len() * new.len() > MAX_TRIES {
+        matches.is_crude = true;
         return Vec::new();
     }
     let mut scored: Vec<(f32, Pair)> = (old.iter().flat_map(|&i| new.iter().map(move |&j| (i, j))))

@@ -6,9 +6,10 @@ use xldiff_formula::Range;
 use xldiff_snapshot::{Anchor, Identity, Kind, Object};
 
 use super::scope::Scope;
+use crate::limits::Limit;
 
 /// Past this many pairs of objects left over, they count as removed and added.
-const MAX_TRIES: usize = 100_000;
+const MAX_TRIES: usize = 1_000_000;
 
 pub(super) type Pair<'o> = (Option<&'o Object>, Option<&'o Object>);
 
@@ -120,7 +121,18 @@ impl Scope<'_> {
         if kind.is_known_by_place() {
             pairs.extend(take_by(&mut old, &mut new, [&mapped, &place], |_, _| true));
         }
-        if old.len() * new.len() <= MAX_TRIES {
+        if kind == Kind::Name {
+            let renames = &self.mapper.vocabulary.renames;
+            let new_name = |o: &Object| renames.new_name(&o.name).map(str::to_lowercase);
+            let keys: [&dyn Fn(&Object) -> _; 2] = [&new_name, &|o| Some(name(o))];
+            pairs.extend(take_by(&mut old, &mut new, keys, |_, _| true));
+        }
+        let limit = Limit::LeftOverObjects(kind.info().category);
+        if self
+            .mapper
+            .limits
+            .allow(limit, old.len() * new.len() <= MAX_TRIES)
+        {
             let overlap = |a: &Object, b: &Object| {
                 self.mapped(a)
                     .iter()

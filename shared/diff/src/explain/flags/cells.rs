@@ -9,12 +9,12 @@ use crate::model::{Action, CellEdit, Content, Flag, Lines};
 
 pub(super) fn on_cell(mapper: &Mapper<'_>, edit: &CellEdit, raise: &mut impl FnMut(Flag, bool)) {
     let (old, new) = (edit.old.as_ref(), edit.new.as_ref());
-    let [old_type, new_type] = [old, new].map(|side| Some(side?.kind));
+    let [old_type, new_type] = [old, new].map(|side| Some(side?.kind()));
     let broken =
         |side: Option<&Content>| side.and_then(Content::formula).map_or(0, broken_references);
     let is_numeric = |kind| matches!(kind, Some(ValueType::Number | ValueType::Date));
     let is_text = |kind| kind == Some(ValueType::Text);
-    let reads_the_same = old_type == new_type && old.map(|it| &it.text) == new.map(|it| &it.text);
+    let reads_the_same = old_type == new_type && old.map(|it| it.text()) == new.map(|it| it.text());
     raise(
         Flag::FormulaOverwritten,
         old.is_some_and(Content::is_formula) && new.is_some_and(|new| !new.is_formula()),

@@ -18,14 +18,14 @@ pub(super) use totals::on_additions;
 
 use super::saves::{self, Author};
 use crate::mapping::{Mapper, broken_references};
-use crate::model::{Action, Change, FieldChange, Flag, ObjectEdit, Operation, PartOf};
+use crate::model::{Action, Change, FieldChange, Flag, Flags, ObjectEdit, Operation, PartOf};
 
 /// The fields that say where a connection gets its data.
 const SOURCES: [&str; 4] = ["connection string", "url", "source file", "odc file"];
 
-/// The flags that show in the change itself, riskiest first.
-pub(super) fn of(mapper: &Mapper<'_>, change: &Change) -> Vec<Flag> {
-    let mut flags = Vec::new();
+/// The flags that show in the change itself.
+pub(super) fn of(mapper: &Mapper<'_>, change: &Change) -> Flags {
+    let mut flags = Flags::default();
     let mut raise = |flag: Flag, applies: bool| flags.extend(applies.then_some(flag));
     raise(
         Flag::ContentLost,
@@ -66,7 +66,6 @@ pub(super) fn of(mapper: &Mapper<'_>, change: &Change) -> Vec<Flag> {
             }
         }
     }
-    flags.sort_unstable();
     flags
 }
 

@@ -114,7 +114,7 @@ fn in_order<'a>(versions: &Versions<'_>, edits: &[&'a Edit<'a>]) -> Vec<&'a Edit
                 .and_then(|cell| cell.formula);
             let links = formula
                 .into_iter()
-                .flat_map(move |id| &versions.new.graph().links_of(sheet, id).cells);
+                .flat_map(move |id| versions.new.graph().links_of(sheet, id).cells.iter());
             links.map(move |link| (edit.index, link.sheet, link.area.placed_at(at).range()))
         })
     });

@@ -1,0 +1,55 @@
+//! A set of flags, in one word.
+
+use std::cmp::Ordering;
+
+use serde::{Serialize, Serializer};
+
+use super::names::Flag;
+
+const _: () = assert!(Flag::ALL.len() <= u32::BITS as usize);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u32);
+
+impl Flags {
+    pub fn contains(self, flag: &Flag) -> bool {
+        self.0 >> *flag as u32 & 1 == 1
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Riskiest first.
+    pub fn iter(self) -> impl Iterator<Item = &'static Flag> + Clone {
+        let up_to_last = (u32::BITS - self.0.leading_zeros()) as usize;
+        let flags = Flag::ALL[..up_to_last].iter();
+        flags.filter(move |flag| self.contains(flag))
+    }
+}
+
+impl Extend<Flag> for Flags {
+    fn extend<I: IntoIterator<Item = Flag>>(&mut self, flags: I) {
+        for flag in flags {
+            self.0 |= 1 << flag as u32;
+        }
+    }
+}
+
+impl Ord for Flags {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.iter().cmp(other.iter())
+    }
+}
+
+impl PartialOrd for Flags {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for Flags {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
