@@ -1,12 +1,14 @@
 //! The arguments that name a workbook in a repo, and the loading of its versions.
 
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use xldiff_history::git::Versions;
 use xldiff_history::{Store, Version};
 use xldiff_ops::{Content, FieldValues, Reader, Source};
-use xldiff_snapshot::Snapshot;
+use xldiff_snapshot::{Snapshot, sha256};
 
 #[derive(clap::Args)]
 pub struct WorkbookInRepo {
@@ -31,7 +33,12 @@ impl WorkbookInRepo {
 
     pub fn history<'a>(&self, reader: &'a Reader) -> Result<History<'a>> {
         let versions = Versions::find(self.repo(), &self.rev, &self.workbook)?;
-        Ok(History { versions, reader })
+        let steps = (versions.lasting_git_dir()).and_then(|it| folder_for_steps(&it).ok());
+        Ok(History {
+            versions,
+            reader,
+            steps,
+        })
     }
 
     /// The same workbook, as a service is asked for it.
@@ -51,9 +58,32 @@ impl WorkbookInRepo {
     }
 }
 
+/// Another build may compare differently, so each has its own folder, and removes the others'.
+fn folder_for_steps(git_dir: &Path) -> io::Result<PathBuf> {
+    let program = std::env::current_exe()?.metadata()?;
+    let version = env!("CARGO_PKG_VERSION");
+    let build = format!("{version} {} {:?}", program.len(), program.modified()?);
+    let all = git_dir.join("xldiff-cache");
+    let folder = all.join(&sha256(build.as_bytes())[..16]);
+    if !folder.is_dir() {
+        let _ = fs::remove_dir_all(all);
+        fs::create_dir_all(&folder)?;
+    }
+    Ok(folder)
+}
+
 pub struct History<'a> {
     versions: Versions,
     reader: &'a Reader,
+    steps: Option<PathBuf>,
+}
+
+impl History<'_> {
+    fn open(&self, index: usize, bytes: Result<Vec<u8>>) -> Result<Snapshot, String> {
+        let bytes = bytes.map_err(|error| format!("{error:#}"))?;
+        let source = Source::new(&self.versions.list[index].path, Content::Bytes(bytes));
+        self.reader.open(&source).map_err(|why| why.to_string())
+    }
 }
 
 impl Store for History<'_> {
@@ -66,10 +96,23 @@ impl Store for History<'_> {
     }
 
     fn load(&self, index: usize) -> Result<Snapshot, String> {
-        let bytes = self.versions.content(index);
-        let bytes = bytes.map_err(|error| format!("{error:#}"))?;
-        let source = Source::new(&self.versions.list[index].path, Content::Bytes(bytes));
-        self.reader.open(&source).map_err(|why| why.to_string())
+        self.open(index, self.versions.content(index))
+    }
+
+    fn load_all(&self, indexes: &[usize]) -> Vec<Result<Snapshot, String>> {
+        let Some(contents) = self.versions.contents(indexes) else {
+            return indexes.iter().map(|&index| self.load(index)).collect();
+        };
+        let both = indexes.par_iter().zip(contents);
+        both.map(|(&index, bytes)| self.open(index, bytes))
+            .collect()
+    }
+
+    fn step_file(&self, old: usize, new: usize) -> Option<PathBuf> {
+        let version = |index| (self.versions.object(index), &self.versions.list[index].path);
+        let options = &self.reader.options;
+        let inputs = format!("{:?}", (version(old), version(new), &options.converter));
+        Some(self.steps.as_ref()?.join(sha256(inputs.as_bytes())))
     }
 
     fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String> {

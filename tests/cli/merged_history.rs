@@ -165,3 +165,30 @@ fn a_workbook_that_was_deleted_and_added_again_keeps_its_history() {
     repo.commit("again", [2, 1]);
     assert_eq!(repo.blamed("S!B1"), ["again", "base"]);
 }
+
+#[test]
+fn a_second_run_needs_only_the_ends_of_a_long_history() {
+    let repo = Repo::new();
+    for version in 2..=20 {
+        let notes = "Note\n".repeat(version / 5);
+        let rows = format!(
+            "{notes}Rate | {}\nUnits | {version}\nFee | 1",
+            version / 3 + 1
+        );
+        repo.desk.book(repo.file, &[("S", &rows)]);
+        repo.git(&format!("commit --quiet -a -m {version}"));
+    }
+    let both = || {
+        let ran = [("log", &[][..]), ("blame", &["Rate"])];
+        ran.map(|(command, args)| repo.printed(command, args).out)
+    };
+    let first = both();
+    let changes = first[1].lines().filter(|line| line.contains(" → "));
+    assert_eq!(changes.count(), 6, "{}", first[1]);
+    assert!(first[1].contains("S!B4  6 → 7") && first[1].contains("S!B1  1 → 2"));
+
+    let middle = repo.desk.git(&["rev-parse", "HEAD~9:model.xlsx"]);
+    let (folder, name) = middle.trim().split_at(2);
+    std::fs::remove_file(repo.desk.path(&format!(".git/objects/{folder}/{name}"))).unwrap();
+    assert_eq!(both(), first);
+}

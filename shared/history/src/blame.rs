@@ -3,18 +3,18 @@
 //! As `git blame` does with a line, a version passes a cell on to the first of its parents that has
 //! the cell unchanged. If none has, the change is that version's own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use xldiff_diff::{Operation, Place};
+use xldiff_diff::Place;
 use xldiff_formula::CellRef;
 use xldiff_insight::{PlaceError, SCHEMA_VERSION};
-use xldiff_snapshot::{Labels, Snapshot};
 
 use crate::loader::{Compared, Loader};
+use crate::step::{Described, Describer, Origin, Origins};
 use crate::store::{Store, Version};
-use crate::target::{Target, address};
+use crate::target::Target;
 
 #[derive(Debug, Serialize)]
 pub struct Blame {
@@ -67,6 +67,8 @@ struct Followed {
     place: Place,
     /// Its form in the first parent that has it, while no parent is known to have it unchanged.
     before: Option<Before>,
+    /// Its form in the version that it has come to, once that is known.
+    now: Option<Described>,
 }
 
 struct Before {
@@ -82,8 +84,8 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
     let newest = loader.load(0).map_err(BlameError::Unreadable)?;
     let target = Target::find(newest, cells)?;
     let only_cell = target.places.first().copied().filter(|_| !target.is_range);
-    let content = only_cell.and_then(|place| content(newest, place));
-    let label = only_cell.and_then(|(sheet, at)| label(&labels_of(newest, sheet), at));
+    let now = only_cell.map(|place| Describer::new(newest).cell(place));
+    let (content, label) = now.map(|it| (it.content, it.label)).unwrap_or_default();
     let mut walk = Walk {
         store,
         loader,
@@ -132,17 +134,19 @@ impl Walk<'_> {
             current_cell,
             place,
             before: None,
+            now: None,
         });
     }
 
     fn visit(&mut self, version: usize, mut cells: Vec<Followed>) -> Result<(), String> {
+        self.loader.look_ahead(version..self.store.versions().len());
         for parent in self.loader.readable_parents(version) {
             if !cells.is_empty() {
                 cells = self.pass_unchanged(cells, parent, version)?;
             }
         }
         cells.sort_by_key(|cell| (cell.current_cell.row, cell.current_cell.col));
-        self.record(version, &cells)?;
+        self.record(version, &mut cells)?;
         self.loader.forget(version);
         if !self.stops_at_last_change {
             for cell in cells {
@@ -157,84 +161,62 @@ impl Walk<'_> {
     /// Passes on the cells that `parent` has unchanged, and gives back the others.
     fn pass_unchanged(
         &mut self,
-        cells: Vec<Followed>,
+        mut cells: Vec<Followed>,
         parent: usize,
         version: usize,
     ) -> Result<Vec<Followed>, String> {
-        let Compared { old, new, diff } = self.loader.compare(parent, version)?;
-        let edited: HashSet<Place> = (diff.changes.iter())
-            .filter_map(|change| match &change.operation {
-                Operation::SetCell(edit) if change.part_of != Some(xldiff_diff::PartOf::Save) => {
-                    edit.new_place()
-                }
-                _ => None,
-            })
-            .collect();
+        let origins: Vec<Origin> = match &self.loader.step(parent, version)?.cells {
+            Some(step) => Vec::from_iter(cells.iter_mut().map(|cell| {
+                let (origin, now) = step.origin_of(cell.place);
+                cell.now = now.or(cell.now.take());
+                origin
+            })),
+            None => {
+                let Compared { old, new, diff } = self.loader.compare(parent, version)?;
+                let origins = Origins::new(old, new, &diff);
+                cells.iter().map(|cell| origins.of(cell.place)).collect()
+            }
+        };
         let mut others = Vec::new();
-        for mut cell in cells {
-            let Some(place) = diff.alignment.backward(cell.place) else {
-                others.push(cell);
-                continue;
-            };
-            let (was, is) = (content(old, place), content(new, cell.place));
-            if was != is && (was.is_none() || is.is_none() || edited.contains(&cell.place)) {
-                cell.before.get_or_insert(Before {
-                    parent,
-                    place,
-                    content: was,
-                });
-                others.push(cell);
-            } else {
-                let passed = Followed {
-                    place,
-                    before: None,
-                    ..cell
-                };
-                self.waiting.entry(parent).or_default().push(passed);
+        for (mut cell, origin) in cells.into_iter().zip(origins) {
+            match origin {
+                Origin::Unchanged(place) => self.pass_to(parent, cell.current_cell, place),
+                Origin::Nowhere => others.push(cell),
+                Origin::Changed(place, content) => {
+                    cell.before.get_or_insert(Before {
+                        parent,
+                        place,
+                        content,
+                    });
+                    others.push(cell);
+                }
             }
         }
         Ok(others)
     }
 
     /// Puts these cells down to `index`.
-    fn record(&mut self, index: usize, cells: &[Followed]) -> Result<(), String> {
+    fn record(&mut self, index: usize, cells: &mut [Followed]) -> Result<(), String> {
+        if cells.iter().any(|cell| cell.now.is_none()) {
+            let mut describer = Describer::new(self.loader.load(index)?);
+            for cell in &mut *cells {
+                cell.now.get_or_insert_with(|| describer.cell(cell.place));
+            }
+        }
         let version = Arc::new(self.store.versions()[index].clone());
-        let snapshot = self.loader.load(index)?;
-        let mut labels: BTreeMap<usize, Labels<'_>> = BTreeMap::new();
         for cell in cells {
             let old = cell.before.as_ref().and_then(|it| it.content.clone());
-            let new = content(snapshot, cell.place);
-            if old.is_none() && new.is_none() {
-                continue;
-            }
-            let (sheet, at) = cell.place;
-            let labels = labels
-                .entry(sheet)
-                .or_insert_with(|| labels_of(snapshot, sheet));
-            self.changes.push(CellChange {
+            let now = cell.now.take();
+            let now = now.filter(|now| old.is_some() || now.content.is_some());
+            self.changes.extend(now.map(|now| CellChange {
                 version: Arc::clone(&version),
-                cell: address(snapshot, cell.place),
+                cell: now.address,
                 current_cell: cell.current_cell,
-                label: label(labels, at),
+                label: now.label,
                 old,
-                new,
-            });
+                new: now.content,
+            }));
         }
         Ok(())
     }
-}
-
-fn content(snapshot: &Snapshot, (sheet, at): Place) -> Option<String> {
-    let cells = &snapshot.sheets[sheet].cells;
-    let cell = cells.get(at).filter(|cell| !cell.is_filled)?;
-    Some(cells.content(&cell, snapshot.calendar))
-}
-
-fn labels_of(snapshot: &Snapshot, sheet: usize) -> Labels<'_> {
-    Labels::new(&snapshot.sheets[sheet], snapshot.calendar)
-}
-
-fn label(labels: &Labels<'_>, at: CellRef) -> Option<String> {
-    let both = [labels.row(at), labels.column(at)].into_iter().flatten();
-    both.reduce(|row, column| format!("{row} · {column}"))
 }

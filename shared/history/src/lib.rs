@@ -10,6 +10,7 @@ pub mod list;
 mod loader;
 mod log;
 mod lost;
+mod step;
 mod store;
 mod target;
 

@@ -91,7 +91,7 @@ impl Line {
         }
     }
 
-    fn made_at(&self) -> Timestamp {
+    pub fn made_at(&self) -> Timestamp {
         self.origin_committed_at.unwrap_or(self.accepted_at)
     }
 
@@ -154,6 +154,10 @@ impl List {
         self.0
             .insert(before.map_or(0, |at| at + 1), StoredLine { line, text });
         Ok(())
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&Line) -> bool) {
+        self.0.retain(|stored| keep(&stored.line));
     }
 
     pub fn to_text(&self) -> String {

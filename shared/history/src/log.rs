@@ -58,6 +58,7 @@ pub fn log(store: &dyn Store, limit: usize) -> Log {
             lost: Vec::new(),
             error: None,
         };
+        loader.look_ahead(index..limit.min(store.versions().len()));
         entry.error = fill_in(&mut entry, index, store, &mut loader).err();
         entries.push(entry);
         loader.forget(index);
@@ -76,12 +77,12 @@ fn fill_in(
     loader: &mut Loader<'_>,
 ) -> Result<(), String> {
     let versions = store.versions();
-    loader.load(index)?;
+    loader.check(index)?;
     let parents = loader.readable_parents(index);
     let commits = parents.iter().filter_map(|&it| versions[it].commit.clone());
     entry.parents = commits.collect();
     if let Some(&first) = parents.first() {
-        entry.summary = Some(loader.compare(first, index)?.diff.summary);
+        entry.summary = Some(loader.step(first, index)?.summary.clone());
     }
     let sides = store.parents(index);
     if sides.len() < 2 {
@@ -112,10 +113,10 @@ fn lost_by_side(
     if base == Some(side) {
         return Ok(None);
     }
-    let side_to_merge = loader.compare(side, merge)?.diff;
-    if side_to_merge.summary.edits == 0 {
+    if loader.step(side, merge)?.summary.edits == 0 {
         return Ok(None);
     }
+    let side_to_merge = loader.compare(side, merge)?.diff;
     let base = base.ok_or("the sides have no version in common")?;
     let base_to_side = loader.compare(base, side)?.diff;
     let base_to_merge = loader.compare(base, merge)?.diff;

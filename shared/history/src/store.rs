@@ -1,5 +1,7 @@
 //! Where versions come from.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Snapshot;
@@ -35,6 +37,17 @@ pub trait Store {
     }
 
     fn load(&self, index: usize) -> Result<Snapshot, String>;
+
+    /// A store may load many at once faster than one by one.
+    fn load_all(&self, indexes: &[usize]) -> Vec<Result<Snapshot, String>> {
+        indexes.iter().map(|&index| self.load(index)).collect()
+    }
+
+    /// Where to keep what changed from one version to another, for later runs. The name must differ
+    /// whenever the result could.
+    fn step_file(&self, _old: usize, _new: usize) -> Option<PathBuf> {
+        None
+    }
 
     /// Reads an original with today's reader, for snapshots that different readers made.
     fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String>;

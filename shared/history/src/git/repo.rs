@@ -1,11 +1,12 @@
 //! Runs git in one repo.
 
 use std::ffi::OsStr;
-use std::io::{Seek, Write};
+use std::io::{BufRead, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
@@ -71,6 +72,33 @@ impl Repo {
         if self.text(&["cat-file", "-t", &id])? == "blob" {
             return self.smudged(self.bytes(&["cat-file", "blob", &id])?);
         }
+        self.zip_of_folder(&id)
+    }
+
+    /// As [`Self::content`] for each of these ids, with one run of git for all that are files.
+    pub(super) fn contents(&self, ids: &[&str]) -> Result<Vec<Result<Vec<u8>>>> {
+        let all = self.with_input(&["cat-file", "--batch"], ids.join("\n").as_bytes())?;
+        let (mut rest, mut objects) = (&all[..], Vec::new());
+        for &id in ids {
+            let mut header = String::new();
+            rest.read_line(&mut header)?;
+            let [_, kind, size] = Vec::from_iter(header.split_whitespace())[..] else {
+                bail!("git: {}", header.trim());
+            };
+            let (bytes, after) = rest
+                .split_at_checked(size.parse()?)
+                .context("git stopped")?;
+            objects.push((id, (kind == "blob").then_some(bytes)));
+            rest = after.get(1..).unwrap_or_default();
+        }
+        let content = |(id, blob): (&str, Option<&[u8]>)| match blob {
+            Some(bytes) => self.smudged(bytes.to_vec()),
+            None => self.zip_of_folder(id),
+        };
+        Ok(objects.into_par_iter().map(content).collect())
+    }
+
+    fn zip_of_folder(&self, id: &str) -> Result<Vec<u8>> {
         // From a folder of the work tree, `archive` would take only that folder.
         let git_dir = Repo::at(self.text(&["rev-parse", "--absolute-git-dir"])?);
         git_dir.bytes(&[
@@ -79,7 +107,7 @@ impl Repo {
             "archive",
             "--format=zip",
             "-0",
-            &id,
+            id,
         ])
     }
 

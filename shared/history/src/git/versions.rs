@@ -1,7 +1,7 @@
 //! Finds a workbook's versions, in a Snapshot Repo or in an ordinary repo that holds workbooks.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::commits::commits_with_file;
 use super::repo::Repo;
 use super::simplify::versions_of_file;
-use crate::list::{JobCommit, LATEST, List, TRAILER, VERSIONS, folder_named};
+use crate::list::{JobCommit, LATEST, Line, List, TRAILER, VERSIONS, folder_named};
 use crate::store::{Version, line_parents};
 
 pub struct Versions {
@@ -18,11 +18,11 @@ pub struct Versions {
     /// One for each of `list`.
     places: Vec<PlaceInRepo>,
     repo: Repo,
-    _clone: Option<TempDir>,
+    clone: Option<TempDir>,
 }
 
 struct PlaceInRepo {
-    /// What git calls the version's workbook, or its snapshot's folder.
+    /// The id of the version's workbook, or of its snapshot's folder. Its name, if that is missing.
     object: String,
     parents: Vec<usize>,
 }
@@ -61,13 +61,31 @@ impl Versions {
             list,
             places,
             repo,
-            _clone: clone,
+            clone,
         })
     }
 
     /// A version's workbook, or a zip of its snapshot.
     pub fn content(&self, index: usize) -> Result<Vec<u8>> {
         self.repo.content(&self.places[index].object)
+    }
+
+    /// `None` if they cannot be had together.
+    pub fn contents(&self, indexes: &[usize]) -> Option<Vec<Result<Vec<u8>>>> {
+        let ids = Vec::from_iter(indexes.iter().map(|&index| self.object(index)));
+        self.repo.contents(&ids).ok()
+    }
+
+    /// The same only for the same content.
+    pub fn object(&self, index: usize) -> &str {
+        &self.places[index].object
+    }
+
+    /// Git's own folder, unless this is a clone that ends with the run.
+    pub fn lasting_git_dir(&self) -> Option<PathBuf> {
+        let words = ["rev-parse", "--path-format=absolute", "--git-common-dir"];
+        let folder = self.repo.text(&words).ok();
+        folder.filter(|_| self.clone.is_none()).map(PathBuf::from)
     }
 
     /// As [`crate::Store::parents`].
@@ -156,13 +174,25 @@ fn extracted(repo: &Repo, tip: &str, folder: &str) -> Result<Vec<Found>> {
         })
         .collect();
     let count = list.tracked().count();
-    let versions = list.tracked().enumerate().map(|(index, line)| {
-        let version = line.version(folder, commits.get(&*line.job_id));
-        let place = PlaceInRepo {
-            object: format!("{tip}:{}", version.path),
-            parents: line_parents(index, count),
-        };
-        Found { version, place }
-    });
+    let name = |line: &Line| format!("{tip}:{}\n", line.snapshot_path(folder));
+    let names: String = list.tracked().map(name).collect();
+    let ids = ["cat-file", "--batch-check=%(objectname)"];
+    let ids = String::from_utf8(repo.with_input(&ids, names.as_bytes())?)?;
+    ensure!(
+        ids.lines().count() == count,
+        "a snapshot's name holds a line end"
+    );
+    let versions = list
+        .tracked()
+        .zip(ids.lines())
+        .enumerate()
+        .map(|(index, (line, id))| {
+            let version = line.version(folder, commits.get(&*line.job_id));
+            let place = PlaceInRepo {
+                object: id.trim_end_matches(" missing").to_owned(),
+                parents: line_parents(index, count),
+            };
+            Found { version, place }
+        });
     Ok(versions.collect())
 }
