@@ -1,10 +1,10 @@
 name: xldiff review
-description: Lists what a pull request changed in Excel workbooks, as a comment and in the job's summary.
+description: Lists what a pull request or a push changed in Excel workbooks, as a comment and in the job's summary.
 
 inputs:
   range:
-    description: The commits to review, as git diff takes them. By default those of the pull request.
-    default: ${{ github.event.pull_request.base.sha }}...${{ github.event.pull_request.head.sha }}
+    description: The commits to review, as git diff takes them. By default those of the pull request or the push.
+    default: ""
   fail-on:
     description: Flags and categories that fail the job, such as formula_overwritten,vba; or any.
     default: ""
@@ -17,6 +17,12 @@ inputs:
   token:
     description: The token that posts the comment.
     default: ${{ github.token }}
+  version:
+    description: The release whose binary to use, such as v0.2.0. By default the tag at which the action is used.
+    default: ""
+  sha256:
+    description: The SHA-256 that the release's archive must have. By default the one that the release lists.
+    default: ""
 
 outputs:
   review:
@@ -26,23 +32,43 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: range
+      shell: bash
+      env:
+        RANGE: ${{ inputs.range }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
+        BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+      run: |
+        range=$("$GITHUB_ACTION_PATH/scripts/action-range")
+        echo "range=$range" >>"$GITHUB_OUTPUT"
+    - id: download
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        VERSION: ${{ inputs.version || github.action_ref }}
+        SHA256: ${{ inputs.sha256 }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action-download"'
     - id: source
+      if: steps.download.outputs.found != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
         echo "hash=$(find Cargo.* functions shared -type f | sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
     - id: cache
+      if: steps.download.outputs.found != 'true'
       uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/xldiff
         key: xldiff-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.download.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --locked --no-default-features --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/xldiff"
     - id: review
       shell: bash
       env:
-        RANGE: ${{ inputs.range }}
+        RANGE: ${{ steps.range.outputs.range }}
         FAIL_ON: ${{ inputs.fail-on }}
         REDACT: ${{ inputs.redact }}
         COMMENT: ${{ inputs.comment }}

@@ -8,8 +8,17 @@ jobs:
   build:
     strategy:
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        include:
+          # Debian 12's C library is older than the runners', so the binary runs on more systems.
+          - { os: ubuntu-24.04, image: "rust:1-bookworm" }
+          - { os: ubuntu-24.04-arm, image: "rust:1-bookworm" }
+          - { os: macos-latest, image: "" }
+          - { os: windows-latest, image: "" }
     runs-on: ${{ matrix.os }}
+    container:
+      image: ${{ matrix.image }}
+      # One test mounts a small disk.
+      options: --privileged
     defaults:
       run:
         shell: bash
@@ -17,10 +26,14 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - if: runner.os == 'Linux'
+        run: git config --global --add safe.directory '*' && scripts/test
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: rustup update stable
+      - if: runner.os != 'Linux'
+        run: rustup update stable && cargo test --locked --release --test platform
       - run: scripts/package
       - if: runner.os != 'Windows'
         run: scripts/check-install
@@ -38,6 +51,8 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - working-directory: dist
+        run: sha256sum -- * >../SHA256SUMS && mv ../SHA256SUMS .
       - env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes

@@ -1,6 +1,8 @@
 //! `xldiff serve` and `xldiff extract`, through real HTTP and real git.
 
 mod access;
+mod action;
+mod archive;
 mod bombs;
 mod extract;
 mod faults;
@@ -15,6 +17,7 @@ mod serve;
 mod server;
 mod suite;
 mod support;
+mod waiting;
 
 use server::Server;
 

@@ -4,16 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use xldiff_history::git::Repo;
-use xldiff_ops::{Content, Reader, Source};
+use xldiff_ops::{Content, Reader, Source, is_null_device};
 use xldiff_snapshot::Snapshot;
 
 use crate::input;
 
-/// What git gives for the side of a file that was added or deleted. The second is for Windows.
-const NO_FILE: [&str; 2] = ["/dev/null", "nul"];
-
 pub fn source(repo: &Repo, file: &Path, name: &Path) -> Result<Option<Source>> {
-    if NO_FILE.iter().any(|it| file == Path::new(it)) {
+    if is_null_device(file) {
         return Ok(None);
     }
     let content = Content::Bytes(repo.smudged(input::read_file(file)?)?);

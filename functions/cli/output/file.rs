@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 /// Linux gives up on a chain of symbolic links at this length.
 const MOST_LINKS: usize = 40;
 
+/// Windows' `ERROR_SHARING_VIOLATION`.
+const SHARING_VIOLATION: i32 = 32;
+
 /// Writes a draft beside `path`, and renames it. A symbolic link stays, and its target is replaced.
 /// A file keeps its permissions. What cannot be replaced, such as a pipe, a device or `/dev/stdout`, is
 /// written to directly.
@@ -21,6 +24,10 @@ pub fn write_whole(
     let old_permissions = match File::options().write(true).open(&target) {
         Ok(old) => Some(old.metadata()?.permissions()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) if cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION) => {
+            let why = "another program, such as Excel, has it open; close it there and try again";
+            return Err(io::Error::other(why));
+        }
         Err(error) => return Err(error),
     };
     let mut draft = tempfile::Builder::new()
@@ -41,6 +48,9 @@ pub fn write_whole(
 
 /// Where the links from `path` end, if that is a regular file or nothing yet.
 fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
+    if xldiff_ops::is_null_device(path) {
+        return Ok(None);
+    }
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
         let folder = folder_of(&path).canonicalize()?;

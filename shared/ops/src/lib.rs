@@ -26,4 +26,4 @@ pub use fields::{API_ONLY, Field, FieldKind, FieldValues, TextFile, parse_flag};
 pub use format::{Format, FormatInfo, Inline, Style};
 pub use input::{Input, Inputs};
 pub use operation::{Answer, Operation};
-pub use reader::{Content, Reader, Source};
+pub use reader::{Content, Reader, Source, is_null_device};

@@ -27,6 +27,12 @@ pub enum Content {
     Bytes(Vec<u8>),
 }
 
+/// What git gives for the side of a file that was added or deleted.
+pub fn is_null_device(path: &Path) -> bool {
+    path == Path::new("/dev/null")
+        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
+}
+
 impl Source {
     pub fn new(name: impl Into<String>, content: Content) -> Self {
         Self {
@@ -57,9 +63,12 @@ impl Source {
     pub fn is_empty(&self) -> bool {
         match &self.content {
             Content::Bytes(bytes) => bytes.is_empty(),
-            Content::Path(path) => path
-                .metadata()
-                .is_ok_and(|it| it.len() == 0 && (it.is_file() || path == Path::new("/dev/null"))),
+            Content::Path(path) => {
+                is_null_device(path)
+                    || path
+                        .metadata()
+                        .is_ok_and(|it| it.is_file() && it.len() == 0)
+            }
         }
     }
 

@@ -20,7 +20,11 @@ pub struct Container<'a> {
 
 impl<'a> Container<'a> {
     /// The file's name matters only if it is text.
-    pub fn open(bytes: &'a [u8], filename: &str, password: Option<&str>) -> Result<Self, ReadError> {
+    pub fn open(
+        bytes: &'a [u8],
+        filename: &str,
+        password: Option<&str>,
+    ) -> Result<Self, ReadError> {
         let format = match bytes {
             [b'P', b'K', 3 | 5 | 7, 4 | 6 | 8, ..] => package_format(bytes)?,
             // Excel 2 to 4 wrote bare records, beginning with BOF.

@@ -133,7 +133,10 @@ pub fn text_format(bytes: &[u8], filename: &str) -> Result<Format, &'static str>
         _ if start.starts_with("mime-version:") => {
             "it is a web page in a single file (MHTML); if Excel opens it, save it as .xlsx"
         }
-        _ if is_markup && has("urn:schemas-microsoft-com:office:spreadsheet") && has("<workbook") => {
+        _ if is_markup
+            && has("urn:schemas-microsoft-com:office:spreadsheet")
+            && has("<workbook") =>
+        {
             return Ok(Format::Xml2003);
         }
         _ if (is_markup || has("<table")) && is_named(&HTML_EXTENSIONS) => return Ok(Format::Html),

@@ -21,7 +21,10 @@ fn a_relationship_leads_to_its_part_in_any_spelling() {
     let bytes = zipped(&[("_rels/.rels", link), ("xl\\My Book.xml", "<workbook/>")]);
     let main = Package::new(&bytes).unwrap().main_part().unwrap();
     assert_eq!(main.as_deref(), Some("xl/My Book.xml"));
-    assert_eq!(Container::open(&bytes, "", None).unwrap().format, Format::Xml);
+    assert_eq!(
+        Container::open(&bytes, "", None).unwrap().format,
+        Format::Xml
+    );
 }
 
 #[test]
