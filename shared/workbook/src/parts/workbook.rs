@@ -12,7 +12,7 @@ use super::table::letters;
 
 /// The elements of the workbook that a reader takes care of.
 const READ: &str = "workbookPr workbookProtection fileSharing sheets externalReferences \
-    externalReference definedNames calcPr customWorkbookViews customWorkbookView dataModel";
+    externalReference definedNames calcPr customWorkbookViews customWorkbookView";
 /// Names that Excel keeps for itself: a filter's range, and stand-ins for functions and parameters.
 const INTERNAL_NAMES: [&str; 7] = [
     "_xlnm._FilterDatabase",

@@ -196,7 +196,7 @@ fn the_data_model_after_the_list_of_slicers() {
     ];
     let xml = r#"<extLst><ext><dataModel><modelTables><modelTable id="S_1" name="Sales" connection="Query"/></modelTables><modelRelationships><modelRelationship fromTable="Sales" fromColumn="Day" toTable="Dates" toColumn="Date"/></modelRelationships></dataModel></ext></extLst></workbook>"#;
     assert_twins(
-        "model/relationships.txt",
+        "workbook/other_content.txt",
         xlsb::workbook(xlsb::sheet(&[], &[]), &records),
         sample::plain().edit(sample::WORKBOOK, "</workbook>", xml),
     );
