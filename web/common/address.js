@@ -21,7 +21,8 @@ export const rowName = (row) => String(row + 1);
  * @param {string} cells
  */
 export function addressOn(sheet, cells) {
-  return /^[a-z_]+$/i.test(sheet) ? `${sheet}!${cells}` : `'${sheet.replaceAll("'", "''")}'!${cells}`;
+  const isPlain = /^[a-z_]\w*$/i.test(sheet) && !/^([a-z]{1,3}\d+|r\d*c\d*|r|c)$/i.test(sheet);
+  return isPlain ? `${sheet}!${cells}` : `'${sheet.replaceAll("'", "''")}'!${cells}`;
 }
 
 /** @param {string} letters */

@@ -82,10 +82,13 @@ export class Bands {
   }
 }
 
-/** @param {Cell} cell */
+/**
+ * Whether a cell shows text, and not a number or an error.
+ * @param {Cell} cell
+ */
 function isLabel(cell) {
   const side = cell.n?.[0] ? cell.n : cell.o;
-  return Boolean(side?.[0].trim() && !side[3]);
+  return Boolean(side?.[0].trim() && !side[3] && !/^#[A-Z/0]+[!?]?$/.test(side[0]));
 }
 
 /**
@@ -137,7 +140,7 @@ export class Layout {
   #commonestLabelColumn() {
     const counts = this.grid.columns.map(() => 0);
     for (const cells of this.grid.cells.slice(0, 2000)) {
-      const label = cells.find(isLabel) ?? cells.find(hasContent);
+      const label = cells.find(hasContent);
       if (label) counts[label.c] += 1;
     }
     const most = Math.max(0, ...counts);

@@ -1,7 +1,8 @@
 // A merge's conflicts, in a list and in the cells of the grid, each with the ways to settle it.
 
 import { addressOn, holds, parseRange } from "../common/address.js";
-import { button, make, markCurrent, scrollToChild } from "../common/dom.js";
+import { button, make } from "../common/dom.js";
+import { PagedList, itemTitle } from "../common/list.js";
 
 /** @import { Area } from "../common/address.js" */
 
@@ -12,8 +13,6 @@ import { button, make, markCurrent, scrollToChild } from "../common/dom.js";
  * @typedef {{conflict: Conflict, area: Area | null, answer: string | undefined}} Entry
  */
 
-/** So many are listed at a time. */
-const LISTED = 100;
 const SIDES = /** @type {const} */ (["ours", "theirs"]);
 
 /** @param {Conflict} conflict */
@@ -28,13 +27,17 @@ function titleOf({ sheet, cell, range, name, category }) {
 }
 
 export class Conflicts {
-  element = make("ol", "edits conflicts");
+  #list = new PagedList(
+    "conflicts",
+    (/** @type {Entry} */ entry) => this.#item(entry),
+    (index) => this.choose(index),
+  );
+  element = this.#list.element;
   /** @type {Entry[]} */
   #entries = [];
   /** @type {Map<string, number>} The order in which they first appeared, so that settling one does not move it. */
   #order = new Map();
   #currentId = "";
-  #start = 0;
 
   /**
    * @param {(id: string, answer: string) => void} onAnswer
@@ -43,6 +46,7 @@ export class Conflicts {
   constructor(onAnswer, reveal) {
     this.onAnswer = onAnswer;
     this.reveal = reveal;
+    this.element.classList.add("conflicts");
   }
 
   /**
@@ -61,7 +65,10 @@ export class Conflicts {
       ...settled.map((it) => entry(it, answers[it.id] ?? "")),
     ];
     this.#entries = entries.sort((a, b) => rank(a) - rank(b));
-    this.#draw();
+    this.#list.fill(this.#entries, "There are no conflicts.");
+    // The conflict that was being looked at stays the current one, though its cell may have moved.
+    const current = this.#entries.findIndex(({ conflict }) => conflict.id === this.#currentId);
+    this.choose(Math.max(0, current));
   }
 
   /** @param {number} index */
@@ -73,43 +80,10 @@ export class Conflicts {
     if (address) this.reveal(address);
   }
 
-  /** Goes to the conflict that was being looked at, whose cell may have moved; or else to the first. */
-  resume() {
-    this.choose(
-      Math.max(
-        0,
-        this.#entries.findIndex(({ conflict }) => conflict.id === this.#currentId),
-      ),
-    );
-  }
-
   /** @param {number} index */
   #mark(index) {
     this.#currentId = this.#entries[index].conflict.id;
-    if (index - (index % LISTED) !== this.#start) this.#draw(index - (index % LISTED));
-    const item = this.element.querySelectorAll(".edit")[index - this.#start];
-    markCurrent(this.element, item);
-    scrollToChild(this.element, item);
-  }
-
-  #draw(start = this.#start) {
-    this.#start = start;
-    const items = this.#entries.slice(start, start + LISTED).map((entry, offset) => this.#item(entry, start + offset));
-    const turn = (/** @type {string} */ text, /** @type {number} */ index) =>
-      this.#entries[index]
-        ? [
-            make(
-              "li",
-              "",
-              button(text, () => this.choose(index)),
-            ),
-          ]
-        : [];
-    this.element.replaceChildren(
-      ...turn("Earlier conflicts", start - 1),
-      ...items,
-      ...turn("Later conflicts", start + LISTED),
-    );
+    this.#list.show(index);
   }
 
   /**
@@ -131,11 +105,8 @@ export class Conflicts {
     });
   }
 
-  /**
-   * @param {Entry} entry
-   * @param {number} index
-   */
-  #item(entry, index) {
+  /** @param {Entry} entry */
+  #item(entry) {
     const { conflict, answer } = entry;
     const isTyped = answer !== undefined && answer !== "ours" && answer !== "theirs";
     const typed = make("input", {
@@ -152,16 +123,10 @@ export class Conflicts {
       this.onAnswer(conflict.id, /^\s*(ours|theirs)\s*$/i.test(typed.value) ? `'${typed.value}` : typed.value);
     };
     const labels = [conflict.row_label, conflict.column_label].filter(Boolean).join(" · ");
-    const item = make(
+    return make(
       "li",
       "edit",
-      make(
-        "div",
-        "",
-        make("button", { type: "button", className: "place" }, titleOf(conflict)),
-        " ",
-        make("span", "faint", labels),
-      ),
+      make("div", "", itemTitle(titleOf(conflict)), " ", make("span", "faint", labels)),
       answer === undefined
         ? make("div", "risk", `⚠ ${conflict.reason}`)
         : make("div", "badge added", `✓ Settled: ${conflict.reason}`),
@@ -171,8 +136,6 @@ export class Conflicts {
       !conflict.choices.includes("theirs") &&
         make("div", "faint", "Theirs cannot be written. Redo it by hand in the result."),
     );
-    item.onclick = () => this.choose(index);
-    return item;
   }
 
   /** @type {import("./book.js").BookHooks} */

@@ -121,10 +121,6 @@ class Merging {
     this.#warnings.replaceChildren(...outcome.warnings.map((warning) => make("li", "", warning)));
     this.#warnings.hidden = outcome.warnings.length === 0;
     this.#conflicts.fill(outcome.conflicts, outcome.resolved, this.#answers);
-    if (outcome.conflicts.length + outcome.resolved.length === 0) {
-      this.#conflicts.element.append(make("li", "faint", "There are no conflicts."));
-    }
-    this.#conflicts.resume();
   }
 }
 

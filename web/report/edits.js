@@ -1,12 +1,11 @@
 // The edits: as a list to step through, and in full for printing.
 
-import { button, make, markCurrent, scrollToChild } from "../common/dom.js";
+import { make } from "../common/dom.js";
+import { itemTitle } from "../common/list.js";
 import { placeOf } from "./model.js";
 
 /** @import { Edit, Marked } from "./model.js" */
 
-/** So many edits are in the list at a time. */
-const LISTED = 50;
 /** @type {Record<string, string>} */
 const CODE_LINES = { "+": "added", "-": "removed", "@": "hunk" };
 
@@ -52,60 +51,5 @@ export function printedEdits(edits) {
   return list;
 }
 
-export class EditList {
-  element = make("ol", "edits");
-  /** @type {Edit[]} */
-  #edits = [];
-  /** The index of the first edit in the list, or −1 if the list is to be drawn again. */
-  #start = -1;
-  /** @type {HTMLElement[]} */
-  #items = [];
-
-  /** @param {(index: number) => void} onChoose */
-  constructor(onChoose) {
-    this.onChoose = onChoose;
-  }
-
-  /**
-   * @param {Edit[]} edits
-   * @param {string} whenEmpty
-   */
-  fill(edits, whenEmpty) {
-    [this.#edits, this.#start] = [edits, -1];
-    if (edits.length === 0) this.element.replaceChildren(make("li", "faint", whenEmpty));
-  }
-
-  /** @param {number} current −1 for none. */
-  show(current) {
-    const start = Math.max(0, current - (current % LISTED));
-    if (start !== this.#start && this.#edits.length > 0) this.#draw(start);
-    markCurrent(this.element, this.#items[current - start]);
-    scrollToChild(this.element, this.#items[Math.max(0, current - start)]);
-  }
-
-  /** @param {number} start */
-  #draw(start) {
-    this.#start = start;
-    this.#items = this.#edits.slice(start, start + LISTED).map((edit, offset) => {
-      // The button is for the keyboard; its click reaches the item.
-      const item = editItem(edit, make("button", { type: "button", className: "place" }, placeOf(edit)));
-      item.onclick = () => this.onChoose(start + offset);
-      return item;
-    });
-    const turn = (/** @type {string} */ text, /** @type {number} */ index) =>
-      this.#edits[index]
-        ? [
-            make(
-              "li",
-              "",
-              button(text, () => this.onChoose(index)),
-            ),
-          ]
-        : [];
-    this.element.replaceChildren(
-      ...turn("Earlier edits", start - 1),
-      ...this.#items,
-      ...turn("Later edits", start + LISTED),
-    );
-  }
-}
+/** @param {Edit} edit */
+export const listedEdit = (edit) => editItem(edit, itemTitle(placeOf(edit)));

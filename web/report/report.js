@@ -2,8 +2,9 @@
 
 import { columnName, rowName } from "../common/address.js";
 import { button, make, menu } from "../common/dom.js";
+import { PagedList } from "../common/list.js";
 import { cellAt, heldArea } from "../grid/model.js";
-import { EditList, beforeAndAfter, codeDiff, printedEdits } from "./edits.js";
+import { beforeAndAfter, codeDiff, listedEdit, printedEdits } from "./edits.js";
 import { titleOf } from "./model.js";
 import { Search } from "./search.js";
 import { Sheets } from "./sheets.js";
@@ -31,7 +32,7 @@ function makeFilters(edits) {
 }
 
 export class Report {
-  #list = new EditList((index) => this.#choose(index));
+  #list = new PagedList("edits", listedEdit, (index) => this.#choose(index));
   #position = make("span", { className: "position", ariaLive: "polite" });
   #printed = make("div", "printed");
   /** @type {Match[]} */
@@ -69,6 +70,9 @@ export class Report {
     const halves = make("div", "halves", edits, this.sheets.element);
     this.element = make("div", { className: "report workspace", tabIndex: -1 }, head, halves, this.#printed);
     this.#filter(hasSummary(data) ? -1 : 0);
+    // What the first key would otherwise wait for is done while the summary is being read.
+    data.sheets.forEach((_, index) => setTimeout(() => this.sheets.layout(index), 50));
+    setTimeout(() => Search.prepare(data), 50);
   }
 
   /**

@@ -54,6 +54,15 @@ const headerRows = remembered((/** @type {Grid} */ grid) =>
 
 export class Search {
   /**
+   * Gathers the words once, so that no keystroke has to.
+   * @param {ReportData} data
+   */
+  static prepare({ edits, sheets }) {
+    edits.forEach(editWords);
+    for (const grid of sheets) grid.cells.forEach(rowWords);
+  }
+
+  /**
    * @param {ReportData} data
    * @param {string} typed
    */

@@ -131,21 +131,33 @@ export class Sheets {
     const isWhole = grid.rows.length <= SHORT_GRID || changed.length === 0;
     const shownRows = Uint8Array.from(grid.rows, (row, place) => Number(isWhole || place < 3 || Boolean(row.header)));
     for (const row of [...starts, ...changed]) shownRows.fill(1, Math.max(0, row - CONTEXT), row + CONTEXT + 1);
+    // A fold takes as much room as one row.
+    shownRows.forEach((_, row) => (shownRows[row] |= shownRows[row - 1] & shownRows[row + 1]));
     this.#unfolded.set(index, shownRows);
     return shownRows;
   }
 
-  /** @param {View} view */
-  #layout(view) {
-    const [grid, shownRows] = [this.data.sheets[this.#grid], this.#shownRows(this.#grid)];
+  /** @returns {View[]} One for each pane. */
+  #views() {
+    const { value } = this.#versions;
+    const versions = /** @type {View["version"][]} */ (value === "split" ? ["old", "new"] : [value]);
+    return versions.map((version) => ({ version, showsFormulas: this.#formulas.checked, looks: this.data.styles }));
+  }
+
+  /**
+   * It is kept, since this is the one step whose time grows with the grid.
+   * @param {number} index
+   */
+  layout(index) {
+    const [grid, shownRows, [view]] = [this.data.sheets[index], this.#shownRows(index), this.#views()];
     const layout =
-      this.#layouts.get(this.#grid) ??
+      this.#layouts.get(index) ??
       new Layout(grid, {
         isShown: (row) => shownRows[row] === 1,
         isTall: (row) => grid.cells[row].some((cell) => showsBoth(cell, view)),
         isWide: () => view.showsFormulas,
       });
-    this.#layouts.set(this.#grid, layout);
+    this.#layouts.set(index, layout);
     return layout;
   }
 
@@ -153,20 +165,17 @@ export class Sheets {
   #unfold({ from, to }) {
     this.#shownRows(this.#grid).fill(1, from, to);
     this.#layouts.delete(this.#grid);
-    for (const pane of this.#panes) pane.relayout(this.#layout(pane.view));
+    for (const pane of this.#panes) pane.relayout(this.layout(this.#grid));
   }
 
   #openPanes() {
     if (this.#grid < 0) return;
-    const { value } = this.#versions;
-    const versions = /** @type {View["version"][]} */ (value === "split" ? ["old", "new"] : [value]);
-    this.#panes = versions.map((version) => {
-      const view = { version, showsFormulas: this.#formulas.checked, looks: this.data.styles };
-      return new Pane(this.#layout(view), view, {
-        onPick: (spot) => this.explainCell(spot),
-        opener: (fold) => (fold.from < fold.to ? () => this.#unfold(fold) : null),
-      });
-    });
+    /** @type {import("../grid/pane.js").Hooks} */
+    const hooks = {
+      onPick: (spot) => this.explainCell(spot),
+      opener: (fold) => (fold.from < fold.to ? () => this.#unfold(fold) : null),
+    };
+    this.#panes = this.#views().map((view) => new Pane(this.layout(this.#grid), view, hooks));
     const elements = this.#panes.map((pane) => pane.element);
     this.#stage.replaceChildren(...elements);
     for (const pane of this.#panes) pane.choose(...this.#chosen);

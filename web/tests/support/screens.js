@@ -120,6 +120,20 @@ export function screenTests(open) {
     assertHas(await tab.text(".report"), "ours.xlsx → ours merged.xlsx", "2 edits");
   });
 
+  test("a conflict over a row is settled from the list, and a refused value changes nothing", async () => {
+    const tab = await open();
+    const list = (name, ...rows) => workbook(name, [["Item", "Price"], ...rows, ["Lamps", 30], ["Rugs", 40]]);
+    const ours = list("ours.xlsx", ["Chairs", 11], ["Desks", 25]);
+    await tab.drop(list("base.xlsx", ["Chairs", 10], ["Desks", 20]), ours, list("theirs.xlsx", ["Chairs", 12]));
+    await tab.click("#merge-screen .primary:enabled", "Merge");
+    await tab.find(".conclusion", "2 open conflicts");
+    await tab.type("[name=other]", "=SUM(\n");
+    await tab.find(".error", "The result is as it was before");
+    await tab.click(".all-theirs");
+    await tab.find(".conclusion", "Merged. 2 conflicts settled");
+    assertHas(xldiff("compare", ours, await tab.download(".save:enabled")), "11 → 12", 'removed: "Desks"');
+  });
+
   test("on a phone each screen's buttons are on the screen", async () => {
     const tab = await open(PHONE);
     for (const name of await tab.all("header a")) await tab.seen("header a", name);

@@ -23,6 +23,7 @@ pub const REPORT_FILES: &[WebFile] = web_files![
     "report/report.css",
     "common/dom.js",
     "common/address.js",
+    "common/list.js",
     "grid/model.js",
     "grid/layout.js",
     "grid/cells.js",

@@ -23,6 +23,7 @@ use crate::wording;
 
 /// More edits than this are counted, and left to the JSON.
 const MAX_EDITS: usize = 50_000;
+const MAX_CELLS: usize = 600_000;
 
 /// What `web/report/model.js` reads.
 #[derive(Serialize)]
@@ -65,7 +66,14 @@ pub fn write_html(
         ));
     }
     let mut painter = Painter::new(&[old, new]);
-    let sheets = compared::all(diff, &edits, [old, new], &mut painter, &mut warnings);
+    let sheets = compared::all(
+        diff,
+        &edits,
+        [old, new],
+        &mut painter,
+        &mut warnings,
+        MAX_CELLS,
+    );
     let report = Report {
         old: Version::of(old),
         new: Version::of(new),

@@ -13,7 +13,6 @@ use super::painter::Painter;
 
 /// A sheet of no more cells is there whole, so that its folds can be opened.
 const WHOLE_CELLS: u64 = 40_000;
-const MAX_CELLS: usize = 600_000;
 /// A row that is held only in part has this many columns on each side of an edit.
 const BESIDE: usize = 2;
 
@@ -32,20 +31,21 @@ pub fn find(grids: &[Grid], edit: &Edit<'_>) -> Option<(usize, Option<Area>)> {
     Some((index, area))
 }
 
-/// Each of the `listed` edits has its place in a grid, however many they are.
+/// The grids hold about `budget` cells, but each of the `listed` edits has its place in one.
 pub fn all(
     diff: &Diff,
     listed: &[Edit<'_>],
     snapshots: [&Snapshot; 2],
     painter: &mut Painter<'_>,
     warnings: &mut Vec<String>,
+    mut budget: usize,
 ) -> Vec<Grid> {
     let by_sheet: Vec<&[Change]> = diff
         .changes
         .chunk_by(|a, b| a.sheet_name() == b.sheet_name())
         .filter(|changes| changes[0].sheet_name().is_some())
         .collect();
-    let (mut grids, mut budget) = (Vec::new(), MAX_CELLS);
+    let mut grids = Vec::new();
     for (done, &changes) in by_sheet.iter().enumerate() {
         let name = changes[0].sheet_name().unwrap_or_default();
         let new = snapshots[1].sheet_index(name);
@@ -201,5 +201,53 @@ impl<'a> Marks<'a> {
             new,
             mark,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use xldiff_diff::Options;
+    use xldiff_testkit::Book;
+
+    use super::*;
+
+    /// 200 rows of 30 numbers, with an edit in every tenth row.
+    fn list(is_edited: bool) -> Snapshot {
+        let row = |row: u32| {
+            let number = |col: u32| match is_edited && row % 10 == 9 && col == row % 30 {
+                true => format!("{row}.5"),
+                false => (100 * row + col).to_string(),
+            };
+            Vec::from_iter((0..30).map(number)).join(" | ")
+        };
+        let rows = Vec::from_iter((0..200).map(row));
+        Book::new().sheet("S", &rows.join("\n")).build()
+    }
+
+    #[test]
+    fn however_small_the_budget_each_edit_has_its_cell() {
+        let (old, new) = (list(false), list(true));
+        let diff = xldiff_insight::compare(&old, &new, &Options::default());
+        let edits = diff.edits();
+        assert_eq!(edits.len(), 20);
+        for (budget, most_cells, warning_count) in [(900, 900, 0), (0, 300, 1)] {
+            let (mut painter, mut warnings) = (Painter::new(&[&old, &new]), Vec::new());
+            let grids = all(
+                &diff,
+                &edits,
+                [&old, &new],
+                &mut painter,
+                &mut warnings,
+                budget,
+            );
+            assert_eq!(warnings.len(), warning_count);
+            assert!(grids[0].cells.iter().flatten().count() <= most_cells);
+            for edit in &edits {
+                let [row, _, column, _] = find(&grids, edit).unwrap().1.unwrap();
+                let cell = grids[0].cells[row].iter().find(|it| it.column == column);
+                let shown = &cell.unwrap().new.as_ref().unwrap().0;
+                assert_eq!(*shown, format!("{}.5", edit.place().unwrap().first.row));
+            }
+        }
     }
 }
