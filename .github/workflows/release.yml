@@ -41,8 +41,18 @@ jobs:
         with:
           name: dist-${{ matrix.os }}
           path: target/dist/*
+  page:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable && rustup target add wasm32-unknown-unknown
+      - run: scripts/build-page
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-page
+          path: target/page-dist/*
   publish:
-    needs: build
+    needs: [build, page]
     runs-on: ubuntu-latest
     permissions:
       contents: write

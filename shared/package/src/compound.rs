@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
-use std::time::SystemTime;
 
 use cfb::CompoundFile;
+use web_time::SystemTime;
 
 use crate::limits::{COMPOUND_DEPTH, COMPOUND_ENTRIES};
 use crate::{ReadError, fingerprint};

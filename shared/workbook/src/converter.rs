@@ -72,6 +72,11 @@ impl Converter {
     }
 
     fn program(&self, extension: &str) -> Result<PathBuf, ReadError> {
+        if cfg!(target_arch = "wasm32") {
+            return Err(ReadError::Converter(format!(
+                "a .{extension} file cannot be read inside the browser; save it as .xlsx first"
+            )));
+        }
         let found = match &self.path {
             Some(path) => which(path).ok(),
             None => USUAL_PLACES.iter().find_map(|name| which(name).ok()),

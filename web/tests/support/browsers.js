@@ -91,10 +91,14 @@ export async function eventually(check) {
 /** Selectors look only at what is displayed. */
 class Tab {
   errors = [];
+  /** The address of each request of the page and its workers. */
+  requests = [];
 
   static async open(browser, downloads, url, size = LAPTOP) {
     const tab = Object.assign(new Tab(), { page: await browser.newPage(), downloads });
-    tab.page.on("pageerror", (error) => tab.errors.push(String(error)));
+    // Firefox also reports here what a page's policy refuses, and one test asks for that.
+    tab.page.on("pageerror", (error) => String(error).includes("/leak ") || tab.errors.push(String(error)));
+    tab.page.on("request", (request) => tab.requests.push(request.url()));
     await tab.page.setViewport(size);
     await tab.page.goto(url, { timeout: PATIENCE });
     return tab;

@@ -45,6 +45,10 @@ pub(super) fn streamed<T>(
     if first.len() < CHUNK {
         return parse(&mut first.as_slice());
     }
+    // A browser gives WebAssembly no threads.
+    if cfg!(target_arch = "wasm32") {
+        return parse(&mut Cursor::new(first).chain(io::BufReader::with_capacity(CHUNK, part)));
+    }
     let (send_full, full) = mpsc::sync_channel(CHUNKS_AHEAD);
     let (send_used, used) = mpsc::channel();
     std::thread::scope(|scope| {

@@ -1,0 +1,82 @@
+//! Runs one command on workbooks in memory. Inputs, options and results have the names that they have
+//! in the API, so that the page can treat both alike.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use xldiff_ops::commands::{audit, calc, check, compare, describe, grid, merge, trace};
+use xldiff_ops::{Artifact, Command, Content, Context, Error, FieldValues, Reader, Source, Style};
+
+/// Only those that the page has a screen for, since each adds to the download.
+const COMMANDS: [fn() -> Command; 8] = [
+    Command::of::<audit::Audit>,
+    Command::of::<calc::Calc>,
+    Command::of::<check::Check>,
+    Command::of::<compare::Compare>,
+    Command::of::<describe::Describe>,
+    Command::of::<grid::Grid>,
+    Command::of::<merge::Merge>,
+    Command::of::<trace::Trace>,
+];
+
+#[derive(Deserialize)]
+pub struct Request {
+    command: String,
+    inputs: Vec<GivenInput>,
+    options: FieldValues,
+    /// The results to write, by the names of their links: `json_url`, `workbook_url`.
+    links: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct GivenInput {
+    /// As [`xldiff_ops::Input::suffix`].
+    suffix: String,
+    name: String,
+    password: Option<String>,
+}
+
+/// `workbooks` has the bytes of each input, and the answer those of each link that the command gave.
+/// `tell` hears the name of each stage.
+pub fn run(
+    request: Request,
+    workbooks: Vec<Vec<u8>>,
+    tell: fn(&str),
+    after_reading: fn(),
+) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+    let unknown = |what: &str| Error::Invalid(format!("{} has no {what}", request.command));
+    let command = (COMMANDS.iter().map(|make| make()))
+        .find(|command| command.name == request.command)
+        .ok_or_else(|| unknown("implementation here"))?;
+    let options = command.parse(&request.options)?;
+    let mut sources = BTreeMap::new();
+    for (given, bytes) in request.inputs.into_iter().zip(workbooks) {
+        let mut inputs = command.inputs.workbooks().iter();
+        let input = inputs.find(|input| input.suffix == given.suffix);
+        let source = Source {
+            password: given.password,
+            ..Source::new(given.name, Content::Bytes(bytes))
+        };
+        sources.insert(input.ok_or_else(|| unknown("such input"))?.name, source);
+    }
+
+    tell("reading");
+    let reader = Reader::default();
+    let mut context = Context::new(&reader, sources);
+    context.after_reading = after_reading;
+    let finished = command.run(options, &context)?;
+
+    tell("writing");
+    let mut files = BTreeMap::new();
+    let is_wanted = |link: &str| request.links.iter().any(|wanted| wanted == link);
+    for format in command.formats.iter().filter(|it| is_wanted(it.link)) {
+        let mut bytes = Vec::new();
+        (finished.write(format, Style::default(), &mut bytes)).map_err(Error::invalid)?;
+        files.insert(format.link.to_owned(), bytes);
+    }
+    if let (Some(kind), Some(Artifact::Workbook { bytes, .. })) = (command.makes, finished.artifact)
+    {
+        files.insert(kind.link().to_owned(), bytes);
+    }
+    Ok(files)
+}
