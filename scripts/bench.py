@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from bench_git import history, repo
 from bench_service import Server, latency, neighbours, pushes
-from bench_timing import ROOT, WORK, XLDIFF, Bench, best
+from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench, best, once
 
 PEER = WORK / "baseline/release/baseline"
 OPENPYXL = (
@@ -107,6 +108,23 @@ def analyses(bench: Bench) -> None:
         print(f"  {'/ flatten':52} {run.seconds / reading.seconds:9.2f}")
 
 
+def folder(bench: Bench) -> None:
+    """A thousand workbooks in one run, against each in a run of its own on one core."""
+    home, books = WORK / "thousand", [SMALL] * 7 + [bench.book("model", 0.02)] * 2 + [bench.book("data", 0.02)]
+    shutil.rmtree(home, ignore_errors=True)
+    home.mkdir()
+    files = [shutil.copy(books[number % len(books)], home / f"{number}.xlsx") for number in range(1000)]
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[:1])
+    alone = sum(once(XLDIFF, "check", file).seconds for file in files)
+    print(f"{'check 1,000 workbooks one by one, on 1 core':44} {alone:8.3f} s")
+    in_turn = best("check their folder, on 1 core", XLDIFF, "check", home, runs=1)
+    os.sched_setaffinity(0, cores)
+    together = best(f"check their folder, on {len(cores)} cores", XLDIFF, "check", home, runs=3)
+    bench.hold("folder / (sum of the files / cores)", together.seconds / (alone / len(cores)), 1.2)
+    bench.hold("folder / (folder on 1 core / cores)", together.seconds / (in_turn.seconds / len(cores)), 1.2)
+
+
 def xlsb(bench: Bench) -> None:
     book = WORK / "large.xlsb"
     subprocess.run([ROOT / "target/debug/examples/large_xlsb", "100000", book], check=True)
@@ -130,7 +148,7 @@ def recalculating_office(book: Path) -> list[object]:
 
 
 def main() -> int:
-    parts = [peers, calc, analyses, writing, sparse, xlsb, history, latency, neighbours, pushes, repo, scale]
+    parts = [peers, calc, analyses, folder, writing, sparse, xlsb, history, latency, neighbours, pushes, repo, scale]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workloads", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts])

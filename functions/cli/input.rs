@@ -26,7 +26,7 @@ pub fn is_workbook_path(path: &str) -> bool {
 }
 
 /// The workbooks at and below a folder, in the order of their paths. Hidden folders are passed over.
-pub fn workbooks_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
+pub fn workbooks_in(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> + use<> {
     let is_shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
@@ -35,8 +35,8 @@ pub fn workbooks_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + us
         .into_iter()
         .filter_entry(is_shown);
     entries
-        .map(|entry| Ok(entry?.into_path()))
-        .filter(|path: &Result<PathBuf>| {
+        .map(|entry| entry.map(walkdir::DirEntry::into_path))
+        .filter(|path| {
             path.as_ref().map_or(true, |path| {
                 is_workbook_path(&path.file_name().unwrap_or_default().to_string_lossy())
                     && path.is_file()

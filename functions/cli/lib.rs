@@ -1,6 +1,7 @@
 //! The command line. Most subcommands follow from a [`Command`] of `xldiff_ops`, through `operation`.
 //! Those that work on git, on the Snapshot Repo or on the program itself have a file each.
 
+mod folders;
 mod git;
 mod input;
 mod manual;
@@ -8,6 +9,7 @@ mod operation;
 mod output;
 mod remote;
 mod review;
+mod rules;
 #[cfg(feature = "server")]
 mod service;
 mod settings;
@@ -27,6 +29,7 @@ const TROUBLE: u8 = 2;
 enum Other {
     Review(Box<review::Args>),
     Init(settings::init::Args),
+    Rules(Box<rules::Args>),
     Git(git::Args),
     #[cfg(feature = "server")]
     #[command(flatten)]
@@ -53,7 +56,7 @@ fn exit_status(error: &anyhow::Error) -> u8 {
 fn definition(commands: &[Command]) -> clap::Command {
     let operations = commands.iter().map(|command| match command.name {
         "mask" => unmask::add_to(operation::definition(command)),
-        _ => operation::definition(command),
+        _ => folders::add_to(operation::definition(command)),
     });
     Other::augment_subcommands(clap::Command::new("xldiff").subcommands(operations))
         .version(env!("CARGO_PKG_VERSION"))
@@ -72,11 +75,16 @@ fn run(commands: Vec<Command>) -> Result<ExitCode> {
         return unmask::run(folder, matches);
     }
     if let Some(command) = commands.iter().find(|command| command.name == name) {
-        return operation::run(command, matches).map(ExitCode::from);
+        let status = match folders::task(command, matches) {
+            Some(task) => folders::run(task, command, matches),
+            None => operation::run(command, matches),
+        };
+        return status.map(ExitCode::from);
     }
     match Other::from_arg_matches(&all_matches)? {
         Other::Review(args) => review::run(*args, matches),
         Other::Init(args) => settings::init::run(args),
+        Other::Rules(args) => rules::run(*args),
         Other::Git(args) => git::run(args),
         Other::Manual(subcommand) => manual::run(subcommand, definition(&commands)),
         #[cfg(feature = "server")]

@@ -48,7 +48,7 @@ impl Remote {
     pub fn run(
         &self,
         command: &Command,
-        values: FieldValues,
+        mut values: FieldValues,
         sources: &BTreeMap<&'static str, Source>,
         reader: &Reader,
     ) -> Result<Reply> {
@@ -56,6 +56,13 @@ impl Remote {
         use xldiff_ops::Content;
 
         let client = self.server.client()?.context("no service is named")?;
+        // An upload has a name, but no folder.
+        if let Some(file) = sources
+            .get("file")
+            .filter(|_| command.has_field("workbook_path"))
+        {
+            values.insert("workbook_path".to_owned(), vec![file.name.clone()]);
+        }
         let mut job = crate::service::client::Job::new(command.name).fields(&values);
         for input in command.inputs.workbooks() {
             let Some(Source { name, content, .. }) = sources.get(input.name) else {
@@ -74,7 +81,11 @@ impl Remote {
         }
         let result = client.run(job)?;
         // An older service passes over a field that it does not know.
-        for (field, proof) in [("redact", "redacted"), ("settings", "breaches")] {
+        for (field, proof) in [
+            ("redact", "redacted"),
+            ("settings", "breaches"),
+            ("template", "input_cells"),
+        ] {
             if values.contains_key(field) && result.get(proof).is_none() {
                 bail!(
                     "the service does not know the field {field}; upgrade it, or leave out --server"

@@ -288,3 +288,47 @@ fn describe_gives_inputs_outputs_families_and_the_flow() {
         assert!(markdown.contains(line), "{line} is not in {markdown}");
     }
 }
+
+#[test]
+fn a_chunk_s_hash_changes_only_with_its_own_text() {
+    let desk = Desk::new();
+    let chunks = |rate: &str| {
+        desk.book(
+            "Q1 plan.xlsx",
+            &[
+                ("Tax rates", &format!("Rate | {rate}\nDouble | =B1*2")),
+                ("Data", &orders(5)),
+            ],
+        );
+        desk.run(&["describe", "Q1 plan.xlsx", "--format", "json"])
+            .json()["chunks"]
+            .as_array()
+            .unwrap()
+            .clone()
+    };
+    let (before, after) = (chunks("0.2"), chunks("0.3"));
+    let changed = after.iter().filter(|new| {
+        before
+            .iter()
+            .all(|old| old["content_hash"] != new["content_hash"])
+    });
+    assert_eq!(
+        Vec::from_iter(changed.map(|it| &it["source_uri"])),
+        ["Q1%20plan.xlsx#'Tax%20rates'!B1"]
+    );
+    let markdown = desk.run(&["describe", "Q1 plan.xlsx"]).out;
+    assert!(
+        after
+            .iter()
+            .all(|chunk| markdown.contains(chunk["text"].as_str().unwrap()))
+    );
+
+    desk.write("model-v1.xlsx", std::fs::read(V1).unwrap());
+    crate::manual::follow(
+        &desk,
+        include_str!("../../docs/analyses.md")
+            .split("For a search index")
+            .nth(1)
+            .unwrap(),
+    );
+}

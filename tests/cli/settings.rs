@@ -214,6 +214,10 @@ fn a_setting_that_matches_nothing_or_is_mistyped_is_an_error() {
         ("path: plan/*.xlsx", "matches no workbook"),
         ("path: '*', checks: [Ballance]", "checks matches nothing"),
         ("path: '*', outputs: [{cell: Rent}]", "holds no formula"),
+        (
+            "path: '*', outputs: [{cell: B4, tolerance: }]",
+            "a tolerance is",
+        ),
         ("path: '*', keys: [Article]", "names no column"),
         ("path: '*', ignore: {sheets: [Notes]}", "no sheet \"Notes\""),
         ("path: '*', sensitve: [B2]", "unknown field `sensitve`"),
@@ -253,6 +257,19 @@ fn git_diff_uses_the_settings_and_goes_on_if_they_do_not_fit() {
         ran.err
     );
     assert!(!ran.out.contains("51987"), "{}", ran.out);
+
+    desk.write(".xldiff.yaml", example().replace("    checks", "\tchecks"));
+    let ran = desk.run_with("git", &["diff", BUDGET], &[]);
+    assert!(
+        ran.err.contains("line 8 is indented with a tab"),
+        "{}",
+        ran.err
+    );
+    assert!(
+        ran.out.contains("B2") && !ran.out.contains("51987"),
+        "{}",
+        ran.out
+    );
 }
 
 #[test]

@@ -98,6 +98,9 @@ impl Desk {
             .current_dir(self.0.path())
             .args(args)
             .env_remove("XLDIFF_SERVER")
+            .env_remove("XLDIFF_RULES")
+            .env_remove("CI")
+            .env_remove("GITHUB_ACTIONS")
             .env_remove("CLICOLOR_FORCE");
         command
             .env("HOME", self.path(".home"))

@@ -262,3 +262,28 @@ fn files_over_a_hosts_limit_are_kept_in_parts_and_read_whole() {
     blame.args(["blame", "a.xlsx", "Model!A1", "--repo"]);
     assert_has(&output(blame.arg(&server.repo)), "1 → 2");
 }
+
+#[test]
+fn a_service_gives_sarif_its_path_and_writes_a_workbook() {
+    let (desk, server) = (Desk::new(), Server::with(&[]));
+    fs::create_dir(desk.path("plans")).unwrap();
+    fs::write(
+        desk.path("plans/model.xlsx"),
+        include_bytes!("../../fixtures/model-v2.xlsx"),
+    )
+    .unwrap();
+    let check = |options: &[&str]| {
+        let mut command = xldiff(&desk.path(""));
+        let output = command.arg("check").args(options).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        output.stdout
+    };
+    for (given, format) in [
+        ("plans/model.xlsx", "sarif"),
+        ("plans", "sarif"),
+        ("plans/model.xlsx", "xlsx"),
+    ] {
+        let options = [given, "--format", format, "--server", &server.url];
+        assert!(check(&options) == check(&options[..3]), "{options:?}");
+    }
+}

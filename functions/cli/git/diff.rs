@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use xldiff_history::git::Repo;
@@ -14,7 +15,7 @@ use xldiff_snapshot::Snapshot;
 use super::versions::{open, source};
 use crate::input;
 use crate::output::{self, Destination::Stdout};
-use crate::settings::{Found, WorkbookSettings};
+use crate::settings::{Finder, Found, WorkbookSettings};
 
 /// A driver that fails would end git's whole listing, so what cannot be read is said in its place.
 pub fn textconv(repo: &Repo, reader: &Reader, file: &Path) -> Result<()> {
@@ -48,9 +49,10 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
     };
     let diff = old.and_then(|old| {
         let (new, options) = (new?, Default::default());
-        let found = Found::for_workbook(new_name);
-        let has_secrets = matches!(&found, Ok(Some((_, own))) if own.settings.has_secrets());
-        found
+        let settings = Finder::default();
+        let has_secrets = settings.may_have_secrets(new_name);
+        settings
+            .for_workbook(new_name)
             .and_then(|found| followed(found, repo, reader, [old_file, new_file], new_name))
             .and_then(|it| Ok(compare_or_empty(old, new, &options, &it)?))
             .or_else(|why| {
@@ -93,7 +95,7 @@ pub fn diff(repo: &Repo, reader: &Reader, words: &[PathBuf]) -> Result<()> {
 
 /// The settings, with their addresses as they are in the new version.
 fn followed(
-    found: Option<(Found, WorkbookSettings)>,
+    found: Option<(Arc<Found>, WorkbookSettings)>,
     repo: &Repo,
     reader: &Reader,
     files: [&PathBuf; 2],

@@ -12,7 +12,7 @@ use xldiff_report::printable;
 use super::install::shell_word;
 use super::versions::open;
 use crate::output::{self, Destination::Stdout};
-use crate::settings::Found;
+use crate::settings::Finder;
 
 /// Three files that git has made, and the workbook's own path.
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ impl Files {
 
     /// The columns that identify a row, as the settings have them.
     pub fn keys(&self) -> Result<Vec<String>> {
-        let found = Found::for_workbook(&self.path)?;
+        let found = Finder::default().for_workbook(&self.path)?;
         Ok(found.map(|(_, own)| own.settings.keys).unwrap_or_default())
     }
 

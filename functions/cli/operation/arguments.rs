@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Args, value_parser};
+use clap::{Arg, ArgMatches, Args, FromArgMatches, value_parser};
 use xldiff_ops::{ArtifactKind, Command, Field, FieldKind, FieldValues, FormatInfo, Input, Inputs};
 
 use crate::input::{self, ReadArgs};
 use crate::remote::Remote;
-use crate::settings::SettingsArgs;
+use crate::settings::{Finder, SettingsArgs};
 use crate::versions::WorkbookInRepo;
 
 // No option can have these ids, since the name of a struct's field has no hyphen.
@@ -34,11 +34,25 @@ pub fn definition(command: &Command) -> clap::Command {
     Remote::augment_args(ReadArgs::augment_args(cli)).about(command.about.clone())
 }
 
-pub fn reads_settings(command: &Command) -> bool {
-    command
-        .fields
-        .iter()
-        .any(|field| ["settings", "keys"].contains(&field.name()))
+fn reads_settings(command: &Command) -> bool {
+    command.has_field("settings") || command.has_field("keys")
+}
+
+/// `None` if no settings file is to be read.
+pub fn settings(command: &Command, matches: &ArgMatches) -> Result<Option<Finder>> {
+    let is_wanted =
+        reads_settings(command) && !SettingsArgs::from_arg_matches(matches)?.no_settings;
+    Ok(is_wanted.then(Finder::default))
+}
+
+/// An error in a file that an option names gets that file's path.
+pub fn explained(error: xldiff_ops::Error, matches: &ArgMatches) -> anyhow::Error {
+    if let xldiff_ops::Error::InvalidFile { field, why } = &error
+        && let Some(path) = path(matches, field)
+    {
+        return anyhow!("{}: {why}", path.display());
+    }
+    error.into()
 }
 
 fn input_arg(input: &Input) -> Arg {
@@ -129,8 +143,12 @@ pub fn format(command: &Command, matches: &ArgMatches) -> Result<Option<FormatIn
         }
         ensure!(
             !input::has_workbook_name(&file.to_string_lossy()),
-            "{} cannot write its report as a workbook; choose another name after -o",
-            command.name
+            "{} cannot write its report as {}; choose another name after -o",
+            command.name,
+            match formats.clone().any(|format| format.is_workbook) {
+                true => "any other workbook than an .xlsx",
+                false => "a workbook",
+            }
         );
     }
     Ok(formats.find(|format| format.name == name || format.alias == Some(name)))

@@ -1,6 +1,6 @@
 //! The subcommand of an operation: its arguments, and running it here or on a service.
 
-mod arguments;
+pub mod arguments;
 mod run;
 
 pub use arguments::{OUTPUT, definition, given_values, output_path};

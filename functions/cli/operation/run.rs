@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::{ArgMatches, FromArgMatches};
 use xldiff_history::Store;
-use xldiff_ops::{Artifact, ArtifactKind, Command, Context, Error, FieldValues, Folder};
+use xldiff_ops::{Artifact, ArtifactKind, Command, Context, FieldValues, Folder};
 use xldiff_ops::{FormatInfo, Inputs, Options, Reader, Source, Style};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 
@@ -15,22 +15,29 @@ use super::arguments;
 use crate::input::{self, ReadArgs};
 use crate::output::{self, Destination, Protected};
 use crate::remote::{Remote, Reply};
-use crate::settings::{self, SettingsArgs};
 use crate::versions::WorkbookInRepo;
 
 /// Gives the exit status.
 pub fn run(command: &Command, matches: &ArgMatches) -> Result<u8> {
     let invocation = Invocation::new(command, matches)?;
     let mut values = arguments::given_values(command, matches)?;
-    command.parse(&values)?;
+    if let Some(format) = invocation.format.filter(|format| format.is_workbook) {
+        ensure!(
+            !invocation.report_to.is_terminal(),
+            "a workbook cannot be shown in a terminal; name a file after -o"
+        );
+        values.insert(format.name.to_owned(), vec![true.to_string()]);
+    }
+    let options = command.parse(&values);
+    options.map_err(|error| arguments::explained(error, matches))?;
     let mut sources = BTreeMap::new();
     for input in command.inputs.workbooks() {
         if let Some(path) = arguments::path(matches, input.name) {
             sources.insert(input.name, input::find(path)?);
         }
     }
-    if arguments::reads_settings(command) && !SettingsArgs::from_arg_matches(matches)?.no_settings {
-        settings::add_to_fields(command, &sources, &invocation.reader, &mut values)?;
+    if let Some(settings) = arguments::settings(command, matches)? {
+        settings.add_to_fields(command, &sources, &invocation.reader, &mut values)?;
     }
     let remote = Remote::from_arg_matches(matches)?;
     match remote.is_named() {
@@ -91,7 +98,7 @@ impl<'a> Invocation<'a> {
         context.names_are_paths = true;
         context.versions = history.as_ref().map(|it| it as &(dyn Store + Sync));
         let finished = self.command.run(options, &context);
-        let mut finished = finished.map_err(|error| self.explained(error))?;
+        let mut finished = finished.map_err(|error| arguments::explained(error, self.matches))?;
 
         output::warn(&finished.warnings);
         if let Some(artifact) = &finished.artifact {
@@ -111,15 +118,6 @@ impl<'a> Invocation<'a> {
         // The end of the process frees a large report much faster than dropping it does.
         std::mem::forget(finished);
         Ok(self.command.exit_status(&headline.into()))
-    }
-
-    fn explained(&self, error: Error) -> anyhow::Error {
-        if let Error::InvalidFile { field, why } = &error
-            && let Some(path) = arguments::path(self.matches, field)
-        {
-            return anyhow!("{}: {why}", path.display());
-        }
-        error.into()
     }
 
     fn on_service(

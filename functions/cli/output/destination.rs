@@ -39,7 +39,7 @@ impl Destination {
 
     /// For results that hold a workbook's text as it is, such as JSON and patches.
     pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        if matches!(self, Self::Stdout) && io::stdout().is_terminal() {
+        if self.is_terminal() {
             return self.explained(buffered(&mut Terminal::new(io::stdout()), render));
         }
         self.write_listing(|_, out| render(out))
@@ -53,13 +53,18 @@ impl Destination {
     ) -> Result<()> {
         self.explained(match self {
             Self::File(path) => write_whole(path, |file| buffered(file, |out| render(false, out))),
-            Self::Stdout => match anstream::AutoStream::choice(&io::stdout()) {
-                anstream::ColorChoice::Never => {
-                    buffered(&mut io::stdout(), |out| render(false, out))
-                }
-                _ => buffered(&mut anstream::stdout(), |out| render(true, out)),
-            },
+            _ if self.has_color() => buffered(&mut anstream::stdout(), |out| render(true, out)),
+            Self::Stdout => buffered(&mut io::stdout(), |out| render(false, out)),
         })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(self, Self::Stdout) && io::stdout().is_terminal()
+    }
+
+    pub fn has_color(&self) -> bool {
+        matches!(self, Self::Stdout)
+            && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
     }
 
     /// A reader that closes the pipe early, as `head` does, is no error.

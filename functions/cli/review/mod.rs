@@ -17,7 +17,7 @@ use crate::input::{ReadArgs, is_workbook_path};
 use crate::operation::given_values;
 use crate::output::{self, Destination, Protected};
 use crate::remote::Remote;
-use crate::settings::SettingsArgs;
+use crate::settings::{Finder, SettingsArgs};
 use section::{Reviewer, trigger};
 
 /// Lets a script find its earlier comment.
@@ -120,7 +120,8 @@ pub fn run(args: Args, matches: &ArgMatches) -> Result<ExitCode> {
     let files = repo.changed(&args.range, &args.paths, is_workbook_path)?;
     let top = repo.top()?;
     let reviewer = Reviewer {
-        base: (!args.settings.no_settings).then_some((top, repo.base_of(&args.range)?)),
+        base: (!args.settings.no_settings)
+            .then_some(Finder::in_commit(top, repo.base_of(&args.range)?)),
         repo,
         reader: args.read.reader()?,
         options: args.diff.checked()?,

@@ -1,11 +1,11 @@
 //! The review of one workbook.
 
 use crate::remote::Remote;
-use crate::settings::{Found, WorkbookSettings};
+use crate::settings::{Finder, WorkbookSettings};
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 use xldiff_diff::{Category, Flag, Options};
 use xldiff_history::git::{Blob, ChangedFile, Repo};
 use xldiff_insight::{Contract, Settings};
@@ -34,8 +34,8 @@ pub(super) struct Reviewer {
     pub remote: Remote,
     /// The same options, for a service.
     pub values: FieldValues,
-    /// The top of the repo, and the commit whose settings count. `None` if none are to be read.
-    pub base: Option<(PathBuf, String)>,
+    /// It looks in the commit whose settings count. `None` if none are to be read.
+    pub base: Option<Finder>,
 }
 
 /// The Markdown, the summary, and how many results break the settings.
@@ -104,14 +104,11 @@ impl Reviewer {
         old: Option<&Source>,
         new: Option<&Source>,
     ) -> Result<Option<WorkbookSettings>> {
-        let Some((top, commit)) = &self.base else {
+        let Some(base) = &self.base else {
             return Ok(None);
         };
         for source in old.into_iter().chain(new) {
-            let Some(found) = Found::in_commit(top, commit, &source.name)? else {
-                continue;
-            };
-            let Some(mut own) = found.of_workbook(&top.join(&source.name))? else {
+            let Some((found, mut own)) = base.for_workbook(Path::new(&source.name))? else {
                 continue;
             };
             if let Some(new) = new {

@@ -1,34 +1,38 @@
 //! `xldiff extract`
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use xldiff_repo::NewSnapshot;
+use xldiff_report::{Batch, Entry, Outcome, Task};
 use xldiff_service::job::{Failure, FailureCode, JobId};
 use xldiff_service::request::{Extract, parse_time};
-use xldiff_service::{Scratch, sandbox};
+use xldiff_service::{Scratch, Settings, sandbox};
 use xldiff_snapshot::{Origin, folder};
 
 use super::client::{Client, Job, ServerArgs};
 use super::data::DataArgs;
 use super::repo::{self, Format};
+use crate::folders::{self, Workbook};
 use crate::input;
 use crate::output::{self, Destination};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The workbook
-    file: PathBuf,
+    /// Workbooks, or folders of them. Each gets a commit of its own
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The Snapshot Repo: a URL or a folder [default: SNAPSHOT_REPO_URL, or one in the data directory]
     #[arg(long, value_name = "URL")]
     repo: Option<String>,
     /// The repo that the workbook comes from; it names the top folders of the snapshot's path
     #[arg(long, value_name = "URL")]
     origin_repo: Option<String>,
-    /// The workbook's path there [default: its file name]
+    /// The workbook's path there [default: its file name]. For many workbooks, their folder there
     #[arg(long, value_name = "PATH")]
     origin_path: Option<String>,
     /// The commit there
@@ -65,48 +69,120 @@ pub struct Args {
     read: input::ReadArgs,
 }
 
+/// Who does the work.
+enum Worker {
+    Service(Client),
+    Here(Box<Settings>),
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
-    let result = match args.server.client()? {
-        Some(client) => args.on_server(&client),
-        None => args.here(),
+    let worker = match args.server.client()? {
+        Some(client) => Worker::Service(client),
+        None => Worker::Here(Box::new(args.data.open()?.settings()?)),
     };
-    let result = match result {
-        Ok(result) => result,
-        Err(error) => match error.downcast_ref::<Failure>() {
-            Some(failure) if failure.code == FailureCode::ContractFailed => {
-                for line in failure.message.lines() {
-                    output::say("refused", line);
-                }
-                return Ok(ExitCode::FAILURE);
-            }
-            _ => return Err(error),
-        },
+    let result = match &args.files[..] {
+        [file] if !folders::is_folder(file) => args.extract(&worker, file, args.origin()),
+        _ => return many(&args, &worker).map(ExitCode::from),
     };
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    for warning in result["manifest"]["warnings"]
-        .as_array()
-        .into_iter()
-        .flatten()
-    {
-        output::say("warning", &text(warning));
+    if let Some(refusal) = result.as_ref().err().and_then(refusal) {
+        refusal
+            .lines()
+            .for_each(|line| output::say("refused", line));
+        return Ok(ExitCode::FAILURE);
     }
-    if result["latest"] == false {
-        output::say(
-            "note",
-            "latest/ has not moved: this version is older, or its ref is not tracked",
-        );
-    }
-    Destination::Stdout.write(|out| match args.format {
-        Format::Json => writeln!(out, "{result:#}"),
-        Format::Text => {
-            writeln!(out, "commit   {}", text(&result["commit_sha"]))?;
-            writeln!(out, "snapshot {}", text(&result["snapshot_path"]))
-        }
-    })?;
+    let result = result?;
+    say_remarks(&result, "");
+    Destination::Stdout.write(|out| out.write_all(args.report(&result).as_bytes()))?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// Gives the exit status.
+fn many(args: &Args, worker: &Worker) -> Result<u8> {
+    let workbooks = folders::workbooks(&Vec::from_iter(args.files.iter().map(PathBuf::as_path)))?;
+    let mut paths = HashSet::new();
+    for Workbook { relative, .. } in &workbooks {
+        ensure!(
+            paths.insert(relative),
+            "two of these workbooks would be versions of one {relative}; name a folder that holds both"
+        );
+    }
+    let results = folders::each(&workbooks, |workbook| {
+        let mut origin = args.origin();
+        let folder = origin
+            .origin_path
+            .map(|it| format!("{}/", it.trim_end_matches('/')));
+        origin.origin_path = Some(folder.unwrap_or_default() + &workbook.relative);
+        args.extract(worker, &workbook.path, origin)
+    });
+    let entry = |(workbook, result): (&Workbook, Result<Value>)| {
+        let mut entry = Entry {
+            path: workbook.path.display().to_string(),
+            ..Entry::default()
+        };
+        match result {
+            Ok(result) => {
+                say_remarks(&result, &format!("{}: ", entry.path));
+                entry.report = args.report(&result);
+            }
+            Err(error) => {
+                (entry.status, entry.error) = match refusal(&error) {
+                    Some(refusal) => (Outcome::Found, Some(refusal.to_owned())),
+                    None => (Outcome::Error, Some(format!("{error:#}"))),
+                }
+            }
+        }
+        entry
+    };
+    let entries = workbooks.iter().zip(results).map(entry).collect();
+    let format = match args.format {
+        Format::Text => "text",
+        Format::Json => "json",
+    };
+    folders::write(
+        &Batch::new(Task::Extract, entries),
+        format,
+        &Destination::Stdout,
+    )
+}
+
+/// The findings, if the error is that the workbook fails its contract.
+fn refusal(error: &anyhow::Error) -> Option<&str> {
+    let failure = error.downcast_ref::<Failure>()?;
+    (failure.code == FailureCode::ContractFailed).then_some(&failure.message)
+}
+
+fn say_remarks(result: &Value, prefix: &str) {
+    let warnings = result["manifest"]["warnings"].as_array();
+    for warning in warnings.into_iter().flatten().filter_map(Value::as_str) {
+        output::say("warning", &format!("{prefix}{warning}"));
+    }
+    if result["latest"] == false {
+        let why = "this version is older, or its ref is not tracked";
+        output::say("note", &format!("{prefix}latest/ has not moved: {why}"));
+    }
+}
+
 impl Args {
+    fn extract(&self, worker: &Worker, file: &Path, origin: Origin) -> Result<Value> {
+        match worker {
+            Worker::Service(client) => self.on_server(client, file, &origin),
+            Worker::Here(settings) => self.here(settings, file, origin),
+        }
+    }
+
+    fn report(&self, result: &Value) -> String {
+        let text =
+            |field: &str| xldiff_report::printable(result[field].as_str().unwrap_or_default());
+        match self.format {
+            Format::Json => format!("{result:#}\n"),
+            Format::Text => format!(
+                "commit   {}\nsnapshot {}\n",
+                text("commit_sha"),
+                text("snapshot_path")
+            ),
+        }
+    }
+
     fn origin(&self) -> Origin {
         let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
         Origin {
@@ -124,10 +200,10 @@ impl Args {
         self.contract.as_deref().map(input::read_text).transpose()
     }
 
-    fn on_server(&self, client: &Client) -> Result<Value> {
+    fn on_server(&self, client: &Client, file: &Path, origin: &Origin) -> Result<Value> {
         let job = Job::new("extract")
-            .file("", &self.file)
-            .fields(&self.origin())
+            .file("", file)
+            .fields(origin)
             .field("snapshot_repo_url", &self.repo)
             .field("password", self.read.password()?)
             .field("include_evaluated", self.include_evaluated.then_some(true))
@@ -136,11 +212,10 @@ impl Args {
         client.run(job)
     }
 
-    fn here(&self) -> Result<Value> {
-        let settings = self.data.open()?.settings()?;
-        let repo = repo::open(&settings, self.repo.as_deref(), settings.timeout)?;
-        let filename = self.file.file_name().unwrap_or_default().to_string_lossy();
-        let mut extract = Extract::new(self.origin(), &filename)?;
+    fn here(&self, settings: &Settings, file: &Path, origin: Origin) -> Result<Value> {
+        let repo = repo::open(settings, self.repo.as_deref(), settings.timeout)?;
+        let filename = file.file_name().unwrap_or_default().to_string_lossy();
+        let mut extract = Extract::new(origin, &filename)?;
         extract.allow_plaintext = self.allow_plaintext;
         extract.contract = self.contract()?;
 
@@ -152,8 +227,8 @@ impl Args {
         let read = self
             .read
             .reader()?
-            .read(input::read_file(&self.file)?, &filename, None);
-        let mut snapshot = read.with_context(|| self.file.display().to_string())?;
+            .read(input::read_file(file)?, &filename, None);
+        let mut snapshot = read.with_context(|| file.display().to_string())?;
         snapshot.provenance.include_evaluated =
             self.include_evaluated || settings.include_evaluated_default;
         sandbox::admit(&snapshot, &extract)?;
@@ -171,7 +246,9 @@ impl Args {
             accepted_at,
             sequencer: None,
         })?;
-        output::say("pushed", &repo.remote.to_string());
+        if self.files == [file] {
+            output::say("pushed", &repo.remote.to_string());
+        }
         let mut result = json!(committed);
         result["manifest"] = json!(manifest);
         Ok(result)

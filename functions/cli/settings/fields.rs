@@ -7,7 +7,7 @@ use anyhow::Result;
 use xldiff_history::git::Repo;
 use xldiff_ops::{Command, Content, FieldValues, Reader, Source};
 
-use super::found::Found;
+use super::finder::Finder;
 
 /// Where an input is, or would be, on disk.
 fn path_of(source: &Source) -> Option<PathBuf> {
@@ -24,40 +24,42 @@ fn path_of(source: &Source) -> Option<PathBuf> {
     }
 }
 
-/// Of two versions, the settings of the newer count, or else those of the older.
-pub fn add_to_fields(
-    command: &Command,
-    sources: &BTreeMap<&'static str, Source>,
-    reader: &Reader,
-    values: &mut FieldValues,
-) -> Result<()> {
-    let takes = |name: &str| command.fields.iter().any(|field| field.name() == name);
-    let (old, new) = (
-        sources.get("old"),
-        ["new", "file", "ours"]
-            .into_iter()
-            .find_map(|name| sources.get(name)),
-    );
-    let Some(new) = new else { return Ok(()) };
-    for path in [new].into_iter().chain(old).filter_map(path_of) {
-        let Some((found, mut own)) = Found::for_workbook(&path)? else {
-            continue;
-        };
-        if takes("settings") {
-            found.follow_addresses(&mut own, old, new, reader)?;
-            values.insert(
-                "settings".to_owned(),
-                vec![serde_json::to_string(&own.settings)?],
-            );
-        } else if !own.settings.keys.is_empty() {
-            values.entry("keys".to_owned()).or_insert(own.settings.keys);
+impl Finder {
+    /// Of two versions, the settings of the newer count, or else those of the older.
+    pub fn add_to_fields(
+        &self,
+        command: &Command,
+        sources: &BTreeMap<&'static str, Source>,
+        reader: &Reader,
+        values: &mut FieldValues,
+    ) -> Result<()> {
+        let (old, new) = (
+            sources.get("old"),
+            ["new", "file", "ours"]
+                .into_iter()
+                .find_map(|name| sources.get(name)),
+        );
+        let Some(new) = new else { return Ok(()) };
+        for path in [new].into_iter().chain(old).filter_map(path_of) {
+            let Some((found, mut own)) = self.for_workbook(&path)? else {
+                continue;
+            };
+            if command.has_field("settings") {
+                found.follow_addresses(&mut own, old, new, reader)?;
+                values.insert(
+                    "settings".to_owned(),
+                    vec![serde_json::to_string(&own.settings)?],
+                );
+            } else if !own.settings.keys.is_empty() {
+                values.entry("keys".to_owned()).or_insert(own.settings.keys);
+            }
+            if let Some(contract) = own.contract.filter(|_| command.has_field("contract")) {
+                values
+                    .entry("contract".to_owned())
+                    .or_insert(vec![contract]);
+            }
+            break;
         }
-        if let Some(contract) = own.contract.filter(|_| takes("contract")) {
-            values
-                .entry("contract".to_owned())
-                .or_insert(vec![contract]);
-        }
-        break;
+        Ok(())
     }
-    Ok(())
 }

@@ -28,19 +28,8 @@ pub struct WorkbookSettings {
     pub(super) path: String,
 }
 
-/// The folders in which the settings of a workbook may stand, the nearest first.
-fn folders_above(workbook: &Path) -> impl Iterator<Item = &Path> {
-    let folders = Vec::from_iter(workbook.ancestors().skip(1));
-    let top = folders
-        .iter()
-        .position(|folder| folder.join(".git").exists());
-    folders
-        .into_iter()
-        .take(top.map_or(usize::MAX, |top| top + 1))
-}
-
 /// With `/` between the names, whatever the system has.
-pub(super) fn relative(path: &Path, folder: &Path) -> Option<String> {
+pub fn relative(path: &Path, folder: &Path) -> Option<String> {
     Some(
         Vec::from_iter(
             path.strip_prefix(folder)
@@ -53,7 +42,7 @@ pub(super) fn relative(path: &Path, folder: &Path) -> Option<String> {
 }
 
 /// The workbook need not exist, and nor need its folder.
-fn resolved(workbook: &Path) -> Result<PathBuf> {
+pub(super) fn resolved(workbook: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(workbook)?;
     let real = |folder: &Path| {
         Some(
@@ -71,57 +60,23 @@ fn resolved(workbook: &Path) -> Result<PathBuf> {
 }
 
 impl Found {
-    /// The file on disk that has settings for a workbook, and those settings.
-    pub fn for_workbook(workbook: &Path) -> Result<Option<(Self, WorkbookSettings)>> {
-        let Some(found) = Self::on_disk(workbook)? else {
-            return Ok(None);
-        };
-        Ok(found.of_workbook(workbook)?.map(|own| (found, own)))
-    }
-
-    /// The nearest file at or above the workbook's folder, up to the top of its repo.
-    fn on_disk(workbook: &Path) -> Result<Option<Self>> {
-        let workbook = resolved(workbook)?;
-        let Some(folder) = folders_above(&workbook).find(|folder| folder.join(FILE_NAME).is_file())
-        else {
-            return Ok(None);
-        };
+    pub(super) fn on_disk(folder: &Path) -> Result<Self> {
         let paths = input::workbooks_in(folder).filter_map(|path| relative(&path.ok()?, folder));
-        Self::new(
-            folder,
-            None,
-            input::read_text(&folder.join(FILE_NAME))?,
-            paths,
-        )
-        .map(Some)
+        let text = input::read_text(&folder.join(FILE_NAME))?;
+        Self::new(folder, None, text, paths)
     }
 
-    /// The same as it stands in a commit. `workbook` is a path from the top of the repo.
-    pub fn in_commit(top: &Path, commit: &str, workbook: &str) -> Result<Option<Self>> {
+    /// `folder` is a path from the top of the repo: empty, or with a `/` at its end.
+    pub(super) fn in_commit(top: &Path, commit: &str, folder: &str) -> Result<Self> {
         let repo = Repo::at(top);
-        let folders = workbook
-            .rmatch_indices('/')
-            .map(|(end, _)| &workbook[..=end])
-            .chain([""]);
-        let Some(folder) = folders.into_iter().find(|folder| {
-            repo.resolve(&format!("{commit}:{folder}{FILE_NAME}"))
-                .is_ok()
-        }) else {
-            return Ok(None);
-        };
         let text = to_text(&repo.content(&format!("{commit}:{folder}{FILE_NAME}"))?).into_owned();
-        let listing = repo.text(&[
-            "ls-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            &format!("{commit}:{folder}"),
-        ])?;
+        let tree = format!("{commit}:{folder}");
+        let listing = repo.text(&["ls-tree", "-r", "-z", "--name-only", &tree])?;
         let paths = listing
             .split('\0')
             .filter(|path| is_workbook_path(path))
             .map(String::from);
-        Self::new(&top.join(folder), Some(commit.to_owned()), text, paths).map(Some)
+        Self::new(&top.join(folder), Some(commit.to_owned()), text, paths)
     }
 
     fn new(

@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{} exists, so nothing was written",
         file.display()
     );
-    let workbooks: Vec<PathBuf> = input::workbooks_in(&args.folder).collect::<Result<_>>()?;
+    let workbooks: Vec<PathBuf> = input::workbooks_in(&args.folder).collect::<Result<_, _>>()?;
     ensure!(
         !workbooks.is_empty(),
         "{} holds no workbook",

@@ -2,11 +2,12 @@
 
 mod addresses;
 mod fields;
+mod finder;
 mod found;
 pub mod init;
 
-pub use fields::add_to_fields;
-pub use found::{Found, WorkbookSettings};
+pub use finder::Finder;
+pub use found::{Found, WorkbookSettings, relative};
 
 #[derive(clap::Args)]
 pub struct SettingsArgs {

@@ -23,6 +23,8 @@ pub enum Rule {
     Bounds,
     PrimaryKey,
     ForeignKey,
+    RowRule,
+    RollForward,
     Balance,
     FailedCheck,
 }
@@ -81,6 +83,14 @@ impl Rule {
             Rule::ForeignKey => (
                 "foreign_key",
                 "A value that the column it refers to does not have",
+            ),
+            Rule::RowRule => (
+                "row_rule",
+                "A row in which a rule of the contract does not hold",
+            ),
+            Rule::RollForward => (
+                "roll_forward",
+                "A balance that does not follow from the one before it",
             ),
             Rule::FailedCheck => (
                 "failed_check",

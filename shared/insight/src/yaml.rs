@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_norway::Value;
 
-pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let lines: Vec<String> = text.lines().map(unpasted).collect();
     let text = lines.join("\n");
     // Only this first reading refuses a repeated key, which would drop a rule.

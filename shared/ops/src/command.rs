@@ -47,6 +47,10 @@ impl Command {
         }
     }
 
+    pub fn has_field(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.name() == name)
+    }
+
     pub fn parse(&self, values: &FieldValues) -> Result<Options, Error> {
         (self.parse)(&self.fields, values)
     }

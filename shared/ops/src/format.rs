@@ -33,6 +33,8 @@ pub struct FormatInfo {
     /// the text as it is, so control characters are spelled out on their way to a terminal.
     pub is_listing: bool,
     pub inline: Inline,
+    /// A workbook takes long to write, so it is there only if the option of the format's name is set.
+    pub is_workbook: bool,
 }
 
 /// What a job's result repeats of a format, when that is small.
@@ -60,6 +62,7 @@ impl<T> Format<T> {
             file,
             is_listing: false,
             inline: Inline::Nothing,
+            is_workbook: false,
         };
         Self { info, render }
     }
@@ -87,6 +90,13 @@ impl<T> Format<T> {
     /// At `report_url`.
     pub fn html(render: Render<T>) -> Self {
         Self::new("html", "report_url", "report.html", render).help("A visual report in one file")
+    }
+
+    /// At `xlsx_url`. The operation needs a flag `xlsx`.
+    pub fn xlsx(render: Render<T>) -> Self {
+        let mut format = Self::new("xlsx", "xlsx_url", "report.xlsx", render);
+        format.info.is_workbook = true;
+        format.help("The workbook with coloured cells, and a list to sign off")
     }
 
     pub fn link(mut self, link: &'static str) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::json;
+use serde_json::{Value, json};
 use xldiff_formula::Prefix;
 use xldiff_insight::{Check, Finding, Severity};
 
@@ -12,7 +12,7 @@ use crate::text::{FAINT, OLD, PLACE, RISK, paint};
 use crate::wording::counted;
 use crate::{printable, write_json};
 
-const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC
+pub(crate) const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
     .remove(b'-')
@@ -26,7 +26,7 @@ fn place(finding: &Finding) -> Option<String> {
     ))
 }
 
-fn level(severity: Severity) -> &'static str {
+pub(crate) fn level(severity: Severity) -> &'static str {
     match severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -53,28 +53,32 @@ pub fn write_check(check: &Check, color: bool, out: &mut dyn Write) -> io::Resul
             printable(&finding.message)
         )?;
     }
-    match check.findings.len() {
-        0 if check.in_baseline > 0 => write!(out, "No new findings.")?,
-        0 => write!(out, "No findings.")?,
-        count => write!(out, "\n{}.", counted(count, "finding"))?,
-    }
+    let gap = if check.findings.is_empty() { "" } else { "\n" };
+    writeln!(out, "{gap}{}", conclusion(check))
+}
+
+pub(crate) fn conclusion(check: &Check) -> String {
+    let mut text = match check.findings.len() {
+        0 if check.in_baseline > 0 => "No new findings.".to_owned(),
+        0 => "No findings.".to_owned(),
+        count => format!("{}.", counted(count, "finding")),
+    };
     if check.rows_tested > 0 {
-        write!(
-            out,
+        text += &format!(
             " The contract tested {}.",
             counted(check.rows_tested, "row")
-        )?;
+        );
     }
     if check.in_baseline > 0 {
-        write!(out, " Already in the baseline: {}.", check.in_baseline)?;
+        text += &format!(" Already in the baseline: {}.", check.in_baseline);
     }
-    writeln!(out)
+    text
 }
 
 /// `path` is the workbook's, from the root of its repo. A workbook has no lines, and code scanning
 /// needs one, so each result is on line 1 and names its cells.
 pub fn write_sarif(check: &Check, path: &str, out: &mut dyn Write) -> io::Result<()> {
-    let uri = utf8_percent_encode(&path.replace('\\', "/"), URI_PATH).to_string();
+    let uri = uri(path);
     let rules: BTreeSet<_> = check
         .findings
         .iter()
@@ -96,8 +100,7 @@ pub fn write_sarif(check: &Check, path: &str, out: &mut dyn Write) -> io::Result
         json!({
             "ruleId": rule,
             "level": level(finding.severity),
-            // Brackets would make a link, and braces a placeholder (SARIF 3.11.5, 3.11.6).
-            "message": {"text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")},
+            "message": {"text": sarif_text(&text)},
             "locations": [{
                 "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}},
                 "logicalLocations": logical,
@@ -105,12 +108,33 @@ pub fn write_sarif(check: &Check, path: &str, out: &mut dyn Write) -> io::Result
             "partialFingerprints": {"primaryLocationLineHash": xldiff_snapshot::sha256(format!("{rule} {text}").as_bytes())},
         })
     };
-    let run = json!({
-        "tool": {"driver": {"name": "xldiff", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "results": check.findings.iter().map(result).collect::<Vec<_>>(),
-    });
     write_json(
-        &json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}),
+        &sarif_log(path, rules, check.findings.iter().map(result).collect()),
         out,
     )
+}
+
+fn uri(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    utf8_percent_encode(
+        path.trim_start_matches("./").trim_end_matches('/'),
+        URI_PATH,
+    )
+    .to_string()
+}
+
+/// An upload to code scanning replaces the last one with its id, so the id names what was checked.
+pub(crate) fn sarif_log(checked: &str, rules: Vec<Value>, results: Vec<Value>) -> Value {
+    let run = json!({
+        "tool": {"driver": {"name": "xldiff", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "automationDetails": {"id": format!("xldiff/{}/", uri(checked))},
+        "results": results,
+    });
+    json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+}
+
+/// Brackets would make a link, and braces a placeholder (SARIF 3.11.5, 3.11.6).
+pub(crate) fn sarif_text(text: &str) -> String {
+    let text = text.replace('[', "\\[").replace(']', "\\]");
+    text.replace('{', "{{").replace('}', "}}")
 }

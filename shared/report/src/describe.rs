@@ -2,16 +2,23 @@
 
 use std::io::{self, Write};
 
-use xldiff_insight::{ChunkKind, Description, Item};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
+use xldiff_insight::{Chunk, ChunkKind, Description, Item, Passage};
 use xldiff_snapshot::Visibility;
 
+use crate::check::URI_PATH;
 use crate::markdown::{code, escape_markdown};
 use crate::wording::counted;
+
+const URI_FRAGMENT: &AsciiSet = &URI_PATH.remove(b'!').remove(b':').remove(b'\'');
 
 pub fn write_description(description: &Description, out: &mut dyn Write) -> io::Result<()> {
     write_opening(description, out)?;
     write_sheets(description, out)?;
-    write_chunks(description, out)
+    let sections = description.chunks.iter().map(section);
+    sections
+        .filter(|text| !text.is_empty())
+        .try_for_each(|text| write!(out, "\n{text}"))
 }
 
 fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<()> {
@@ -90,33 +97,44 @@ fn write_sheets(description: &Description, out: &mut dyn Write) -> io::Result<()
     Ok(())
 }
 
-fn write_chunks(description: &Description, out: &mut dyn Write) -> io::Result<()> {
-    for chunk in &description.chunks {
-        let items: Vec<&Item> = chunk.items.iter().filter(|item| !item.leftover).collect();
-        if items.is_empty() {
-            continue;
-        }
-        let kind = match chunk.kind {
-            ChunkKind::Tables => "Tables",
-            ChunkKind::Inputs => "Inputs",
-            ChunkKind::Outputs => "Outputs",
-            ChunkKind::Formulas => "Formula families",
-            ChunkKind::Objects => "Names and objects",
-        };
-        let place = chunk
-            .address
-            .as_deref()
-            .or(chunk.sheet.as_deref())
-            .map_or("the workbook".to_owned(), code);
-        writeln!(out, "\n## {kind} in {place}\n")?;
-        items
-            .iter()
-            .try_for_each(|item| writeln!(out, "- {}", line(item, chunk.kind)))?;
-        if chunk.omitted > 0 {
-            writeln!(out, "- and {} more", chunk.omitted)?;
-        }
+/// Gives each chunk its text, and what a search index wants to know of that.
+pub fn add_passages(description: &mut Description) {
+    for chunk in &mut description.chunks {
+        let text = section(chunk);
+        let file = utf8_percent_encode(&description.workbook, URI_PATH);
+        let place = chunk.address.as_ref().or(chunk.sheet.as_ref());
+        let fragment = place.map(|place| format!("#{}", utf8_percent_encode(place, URI_FRAGMENT)));
+        chunk.passage = Some(Passage {
+            token_count: crate::tokens::estimate(&text),
+            source_uri: format!("{file}{}", fragment.unwrap_or_default()),
+            content_hash: xldiff_snapshot::sha256(text.as_bytes()),
+            text,
+        });
     }
-    Ok(())
+}
+
+/// Empty for a chunk that has only leftover names.
+fn section(chunk: &Chunk) -> String {
+    let items = chunk.items.iter().filter(|item| !item.leftover);
+    let mut lines = String::from_iter(items.map(|item| format!("- {}\n", line(item, chunk.kind))));
+    if lines.is_empty() {
+        return lines;
+    }
+    if chunk.omitted > 0 {
+        lines += &format!("- and {} more\n", chunk.omitted);
+    }
+    let kind = match chunk.kind {
+        ChunkKind::Tables => "Tables",
+        ChunkKind::Inputs => "Inputs",
+        ChunkKind::Outputs => "Outputs",
+        ChunkKind::Formulas => "Formula families",
+        ChunkKind::Objects => "Names and objects",
+    };
+    let place = chunk.address.as_deref().or(chunk.sheet.as_deref());
+    format!(
+        "## {kind} in {}\n\n{lines}",
+        place.map_or("the workbook".to_owned(), code)
+    )
 }
 
 fn line(item: &Item, kind: ChunkKind) -> String {

@@ -3,6 +3,7 @@
 //! `wording` puts an edit into words once; `text`, `markdown` and `html` lay those out.
 
 mod audit;
+mod batch;
 mod calculation;
 mod chart_page;
 mod check;
@@ -11,32 +12,41 @@ mod digest;
 mod digits;
 mod history;
 mod html;
+mod links;
 mod markdown;
 mod marks;
 mod merge;
 mod printable;
 mod reconcile;
+mod row_height;
 mod sensitivity;
 mod text;
+mod tokens;
 mod trace;
 mod wording;
+mod worklist;
 
 use std::io::{self, Write};
 
 pub use audit::write_audit;
+pub use batch::{Batch, Entry, Outcome, Task};
 pub use calculation::write_calculation;
 pub use check::{write_check, write_sarif};
-pub use describe::write_description;
+pub use describe::{add_passages, write_description};
 pub use digest::Length;
 pub use history::{write_blame, write_log};
 pub use html::{Grids, REPORT_FILES, WebFile, write_html};
+pub use links::write_links;
 pub use markdown::{escape_markdown, write_markdown};
 pub use merge::{write_conflict, write_merge};
 pub use printable::printable;
 pub use reconcile::{write_bridges, write_waterfall};
+pub use row_height::row_height;
 pub use sensitivity::{write_sensitivity, write_tornado};
 pub use text::write_text;
 pub use trace::{write_mermaid, write_trace};
+pub use wording::counted;
+pub use worklist::{Line, Mark, Tone, Worklist};
 
 /// Indented, with a last line end.
 pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -15,7 +15,7 @@ use xldiff_formula::{Axis, Range};
 use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::{Snapshot, Value};
 
-use crate::Contract;
+use crate::contract::{Contract, Tested};
 use crate::finding::{Fault, Finding, Rule};
 
 #[derive(Debug, Serialize)]
@@ -29,6 +29,9 @@ pub struct Check {
     /// How many rows of the contract's tables were tested.
     pub rows_tested: usize,
     pub warnings: Vec<String>,
+    /// The ranges whose content no report may show, each with its sheet.
+    #[serde(skip)]
+    pub sensitive: Vec<(usize, Range)>,
 }
 
 impl Check {
@@ -93,14 +96,15 @@ fn report(snapshot: &Snapshot, found: Faults, known: Option<HashSet<Identity>>) 
         passed: groups.is_empty(),
         in_baseline: count - groups.len(),
         findings: groups.into_iter().map(finding).collect(),
-        rows_tested: found.rows_tested,
+        rows_tested: found.tested.rows,
+        sensitive: found.tested.sensitive,
         warnings: warnings(snapshot),
     }
 }
 
 struct Faults {
     faults: Vec<Fault>,
-    rows_tested: usize,
+    tested: Tested,
 }
 
 impl Faults {
@@ -116,10 +120,10 @@ impl Faults {
             totals::find(&graph, sheet, &mut faults);
             adjustments::find(&graph, sheet, &mut faults);
         }
-        let rows_tested = contract.map_or(0, |contract| contract.test(snapshot, &mut faults));
+        let tested = contract.map(|contract| contract.test(&graph, &mut faults));
         Self {
             faults,
-            rows_tested,
+            tested: tested.unwrap_or_default(),
         }
     }
 }

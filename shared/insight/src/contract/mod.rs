@@ -1,14 +1,23 @@
 //! A contract: what a workbook's tables must be like, written in YAML.
 
+mod dated;
+mod drafts;
+mod expression;
+mod roll_forwards;
+mod rows;
 mod rules;
 mod sums;
 mod table;
 mod terms;
 mod tester;
+mod trial;
 
 use crate::yaml::{self, Number};
+pub use drafts::{Draft, Drafts, draft_rules};
+pub(crate) use rules::Tested;
 pub use terms::Contract;
 use terms::TableRules;
+pub use trial::Trial;
 
 /// Far more than any contract that a person writes.
 const MAX_BYTES: usize = 1 << 20;
@@ -36,8 +45,17 @@ impl Contract {
     }
 
     fn problem(&self) -> Option<String> {
-        if self.tables.is_empty() && self.balances.is_empty() {
-            return Some("it has no tables and no balances, so it would test nothing".to_owned());
+        if self.tables.is_empty() && self.balances.is_empty() && self.roll_forwards.is_empty() {
+            return Some(
+                "it has no tables, balances or roll_forwards, so it would test nothing".to_owned(),
+            );
+        }
+        let needs_table =
+            |roll: &terms::RollForward| !roll.by.0.is_empty() || roll.order_by.is_some();
+        if let Some(index) = self.roll_forwards.iter().position(needs_table) {
+            return Some(format!(
+                "roll_forwards[{index}]: only one in a table can have by or order_by"
+            ));
         }
         let of_table = |(index, table): (usize, &TableRules)| {
             let bounds = table
@@ -48,6 +66,9 @@ impl Contract {
             let problem = match (&table.sheet, &table.table, &table.data_range) {
                 (None, None, _) => "it needs a sheet or a table".to_owned(),
                 _ if table.header_row == Some(Number(0)) => "rows count from 1".to_owned(),
+                _ if table.valid_from.is_some() != table.valid_to.is_some() => {
+                    "it needs both valid_from and valid_to, or neither".to_owned()
+                }
                 (.., Some(range)) if range.trim().parse::<xldiff_formula::Range>().is_err() => {
                     format!("{range:?} is not a range such as A2:F500 or A:F")
                 }

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use xldiff_formula::CellRef;
-use xldiff_snapshot::{Number, Snapshot, Value, folded};
+use xldiff_calc::Model;
+use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_graph::Graph;
+use xldiff_snapshot::{Value, folded};
 
 use super::table::Table;
 use super::terms::{Contract, FieldRules, TableRules, Type, bound};
@@ -11,9 +13,17 @@ use super::tester::Tester;
 use crate::finding::{Fault, Rule};
 use crate::yaml::Switch;
 
+#[derive(Default)]
+pub(crate) struct Tested {
+    /// Rows of tables, and periods of other roll-forwards.
+    pub rows: usize,
+    /// Whole columns, each with its sheet.
+    pub sensitive: Vec<(usize, Range)>,
+}
+
 impl Contract {
-    /// Gives how many rows it tested.
-    pub(crate) fn test(&self, snapshot: &Snapshot, faults: &mut Vec<Fault>) -> usize {
+    pub(crate) fn test(&self, graph: &Graph<'_>, faults: &mut Vec<Fault>) -> Tested {
+        let snapshot = graph.snapshot;
         let tables: Vec<_> = self
             .tables
             .iter()
@@ -23,6 +33,7 @@ impl Contract {
             snapshot,
             contract: self,
             sensitive: BTreeSet::new(),
+            periods_tested: 0,
             faults,
         };
         for (rules, table) in self
@@ -33,16 +44,49 @@ impl Contract {
         {
             tester.mark_sensitive(rules, table);
         }
+        let mut model = None;
         for (rules, table) in self.tables.iter().zip(&tables) {
             match table {
-                Ok(table) => tester.table(rules, table),
-                Err(problem) => tester.unplaced(Rule::NothingMatched, rules.title(), problem),
+                Ok(table) => {
+                    tester.table(rules, table);
+                    for rule in rules.row_rules.iter().filter(|_| !table.rows.is_empty()) {
+                        let model = model.get_or_insert_with(|| Model::new(graph));
+                        tester.row_rule(model, rules.title(), table, rule);
+                    }
+                }
+                Err(problem) => tester.misfit(rules.title(), problem),
             }
         }
         (1..)
             .zip(&self.balances)
             .for_each(|(number, balance)| tester.balance(number, balance));
-        tables.iter().flatten().map(|table| table.rows.len()).sum()
+        self.roll_forwards
+            .iter()
+            .for_each(|roll| tester.roll_along(roll));
+        // Several entries may be about one table.
+        let mut rows = HashMap::new();
+        for table in tables.iter().flatten() {
+            let most = rows.entry((table.sheet, table.corner())).or_default();
+            *most = table.rows.len().max(*most);
+        }
+        let column = |&(sheet, col): &(usize, u32)| {
+            (sheet, Range::SHEET.with_span(Axis::Column, (col, col)))
+        };
+        let is_lost = |(rules, table): (&TableRules, &Result<Table<'_>, String>)| {
+            let mut secret = rules.columns().filter(|name| rules.is_sensitive(name));
+            secret.any(|name| !table.as_ref().is_ok_and(|it| it.column(name).is_ok()))
+        };
+        // A sensitive column that is not found may be any.
+        let sensitive = match self.tables.iter().zip(&tables).any(is_lost) {
+            true => (0..snapshot.sheets.len())
+                .map(|sheet| (sheet, Range::SHEET))
+                .collect(),
+            false => tester.sensitive.iter().map(column).collect(),
+        };
+        Tested {
+            rows: rows.values().sum::<usize>() + tester.periods_tested,
+            sensitive,
+        }
     }
 }
 
@@ -70,22 +114,6 @@ impl<'a> Tester<'a> {
         }
     }
 
-    /// A value as keys and lists compare it.
-    fn key(&self, value: Value<&str>) -> String {
-        unicode_normalization::UnicodeNormalization::nfc(
-            value.content(self.snapshot.calendar).trim(),
-        )
-        .collect()
-    }
-
-    /// The value in quotes, unless its column is sensitive.
-    fn quoted(&self, sheet: usize, at: CellRef, value: Value<&str>) -> String {
-        match self.sensitive.contains(&(sheet, at.col)) {
-            true => "the value".to_owned(),
-            false => format!("{:?}", self.key(value).chars().take(60).collect::<String>()),
-        }
-    }
-
     fn table(&mut self, rules: &TableRules, table: &Table<'a>) {
         let title = rules.title();
         let mut seen = HashSet::new();
@@ -100,8 +128,7 @@ impl<'a> Tester<'a> {
             }
         }
         if table.rows.is_empty() {
-            return self.unplaced(
-                Rule::NothingMatched,
+            return self.misfit(
                 title,
                 &format!(
                     "there are no rows under the header in row {}",
@@ -125,8 +152,21 @@ impl<'a> Tester<'a> {
                 self.unique(table, std::slice::from_ref(name), false);
             }
         }
-        self.unique(table, &rules.primary_key.0, true);
+        match rules.valid_from {
+            Some(_) => self.dated_key(rules, table),
+            None => self.unique(table, &rules.primary_key.0, true),
+        }
+        rules
+            .roll_forwards
+            .iter()
+            .for_each(|roll| self.roll_down(table, roll));
         for key in &rules.foreign_keys {
+            if let Some(as_of) = &key.as_of {
+                if let Err(problem) = self.dated_reference(table, key, as_of) {
+                    self.misfit(&format!("{title}, foreign key {}", key.column), &problem);
+                }
+                continue;
+            }
             let Ok(col) = table.column(&key.column) else {
                 continue;
             };
@@ -137,11 +177,7 @@ impl<'a> Tester<'a> {
                     .map(|&(_, value)| self.key(value))
                     .collect(),
                 Err(problem) => {
-                    self.unplaced(
-                        Rule::NothingMatched,
-                        &format!("{title}, foreign key {}", key.column),
-                        &problem,
-                    );
+                    self.misfit(&format!("{title}, foreign key {}", key.column), &problem);
                     continue;
                 }
             };
@@ -218,11 +254,7 @@ impl<'a> Tester<'a> {
                     "is not one of the allowed values".to_owned(),
                 ));
             }
-            let amount = value
-                .number()
-                .map(Number::to_f64)
-                .or_else(|| Some(calendar.parse_serial(value.text()?.trim())?.to_f64()));
-            match (amount, min, max) {
+            match (self.moment(value), min, max) {
                 (_, None, None) => {}
                 (None, ..) if problems.is_empty() => {
                     problems.push((Rule::Bounds, "is neither a number nor a date".to_owned()))
@@ -246,11 +278,7 @@ impl<'a> Tester<'a> {
     }
 
     fn unique(&mut self, table: &Table<'a>, names: &[String], is_required: bool) {
-        let Ok(columns) = names
-            .iter()
-            .map(|name| table.column(name))
-            .collect::<Result<Vec<u32>, _>>()
-        else {
+        let Ok(columns) = table.columns(names) else {
             return;
         };
         let mut seen: HashMap<Vec<String>, u32> = HashMap::new();

@@ -5,13 +5,10 @@ use xldiff_snapshot::{Number, Value, folded};
 
 use super::table::{Table, filled};
 use super::terms::{Balance, Source, TableRules};
-use super::tester::Tester;
+use super::tester::{ROUNDING, Tester, sides};
 use crate::finding::{Fault, Rule};
 use crate::locate;
 use crate::yaml::Names;
-
-/// Sums of amounts in cents differ by this much through rounding alone, for each unit of their size.
-const ROUNDING: f64 = 1e-12;
 
 /// The cells of a column or a range that hold something.
 pub(super) struct Found<'a> {
@@ -40,9 +37,9 @@ impl<'a> Tester<'a> {
                 Table::find(self.snapshot, rules).is_ok_and(|table| table.column(name).is_ok())
             })
         };
-        meant
-            .clone()
-            .find(has_column)
+        let fitting = meant.clone().filter(has_column);
+        fitting
+            .min_by_key(|rules| rules.valid_from.is_none())
             .or(meant.clone().next())
             .cloned()
             .unwrap_or_else(|| TableRules {
@@ -102,7 +99,7 @@ impl<'a> Tester<'a> {
         {
             let found = match self.source(source) {
                 Ok(found) => found,
-                Err(problem) => return self.unplaced(Rule::NothingMatched, &title, &problem),
+                Err(problem) => return self.misfit(&title, &problem),
             };
             let is_unsound = |value: Value<&str>| {
                 matches!(value, Value::Empty | Value::Error(_))
@@ -125,11 +122,7 @@ impl<'a> Tester<'a> {
                 .filter_map(|(_, value)| Some(value.number()?.to_f64()))
                 .collect();
             if amounts.is_empty() {
-                return self.unplaced(
-                    Rule::NothingMatched,
-                    &title,
-                    &format!("{} holds no numbers", source.title()),
-                );
+                return self.misfit(&title, &format!("{} holds no numbers", source.title()));
             }
             sums[side] += amounts.iter().sum::<f64>();
             size += amounts.iter().map(|amount| amount.abs()).sum::<f64>();
@@ -139,11 +132,10 @@ impl<'a> Tester<'a> {
             });
         }
         if (sums[0] - sums[1]).abs() > balance.tolerance.0 + ROUNDING * size {
-            let [left, right] = sums.map(|sum| Number::from_f64(sum).unwrap_or_default());
             let problem = if is_sensitive {
                 "the two sides differ".to_owned()
             } else {
-                format!("the left side is {left} and the right is {right}")
+                sides(&sums.map(Into::into))
             };
             self.unplaced(Rule::Balance, &title, &problem);
         }

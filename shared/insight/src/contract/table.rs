@@ -39,7 +39,7 @@ impl TableRules {
             .map_or("", String::as_str)
     }
 
-    /// Every column that a rule names.
+    /// Every column that a rule names, but for the words of row rules, which may be defined names.
     pub fn columns(&self) -> impl Iterator<Item = &String> {
         let lists = [
             &self.required_columns,
@@ -49,7 +49,17 @@ impl TableRules {
         ];
         (lists.into_iter().flat_map(|names| &names.0))
             .chain(self.fields.keys())
-            .chain(self.foreign_keys.iter().map(|key| &key.column))
+            .chain(
+                self.foreign_keys
+                    .iter()
+                    .flat_map(|key| [&key.column].into_iter().chain(&key.as_of)),
+            )
+            .chain(self.valid_from.iter().chain(&self.valid_to))
+            .chain(
+                self.roll_forwards
+                    .iter()
+                    .flat_map(|roll| roll.lines().chain(&roll.by.0).chain(&roll.order_by)),
+            )
     }
 
     pub fn is_sensitive(&self, column: &str) -> bool {
@@ -100,7 +110,8 @@ impl<'a> Table<'a> {
                 .collect()
         };
         // Unless it is given, the header is the first row with most of the columns that the rules name.
-        let wanted: Vec<String> = rules.columns().map(|name| folded(name)).collect();
+        let words = rules.row_rules.iter().flat_map(|it| it.rule.words());
+        let wanted = Vec::from_iter(rules.columns().chain(words).map(|name| folded(name)));
         let score = |row: &Row<'a>| {
             let headers = headers(*row);
             (
@@ -127,11 +138,22 @@ impl<'a> Table<'a> {
         let rows = rows
             .map(|row| row.between(left, right))
             .filter(|row| row.cells().any(|cell| filled(cell.value).is_some()));
+        let mut rows = Vec::from_iter(rows);
+        if let Some(label) = &rules.end_before {
+            let wanted = folded(label);
+            let is_end = |row: &Row<'_>| {
+                row.cells()
+                    .find_map(|cell| cell.value.text())
+                    .is_some_and(|text| folded(text) == wanted)
+            };
+            let end = rows.iter().position(is_end);
+            rows.truncate(end.ok_or_else(|| format!("no row starts with {label:?}"))?);
+        }
         Ok(Self {
             sheet,
             rich_values: rich_values(&snapshot.sheets[sheet]),
             header_row,
-            rows: rows.collect(),
+            rows,
             headers,
         })
     }
@@ -153,6 +175,23 @@ impl<'a> Table<'a> {
                 CellRef::new(row - 1, b)
             )),
         }
+    }
+
+    pub fn columns<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n String>,
+    ) -> Result<Vec<u32>, String> {
+        names.into_iter().map(|name| self.column(name)).collect()
+    }
+
+    pub fn has_header(&self, name: &str) -> bool {
+        let wanted = folded(name);
+        self.headers.iter().any(|(header, _)| *header == wanted)
+    }
+
+    /// Its first header.
+    pub fn corner(&self) -> CellRef {
+        CellRef::new(self.header_row, self.headers.first().map_or(0, |it| it.1))
     }
 
     /// `None` for a blank cell.

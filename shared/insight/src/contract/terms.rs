@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_norway::Value;
 use xldiff_snapshot::Calendar;
 
+use super::expression::Expression;
 use crate::yaml::{Names, Number, Switch, items};
 
 /// A key that is not known is refused, since a misspelt rule would otherwise always pass.
@@ -24,6 +25,8 @@ pub struct Contract {
     pub(super) tables: Vec<TableRules>,
     #[serde(default)]
     pub(super) balances: Vec<Balance>,
+    #[serde(default)]
+    pub(super) roll_forwards: Vec<RollForward>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -37,12 +40,85 @@ pub(super) struct TableRules {
     pub header_row: Option<Number<u32>>,
     #[serde(alias = "range")]
     pub data_range: Option<String>,
+    /// The first text of the row under the table's last, such as `Total`.
+    pub end_before: Option<String>,
     pub primary_key: Names,
+    /// The columns of the first and the last day on which a row's key is valid.
+    pub valid_from: Option<String>,
+    pub valid_to: Option<String>,
     pub required_columns: Names,
     pub sensitive_columns: Names,
     pub not_null: Names,
     pub fields: BTreeMap<String, FieldRules>,
     pub foreign_keys: Vec<ForeignKey>,
+    #[serde(deserialize_with = "row_rules")]
+    pub row_rules: Vec<RowRule>,
+    pub roll_forwards: Vec<RollForward>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RowRule {
+    pub rule: Expression,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub tolerance: Tolerance,
+}
+
+/// In a table its lines are columns. Elsewhere they are ranges, names or labels.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RollForward {
+    pub name: Option<String>,
+    pub opening: String,
+    #[serde(default)]
+    pub plus: Names,
+    #[serde(default)]
+    pub minus: Names,
+    pub closing: String,
+    /// The columns that tell one account's rows from another's.
+    #[serde(default)]
+    pub by: Names,
+    pub order_by: Option<String>,
+    #[serde(default)]
+    pub tolerance: Tolerance,
+}
+
+/// An amount of zero or more, in quotes or not.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Tolerance(pub f64);
+
+impl TryFrom<Value> for Tolerance {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value
+            .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
+        {
+            Some(amount @ 0.0..f64::INFINITY) => Ok(Self(amount)),
+            _ => Err("a tolerance is a plain amount of zero or more, such as 0.005"),
+        }
+    }
+}
+
+impl RowRule {
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.rule.text)
+    }
+}
+
+/// Text alone is a rule with no name and no tolerance.
+fn row_rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<RowRule>, D::Error> {
+    let rule = |item| {
+        let item = match item {
+            Value::String(_) => Value::Mapping([("rule".into(), item)].into_iter().collect()),
+            other => other,
+        };
+        serde_norway::from_value(item).map_err(Error::custom)
+    };
+    items(deserializer)?.into_iter().map(rule).collect()
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -75,6 +151,8 @@ pub(super) enum Type {
 pub(super) struct ForeignKey {
     pub column: String,
     pub references: Source,
+    /// The column of the day on which the value must be valid there.
+    pub as_of: Option<String>,
     #[serde(default)]
     pub nullable: Switch,
 }

@@ -8,6 +8,7 @@ use xldiff_graph::{Graph, Sheets};
 use xldiff_snapshot::{Kind, Object, ScriptKind};
 
 use crate::place::{Captions, Spot};
+use crate::tables::find_tables;
 
 /// A chunk is meant to fit a screen, or one passage that a language model retrieves.
 const ITEMS_A_CHUNK: usize = 40;
@@ -41,6 +42,21 @@ pub struct Chunk {
     pub items: Vec<Item>,
     /// How many more items of this kind the sheet has. Only its last such chunk has any.
     pub omitted: usize,
+    #[serde(flatten)]
+    pub passage: Option<Passage>,
+}
+
+/// A chunk as a search index or a language model takes it.
+#[derive(Debug, Serialize)]
+pub struct Passage {
+    /// Its section of the Markdown.
+    pub text: String,
+    /// An estimate.
+    pub token_count: usize,
+    /// `model.xlsx#Model!B2:H40`
+    pub source_uri: String,
+    /// The SHA-256 of the text.
+    pub content_hash: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -135,6 +151,7 @@ impl<'a> Describer<'a> {
                     .zip(around)
                     .map(|(sheet, range)| Spot::new(snapshot, sheet, range).to_string()),
                 items: some.to_vec(),
+                passage: None,
                 omitted: if (index + 1) * ITEMS_A_CHUNK >= items.len() {
                     count - items.len()
                 } else {
@@ -229,43 +246,9 @@ impl<'a> Describer<'a> {
         );
     }
 
-    /// Excel's tables, and each header row with at least two rows right under it.
     fn tables(&self, index: usize) -> Vec<Item> {
         let sheet = &self.graph.snapshot.sheets[index];
-        let mut found: Vec<(Range, Option<String>)> = sheet
-            .objects_of(Kind::Table)
-            .filter_map(|table| Some((*table.ranges.first()?, Some(table.name.clone()))))
-            .collect();
-        let (declared, headers) = (found.len(), self.captions.labels(index).header_rows());
-        for (place, header) in headers
-            .iter()
-            .filter_map(|&row| sheet.cells.row(row))
-            .enumerate()
-        {
-            let next = headers.get(place + 1).map_or(u32::MAX, |row| row - 1);
-            let under = sheet
-                .cells
-                .rows_between(header.number, next)
-                .zip(header.number..)
-                .take_while(|(row, number)| row.number == *number)
-                .count() as u32;
-            let Some(range) = header
-                .cells()
-                .map(|cell| Range::from(cell.at))
-                .reduce(Range::union)
-                .filter(|_| under > 2)
-            else {
-                continue;
-            };
-            let range = range.with_span(Axis::Row, (header.number, header.number + under - 1));
-            found.extend(
-                found[..declared]
-                    .iter()
-                    .all(|(table, _)| table.intersection(range).is_none())
-                    .then_some((range, None)),
-            );
-        }
-        found.sort();
+        let found = find_tables(sheet, self.captions.labels(index));
         let item = |(range, label): (Range, Option<String>)| {
             let header = sheet
                 .cells

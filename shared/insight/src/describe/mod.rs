@@ -13,7 +13,7 @@ use xldiff_snapshot::{Kind, Sheet, Snapshot, Visibility};
 use crate::inputs::{input_ranges, main_inputs};
 use crate::key_outputs;
 use chunks::Describer;
-pub use chunks::{Chunk, ChunkKind, Item};
+pub use chunks::{Chunk, ChunkKind, Item, Passage};
 
 // The opening of a description should fit one screen.
 const MAIN_INPUTS: usize = 15;

@@ -1,6 +1,7 @@
 //! What the settings ask of one version of a workbook.
 
 use xldiff_calc::{Model, Scalar, Status};
+use xldiff_formula::Range;
 use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::Snapshot;
 
@@ -53,6 +54,14 @@ impl Settings {
             .collect())
     }
 
+    /// Each with its sheet.
+    pub fn sensitive_ranges(
+        &self,
+        snapshot: &Snapshot,
+    ) -> Result<Vec<(usize, Range)>, SettingsError> {
+        places::ranges(snapshot, "sensitive", &self.sensitive)
+    }
+
     /// Adds the failed check cells, and takes the words out of the findings in sensitive ranges.
     pub fn apply_to_check(
         &self,
@@ -70,12 +79,15 @@ impl Settings {
             .findings
             .splice(0..0, self.failed_checks(snapshot)?.into_iter().map(finding));
         check.passed = check.findings.is_empty();
-        // A finding may quote the rest of its row, so the whole sheet counts.
-        for (sheet, _) in places::ranges(snapshot, "sensitive", &self.sensitive)? {
+        // A finding may quote the rest of its row, so the whole sheet counts. A row rule may read any sheet.
+        for (sheet, range) in self.sensitive_ranges(snapshot)? {
+            check.sensitive.push((sheet, range));
             let findings = check.findings.iter_mut().filter(|it| {
-                it.sheet
-                    .as_ref()
-                    .is_none_or(|name| *name == snapshot.sheets[sheet].name)
+                it.rule == Rule::RowRule
+                    || it
+                        .sheet
+                        .as_ref()
+                        .is_none_or(|name| *name == snapshot.sheets[sheet].name)
             });
             findings.for_each(|it| it.message = it.rule.about().1.to_owned());
         }

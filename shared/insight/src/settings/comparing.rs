@@ -35,7 +35,7 @@ impl Settings {
                 .map(|(place, why)| (place, why.to_owned())),
         );
         diff.results.breaches = result_list(old, new, &diff.alignment, &breaches);
-        Ok(Secrets(places::ranges(new, "sensitive", &self.sensitive)?).hide(diff, [old, new]))
+        Ok(Secrets(self.sensitive_ranges(new)?).hide(diff, [old, new]))
     }
 
     fn options(&self, new: &Snapshot, given: &Options) -> Result<Options, SettingsError> {

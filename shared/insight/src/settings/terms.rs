@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use xldiff_diff::Category;
 
 use crate::yaml;
@@ -32,7 +32,16 @@ pub struct Settings {
 pub(super) struct Output {
     pub cell: String,
     /// Without one, the output is only shown.
+    #[serde(default, deserialize_with = "tolerance")]
     pub tolerance: Option<Tolerance>,
+}
+
+/// A key that was left empty is a slip, which would let the output move by any amount.
+fn tolerance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tolerance>, D::Error> {
+    let text = Some(String::deserialize(deserializer)?).filter(|text| text != "null");
+    text.map(Tolerance::try_from)
+        .transpose()
+        .map_err(serde::de::Error::custom)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

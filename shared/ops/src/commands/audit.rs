@@ -1,6 +1,7 @@
 //! `audit`
 
 use serde::{Deserialize, Serialize};
+use xldiff_snapshot::Kind;
 use xldiff_writer::compact::{self, CompactPlan};
 
 use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
@@ -48,9 +49,8 @@ impl Operation for Audit {
         }
         let password = context.password(Input::FILE);
         let audit = xldiff_insight::audit(&snapshot, password, self.reveal_paths);
-        Ok(Answer::new(
-            audit.warnings.clone(),
-            Report::Audit(Box::new(audit)),
-        ))
+        let links = snapshot.objects_of(Kind::ExternalLink).count();
+        let answer = Answer::new(audit.warnings.clone(), Report::Audit(Box::new(audit)));
+        Ok(answer.with_headline("external_links", links))
     }
 }

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use xldiff_annotate::Withheld;
 use xldiff_insight::{Contract, Rule};
+use xldiff_report::Worklist;
 
-use super::compare::parse_settings;
+use super::compare::{annotated, parse_settings};
 use crate::{API_ONLY, Answer, Context, Error, Format, Input, Inputs, Operation, TextFile};
 
-const BASELINE: Input = Input::new(
+pub const BASELINE: Input = Input::new(
     "baseline",
     "_baseline",
     "An earlier version: report only the findings that it does not have",
@@ -28,6 +30,14 @@ pub struct Check {
     #[arg(long, help_heading = API_ONLY)]
     #[serde(default)]
     settings: Option<TextFile>,
+    /// The workbook's path in its repo, which SARIF gives as the place of the findings [default: its file name]
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    workbook_path: Option<String>,
+    /// Also write the report as a workbook, at xlsx_url
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    xlsx: bool,
 }
 
 #[derive(Serialize)]
@@ -37,6 +47,9 @@ pub struct Checked {
     /// Where SARIF says that the findings are.
     #[serde(skip)]
     path: String,
+    /// Empty unless it was asked for.
+    #[serde(skip)]
+    xlsx: Vec<u8>,
 }
 
 impl Operation for Check {
@@ -57,6 +70,7 @@ impl Operation for Check {
                 "check.sarif",
                 |it: &Checked, _, out| xldiff_report::write_sarif(&it.check, &it.path, out),
             ),
+            Format::xlsx(|it: &Checked, _, out| out.write_all(&it.xlsx)),
         ]
     }
 
@@ -76,13 +90,19 @@ impl Operation for Check {
             .filter(|it| it.rule == Rule::FailedCheck)
             .count();
         let check = if self.redact { check.redacted() } else { check };
-        let path = context.path(Input::FILE);
+        let path = self.workbook_path.as_deref().or(context.path(Input::FILE));
         let path = path
             .unwrap_or(&snapshot.provenance.workbook_filename)
             .into();
-        let (warnings, passed) = (check.warnings.clone(), check.passed);
+        let (mut warnings, passed) = (check.warnings.clone(), check.passed);
+        let mut xlsx = Vec::new();
+        if self.xlsx {
+            let withheld = Withheld::new(self.redact, check.sensitive.clone());
+            let list = Worklist::of_check(&check, &snapshot);
+            xlsx = annotated(&snapshot, &list, withheld, &mut warnings)?;
+        }
         let mut answer =
-            Answer::new(warnings, Checked { check, path }).with_headline("passed", passed);
+            Answer::new(warnings, Checked { check, path, xlsx }).with_headline("passed", passed);
         answer
             .headline
             .extend(self.redact.then(|| ("redacted".to_owned(), true.into())));

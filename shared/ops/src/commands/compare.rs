@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use clap::ArgAction;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
+use xldiff_annotate::Withheld;
 use xldiff_diff::{Category, Diff, Options, outline};
-use xldiff_insight::Settings;
-use xldiff_report::Length;
+use xldiff_insight::{Settings, Template};
+use xldiff_report::{Length, Worklist};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation, TextFile};
@@ -45,6 +46,18 @@ pub struct Compare {
     #[arg(long, help_heading = API_ONLY)]
     #[serde(default)]
     settings: Option<TextFile>,
+    /// The old workbook is a master and the new one a filled-in copy: leave out the edits to input cells
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    template: bool,
+    /// With --template: a range, name or label of the master that may be filled in. Repeatable [default: its unlocked cells]
+    #[arg(long = "input", value_name = "CELLS")]
+    #[serde(default)]
+    inputs: Vec<String>,
+    /// Also write the report as a workbook, at xlsx_url
+    #[arg(long, help_heading = API_ONLY)]
+    #[serde(default)]
+    xlsx: bool,
     /// Which of diff_json (json) and diff_unified (text) the result holds inline
     #[arg(long, default_value = "both", help_heading = API_ONLY)]
     output: InlineForms,
@@ -123,6 +136,9 @@ pub struct Comparison {
     context_lines: usize,
     #[serde(skip)]
     length: Length,
+    /// Empty unless it was asked for.
+    #[serde(skip)]
+    xlsx: Vec<u8>,
 }
 
 impl Operation for Compare {
@@ -157,10 +173,16 @@ impl Operation for Compare {
                 }
                 false => xldiff_report::write_html(&it.diff, &it.old, &it.new, out),
             }),
+            Format::xlsx(|it: &Comparison, _, out| out.write_all(&it.xlsx)),
         ]
     }
 
     fn validate(&self) -> Result<(), Error> {
+        if !self.template && !self.inputs.is_empty() {
+            return Err(Error::invalid(
+                "input cells are those of a template, so give --template too",
+            ));
+        }
         parse_settings(self.settings.as_ref())?;
         self.options.checked().map(drop)
     }
@@ -170,20 +192,47 @@ impl Operation for Compare {
         old.provenance.include_evaluated |= self.include_evaluated;
         new.provenance.include_evaluated |= self.include_evaluated;
         let settings = parse_settings(self.settings.as_ref())?.unwrap_or_default();
-        let diff = settings
-            .compare(
-                [&mut old, &mut new],
-                &self.options.checked()?,
-                &self.key_outputs,
-            )
+        // The settings take the sensitive cells out of the snapshots, and a template needs them all.
+        let master = self.template.then(|| old.clone());
+        let template = master.as_ref().map(|it| Template::new(it, &self.inputs));
+        let template = template.transpose().map_err(Error::invalid)?;
+        let mut options = self.options.checked()?;
+        if let Some(template) = &template {
+            options = template.best_options(&new, &options);
+        }
+        let secrets = settings.sensitive_ranges(&new).map_err(Error::invalid)?;
+        let mut diff = settings
+            .compare([&mut old, &mut new], &options, &self.key_outputs)
             .map_err(Error::invalid)?;
+        let mut about_copy = Map::new();
+        if let Some(template) = &template {
+            template.leave_out_inputs(&mut diff);
+            let saver = new
+                .metadata
+                .get("last_modified_by")
+                .filter(|_| !self.redact);
+            about_copy.insert("input_cells".to_owned(), json!(template.input_cells));
+            about_copy.insert("last_saved_by".to_owned(), json!(saver));
+        }
         let breaches = self
             .settings
             .is_some()
             .then(|| ("breaches".to_owned(), diff.results.breaches.count.into()));
         let diff = if self.redact { diff.redacted() } else { diff };
-        let (warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
+        let (mut warnings, summary) = (diff.warnings.clone(), diff.summary.clone());
+        let mut xlsx = Vec::new();
+        if self.xlsx {
+            let names = [&old, &new].map(|it| it.provenance.workbook_filename.as_str());
+            let list = Worklist::of_diff(&diff, names);
+            xlsx = annotated(
+                &new,
+                &list,
+                Withheld::new(self.redact, secrets),
+                &mut warnings,
+            )?;
+        }
         let comparison = Comparison {
+            xlsx,
             diff,
             old,
             new,
@@ -202,6 +251,7 @@ impl Operation for Compare {
             .headline
             .extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
         answer.headline.extend(breaches);
+        answer.headline.extend(about_copy);
         answer.not_inline = match self.output {
             InlineForms::Both => Vec::new(),
             InlineForms::Json => vec!["unified"],
@@ -215,6 +265,26 @@ impl Operation for Compare {
             headline["summary"]["entries"] != headline["summary"]["by_save"].as_u64().unwrap_or(0),
         )
     }
+}
+
+/// A report as a workbook. Where that falls short of the original, `warnings` gets the reason.
+pub(super) fn annotated(
+    workbook: &Snapshot,
+    list: &Worklist,
+    withheld: Withheld,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>, Error> {
+    let annotated = xldiff_annotate::annotate(workbook, list, &withheld).map_err(|why| {
+        let why = match withheld {
+            Withheld::Nothing => why.to_string(),
+            _ => "the cause could show a hidden value".to_owned(),
+        };
+        Error::Invalid(format!(
+            "cannot write the report as a workbook ({why}); choose another format"
+        ))
+    })?;
+    warnings.extend(annotated.warnings);
+    Ok(annotated.bytes)
 }
 
 pub(super) fn parse_settings(text: Option<&TextFile>) -> Result<Option<Settings>, Error> {

@@ -25,7 +25,8 @@ impl Operation for Describe {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let description = xldiff_insight::describe(&context.snapshot(Input::FILE)?);
+        let mut description = xldiff_insight::describe(&context.snapshot(Input::FILE)?);
+        xldiff_report::add_passages(&mut description);
         Ok(Answer::new(description.warnings.clone(), description))
     }
 }

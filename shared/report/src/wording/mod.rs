@@ -19,7 +19,8 @@ pub(crate) use outputs::{ImpactWriter, bridge_ends, output_name};
 pub(crate) use overview::{Notice, notices, overview};
 pub(crate) use places::{labels, noun, range_name, subject};
 pub(crate) use risk::{flagged_count, rank, risks, warning};
-pub(crate) use text::{counted, listed, shortened};
+pub use text::counted;
+pub(crate) use text::{listed, shortened};
 
 /// `Inputs!B3 Tax rate: 0.25 → 0.27`
 pub(crate) fn one_line(edit: &Edit<'_>) -> String {

@@ -6,7 +6,7 @@ use crate::digits::grouped;
 pub(super) const MAX_CELLS: usize = 4;
 
 /// `1,019 formulas`
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix("ry")) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{} {stem}ries", grouped(count)),

@@ -46,7 +46,7 @@ pub(super) fn run(
     let warnings = &finished.warnings[..finished.warnings.len().min(MOST_WARNINGS)];
     results.outcome.set("warnings", warnings)?;
     results.outcome.extend(&finished.headline)?;
-    write_formats(command, &finished, results)?;
+    write_formats(command, call, &finished, results)?;
     if let Some((kind, artifact)) = command.makes.zip(finished.artifact.as_ref()) {
         let path = write_artifact(artifact, kind.link(), command.name, results)?;
         let size = fs::metadata(path)?.len();
@@ -77,11 +77,15 @@ fn sources(command: &Command, task: &Task) -> BTreeMap<&'static str, Source> {
 
 fn write_formats(
     command: &Command,
+    call: &Call,
     finished: &Finished,
     results: &mut Results,
 ) -> Result<(), Failure> {
     let mut to_repeat = Vec::new();
     for format in &command.formats {
+        if format.is_workbook && call.options.get(format.name) != Some(&true.into()) {
+            continue;
+        }
         let path = results.write(format.link, format.file, |out| {
             finished.write(format, Style::default(), out)
         })?;

@@ -212,6 +212,16 @@ impl RowWriter {
         })
     }
 
+    /// Another frame around the same rows.
+    pub fn with_rows_of(mut rows: RowReader, part: &str, frame: Node) -> Result<PackedPart> {
+        let mut out = Self::new(part, frame, Effort::Quick)?;
+        while let Some(row) = rows.next_row()? {
+            out.xml += &row.xml;
+            out.flush_if_full()?;
+        }
+        out.finish()
+    }
+
     /// Call it after each row.
     pub fn flush_if_full(&mut self) -> Result<()> {
         if self.xml.len() >= CHUNK {

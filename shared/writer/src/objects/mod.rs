@@ -14,8 +14,6 @@ mod rules;
 mod tables;
 mod vml;
 
-use xldiff_package::Effort;
-
 use crate::error::Result;
 use crate::grid::stream::{RowReader, RowWriter};
 use crate::grid::{Touched, write_sheet};
@@ -57,13 +55,9 @@ pub(crate) fn write<'a>(
         return write_sheet(plan, tab, part, job.root, output);
     }
     if job.root != before {
-        let mut rows = RowReader::new(&plan.target.parts.package, part)?;
-        let mut out = RowWriter::new(part, job.root, Effort::Quick)?;
-        while let Some(row) = rows.next_row()? {
-            out.xml += &row.xml;
-            out.flush_if_full()?;
-        }
-        output.parts.put_streamed(part, out.finish()?);
+        let rows = RowReader::new(&plan.target.parts.package, part)?;
+        let content = RowWriter::with_rows_of(rows, part, job.root)?;
+        output.parts.put_streamed(part, content);
     }
     Ok(())
 }
