@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::mapping::Alignment;
-use crate::model::{Change, Edit, PartOf, Results, SavedBy, Summary};
+use crate::model::{Change, Edit, Edits, PartOf, Results, SavedBy, Summary};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -31,7 +31,12 @@ pub struct Diff {
 impl Diff {
     /// What a person did, in the order of the changes.
     pub fn edits(&self) -> Vec<Edit<'_>> {
-        Edit::all(&self.changes)
+        self.lazy_edits().iter().collect()
+    }
+
+    /// The same, made one at a time.
+    pub fn lazy_edits(&self) -> Edits<'_> {
+        Edits::new(&self.changes)
     }
 
     /// What a program did when it saved, each change in the shape of an edit, so that a report can list it.

@@ -79,6 +79,14 @@ impl CellRef {
         rest.is_empty().then_some(Self { row, col })
     }
 
+    /// An address without `$` at the start of `text`, and what follows it.
+    #[inline(always)]
+    pub fn take(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (col, rest) = take_column(text)?;
+        let (row, rest) = take_row(rest)?;
+        Some((Self { row, col }, rest))
+    }
+
     #[inline]
     pub fn write(self, out: &mut String) {
         write_column(self.col, out);
@@ -86,7 +94,7 @@ impl CellRef {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn take_column(text: &[u8]) -> Option<(u32, &[u8])> {
     let (mut number, mut length) = (0, 0);
     while length < 3 && text.get(length).is_some_and(u8::is_ascii_alphabetic) {
@@ -98,7 +106,7 @@ pub(crate) fn take_column(text: &[u8]) -> Option<(u32, &[u8])> {
         .then(|| (number - 1, &text[length..]))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn take_row(text: &[u8]) -> Option<(u32, &[u8])> {
     let (mut number, mut length) = (0, 0);
     while length < 8 && text.get(length).is_some_and(u8::is_ascii_digit) {

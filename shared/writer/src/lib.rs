@@ -71,8 +71,8 @@ fn write_with(
     if let Some(source) = source {
         book::settle_project(&mut intended, target, source.snapshot);
     }
-    let is_stale =
-        results.is_some_and(|it| results::refresh(&mut intended, steps, rewriter.alignment(), it));
+    let is_stale = results
+        .is_some_and(|it| results::refresh(target, &mut intended, steps, rewriter.alignment(), it));
     let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());
 
     let inputs = [Some(target), source.map(|it| it.snapshot)]

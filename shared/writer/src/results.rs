@@ -80,6 +80,7 @@ fn is_unknown_to_its_program(cells: &Cells, at: CellRef) -> bool {
 
 /// Brings the results of `intended` up to date. Gives whether any was stale.
 pub(crate) fn refresh(
+    target: &Snapshot,
     intended: &mut Snapshot,
     steps: &[Step],
     alignment: &Alignment,
@@ -120,7 +121,12 @@ pub(crate) fn refresh(
     if stale.is_empty() {
         return false;
     }
-    let fresh = results(intended).0;
+    let mut fresh = results(intended).0;
+    for (sheet, range) in disputed(target, intended, alignment, fresh.keys()) {
+        let in_rows = (sheet, range.first)..=(sheet, range.last);
+        let dropped = fresh.extract_if(in_rows, |(_, at), _| range.contains(*at));
+        dropped.for_each(drop);
+    }
     for (index, sheet) in intended.sheets.iter_mut().enumerate() {
         let own = fresh.range((index, CellRef::default())..(index + 1, CellRef::default()));
         set_results(
@@ -130,6 +136,33 @@ pub(crate) fn refresh(
         );
     }
     true
+}
+
+/// Where `calc` did not get the result that the target stored, it may be wrong again. Gives the ranges
+/// that those of `places` fill, and all that they feed.
+fn disputed<'a>(
+    target: &Snapshot,
+    intended: &Snapshot,
+    alignment: &Alignment,
+    places: impl Iterator<Item = &'a Place>,
+) -> Vec<(usize, Range)> {
+    let [before, now] = [target, intended].map(Graph::new);
+    let model = Model::new(&before);
+    let recalculation = model.recalculation();
+    let mut reach = Reach::new(&now, usize::MAX);
+    for &(sheet, at) in places {
+        let old = alignment.backward((sheet, at));
+        if old.is_some_and(|old| recalculation.outcome(old).status == Status::Differs) {
+            let own = now.sources(sheet, at.into());
+            own.for_each(|own| reach.visit(own.run, own.cells, 0));
+        }
+    }
+    reach.spread();
+    let filled = |(sheet, at): Place| {
+        let fill = intended.sheets[sheet].cells.fill_from(at);
+        (sheet, fill.map_or(at.into(), |fill| fill.range))
+    };
+    reach.cells().map(filled).collect()
 }
 
 /// `results` are in order. A typed value stays whatever they say.

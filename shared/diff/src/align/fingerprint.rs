@@ -50,7 +50,7 @@ impl<'a> Fingerprints<'a> {
     }
 
     /// `None` for a cell that only shows another's result.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, cell: &Cell<'_>) -> Option<u32> {
         Some(match (cell.formula, cell.value.plain()) {
             _ if cell.is_filled => return None,

@@ -72,7 +72,8 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
         }
         _ => None,
     };
-    let mut cells: Vec<EditedCell> = changes.iter().enumerate().filter_map(edited).collect();
+    let mut cells = Vec::with_capacity(changes.len());
+    cells.extend(changes.iter().enumerate().filter_map(edited));
     cells.sort_unstable_by_key(|cell| (cell.sheet, cell.at, cell.change));
     let filling = |change: &Change| Some(Filling::of(mapper, change.operation.cell_edit()?));
     // A union-find, in which each set is led by its first cell.

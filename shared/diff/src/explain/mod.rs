@@ -53,12 +53,11 @@ pub(crate) fn changes(
         .collect();
 
     let mut changes = annotate(causes::on_workbook(mapper, tabs));
-    changes.reserve(of_pairs.iter().map(Vec::len).sum());
     for mut more in of_pairs {
         groups::shift_past(&mut more, changes.len());
-        changes.extend(draining(more));
+        changes = joined(changes, more);
     }
-    changes.extend(draining(annotate(causes::with_sheets(with_sheets))));
+    changes = joined(changes, annotate(causes::with_sheets(with_sheets)));
     let mut of_workbook = annotate(causes::on_workbook(mapper, workbook));
     groups::assign(mapper, &mut of_workbook);
     groups::shift_past(&mut of_workbook, changes.len());
@@ -68,6 +67,16 @@ pub(crate) fn changes(
     flags::on_additions(mapper, &mut changes);
     flags::on_shifts(mapper, &mut changes);
     changes
+}
+
+/// Keeps the longer list where it is, since it may be most of the memory in use.
+fn joined(mut first: Vec<Change>, mut second: Vec<Change>) -> Vec<Change> {
+    if first.len() < second.len() {
+        second.splice(0..0, draining(first));
+        return second;
+    }
+    first.extend(draining(second));
+    first
 }
 
 /// Finds each sheet's headers once, when a cell of it first needs a label.

@@ -1,9 +1,6 @@
 //! What a person did once, with its consequences under it.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
-use thin_vec::ThinVec;
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::Category;
 
@@ -19,9 +16,9 @@ pub struct Edit<'a> {
     /// The index of `first` among the diff's changes.
     pub index: usize,
     /// The other changes of its group.
-    pub rest: ThinVec<&'a Change>,
+    pub rest: Vec<&'a Change>,
     /// What came or went with it, such as the cells of a new row.
-    pub consequences: ThinVec<&'a Change>,
+    pub consequences: Vec<&'a Change>,
     /// Those of `first` and `rest`.
     pub flags: Flags,
 }
@@ -31,42 +28,10 @@ impl<'a> Edit<'a> {
         Self {
             first,
             index,
-            rest: ThinVec::new(),
-            consequences: ThinVec::new(),
+            rest: Vec::new(),
+            consequences: Vec::new(),
             flags: first.flags,
         }
-    }
-
-    /// The edits without their consequences, in the order of the changes.
-    pub(crate) fn bare(changes: &'a [Change]) -> Vec<Self> {
-        let (mut edits, mut groups): (Vec<Edit<'a>>, BTreeMap<u32, usize>) = Default::default();
-        for (index, change) in changes.iter().enumerate().filter(|(_, it)| it.is_edit()) {
-            let place = change.group.map_or(edits.len(), |group| {
-                *groups.entry(group).or_insert(edits.len())
-            });
-            match edits.get_mut(place) {
-                Some(edit) => {
-                    edit.rest.push(change);
-                    edit.flags.extend(change.flags.iter().copied());
-                }
-                None => edits.push(Edit::of(index, change)),
-            }
-        }
-        edits
-    }
-
-    pub(crate) fn all(changes: &'a [Change]) -> Vec<Self> {
-        let mut edits = Self::bare(changes);
-        if changes.iter().all(Change::is_edit) {
-            return edits;
-        }
-        let parents = Parents::new(&edits);
-        for change in changes {
-            if let Some(parent) = parents.of(change) {
-                edits[parent].consequences.push(change);
-            }
-        }
-        edits
     }
 
     /// `first`, then `rest`.
@@ -88,8 +53,59 @@ impl<'a> Edit<'a> {
     }
 }
 
+/// The edits among some changes. Of a million, most are one change each, and those take no room here.
+pub struct Edits<'a> {
+    changes: &'a [Change],
+    /// Those that are a group or have consequences, by their first change.
+    compound: HashMap<usize, Edit<'a>>,
+}
+
+impl<'a> Edits<'a> {
+    pub(crate) fn without_consequences(changes: &'a [Change]) -> Self {
+        let mut groups: HashMap<u32, Edit<'a>> = HashMap::default();
+        for (index, change) in changes.iter().enumerate().filter(|(_, it)| it.is_edit()) {
+            let Some(group) = change.group else { continue };
+            let edit = groups
+                .entry(group)
+                .or_insert_with(|| Edit::of(index, change));
+            if edit.index != index {
+                edit.rest.push(change);
+                edit.flags.extend(change.flags.iter().copied());
+            }
+        }
+        let compound = groups.into_values().map(|it| (it.index, it)).collect();
+        Self { changes, compound }
+    }
+
+    pub(crate) fn new(changes: &'a [Change]) -> Self {
+        let mut edits = Self::without_consequences(changes);
+        if changes.iter().all(Change::is_edit) {
+            return edits;
+        }
+        let parents = Parents::new(edits.iter());
+        for change in changes {
+            if let Some(parent) = parents.of(change) {
+                let edit = edits.compound.entry(parent);
+                let edit = edit.or_insert_with(|| Edit::of(parent, &changes[parent]));
+                edit.consequences.push(change);
+            }
+        }
+        edits
+    }
+
+    /// In the order of the changes.
+    pub fn iter(&self) -> impl Iterator<Item = Edit<'a>> {
+        let changes = self.changes.iter().enumerate();
+        changes.filter_map(|(index, change)| match self.compound.get(&index) {
+            Some(edit) => Some(edit.clone()),
+            None => (change.is_edit() && change.group.is_none()).then(|| Edit::of(index, change)),
+        })
+    }
+}
+
 /// An edit that may have consequences.
 struct Parent {
+    /// The index of its first change.
     edit: usize,
     range: Range,
 }
@@ -127,11 +143,11 @@ fn role(change: &Change) -> PartOf {
 }
 
 impl<'a> Parents<'a> {
-    fn new(edits: &[Edit<'a>]) -> Self {
+    fn new(edits: impl Iterator<Item = Edit<'a>>) -> Self {
         let (mut families, mut first): (HashMap<_, Vec<Parent>>, HashMap<_, _>) =
             Default::default();
-        for (index, edit) in edits.iter().enumerate() {
-            let sheet = edit.first.sheet_name();
+        for edit in edits {
+            let (index, sheet) = (edit.index, edit.first.sheet_name());
             first.entry(sheet).or_insert(index);
             let family = Family {
                 sheet,

@@ -20,7 +20,7 @@ pub use bridge::{Amount, Bridge, Step, StepStatus};
 pub use cell::{CellEdit, Place};
 pub use change::{Change, Evidence, Labels};
 pub use content::Content;
-pub use edit::Edit;
+pub use edit::{Edit, Edits};
 pub use fields::{FieldChange, describe_fields};
 pub use flags::Flags;
 pub use impact::{Impact, Output};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Category;
 
 use super::change::Change;
-use super::edit::Edit;
+use super::edit::Edits;
 use super::names::{Action, Flag, PartOf};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl Summary {
             ignored,
             ..Self::default()
         };
-        for edit in Edit::bare(changes) {
+        for edit in Edits::without_consequences(changes).iter() {
             summary.edits += 1;
             *summary
                 .edits_by_category

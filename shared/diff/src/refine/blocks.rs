@@ -48,16 +48,16 @@ pub(crate) fn find(
     alignment: &mut Alignment,
 ) -> bool {
     let differences = found.iter().flat_map(|found| &found.list);
-    let edits: Vec<(Place, Place)> = differences
+    let edits = differences
         .filter(|d| !d.is_repointed)
-        .filter_map(|d| d.both())
-        .collect();
+        .filter_map(|d| d.both());
     // A block overwrites nothing, so some of it lands on empty cells.
     let was_empty =
-        |&((sheet, at), _): &(Place, Place)| content(&old.sheets[sheet].cells, at).is_none();
-    if !edits.iter().any(was_empty) {
+        |((sheet, at), _): (Place, Place)| content(&old.sheets[sheet].cells, at).is_none();
+    if !edits.clone().any(was_empty) {
         return false;
     }
+    let edits = Vec::from_iter(edits);
     let finder = Finder {
         old,
         new,

@@ -9,8 +9,7 @@ mod versions;
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-use xldiff_diff::{Diff, Doubt, Edit, Flag, Impact, Options, Place, Results};
+use xldiff_diff::{Diff, Doubt, Edits, Flag, Impact, Options, Place, Results};
 use xldiff_snapshot::Snapshot;
 
 use crate::calculation::CalcError;
@@ -99,20 +98,15 @@ fn analyse(
     }
 
     let has_alarms = !(moved.errors.is_empty() && moved.failed_checks.is_empty());
-    let edits = if options.impact || has_alarms {
-        diff.edits()
-    } else {
-        Vec::new()
-    };
+    let wanted_edits = (options.impact || has_alarms).then(|| diff.lazy_edits());
+    let edits = || wanted_edits.iter().flat_map(Edits::iter);
     let is_chosen = named.is_empty();
     let has_formulas = new
         .sheets
         .iter()
         .any(|sheet| !sheet.cells.formulas().is_empty());
     let may_move = effort.is_some()
-        || edits
-            .iter()
-            .any(|edit| tracer::can_feed(edit.first) || bridge::reshapes(edit));
+        || edits().any(|edit| tracer::can_feed(edit.first) || bridge::reshapes(&edit));
     let candidates = match is_chosen && options.impact && has_formulas && may_move {
         true => Vec::from_iter(
             key_outputs(versions.new.graph(), CANDIDATE_OUTPUTS)
@@ -125,7 +119,7 @@ fn analyse(
         feeding: traced,
         idle,
         untraced,
-    } = Tracer::new(&versions, &moved, &candidates).all(&edits);
+    } = Tracer::new(&versions, &moved, &candidates).all(edits);
     let outputs = if is_chosen {
         chosen(&versions, candidates, &moved, &traced, effort.is_some())
     } else {
@@ -133,21 +127,20 @@ fn analyse(
     };
     if options.impact && !outputs.is_empty() {
         let cells = new.sheets.iter().map(|sheet| sheet.cells.len()).sum();
-        let relevant = relevant(
-            &edits,
-            &traced,
-            idle.get(&0).map_or(&[], Vec::as_slice),
-            &outputs,
-        );
+        let idle = idle.get(&0).map_or(&[][..], Vec::as_slice);
+        let mut misses = vec![false; diff.changes.len()];
+        missing(&traced, idle, &outputs).for_each(|change| misses[change] = true);
+        let relevant = edits().filter(|edit| bridge::reshapes(edit) || !misses[edit.index]);
+        let relevant = Vec::from_iter(relevant);
         results.outputs = bridge::bridges(
             &versions,
             &diff.changes,
-            &relevant,
+            &Vec::from_iter(&relevant),
             &outputs,
             effort.unwrap_or(Effort::quick(cells)),
         );
     }
-    drop(edits);
+    drop(wanted_edits);
     let feeds_formulas = traced.iter().any(|edit| edit.impact.cells > 0);
     results.doubt = doubt(old, new, feeds_formulas && moved.all.is_empty());
     if untraced > 0 && options.impact {
@@ -229,28 +222,15 @@ fn chosen(
     touched
 }
 
-/// The edits that may change one of the outputs.
-fn relevant<'a>(
-    edits: &'a [Edit<'a>],
-    traced: &[Traced],
-    idle: &[u32],
-    outputs: &[Place],
-) -> Vec<&'a Edit<'a>> {
+/// The first changes of the edits that cannot change any of the outputs.
+fn missing(traced: &[Traced], idle: &[u32], outputs: &[Place]) -> impl Iterator<Item = usize> {
     let misses = |edit: &&Traced| {
         edit.impact.complete
             && edit.impact.unresolved == 0
             && !edit.outputs.iter().any(|it| outputs.contains(it))
     };
-    let missing: HashSet<usize> = traced
-        .iter()
-        .filter(misses)
-        .map(|edit| edit.change)
-        .chain(idle.iter().map(|&change| change as usize))
-        .collect();
-    edits
-        .iter()
-        .filter(|edit| bridge::reshapes(edit) || !missing.contains(&edit.index))
-        .collect()
+    let traced = traced.iter().filter(misses).map(|edit| edit.change);
+    traced.chain(idle.iter().map(|&change| change as usize))
 }
 
 fn doubt(old: &Snapshot, new: &Snapshot, is_unmoved: bool) -> Option<Doubt> {

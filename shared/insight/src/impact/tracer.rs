@@ -95,18 +95,18 @@ impl<'a> Tracer<'a> {
     }
 
     /// The flagged edits go first.
-    pub fn all(mut self, edits: &[Edit<'_>]) -> Traces {
+    pub fn all<'e, E: Iterator<Item = Edit<'e>>>(mut self, edits: impl Fn() -> E) -> Traces {
         // An added sheet is traced only for the errors in it.
         let traces_new_sheets = !self.errors.is_empty();
-        let is_wanted = |edit: &&Edit<'_>| match edit.first.operation {
+        let is_wanted = |edit: &Edit<'_>| match edit.first.operation {
             Operation::AddSheet { .. } => traces_new_sheets,
             _ => can_feed(edit.first),
         };
-        let flagged = edits.iter().filter(|edit| !edit.flags.is_empty());
-        let others = edits.iter().filter(|edit| edit.flags.is_empty());
+        let flagged = edits().filter(|edit| !edit.flags.is_empty());
+        let others = edits().filter(|edit| edit.flags.is_empty());
         let mut traces = Traces::default();
         for edit in flagged.chain(others).filter(is_wanted) {
-            match self.trace(edit) {
+            match self.trace(&edit) {
                 None => traces.untraced += 1,
                 Some(traced) if traced.is_idle() => {
                     let same = traces.idle.entry(traced.impact.unresolved).or_default();

@@ -181,7 +181,7 @@ impl<'a> Row<'a> {
         Self { packed, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unpack(self, packed: Packed) -> Cell<'a> {
         Cell {
             at: CellRef::new(self.number, packed.col.into()),

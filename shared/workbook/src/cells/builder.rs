@@ -142,7 +142,7 @@ impl<'a> SheetBuilder<'a> {
     }
 
     /// A number becomes a date here, if its style says so. An empty cell still has a format.
-    #[inline]
+    #[inline(always)]
     pub fn cell(
         &mut self,
         at: CellRef,

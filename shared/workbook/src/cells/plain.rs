@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use xldiff_formula::CellRef;
 use xldiff_package::ReadError;
 
 use super::raw::{Attributes, Inside, Interpreter, RawCell, RawFormula, RawLine};
@@ -103,8 +104,27 @@ impl<'a> Scanner<'a> {
         self.expect(b"</t>").map(|()| text)
     }
 
+    /// Takes those that nearly every cell starts with, without looking their names up.
+    #[inline(always)]
+    fn usual_attributes(&mut self, cell: &mut RawCell) -> Option<()> {
+        if let Some(address) = self.0.strip_prefix(b" r=\"")
+            && let Some((at, [b'"', rest @ ..])) = CellRef::take(address)
+        {
+            (cell.at, self.0) = (Some(Some(at)), rest);
+        }
+        if self.eat(b" s=\"") {
+            cell.set(b"s", self.until(b'"', |byte| byte.is_ascii_digit())?);
+            self.0 = &self.0[1..];
+        }
+        if self.eat(b" t=\"s\"") {
+            cell.set(b"t", b"s");
+        }
+        Some(())
+    }
+
     #[inline(always)]
     fn cell(&mut self, cell: &mut RawCell, inside: &mut Inside<'a>) -> Option<()> {
+        self.usual_attributes(cell)?;
         if !self.attributes(cell)? {
             return Some(());
         }

@@ -93,7 +93,7 @@ enum Type {
 #[derive(Default)]
 pub(super) struct RawCell {
     /// `Some(None)` for an address that is none.
-    at: Option<Option<CellRef>>,
+    pub at: Option<Option<CellRef>>,
     style: u32,
     kind: Type,
     /// Cell metadata, which marks a dynamic array.
@@ -103,7 +103,7 @@ pub(super) struct RawCell {
 }
 
 impl Attributes for RawCell {
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, name: &[u8], value: &[u8]) {
         match name {
             b"r" if !value.is_empty() => self.at = Some(CellRef::parse(value)),

@@ -109,6 +109,24 @@ fn stale_results_are_calculated_or_dropped_and_the_others_stay() {
 }
 
 #[test]
+fn no_result_is_stored_for_a_formula_that_calc_got_wrong_before() {
+    let with = |quantity: f64| {
+        orders_with(|sheet| {
+            sheet.write(1, 1, quantity)?;
+            sheet.write(7, 1, Formula::new("B2*2").set_result("9"))?;
+            sheet.write(8, 1, Formula::new("B8+1").set_result("10"))?;
+            let sound = Formula::new("B2+1").set_result("5");
+            sheet.write(9, 1, sound).map(drop)
+        })
+    };
+    let typed = steps(&with(4.0), &with(5.0)).into_iter();
+    let typed: Vec<Step> = typed.map(|it| it.operation.into()).collect();
+    let written = write(&with(4.0), &typed, None, &calculated).unwrap();
+    let results = ["B8", "B9", "B10"].map(|at| value(&written.snapshot, at));
+    assert_eq!(results, ["", "", "6"]);
+}
+
+#[test]
 fn everything_follows_inserted_and_deleted_rows_and_a_new_name() {
     let [high, low] =
         [("Orders", 1), ("Orders", 4)].map(|(name, top)| book(|it| furnish(it, name, top)));
