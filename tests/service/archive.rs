@@ -57,6 +57,7 @@ fn old_versions_leave_the_repo_and_all_are_in_the_archive() {
     ]);
     desk.git(&["fsck", "--strict"]);
 
+    assert_has(&output(&mut archive(&desk, &args)), "Nothing was changed");
     result(&mut desk.extract(book(1), &["-m", "next"]));
     assert_eq!(subjects(&desk, "repo"), ["next", "2024", "2023"]);
     let again = complaint(&mut archive(&desk, &["--to=archive", "--keep=1"]));

@@ -93,8 +93,11 @@ impl SnapshotRepo {
             bytes_after: size(&whole, new_tip)?,
             workbooks,
         };
+        if archived.workbooks.is_empty() {
+            return Ok(archived);
+        }
         let steps = steps_to_copy(&whole, tip, archive, archived.bytes_before)?;
-        if dry_run || archived.workbooks.is_empty() {
+        if dry_run {
             return Ok(archived);
         }
 
