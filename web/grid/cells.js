@@ -180,7 +180,7 @@ export class CellWindow {
   }
 
   /**
-   * Lets text run on over the empty cells to its right.
+   * Lets text run on over the empty cells to its right, but not where it would pass for an edit's content.
    * @param {HTMLElement} td
    * @param {number} row
    * @param {number} column
@@ -191,6 +191,7 @@ export class CellWindow {
     const isFree = (/** @type {number} */ next) =>
       next < this.grid.columns.length &&
       columns.places[next] === columns.places[next - 1] + 1 &&
+      !this.grid.columns[next].fate &&
       !hasContent(cellAt(this.grid, row, next));
     let last = column;
     while (last < column + FARTHEST_SPILL && isFree(last + 1)) last += 1;

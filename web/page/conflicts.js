@@ -22,7 +22,7 @@ function addressOf({ sheet, cell, range }) {
 
 /** @param {Conflict} conflict */
 function titleOf({ sheet, cell, range, name, category }) {
-  const kind = !cell && category.replaceAll("_", " ");
+  const kind = !cell && category !== "workbook" && category.replaceAll("_", " ");
   return [sheet ?? "Workbook", cell ?? range, kind, name !== sheet && name].filter(Boolean).join(" · ");
 }
 
@@ -91,7 +91,7 @@ export class Conflicts {
    * @param {"ours" | "theirs"} side
    */
   #sideButton({ conflict, answer }, side) {
-    const text = conflict[side] ?? (conflict.cell ? "(empty)" : "(nothing)");
+    const text = conflict[side] ?? (conflict.cell ? "(empty)" : "");
     const choice = button(make("span", "side", make("b", "", side), " ", text), () => {
       this.#currentId = conflict.id;
       this.onAnswer(conflict.id, side);
