@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from bench_git import history, repo
-from bench_service import Server, latency, neighbours, pushes
+from bench_service import latency, neighbours, pushes, served
 from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench, best, once
 
 PEER = WORK / "baseline/release/baseline"
@@ -89,7 +89,7 @@ def scale(bench: Bench) -> None:
     bench.hold("memory for ten times the rows", large.megabytes / small.megabytes, 10)
     books = [bench.book("data", 10), bench.book("data-edited", 10)]
     compare = best("compare data x10", XLDIFF, "compare", *books, runs=1)
-    with Server() as server:
+    with served() as server:
         job = min(server.job("flatten", books[0]) for _ in range(2))
         bench.hold("a flatten job / the command line", job / large.seconds, 1.5)
         bench.hold("a compare job / the command line", server.job("compare", *books) / compare.seconds, 1.5)

@@ -1,4 +1,4 @@
-"""The benchmarks of `xldiff serve`."""
+"""The benchmarks of the service."""
 
 import json
 import os
@@ -11,42 +11,25 @@ import threading
 import time
 import urllib.request
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from bench_timing import SMALL, WORK, XLDIFF, Bench
+from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench
 
 # What a job may use of the worker in infra/template.yaml.
 JOB_MEMORY = 3008 * 2**20 * 7 // 8
 SECONDS_A_PUSH = 3
 
 
-class Server:
-    """`xldiff serve` on a free port of the loopback."""
+class Api:
+    """The service at an address on the loopback."""
 
-    def __init__(self, **settings: str) -> None:
-        self.settings = settings
-
-    def __enter__(self) -> Self:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = f"127.0.0.1:{probe.getsockname()[1]}"
-        shutil.rmtree(WORK / "server", ignore_errors=True)
-        words = [str(XLDIFF), "serve", "--listen", address, "--data-dir", str(WORK / "server")]
-        env = os.environ | {"MAX_JOB_MEMORY_BYTES": str(JOB_MEMORY)} | self.settings
-        self.process = subprocess.Popen(words, env=env, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-        self.api = f"http://{address}/api/v1"
+    def __init__(self, url: str) -> None:
+        self.api = f"{url}/api/v1"
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        for _ in range(200):
-            with socket.socket() as client:
-                if client.connect_ex(("127.0.0.1", int(address.split(":")[1]))) == 0:
-                    break
-            time.sleep(0.05)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.process.kill()
-        self.process.wait()
 
     def get(self, request: str | urllib.request.Request) -> Any:
         with self.opener.open(request) as response:
@@ -67,7 +50,7 @@ class Server:
     def wait(self, job: str) -> None:
         start = time.perf_counter()
         while (state := self.get(f"{self.api}/jobs/{job}"))["status"] in ("queued", "running"):
-            time.sleep(min(0.05, (time.perf_counter() - start) / 20))
+            time.sleep(min(0.2, (time.perf_counter() - start) / 20))
         if state["status"] != "success":
             sys.exit(f"a job failed: {state}")
 
@@ -78,9 +61,39 @@ class Server:
         return time.perf_counter() - start
 
 
+@contextmanager
+def served(**settings: str) -> Iterator[Api]:
+    """`xldiff serve` on a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    shutil.rmtree(WORK / "server", ignore_errors=True)
+    words = [str(XLDIFF), "serve", "--listen", f"127.0.0.1:{port}", "--data-dir", str(WORK / "server")]
+    env = os.environ | {"MAX_JOB_MEMORY_BYTES": str(JOB_MEMORY)} | settings
+    with subprocess.Popen(words, env=env, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(200):
+                with socket.socket() as client:
+                    if client.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield Api(f"http://127.0.0.1:{port}")
+        finally:
+            process.kill()
+
+
+@contextmanager
+def emulated(remote: Path) -> Iterator[Api]:
+    """The AWS stack in the emulator, with the development build. It ends when its input closes."""
+    words = [ROOT / "target/service-venv/bin/python", ROOT / "infra/emulate.py", "--programs", ROOT / "target/debug"]
+    settings = ["ApiAccess=open-to-the-internet", f"SnapshotRepoUrl={remote}"]
+    with subprocess.Popen([*map(str, words), *settings], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        yield Api(json.loads(process.stdout.readline())["url"])
+
+
 def latency(bench: Bench) -> None:
     command = bench.flatten("a small workbook", SMALL, runs=20).seconds
-    with Server() as server:
+    with served() as server:
         job = statistics.median(server.job("flatten", SMALL) for _ in range(20))
     bench.hold("ms from POST to success", 1000 * job, round(3000 * command + 50))
 
@@ -103,7 +116,7 @@ def neighbours(bench: Bench) -> None:
     threading.Thread(target=neighbour.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{neighbour.server_port}/repo.git"
     for route, fields in (("extract", {}), ("flatten", {"callback_url": url})):
-        with Server(SNAPSHOT_REPO_URL=url, CALLBACKS_ENABLED="true", ALLOWED_FETCH_HOSTS="127.0.0.1") as server:
+        with served(SNAPSHOT_REPO_URL=url, CALLBACKS_ENABLED="true", ALLOWED_FETCH_HOSTS="127.0.0.1") as server:
             usual = statistics.median(server.job("compare", SMALL, SMALL) for _ in range(20))
             for _ in range(40):
                 server.send(route, SMALL, **fields)
@@ -111,16 +124,23 @@ def neighbours(bench: Bench) -> None:
             bench.hold(f"a compare beside 40 {route} jobs that wait / alone", beside / usual, 2)
 
 
-def pushes(bench: Bench) -> None:
-    remote, count = WORK / "slow.git", 100
+def slow_remote(name: str) -> Path:
+    remote = WORK / f"{name}.git"
     shutil.rmtree(remote, ignore_errors=True)
     subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
     hook = remote / "hooks/pre-receive"
     hook.write_text(f"#!/bin/sh\nsleep {SECONDS_A_PUSH}\n")
     hook.chmod(0o755)
-    with Server(SNAPSHOT_REPO_URL=str(remote)) as server:
-        start = time.perf_counter()
-        for job in [server.send("extract", SMALL, origin_path=f"{n % 10}.xlsx") for n in range(count)]:
-            server.wait(job)
-        seconds = time.perf_counter() - start
-    bench.hold(f"{count} extracts / a push for each", seconds / (count * SECONDS_A_PUSH), 0.2)
+    return remote
+
+
+def pushes(bench: Bench) -> None:
+    count = 100
+    back_ends = {"serve": served(SNAPSHOT_REPO_URL=str(slow_remote("serve"))), "AWS": emulated(slow_remote("aws"))}
+    for name, back_end in back_ends.items():
+        with back_end as api:
+            start = time.perf_counter()
+            for job in [api.send("extract", SMALL, origin_path=f"{n % 10}.xlsx") for n in range(count)]:
+                api.wait(job)
+            seconds = time.perf_counter() - start
+        bench.hold(f"{count} extracts on {name} / a push for each", seconds / (count * SECONDS_A_PUSH), 0.2)
