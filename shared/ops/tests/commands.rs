@@ -78,11 +78,12 @@ fn an_operation_runs_on_bytes_alone_and_writes_each_of_its_formats() {
     for format in &compare.formats {
         let mut out = Vec::new();
         finished.write(format, Style::default(), &mut out).unwrap();
-        assert!(
-            String::from_utf8(out).unwrap().contains("0.27"),
-            "{}",
-            format.name
-        );
+        if format.name == "xlsx" {
+            assert!(out.starts_with(b"PK"));
+        } else {
+            let text = String::from_utf8(out).unwrap();
+            assert!(text.contains("0.27"), "{}", format.name);
+        }
     }
     assert_eq!(compare.exit_status(&finished.headline.into()), 1);
 }
