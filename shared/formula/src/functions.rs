@@ -43,6 +43,8 @@ pub struct Function {
     pub is_volatile: bool,
     /// It sums up its ranges in one number, so a cell that they leave out is missed.
     pub totals: bool,
+    /// It gives `TRUE` or `FALSE`.
+    pub tests: bool,
     /// It reads cells whose place is only known once it has been calculated.
     pub computes_place: bool,
     /// It can give an array of its own, and not only one result for each of several values.
@@ -116,6 +118,7 @@ impl Function {
                 "volatile" => function.is_volatile = true,
                 "spills" => function.spills = true,
                 "totals" => function.totals = true,
+                "tests" => function.tests = true,
                 "computes-place" => function.computes_place = true,
                 "clock" => function.outside = Some(Outside::Clock),
                 "chance" => function.outside = Some(Outside::Chance),

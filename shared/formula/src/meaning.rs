@@ -82,6 +82,19 @@ impl<'a> Expr<'a> {
         })
     }
 
+    /// Whether it can only give `TRUE`, `FALSE` or an error.
+    pub fn is_test(&self) -> bool {
+        match self.bare() {
+            Expr::Boolean(_) => true,
+            Expr::Operation { rest, .. } => rest[0].operator.compares(),
+            Expr::Call(call) if call.function.name == "IF" => {
+                call.arguments.iter().skip(1).all(Expr::is_test)
+            }
+            Expr::Call(call) => call.function.tests,
+            _ => false,
+        }
+    }
+
     /// Whether it is an area, a name or part of a table.
     pub fn is_reference(&self) -> bool {
         matches!(
@@ -155,6 +168,21 @@ mod tests {
         assert_eq!(names("LET(rate,rate*2,rate)+x"), ["rate", "x"]);
         assert_eq!(names("LAMBDA(x,[y],x+y+S!x)(y)"), ["x", "y"]);
         assert_eq!(names("LET(f,LAMBDA(n,n),f(1)+g(2))"), ["g"]);
+    }
+
+    #[test]
+    fn a_test_gives_nothing_but_true_or_false() {
+        let is_test = |text| Expr::parse(text).unwrap().is_test();
+        assert!(
+            ["(A1+1=B1)", "AND(A1,B1)", "IF(A1,TRUE,ISNA(B1))"]
+                .into_iter()
+                .all(is_test)
+        );
+        assert!(
+            !["(A1=B1)*1", "A1&B1", "IF(A1=B1,1,0)", "A1"]
+                .into_iter()
+                .any(is_test)
+        );
     }
 
     #[test]

@@ -157,6 +157,10 @@ impl Operator {
         )
     }
 
+    pub fn compares(self) -> bool {
+        !(self.is_arithmetic() || self.joins_references() || self == Self::Concatenate)
+    }
+
     /// Whether it makes one reference of two.
     pub fn joins_references(self) -> bool {
         matches!(self, Self::Union | Self::Intersect | Self::Range)

@@ -24,6 +24,7 @@ mod settings;
 mod tables;
 mod template;
 mod trace;
+mod truth;
 mod yaml;
 
 pub use audit::{Audit, Part, Saving, SheetAudit, StyleAudit, audit};

@@ -9,6 +9,7 @@ use xldiff_graph::{Graph, Place, Run, Sheets, swept};
 use xldiff_snapshot::{FieldValue, FillKind, Kind, Value, folded};
 
 use crate::place::Captions;
+use crate::truth::stored_value;
 
 /// What a label says, and the points that it earns. The first entry that fits counts.
 const TERMS: [(i32, &[&str]); 4] = [
@@ -226,7 +227,11 @@ impl<'g> Judge<'g> {
         ends.filter(move |&at| {
             let is_number = cells
                 .get(at)
-                .is_some_and(|cell| matches!(cell.value, Value::Number(_) | Value::Empty));
+                .is_some_and(|cell| matches!(cell.value, Value::Number(_) | Value::Empty))
+                && !matches!(
+                    stored_value(self.graph.snapshot, (sheet, at)),
+                    Some(Value::Boolean(_))
+                );
             let next = at.offset(0, 1).and_then(|next| cells.get(next));
             let goes_on =
                 next.is_some_and(|next| next.formula.is_some() && next.value.text().is_none());

@@ -45,6 +45,25 @@ fn a_new_error_is_put_down_to_the_edit_that_feeds_where_it_begins() {
 }
 
 #[test]
+fn a_deleted_reference_is_put_down_to_the_deletion_alone() {
+    let diff = compare(
+        "Price | 10\nUnits | 4\nFee | 1\nTax | 3\nTotal | =B1*B2 -> 40",
+        "Price | 12\nFee | 1\nTax | 3\nTotal | =B1*#REF! -> #REF!",
+    );
+    assert_eq!(flagged(&diff, Flag::NewError), ["2:2"]);
+}
+
+#[test]
+fn a_test_that_is_stored_as_a_number_fails_from_one_to_zero() {
+    let book = |amount, result| format!("Assets | {amount}\nBalance check | =B1=100 -> {result}");
+    let (passing, failing) = (book(100, 1), book(90, 0));
+    let diff = compare(&passing, &failing);
+    assert_eq!(cells(&diff.results.failed_checks), ["B2"]);
+    assert!(diff.results.outputs.is_empty());
+    assert_eq!(compare(&failing, &passing).results.failed_checks.count, 0);
+}
+
+#[test]
 fn a_check_is_known_by_its_label_or_its_own_words() {
     let fails = |label: &str, before: &str, after: &str| {
         let book = |amount, result| format!("Assets | {amount}\n{label} | =F(B1) -> {result}");

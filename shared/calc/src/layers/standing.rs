@@ -50,6 +50,8 @@ pub(super) fn agree(ours: &Scalar, stored: &Scalar, slack: f64) -> bool {
         (Scalar::Text(a), Scalar::Text(b)) => {
             a == b || a.replace("\r\n", "\n") == b.replace("\r\n", "\n")
         }
+        // LibreOffice stores a truth value as 1 or 0 in a cell that has a number format.
+        (Scalar::Boolean(a), Scalar::Number(b)) => f64::from(*a) == *b,
         _ => ours == stored,
     }
 }

@@ -115,3 +115,11 @@ fn the_work_of_a_what_if_follows_the_cells_that_it_feeds() {
     };
     assert_eq!(steps(10), steps(10_000));
 }
+
+#[test]
+fn a_truth_value_may_be_stored_as_one_or_zero() {
+    assert_eq!(
+        standings("2 | =A1=2 -> 1 | =A1=3 -> 0 | =A1=3 -> 1", "B1 C1 D1"),
+        ["TRUE Verified", "FALSE Verified", "FALSE Differs"]
+    );
+}

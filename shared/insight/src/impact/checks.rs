@@ -8,6 +8,7 @@ use xldiff_snapshot::{Snapshot, Value};
 
 use super::versions::Versions;
 use crate::place::Captions;
+use crate::truth::stored_value;
 
 /// The starts of words that label a check.
 const CHECK_WORDS: [&str; 9] = [
@@ -79,8 +80,10 @@ pub(crate) fn check_cells<'a>(
         .iter()
         .enumerate()
         .flat_map(|(index, sheet)| sheet.cells.iter().map(move |cell| (index, cell)));
-    let passing = cells.filter(|(_, cell)| {
-        cell.formula.is_some() && cell.value != Value::Text("") && passes(cell.value)
+    let passing = cells.filter(|(sheet, cell)| {
+        cell.formula.is_some()
+            && cell.value != Value::Text("")
+            && stored_value(snapshot, (*sheet, cell.at)).is_some_and(passes)
     });
     let is_labelled = |&(sheet, at): &Place| {
         captions
@@ -94,20 +97,22 @@ pub(crate) fn check_cells<'a>(
 
 /// Whether a new cell is a check that passed before and does not now.
 pub(super) fn has_failed(versions: &Versions<'_>, place: Place) -> bool {
-    let old = versions.old.value(versions.alignment.backward(place));
-    let (Some(old), Some(new)) = (old, versions.new.value(Some(place))) else {
+    let Some(from) = versions.alignment.backward(place) else {
         return false;
     };
+    let both = [(&versions.old, from), (&versions.new, place)];
+    let [Some(old), Some(new)] = both.map(|(version, at)| stored_value(version.snapshot, at))
+    else {
+        return false;
+    };
+    // An edit may have put another text between the cell and its label.
     let is_labelled = |words: &[&str]| {
-        let label = versions.new.captions.label(place.0, place.1.into());
-        label.is_some_and(|label| has_word(&label, words))
+        both.iter().any(|(version, (sheet, at))| {
+            let label = version.captions.label(*sheet, (*at).into());
+            label.is_some_and(|label| has_word(&label, words))
+        })
     };
     let is_a_test = || is_labelled(&CHECK_WORDS) || is_labelled(&TEST_WORDS);
-    // Some programs store a truth value as text.
-    let [old, new] = [old, new].map(|value| match value {
-        Value::Text(word @ ("TRUE" | "FALSE")) => Value::Boolean(word == "TRUE"),
-        other => other,
-    });
     match (old, new) {
         (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARM_WORDS),
         (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARM_WORDS),

@@ -171,20 +171,24 @@ impl<'a> Tracer<'a> {
         let edited = edit
             .operations()
             .filter_map(|operation| operation.cell_edit()?.new_place());
-        touched.extend(edited.filter(is_watched));
+        let edited = HashSet::from_iter(edited.filter(is_watched));
+        touched.extend(&edited);
         touched.sort_unstable();
         touched.dedup();
         self.budget = reach.budget.saturating_sub(cells / 2);
-        let among = |alarms: &HashSet<Place>| {
+        let among = |alarms: &HashSet<Place>| -> Vec<Place> {
             touched
                 .iter()
                 .copied()
                 .filter(|place| alarms.contains(place))
                 .collect()
         };
+        // Only a deletion, or an edit of the formula itself, can have put `#REF!` into it.
+        let mut errors = among(&self.errors);
+        errors.retain(|place| is_old || edited.contains(place) || !versions.became_broken(*place));
         Some(Traced {
             change: edit.index,
-            errors: among(&self.errors),
+            errors,
             checks: among(&self.checks),
             outputs: among(&self.outputs),
             impact: Impact {

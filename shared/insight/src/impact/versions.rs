@@ -35,6 +35,12 @@ impl<'a> Version<'a> {
         let (sheet, at) = place?;
         Some(self.snapshot.sheets[sheet].cells.get(at)?.value.plain())
     }
+
+    fn is_broken(&self, (sheet, at): Place) -> bool {
+        let cells = &self.snapshot.sheets[sheet].cells;
+        let formula = cells.get(at).and_then(|cell| cell.formula);
+        formula.is_some_and(|id| cells.formula(id).tree().is_ok_and(|tree| tree.is_broken()))
+    }
 }
 
 pub(super) struct Versions<'a> {
@@ -62,6 +68,12 @@ impl<'a> Versions<'a> {
             old: from.and_then(|(sheet, at)| self.old.captions.value(sheet, at)),
             new: self.new.captions.value(sheet, cell),
         }
+    }
+
+    /// Whether a new cell's formula refers to deleted cells, and its old one did not.
+    pub fn became_broken(&self, place: Place) -> bool {
+        let was_whole = |from| !self.old.is_broken(from);
+        self.new.is_broken(place) && self.alignment.backward(place).is_some_and(was_whole)
     }
 
     pub fn list(&self, places: &[Place], reason: impl Fn(Place) -> Option<String>) -> ResultList {

@@ -10,6 +10,7 @@ use super::terms::{Settings, SettingsError};
 use crate::check::Check;
 use crate::finding::{Finding, Rule};
 use crate::impact::passes;
+use crate::truth::stored_value;
 
 impl Settings {
     /// The check cells that do not surely pass, each with the reason. A stored result may be stale,
@@ -26,11 +27,7 @@ impl Settings {
         let model = Model::new(&graph);
         let afresh = model.recalculation();
         let failure = |place: Place| {
-            let stored = snapshot.sheets[place.0]
-                .cells
-                .get(place.1)
-                .map(|cell| cell.value)
-                .filter(|it| it.value_type().is_some());
+            let stored = stored_value(snapshot, place).filter(|it| it.value_type().is_some());
             let outcome = afresh.outcome(place);
             let calculated = outcome
                 .value

@@ -7,6 +7,7 @@ mod lines;
 mod matching;
 mod pieces;
 mod rearranging;
+mod removals;
 mod sheet_layout;
 mod tab;
 mod tab_steps;

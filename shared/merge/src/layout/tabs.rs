@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use xldiff_diff::{Category, Change, Operation, SheetProperties};
-use xldiff_formula::Range;
+use xldiff_diff::{Category, Operation, SheetProperties};
 use xldiff_snapshot::{Cells, Sheet};
 
+use super::removals::contests;
 use super::tab::{Kinship, Tab};
 use super::tab_steps::removed_handle;
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::side::{Side, Sides, brief};
+use crate::side::{Side, Sides};
 
 fn same_cells(a: &Cells, b: &Cells) -> bool {
     let [mut ours, mut theirs] = [a, b].map(|cells| cells.iter().filter(|cell| !cell.is_filled));
@@ -27,58 +27,27 @@ fn same_cells(a: &Cells, b: &Cells) -> bool {
     is_same && theirs.next().is_none()
 }
 
-/// One thing that a side would lose with a base sheet.
-fn stake<'a>(side: &Side<'a>, base: usize) -> Option<&'a Change> {
-    let own = side.on_sheet(side.pair(base)?.new).iter().copied();
-    let mut own = own.filter(|change| {
-        change.is_edit() && !matches!(change.operation, Operation::MoveSheet { .. })
-    });
-    own.next().or_else(|| side.refers_into(base, Range::SHEET))
-}
-
-fn removal(name: &str, spot: Spot, ours: Option<&Change>, theirs: Option<&Change>) -> Clash {
-    let told = |change: Option<&Change>| {
-        Some(change.map_or_else(|| "removed the sheet".to_owned(), brief))
-    };
-    let reason = "one removed the sheet, and the other changed it or wrote a reference to it";
-    Clash::new(
-        Category::Sheet,
-        format!("removed sheet {name}"),
-        spot,
-        reason,
-    )
-    .named(name)
-    .between(None, told(ours), told(theirs))
-}
-
 pub(super) fn settle(
     sides: &Sides<'_>,
     frozen: &BTreeSet<usize>,
     ledger: &mut Ledger<'_>,
 ) -> Vec<Tab> {
     let Sides { ours, theirs, .. } = sides;
+    let mut kept = BTreeSet::new();
+    for contest in contests(sides.base, ours, theirs) {
+        if !ledger.takes_theirs(contest.as_ours()) {
+            kept.insert(contest.base);
+            kept.extend(contest.sources);
+        }
+    }
     let mut tabs = Vec::new();
     for (index, sheet) in ours.snapshot.sheets.iter().enumerate() {
         let base = ours.diff.alignment.of_new(index).map(|pair| pair.old);
         let partner = base.and_then(|base| Some(theirs.pair(base)?.new));
-        if let (Some(base), None) = (base, partner) {
-            let clash = stake(ours, base).map(|change| {
-                removal(
-                    &sides.base.sheets[base].name,
-                    Spot::Ours(index, None),
-                    Some(change),
-                    None,
-                )
-            });
-            if clash.is_none_or(|clash| ledger.takes_theirs(clash)) {
-                ledger.push(
-                    Operation::RemoveSheet {
-                        sheet: removed_handle(sheet, index),
-                    },
-                    None,
-                );
-                continue;
-            }
+        if partner.is_none() && base.is_some_and(|base| !kept.contains(&base)) {
+            let sheet = removed_handle(sheet, index);
+            ledger.push(Operation::RemoveSheet { sheet }, None);
+            continue;
         }
         let kinship = match partner {
             _ if frozen.contains(&index) => Kinship::KeepOurs,
@@ -94,8 +63,9 @@ pub(super) fn settle(
         tabs.push(Tab::new(&sheet.name, base, Some(index), partner, kinship));
     }
     rename(sides, &mut tabs, ledger);
+    let restored = restored(sides, &tabs, ledger);
     for index in 0..theirs.snapshot.sheets.len() {
-        place_theirs(sides, index, &mut tabs, ledger);
+        place_theirs(sides, index, &restored, &mut tabs, ledger);
     }
     tabs.iter_mut()
         .for_each(|tab| tab.properties = properties(sides, tab, ledger));
@@ -156,8 +126,35 @@ fn rename(sides: &Sides<'_>, tabs: &mut [Tab], ledger: &mut Ledger<'_>) {
     }
 }
 
+/// The base sheets that we removed, and that a choice brings back as they have them.
+fn restored(sides: &Sides<'_>, tabs: &[Tab], ledger: &mut Ledger<'_>) -> BTreeSet<usize> {
+    let Sides { ours, theirs, .. } = sides;
+    let has_free_name = |&base: &usize| {
+        let sheet = theirs
+            .pair(base)
+            .map(|pair| &theirs.snapshot.sheets[pair.new]);
+        sheet.is_some_and(|sheet| !tabs.iter().any(|tab| is_named(tab, &sheet.name)))
+    };
+    let mut restored = BTreeSet::new();
+    for contest in contests(sides.base, theirs, ours) {
+        let mut clash = contest.as_theirs();
+        clash.can_take_theirs = has_free_name(&contest.base);
+        if ledger.takes_theirs(clash) {
+            restored.insert(contest.base);
+            restored.extend(contest.sources.into_iter().filter(has_free_name));
+        }
+    }
+    restored
+}
+
 /// Adds, restores or moves one of their sheets. Those before it are in their places already.
-fn place_theirs(sides: &Sides<'_>, index: usize, tabs: &mut Vec<Tab>, ledger: &mut Ledger<'_>) {
+fn place_theirs(
+    sides: &Sides<'_>,
+    index: usize,
+    restored: &BTreeSet<usize>,
+    tabs: &mut Vec<Tab>,
+    ledger: &mut Ledger<'_>,
+) {
     let Sides { ours, theirs, .. } = sides;
     let sheet = &theirs.snapshot.sheets[index];
     let base = theirs.diff.alignment.of_new(index).map(|pair| pair.old);
@@ -177,22 +174,8 @@ fn place_theirs(sides: &Sides<'_>, index: usize, tabs: &mut Vec<Tab>, ledger: &m
             }
         }
         (Some(_), _) => return,
-        (None, Some(base)) => {
-            let Some(change) = stake(theirs, base) else {
-                return;
-            };
-            let mut clash = removal(
-                &sides.base.sheets[base].name,
-                Spot::Workbook,
-                None,
-                Some(change),
-            );
-            clash.can_take_theirs = !tabs.iter().any(|tab| is_named(tab, &sheet.name));
-            if !ledger.takes_theirs(clash) {
-                return;
-            }
-            Tab::new(&sheet.name, None, None, Some(index), Kinship::TakeTheirs)
-        }
+        (None, Some(base)) if !restored.contains(&base) => return,
+        (None, Some(_)) => Tab::new(&sheet.name, None, None, Some(index), Kinship::TakeTheirs),
         (None, None) => match tabs.iter_mut().find(|tab| is_named(tab, &sheet.name)) {
             Some(twin) => return join_namesakes(sides, twin, index, ledger),
             None => Tab::new(&sheet.name, None, None, Some(index), Kinship::TakeTheirs),

@@ -159,6 +159,24 @@ fn sheets_clash_over_a_removal_a_rename_and_a_new_name() {
 }
 
 #[test]
+fn a_removed_sheet_that_a_conflict_keeps_has_the_sheets_that_it_reads() {
+    let book = |note: &str| {
+        grid(PRICES)
+            .sheet("Rates", "VAT | 0.2")
+            .sheet("Factors", "Gross | =1+Rates!B1")
+            .sheet("Quote", &format!("Price | =50*Factors!B1\nNote | {note}"))
+    };
+    let (base, changed, emptied) = (book("Draft"), book("Sent"), grid(PRICES));
+    let conflict = clashes(&base, [&changed, &emptied]);
+    assert_eq!(
+        conflict.theirs.unwrap(),
+        "removed the sheet, and Rates, Factors, which it reads"
+    );
+    preferring_theirs([&base, &emptied, &changed]).equals(&changed);
+    preferring_theirs([&base, &changed, &emptied]).equals(&emptied);
+}
+
+#[test]
 fn their_order_of_tabs_is_taken() {
     let base = grid(PRICES).sheet("List", LIST).sheet("Notes", "Draft");
     let moved = |notes| {
