@@ -71,7 +71,8 @@ fn an_operation_runs_on_bytes_alone_and_writes_each_of_its_formats() {
     let (compare, reader) = (command("compare"), Reader::default());
     let source = |bytes: &[u8]| Source::new("model.xlsx", Content::Bytes(bytes.to_vec()));
     let sources = BTreeMap::from([("old", source(V1)), ("new", source(V2))]);
-    let options = compare.parse(&FieldValues::new()).unwrap();
+    let mut options = compare.parse(&FieldValues::new()).unwrap();
+    options.insert("xlsx".to_owned(), true.into());
     let finished = compare
         .run(options, &Context::new(&reader, sources))
         .unwrap();
