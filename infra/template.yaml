@@ -322,7 +322,8 @@ Resources:
       BatchSize: 1
       ScalingConfig: { MaximumConcurrency: !Ref WorkerConcurrency }
 
-  # The snapshots of one invocation share a push. A larger batch would need a window, which delays each.
+  # The snapshots of one invocation share a push. A larger batch would need a window, which delays each,
+  # so behind a backlog the worker fetches more itself.
   CommitSource:
     Type: AWS::Lambda::EventSourceMapping
     Properties:

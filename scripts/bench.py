@@ -89,9 +89,11 @@ def scale(bench: Bench) -> None:
     bench.hold("memory for ten times the rows", large.megabytes / small.megabytes, 10)
     books = [bench.book("data", 10), bench.book("data-edited", 10)]
     compare = best("compare data x10", XLDIFF, "compare", *books, runs=1)
+    zipped = best("flatten data x10 to a zip", XLDIFF, "flatten", books[0], "-o", WORK / "snapshot.zip", runs=1)
     with served() as server:
         job = min(server.job("flatten", books[0]) for _ in range(2))
         bench.hold("a flatten job / the command line", job / large.seconds, 1.5)
+        bench.hold("a flatten job / the command line, to a zip", job / zipped.seconds, 1.5)
         bench.hold("a compare job / the command line", server.job("compare", *books) / compare.seconds, 1.5)
         bench.hold("seconds for an extract job, in a worker's memory", server.job("extract", books[0]), 900)
 

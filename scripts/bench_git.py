@@ -47,5 +47,5 @@ def history(bench: Bench) -> None:
         shutil.rmtree(home / ".git/xldiff-cache", ignore_errors=True)
         first = best(f"{words[0]} of {VERSIONS} versions", XLDIFF, *words, "--repo", home, runs=1)
         again = best(f"{words[0]} again", XLDIFF, *words, "--repo", home)
-        bench.hold("first run / a compare for each version", first.seconds / (VERSIONS * pair.seconds), 0.5)
-        bench.hold("second run / first", again.seconds / first.seconds, 0.08)
+        bench.hold("first run / a compare for each version", first.seconds / (VERSIONS * pair.seconds), 0.25)
+        bench.hold("second run / the same", again.seconds / (VERSIONS * pair.seconds), 0.02)

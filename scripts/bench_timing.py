@@ -52,7 +52,7 @@ class Bench:
 
     def hold(self, what: str, figure: float, most: float) -> None:
         self.missed += figure > most
-        print(f"  {what:52} {figure:9.2f}  at most {most:<7g} {'ok' if figure <= most else 'MISSED'}", flush=True)
+        print(f"  {what:52} {figure:9.3f}  at most {most:<7g} {'ok' if figure <= most else 'MISSED'}", flush=True)
 
     def flatten(self, label: str, book: Path, runs: int = 5) -> Run:
         return best(f"flatten {label}", XLDIFF, "flatten", book, "-o", WORK / "snapshot", runs=runs)

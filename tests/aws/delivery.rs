@@ -186,3 +186,30 @@ fn waiting_for_git_or_for_a_callback_holds_no_worker() {
     assert_extracts_hold_no_worker(&stack);
     assert_callbacks_hold_no_worker(&stack);
 }
+
+#[test]
+fn a_backlog_of_commits_shares_a_push_past_lambdas_ten_messages() {
+    let stack = Stack::with(&[("JOB_LEASE_SECONDS", "120")]);
+    stack.run("extract", file("file", "first.xlsx", book(0)));
+    let hook = r#"read -r old new ref
+        git rev-list --count $old..$new >> pushes
+        while [ -e hold ]; do sleep 0.1; done"#;
+    script(&stack.repo.join("hooks/pre-receive"), hook);
+    fs::write(stack.repo.join("hold"), "").unwrap();
+    let pushes = || fs::read_to_string(stack.repo.join("pushes")).unwrap_or_default();
+    // Each of the commit queue's two workers is held in a push.
+    for held in 1..=2 {
+        stack.post("extract", file("file", "held.xlsx", book(held)));
+        eventually("a held push", || {
+            (pushes().lines().count() == held as usize).then_some(())
+        });
+    }
+    let ids = extracts_that_wait(&stack, &["a.xlsx"; 32]);
+    fs::remove_file(stack.repo.join("hold")).unwrap();
+    for id in ids {
+        stack.result_of(&id);
+        assert_eq!(commits_of(&stack.repo, &id).len(), 1);
+    }
+    let largest = pushes().lines().map(|it| it.parse::<u32>().unwrap()).max();
+    assert!(largest > Some(10), "{}", pushes());
+}

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use aws_sdk_sqs::types::Message;
 use aws_sdk_sqs::types::QueueAttributeName::ApproximateNumberOfMessages;
 use aws_types::SdkConfig;
 use xldiff_service::backend::Queue;
@@ -11,6 +12,9 @@ use xldiff_service::job::JobId;
 
 /// The most that SQS allows.
 const LONGEST_DELAY: Duration = Duration::from_secs(900);
+
+/// The most messages that SQS gives at once.
+const BATCH: i32 = 10;
 
 pub(crate) struct Sqs {
     client: aws_sdk_sqs::Client,
@@ -26,6 +30,21 @@ impl Sqs {
     /// A queue's URL and its ARN both end in its name.
     pub fn has_arn(&self, arn: &str) -> bool {
         self.url.rsplit('/').next() == arn.rsplit(':').next()
+    }
+
+    /// Some of the messages that wait now. Each comes again later, unless it is deleted.
+    pub async fn receive(&self) -> Result<Vec<Message>> {
+        let request = self.client.receive_message().queue_url(&self.url);
+        let answer = request.max_number_of_messages(BATCH).send().await;
+        let answer = answer.context("cannot receive from SQS")?;
+        Ok(answer.messages.unwrap_or_default())
+    }
+
+    pub async fn delete(&self, message: Message) -> Result<()> {
+        let request = self.client.delete_message().queue_url(&self.url);
+        let request = request.set_receipt_handle(message.receipt_handle);
+        request.send().await.context("cannot delete from SQS")?;
+        Ok(())
     }
 }
 

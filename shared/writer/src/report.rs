@@ -4,7 +4,8 @@ use xldiff_package::{ContentTypes, Effort, ReadError};
 use xldiff_snapshot::Snapshot;
 
 use crate::error::Result;
-use crate::grid::stream::{RowReader, RowWriter};
+use crate::grid::row_writer::RowWriter;
+use crate::grid::stream::RowReader;
 use crate::package::{Node, Parts};
 use crate::{Source, Step, Written};
 

@@ -6,8 +6,9 @@ use xldiff_formula::{CellRef, Range};
 use xldiff_package::{Effort, PackedPart};
 
 use crate::error::Result;
+use crate::grid::row_writer::RowWriter;
 use crate::grid::scan::Raw;
-use crate::grid::stream::{RowReader, RowWriter};
+use crate::grid::stream::RowReader;
 use crate::package::Parts;
 
 pub(super) struct Sweep<'a> {

@@ -5,6 +5,7 @@ mod columns;
 mod layers;
 mod metadata;
 mod origins;
+pub(crate) mod row_writer;
 mod rows;
 pub(crate) mod scan;
 pub(crate) mod stream;

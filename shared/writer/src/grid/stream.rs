@@ -1,17 +1,17 @@
-//! Reads a sheet's part one row at a time, and writes one the same way.
+//! Reads a sheet's part one row at a time.
 
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use xldiff_package::xml::to_text;
-use xldiff_package::{Effort, Package, PackedPart, PartWriter, ReadError};
+use xldiff_package::{Package, ReadError};
 
 use super::scan::{Raw, element_end, elements, next_tag};
 use crate::error::Result;
 use crate::package::Node;
 
-const CHUNK: usize = 256 << 10;
+pub(super) const CHUNK: usize = 256 << 10;
 
 pub(crate) struct RowReader<'a> {
     content: Box<dyn Read + 'a>,
@@ -187,53 +187,4 @@ fn row_number(row: &str) -> Option<u32> {
     let tag = next_tag(row.as_bytes())?;
     let alone = format!("{}/>", row[..tag.end - 1].trim_end_matches('/'));
     elements(&alone).next()?.number::<u32>("r")?.checked_sub(1)
-}
-
-/// Writes a frame around the rows that are put into `xml`.
-pub(crate) struct RowWriter {
-    part: PartWriter,
-    pub xml: String,
-    tail: String,
-}
-
-impl RowWriter {
-    pub fn new(part: &str, mut frame: Node, effort: Effort) -> Result<Self> {
-        // No XML can hold this character.
-        const ROWS: &str = "\0";
-        if let Some(rows) = frame.child_mut("sheetData") {
-            rows.text = ROWS.to_owned();
-        }
-        let document = frame.to_document();
-        let (head, tail) = document.split_once(ROWS).unwrap_or((&document, ""));
-        Ok(Self {
-            part: PartWriter::new(part, effort)?,
-            xml: head.to_owned(),
-            tail: tail.to_owned(),
-        })
-    }
-
-    /// Another frame around the same rows.
-    pub fn with_rows_of(mut rows: RowReader, part: &str, frame: Node) -> Result<PackedPart> {
-        let mut out = Self::new(part, frame, Effort::Quick)?;
-        while let Some(row) = rows.next_row()? {
-            out.xml += &row.xml;
-            out.flush_if_full()?;
-        }
-        out.finish()
-    }
-
-    /// Call it after each row.
-    pub fn flush_if_full(&mut self) -> Result<()> {
-        if self.xml.len() >= CHUNK {
-            self.part.write(self.xml.as_bytes())?;
-            self.xml.clear();
-        }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Result<PackedPart> {
-        self.xml += &self.tail;
-        self.part.write(self.xml.as_bytes())?;
-        Ok(self.part.finish()?)
-    }
 }

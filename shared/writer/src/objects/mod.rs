@@ -15,7 +15,8 @@ mod tables;
 mod vml;
 
 use crate::error::Result;
-use crate::grid::stream::{RowReader, RowWriter};
+use crate::grid::row_writer::RowWriter;
+use crate::grid::stream::RowReader;
 use crate::grid::{Touched, write_sheet};
 use crate::plan::{Output, Plan, Tab};
 use job::SheetJob;
