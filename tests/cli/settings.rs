@@ -291,3 +291,17 @@ fn init_proposes_settings_that_fit_and_replaces_none() {
     }
     assert_eq!(desk.run(&["init"]).status, 2);
 }
+
+#[test]
+fn a_check_that_gives_one_when_all_is_well_fails_with_zero() {
+    let desk = repo("workbooks: [{path: 'plans/*.xlsx', checks: [Balance check]}]");
+    for (funding, result, status) in [(100, 1, 0), (90, 0, 1)] {
+        let rows = format!(
+            "Assets | 100\nFunding | {funding}\nBalance check | =IF(B1=B2,1,0) -> {result}"
+        );
+        desk.book(BUDGET, &[("Plan", &rows)]);
+        let ran = desk.run(&["check", BUDGET]);
+        assert_eq!(ran.status, status, "{}{}", ran.out, ran.err);
+        assert_eq!(ran.out.contains("this check does not pass"), status == 1);
+    }
+}

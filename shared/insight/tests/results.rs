@@ -64,6 +64,36 @@ fn a_test_that_is_stored_as_a_number_fails_from_one_to_zero() {
 }
 
 #[test]
+fn a_check_of_one_and_zero_passes_with_what_it_gives_when_its_amounts_agree() {
+    for (formula, good, bad) in [
+        ("IF(B1=B2,1,0)", 1, 0),
+        ("IF(B1<>B2,0,1)", 1, 0),
+        ("IF(ROUND(B1-B2,2)=0,1,0)", 1, 0),
+        ("IF(ABS(B1-B2)<0.01,1,0)", 1, 0),
+        ("IF(ABS(B1-B2)>0.01,0,1)", 1, 0),
+        ("IF(B1=B2,0,1)", 0, 1),
+        ("IF(ABS(B1-B2)>0.01,1,0)", 0, 1),
+        ("IF(B1-B2<0,1,0)", 0, 1),
+        ("IF(B1=90,1,0)", 0, 1),
+    ] {
+        let book = |amount, result| {
+            format!("Assets | {amount}\nFunding | 100\nBalance check | ={formula} -> {result}")
+        };
+        let (passing, failing) = (book(100, good), book(90, bad));
+        assert_eq!(
+            cells(&compare(&passing, &failing).results.failed_checks),
+            ["B3"],
+            "{formula}"
+        );
+        assert_eq!(
+            compare(&failing, &passing).results.failed_checks.count,
+            0,
+            "{formula}"
+        );
+    }
+}
+
+#[test]
 fn a_check_is_known_by_its_label_or_its_own_words() {
     let fails = |label: &str, before: &str, after: &str| {
         let book = |amount, result| format!("Assets | {amount}\n{label} | =F(B1) -> {result}");

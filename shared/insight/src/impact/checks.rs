@@ -4,6 +4,7 @@
 //! its own words say pass and fail, or its label says that it is a check.
 
 use xldiff_diff::Place;
+use xldiff_formula::{Expr, Operator};
 use xldiff_snapshot::{Snapshot, Value};
 
 use super::versions::Versions;
@@ -60,10 +61,75 @@ fn says_pass(text: &str) -> bool {
     )
 }
 
-/// Whether a cell that is known to be a check passes: it is `TRUE`, zero, empty text or a word such as `OK`.
-pub(crate) fn passes(value: Value<&str>) -> bool {
+/// Whether it is `a-b`, perhaps inside `ABS` or `ROUND`.
+fn is_difference(expr: &Expr<'_>) -> bool {
+    match expr.bare() {
+        Expr::Operation { rest, .. } => rest.iter().any(|it| it.operator == Operator::Subtract),
+        Expr::Call(call) if ["ABS", "ROUND"].contains(&call.function.name) => {
+            call.arguments.first().is_some_and(is_difference)
+        }
+        _ => false,
+    }
+}
+
+/// What a condition gives when two amounts agree: `TRUE` for `a=b` and `ABS(a-b)<0.01`, and `FALSE`
+/// for `a<>b`. Of any other, such as `errors=1` or `cash<0`, we cannot tell which way is good.
+fn on_agreement(condition: &Expr<'_>) -> Option<bool> {
+    let Expr::Operation { first, rest } = condition.bare() else {
+        return None;
+    };
+    let [step] = &rest[..] else { return None };
+    let is_constant = |it: &Expr<'_>| {
+        matches!(
+            it.bare(),
+            Expr::Number(_) | Expr::Text(_) | Expr::Boolean(_)
+        )
+    };
+    let are_amounts = is_difference(first) || !(is_constant(first) || is_constant(&step.operand));
+    let is_distance = is_difference(first)
+        && matches!(first.bare(), Expr::Call(call) if call.function.name == "ABS");
+    match step.operator {
+        Operator::Equal if are_amounts => Some(true),
+        Operator::NotEqual if are_amounts => Some(false),
+        Operator::Less | Operator::LessOrEqual if is_distance => Some(true),
+        Operator::Greater | Operator::GreaterOrEqual if is_distance => Some(false),
+        _ => None,
+    }
+}
+
+/// Most checks give 0 when all is well, but `IF(a=b,1,0)` gives 1.
+fn passes_as_one(formula: &Expr<'_>) -> bool {
+    let Expr::Call(call) = formula.bare() else {
+        return false;
+    };
+    match (call.function.name, &call.arguments[..]) {
+        ("IF", [condition, Expr::Number(1.0), Expr::Number(0.0)]) => {
+            on_agreement(condition) == Some(true)
+        }
+        ("IF", [condition, Expr::Number(0.0), Expr::Number(1.0)]) => {
+            on_agreement(condition) == Some(false)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a cell that is known to be a check passes with a value: `TRUE`, zero, empty text or a word such as `OK`.
+pub(crate) fn passes(snapshot: &Snapshot, (sheet, at): Place, value: Value<&str>) -> bool {
+    let cells = &snapshot.sheets[sheet].cells;
+    let wants_one = || {
+        let formula = cells.get(at).and_then(|cell| cell.formula);
+        formula.is_some_and(|id| {
+            cells
+                .formula(id)
+                .tree()
+                .is_ok_and(|tree| passes_as_one(&tree))
+        })
+    };
     match value.plain() {
         Value::Boolean(is_true) => is_true,
+        Value::Number(number) if [0.0, 1.0].contains(&number.to_f64()) && wants_one() => {
+            number.to_f64() == 1.0
+        }
         Value::Number(number) => number.to_f64().abs() < ROUNDING,
         Value::Text(text) => text.trim().is_empty() || text == "TRUE" || says_pass(text),
         _ => false,
@@ -81,9 +147,10 @@ pub(crate) fn check_cells<'a>(
         .enumerate()
         .flat_map(|(index, sheet)| sheet.cells.iter().map(move |cell| (index, cell)));
     let passing = cells.filter(|(sheet, cell)| {
+        let place = (*sheet, cell.at);
         cell.formula.is_some()
             && cell.value != Value::Text("")
-            && stored_value(snapshot, (*sheet, cell.at)).is_some_and(passes)
+            && stored_value(snapshot, place).is_some_and(|value| passes(snapshot, place, value))
     });
     let is_labelled = |&(sheet, at): &Place| {
         captions
@@ -116,9 +183,9 @@ pub(super) fn has_failed(versions: &Versions<'_>, place: Place) -> bool {
     match (old, new) {
         (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARM_WORDS),
         (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARM_WORDS),
-        (Value::Number(old), Value::Number(new)) => {
-            old.to_f64().abs() < ROUNDING
-                && new.to_f64().abs() >= ROUNDING
+        (Value::Number(_), Value::Number(_)) => {
+            passes(versions.old.snapshot, from, old)
+                && !passes(versions.new.snapshot, place, new)
                 && is_labelled(&CHECK_WORDS)
         }
         (Value::Text(old), Value::Text(new)) if says_pass(old) => {

@@ -34,6 +34,7 @@ impl Settings {
                 .as_ref()
                 .map(Scalar::to_value)
                 .filter(|_| outcome.status != Status::NotCalculated);
+            let passes = |value| passes(snapshot, place, value);
             match (stored.map(passes), calculated.map(passes)) {
                 (Some(false), _) | (None, Some(false)) => Some("this check does not pass"),
                 (Some(true), Some(false)) => {
