@@ -19,6 +19,13 @@ OPENPYXL = (
 )
 IRONCALC = "import ironcalc, sys\nironcalc.load_from_xlsx(sys.argv[1]).evaluate()"
 FORMUALIZER = "import formualizer, sys\nformualizer.load_workbook(sys.argv[1]).evaluate_all()"
+RANDOM_NUMBERS = """import openpyxl, random, sys
+random.seed(sys.argv[1])
+book = openpyxl.Workbook(write_only=True)
+sheet = book.create_sheet()
+for row in range(100_000):
+    sheet.append([row, *(random.randrange(10**7) / 100 for _ in range(10))])
+book.save(sys.argv[2])"""
 CELLS = {"data": 2_000_020, "model": 500_200}
 PLANTED = {"data": 120, "model": 7}
 
@@ -81,6 +88,16 @@ def sparse(bench: Bench) -> None:
         bench.hold("peak MB", bench.flatten(kind, bench.book(kind)).megabytes, 50)
         files = (path for path in (WORK / "snapshot").glob("**/*.*") if path.parent.name != "original")
         bench.hold("kB of snapshot besides the original", sum(path.stat().st_size for path in files) / 1e3, 16)
+
+
+def changes(bench: Bench) -> None:
+    """A million numbers that all changed, each in its own way, so that each is an edit."""
+    books = [WORK / f"random-{seed}.xlsx" for seed in range(2)]
+    for seed, book in enumerate(books):
+        subprocess.run([sys.executable, "-c", RANDOM_NUMBERS, str(seed), book], check=True)
+    for form in ("text", "json", "unified", "markdown", "html"):
+        run = best(f"compare a million changes, {form}", XLDIFF, "compare", *books, "--format", form, runs=1)
+        bench.hold("peak MB", run.megabytes, 250)
 
 
 def scale(bench: Bench) -> None:
@@ -150,7 +167,8 @@ def recalculating_office(book: Path) -> list[object]:
 
 
 def main() -> int:
-    parts = [peers, calc, analyses, folder, writing, sparse, xlsb, history, latency, neighbours, pushes, repo, scale]
+    parts = [peers, calc, analyses, folder, writing, sparse, xlsb, changes]
+    parts += [history, latency, neighbours, pushes, repo, scale]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workloads", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts])

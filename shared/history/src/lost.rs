@@ -21,11 +21,11 @@ pub(crate) fn lost_edits(
         let count_before = lost.len();
         lost.extend(edit.changes().filter(|it| merge.loses(it)).cloned());
         if lost.len() > count_before {
-            lost.extend(edit.consequences.iter().copied().cloned());
+            lost.extend(edit.consequences().iter().copied().cloned());
             continue;
         }
         // A new row or sheet may have been kept without all that was typed into it.
-        let content = edit.consequences.iter().filter(|it| it.is_carried());
+        let content = edit.consequences().iter().filter(|it| it.is_carried());
         for &change in content.filter(|it| it.action() == Action::Added && merge.loses(it)) {
             let mut change = change.clone();
             change.part_of = None;

@@ -97,7 +97,7 @@ impl<'a> Template<'a> {
         let edits = diff.edits();
         let emptied = edits
             .iter()
-            .filter(|edit| is_typing(edit.first) && edit.consequences.is_empty());
+            .filter(|edit| is_typing(edit.first) && edit.consequences().is_empty());
         let emptied = Vec::from_iter(emptied.map(|edit| edit.index));
         drop(edits);
         let mut index = 0;

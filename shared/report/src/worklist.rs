@@ -216,7 +216,7 @@ fn marks_of_edit(edit: &Edit<'_>) -> Vec<Mark> {
         })
     };
     // New rows and columns are marked as a whole, and not cell by cell.
-    let consequences = edit.consequences.iter().copied();
+    let consequences = edit.consequences().iter().copied();
     let consequences = consequences.filter(|it| !it.is_carried() || it.action() != Action::Added);
     edit.changes()
         .chain(consequences)

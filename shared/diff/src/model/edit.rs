@@ -1,5 +1,7 @@
 //! What a person did once, with its consequences under it.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::Category;
@@ -15,12 +17,19 @@ pub struct Edit<'a> {
     pub first: &'a Change,
     /// The index of `first` among the diff's changes.
     pub index: usize,
-    /// The other changes of its group.
-    pub rest: Vec<&'a Change>,
-    /// What came or went with it, such as the cells of a new row.
-    pub consequences: Vec<&'a Change>,
     /// Those of `first` and `rest`.
     pub flags: Flags,
+    /// `None` for most edits, which are one change.
+    others: Option<Arc<OtherChanges<'a>>>,
+}
+
+// A report may hold millions.
+const _: () = assert!(size_of::<Edit<'_>>() <= 32);
+
+#[derive(Clone, Debug, Default)]
+struct OtherChanges<'a> {
+    rest: Vec<&'a Change>,
+    consequences: Vec<&'a Change>,
 }
 
 impl<'a> Edit<'a> {
@@ -28,20 +37,34 @@ impl<'a> Edit<'a> {
         Self {
             first,
             index,
-            rest: Vec::new(),
-            consequences: Vec::new(),
             flags: first.flags,
+            others: None,
         }
+    }
+
+    /// The other changes of its group.
+    pub fn rest(&self) -> &[&'a Change] {
+        self.others.as_ref().map_or(&[], |others| &others.rest)
+    }
+
+    /// What came or went with it, such as the cells of a new row.
+    pub fn consequences(&self) -> &[&'a Change] {
+        let others = self.others.as_ref();
+        others.map_or(&[], |others| &others.consequences)
+    }
+
+    fn others_mut(&mut self) -> &mut OtherChanges<'a> {
+        Arc::make_mut(self.others.get_or_insert_default())
     }
 
     /// `first`, then `rest`.
     pub fn changes(&self) -> impl Iterator<Item = &'a Change> + Clone {
-        [self.first].into_iter().chain(self.rest.iter().copied())
+        [self.first].into_iter().chain(self.rest().iter().copied())
     }
 
     /// All that it takes to apply the edit.
     pub fn operations(&self) -> impl Iterator<Item = &'a Operation> {
-        let changes = self.changes().chain(self.consequences.iter().copied());
+        let changes = self.changes().chain(self.consequences().iter().copied());
         changes.map(|change| &change.operation)
     }
 
@@ -69,7 +92,7 @@ impl<'a> Edits<'a> {
                 .entry(group)
                 .or_insert_with(|| Edit::of(index, change));
             if edit.index != index {
-                edit.rest.push(change);
+                edit.others_mut().rest.push(change);
                 edit.flags.extend(change.flags.iter().copied());
             }
         }
@@ -87,7 +110,7 @@ impl<'a> Edits<'a> {
             if let Some(parent) = parents.of(change) {
                 let edit = edits.compound.entry(parent);
                 let edit = edit.or_insert_with(|| Edit::of(parent, &changes[parent]));
-                edit.consequences.push(change);
+                edit.others_mut().consequences.push(change);
             }
         }
         edits

@@ -24,9 +24,9 @@ fn told(diff: &Diff) -> String {
             None => sheet.to_owned(),
         }));
         words.extend(first.operation.name().map(|name| format!("{name:?}")));
-        words.extend((!edit.rest.is_empty()).then(|| format!("×{}", edit.rest.len() + 1)));
+        words.extend((!edit.rest().is_empty()).then(|| format!("×{}", edit.rest().len() + 1)));
         words.extend(
-            (!edit.consequences.is_empty()).then(|| format!("+{}", edit.consequences.len())),
+            (!edit.consequences().is_empty()).then(|| format!("+{}", edit.consequences().len())),
         );
         words.extend(edit.flags.iter().map(|flag| format!("[{flag}]")));
         words.join(" ") + "\n"

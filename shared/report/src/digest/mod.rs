@@ -17,7 +17,7 @@ const MAX_LINES: usize = 80;
 /// Fewer edits than this are as quick to read as their summary.
 const MIN_FOLDED: usize = 3;
 /// A diff of code that is no longer than this is never folded.
-const SHORT_CODE: usize = 12;
+const SHORT_CODE: u32 = 12;
 
 /// How much of a diff a report lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +74,7 @@ struct Key<'a> {
     category: Option<Category>,
     action: Option<Action>,
     flags: Flags,
-    region: usize,
+    region: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -86,9 +86,10 @@ enum Round {
 
 /// In the order of their first edits, with those of the workbook last.
 pub(crate) fn digest<'a>(edits: &'a [Edit<'a>], length: Length) -> Vec<Item<'a>> {
+    // Finding the regions takes room for a while, so it comes before the folding takes its own.
+    let regions = (length == Length::Summarised).then(|| regions::number(edits));
     let mut folding = Folding::new(edits);
-    if length == Length::Summarised && folding.total > MAX_LINES {
-        let regions = regions::number(edits);
+    if let Some(regions) = regions.filter(|_| folding.total > MAX_LINES) {
         for round in [Round::Region, Round::Flags, Round::Category] {
             folding.fold(round, &regions);
         }
@@ -99,10 +100,10 @@ pub(crate) fn digest<'a>(edits: &'a [Edit<'a>], length: Length) -> Vec<Item<'a>>
 struct Folding<'a> {
     edits: &'a [Edit<'a>],
     /// For each edit, the first edit of its fold. That is itself if it stands alone.
-    leaders: Vec<usize>,
+    leaders: Vec<u32>,
     /// The lines that each edit takes. A fold's lines count for its first edit.
-    lines: Vec<usize>,
-    code_lines: Vec<usize>,
+    lines: Vec<u32>,
+    code_lines: Vec<u32>,
     with_code: Vec<bool>,
     total: usize,
 }
@@ -110,7 +111,7 @@ struct Folding<'a> {
 /// Edits that can become one summary, or one edit that can do without its code.
 struct Candidate {
     members: Vec<usize>,
-    lines: usize,
+    lines: u32,
 }
 
 impl<'a> Folding<'a> {
@@ -118,7 +119,7 @@ impl<'a> Folding<'a> {
         let code_lines = Vec::from_iter(
             edits
                 .iter()
-                .map(|edit| wording::code(edit).map_or(0, |code| code.lines().count())),
+                .map(|edit| wording::code(edit).map_or(0, |code| code.lines().count() as u32)),
         );
         let lines = edits.iter().zip(&code_lines).map(|(edit, code)| {
             let formulas = if wording::has_two_formulas(edit.first) {
@@ -133,20 +134,20 @@ impl<'a> Folding<'a> {
                 .is_some_and(|it| it.cells + it.unresolved > 0);
             // A sheet that was added or removed has a heading and a blank line to itself.
             let heading = if is_whole_sheet(edit) { 2 } else { 0 };
-            1 + heading + formulas + wording::risks(edit).count() + usize::from(impact) + code
+            1 + heading + formulas + wording::risks(edit).count() as u32 + u32::from(impact) + code
         });
-        let lines: Vec<usize> = lines.collect();
+        let lines: Vec<u32> = lines.collect();
         Self {
             edits,
-            leaders: (0..edits.len()).collect(),
-            total: lines.iter().sum(),
+            leaders: (0..edits.len() as u32).collect(),
+            total: lines.iter().map(|&count| count as usize).sum(),
             lines,
             code_lines,
             with_code: vec![true; edits.len()],
         }
     }
 
-    fn candidates(&self, round: Round, regions: &[usize]) -> Vec<Candidate> {
+    fn candidates(&self, round: Round, regions: &[u32]) -> Vec<Candidate> {
         let mut groups: BTreeMap<Key<'_>, Vec<usize>> = BTreeMap::new();
         let mut candidates = Vec::new();
         for (index, edit) in self.edits.iter().enumerate() {
@@ -195,7 +196,7 @@ impl<'a> Folding<'a> {
             flags.dedup();
             candidates.push(Candidate {
                 members,
-                lines: 2 + flags.len(),
+                lines: 2 + flags.len() as u32,
             });
         }
         candidates
@@ -205,12 +206,12 @@ impl<'a> Folding<'a> {
         let now: usize = candidate
             .members
             .iter()
-            .map(|&index| self.lines[index])
+            .map(|&index| self.lines[index] as usize)
             .sum();
-        now.saturating_sub(candidate.lines)
+        now.saturating_sub(candidate.lines as usize)
     }
 
-    fn fold(&mut self, round: Round, regions: &[usize]) {
+    fn fold(&mut self, round: Round, regions: &[u32]) {
         let mut candidates = self.candidates(round, regions);
         // How cells look matters least, so it is folded first.
         let is_format = |candidate: &Candidate| {
@@ -229,7 +230,7 @@ impl<'a> Folding<'a> {
                     self.leaders[index],
                     self.lines[index],
                     self.with_code[index],
-                ) = (leader, 0, false);
+                ) = (leader as u32, 0, false);
             }
             self.lines[leader] = candidate.lines;
         }
@@ -238,7 +239,7 @@ impl<'a> Folding<'a> {
     fn items(self) -> Vec<Item<'a>> {
         let mut folds: BTreeMap<usize, Vec<&'a Edit<'a>>> = BTreeMap::new();
         for (edit, &leader) in self.edits.iter().zip(&self.leaders) {
-            folds.entry(leader).or_default().push(edit);
+            folds.entry(leader as usize).or_default().push(edit);
         }
         let item = |(leader, edits): (usize, Vec<&'a Edit<'a>>)| match edits[..] {
             [edit] => Item::Edit {

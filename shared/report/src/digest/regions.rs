@@ -8,23 +8,22 @@ use xldiff_formula::Range;
 const MAX_GAP: u32 = 3;
 
 /// For each edit a number, which those of one region share. It is 0 for all but cells.
-pub(super) fn number(edits: &[Edit<'_>]) -> Vec<usize> {
+pub(super) fn number(edits: &[Edit<'_>]) -> Vec<u32> {
     let mut numbers = vec![0; edits.len()];
-    let cells = edits
-        .iter()
-        .enumerate()
-        .filter(|(_, edit)| edit.first.category().is_content());
-    let mut cells: Vec<(usize, Range)> = cells
-        .filter_map(|(index, edit)| Some((index, edit.place()?)))
-        .collect();
+    let located = (0..).zip(edits).filter_map(|(index, edit)| {
+        let place = edit.place().filter(|_| edit.first.category().is_content());
+        Some((index, place?))
+    });
+    let mut cells: Vec<(u32, Range)> = located.collect();
+    let sheet_of = |index: u32| edits[index as usize].first.sheet_name();
     let mut count = 0;
-    for sheet in
-        cells.chunk_by_mut(|a, b| edits[a.0].first.sheet_name() == edits[b.0].first.sheet_name())
-    {
+    for sheet in cells.chunk_by_mut(|a, b| sheet_of(a.0) == sheet_of(b.0)) {
         for band in parted(sheet, |range| (range.first.row, range.last.row)) {
             for region in parted(band, |range| (range.first.col, range.last.col)) {
                 count += 1;
-                region.iter().for_each(|&(index, _)| numbers[index] = count);
+                region
+                    .iter()
+                    .for_each(|&(index, _)| numbers[index as usize] = count);
             }
         }
     }
@@ -32,11 +31,8 @@ pub(super) fn number(edits: &[Edit<'_>]) -> Vec<usize> {
 }
 
 /// Sorts along one axis, and cuts at each wide gap.
-fn parted(
-    cells: &mut [(usize, Range)],
-    span: fn(Range) -> (u32, u32),
-) -> Vec<&mut [(usize, Range)]> {
-    cells.sort_by_key(|&(_, range)| span(range));
+fn parted(cells: &mut [(u32, Range)], span: fn(Range) -> (u32, u32)) -> Vec<&mut [(u32, Range)]> {
+    cells.sort_unstable_by_key(|&(_, range)| span(range));
     let mut reached = 0;
     let parts = cells.chunk_by_mut(move |before, next| {
         reached = span(before.1).1.max(reached);

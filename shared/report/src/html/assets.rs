@@ -1,7 +1,10 @@
 //! The files of `web/` that draw a report. The web page loads them one by one, and the report holds
 //! them joined.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::chart_page::policy_hash;
 
@@ -46,8 +49,20 @@ fn joined(files: &[WebFile], extension: &str) -> String {
     kept.flat_map(|line| [line, "\n"]).collect()
 }
 
-/// `data` is JSON.
-pub(super) fn write_report(data: &str, out: &mut dyn Write) -> io::Result<()> {
+/// Writes each `<` as its escape, so that no string can end the script element that holds the JSON.
+struct InsideScript;
+
+impl Formatter for InsideScript {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        out.write_all(text.replace('<', "\\u003c").as_bytes())
+    }
+}
+
+pub(super) fn write_report(data: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let files = [REPORT_FILES, FRAME].concat();
     let [page, style, script] = [".html", ".css", ".js"].map(|kind| joined(&files, kind));
     let (head, tail) = page.split_once("{data}").unwrap_or_default();
@@ -55,15 +70,24 @@ pub(super) fn write_report(data: &str, out: &mut dyn Write) -> io::Result<()> {
         .replace("{style hash}", &policy_hash(&style))
         .replace("{script hash}", &policy_hash(&script))
         .replace("{style}", &style);
-    // In JSON a `<` can only be in a string, where its escape cannot end the script element.
-    let data = data.replace('<', "\\u003c");
-    let parts = [head, data, tail.replace("{script}", &script)];
-    parts.iter().try_for_each(|it| out.write_all(it.as_bytes()))
+    let mut out = BufWriter::new(out);
+    out.write_all(head.as_bytes())?;
+    data.serialize(&mut Serializer::with_formatter(&mut out, InsideScript))?;
+    out.write_all(tail.replace("{script}", &script).as_bytes())?;
+    out.flush()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_text_or_key_can_end_the_script_element() {
+        let mut page = Vec::new();
+        write_report(&serde_json::json!({"</script>": "<!--\"<"}), &mut page).unwrap();
+        let page = String::from_utf8(page).unwrap();
+        assert!(page.contains(r#"{"\u003c/script>":"\u003c!--\"\u003c"}"#));
+    }
 
     #[test]
     fn a_checkout_with_crlf_gives_the_same_script_and_the_same_hash() {

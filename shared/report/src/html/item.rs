@@ -66,7 +66,7 @@ pub(super) fn item<'a>(edit: &Edit<'a>, grids: &[Grid], results: &Results) -> It
 /// An edit's places, with neighbours joined, so that a fill of a million cells is one range.
 fn ranges(edit: &Edit<'_>) -> Vec<Range> {
     let mut ranges: Vec<Range> = Vec::new();
-    for change in edit.changes().chain(edit.consequences.iter().copied()) {
+    for change in edit.changes().chain(edit.consequences().iter().copied()) {
         let cell = change.cell().map(Range::from);
         for &range in cell.iter().chain(change.operation.ranges()) {
             if ranges.first().is_none_or(|first| !first.encloses(range)) {

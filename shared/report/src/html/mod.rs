@@ -60,6 +60,7 @@ pub fn write_html(
     let mut warnings = diff.warnings.clone();
     if edits.len() > MAX_EDITS {
         edits.truncate(MAX_EDITS);
+        edits.shrink_to_fit();
         warnings.push(format!(
             "only the first {} are listed here; the JSON has them all",
             wording::counted(MAX_EDITS, "edit")
@@ -86,5 +87,5 @@ pub fn write_html(
         sheets,
         styles: painter.looks(),
     };
-    assets::write_report(&serde_json::to_string(&report)?, out)
+    assets::write_report(&report, out)
 }

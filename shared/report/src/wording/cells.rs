@@ -12,7 +12,7 @@ const LONGEST_VALUE: usize = 200;
 /// What else there is to know of an edit: `12 cells, as in C5`, `was G100`.
 pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
     let (change, cell) = (edit.first, edit.first.operation.cell_edit());
-    let extent = match (edit.rest.len(), cell) {
+    let extent = match (edit.rest().len(), cell) {
         (0, _) if change.action() == Action::Added => None,
         (0, _) => change
             .operation
@@ -20,7 +20,7 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
             .map(|cell| format!("was {cell}")),
         (_, Some(_)) if is_record(edit) => {
             let cells = edit
-                .rest
+                .rest()
                 .iter()
                 .filter_map(|change| change.operation.cell_edit());
             Some(format!(

@@ -16,7 +16,7 @@ fn carried<'a>(edit: &Edit<'a>) -> Vec<&'a Change> {
         Some(PartOf::Pivot | PartOf::Query) => action == Action::Refreshed,
         _ => change.is_carried() && change.action() == action,
     };
-    let mut cells: Vec<&Change> = edit.consequences.iter().copied().filter(is_own).collect();
+    let mut cells: Vec<&Change> = edit.consequences().iter().copied().filter(is_own).collect();
     if edit.first.category() == Category::Column {
         cells.sort_by_key(|change| change.cell().map(|at| at.col));
     }
