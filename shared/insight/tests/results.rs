@@ -75,6 +75,8 @@ fn a_check_of_one_and_zero_passes_with_what_it_gives_when_its_amounts_agree() {
         ("IF(ABS(B1-B2)>0.01,1,0)", 0, 1),
         ("IF(B1-B2<0,1,0)", 0, 1),
         ("IF(B1=90,1,0)", 0, 1),
+        ("IF(B1=-90,1,0)", 0, 1),
+        ("IF(B1=90%,1,0)", 0, 1),
     ] {
         let book = |amount, result| {
             format!("Assets | {amount}\nFunding | 100\nBalance check | ={formula} -> {result}")

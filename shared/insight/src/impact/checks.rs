@@ -79,13 +79,9 @@ fn on_agreement(condition: &Expr<'_>) -> Option<bool> {
         return None;
     };
     let [step] = &rest[..] else { return None };
-    let is_constant = |it: &Expr<'_>| {
-        matches!(
-            it.bare(),
-            Expr::Number(_) | Expr::Text(_) | Expr::Boolean(_)
-        )
-    };
-    let are_amounts = is_difference(first) || !(is_constant(first) || is_constant(&step.operand));
+    let is_typed =
+        |it: &Expr<'_>| it.is_constant() || matches!(it.bare(), Expr::Text(_) | Expr::Boolean(_));
+    let are_amounts = is_difference(first) || !(is_typed(first) || is_typed(&step.operand));
     let is_distance = is_difference(first)
         && matches!(first.bare(), Expr::Call(call) if call.function.name == "ABS");
     match step.operator {
