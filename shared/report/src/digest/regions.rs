@@ -10,11 +10,11 @@ const MAX_GAP: u32 = 3;
 /// For each edit a number, which those of one region share. It is 0 for all but cells.
 pub(super) fn number(edits: &[Edit<'_>]) -> Vec<u32> {
     let mut numbers = vec![0; edits.len()];
-    let located = (0..).zip(edits).filter_map(|(index, edit)| {
-        let place = edit.place().filter(|_| edit.first.category().is_content());
-        Some((index, place?))
-    });
-    let mut cells: Vec<(u32, Range)> = located.collect();
+    let mut cells: Vec<(u32, Range)> = (0..)
+        .zip(edits)
+        .filter(|(_, edit)| edit.first.category().is_content())
+        .filter_map(|(index, edit)| Some((index, edit.place()?)))
+        .collect();
     let sheet_of = |index: u32| edits[index as usize].first.sheet_name();
     let mut count = 0;
     for sheet in cells.chunk_by_mut(|a, b| sheet_of(a.0) == sheet_of(b.0)) {

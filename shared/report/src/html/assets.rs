@@ -1,7 +1,7 @@
 //! The files of `web/` that draw a report. The web page loads them one by one, and the report holds
 //! them joined.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -70,11 +70,9 @@ pub(super) fn write_report(data: &impl Serialize, out: &mut dyn Write) -> io::Re
         .replace("{style hash}", &policy_hash(&style))
         .replace("{script hash}", &policy_hash(&script))
         .replace("{style}", &style);
-    let mut out = BufWriter::new(out);
     out.write_all(head.as_bytes())?;
-    data.serialize(&mut Serializer::with_formatter(&mut out, InsideScript))?;
-    out.write_all(tail.replace("{script}", &script).as_bytes())?;
-    out.flush()
+    data.serialize(&mut Serializer::with_formatter(&mut *out, InsideScript))?;
+    out.write_all(tail.replace("{script}", &script).as_bytes())
 }
 
 #[cfg(test)]
