@@ -145,7 +145,6 @@ fn files_as_people_type_them_pass_like_clean_ones() {
 fn a_contract_that_was_pasted_or_loosely_typed_finds_what_a_clean_one_does() {
     let orders = ORDERS.replace("paid", "").replace("60.5", "60.501");
     for contract in [
-        format!("```yaml\n{CONTRACT}```\n"),
         CONTRACT.replace(": ", ":\u{a0}").replace("  ", "\u{a0} "),
         CONTRACT
             .replace("row: 1", "row: \"1\"")

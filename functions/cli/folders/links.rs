@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use xldiff_insight::{LinkCache, LinkMap, LinkStatus, Target, Targets, Verdict, WorkbookLink};
+use xldiff_links::{LinkCache, LinkMap, LinkStatus, Target, Targets, Verdict, WorkbookLink};
 use xldiff_ops::Reader;
 
 use super::parallel::each;
@@ -43,7 +43,7 @@ impl Mapper<'_> {
         let targets = Targets::new(&Vec::from_iter(self.workbooks.iter().map(|it| real(it))));
         let password = self.reader.options.password.as_deref();
         let caches = each(linking, |&from| {
-            Ok(xldiff_insight::link_caches(&open(from)?, password))
+            Ok(xldiff_links::link_caches(&open(from)?, password))
         });
         let mut links = Vec::new();
         for (&from, caches) in linking.iter().zip(caches) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use xldiff_insight::{Sketch, renames};
+use xldiff_history::{Sketch, renames};
 use xldiff_ops::Reader;
 
 use super::files::{Workbook, in_folder, no_workbook};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::{ArgMatches, FromArgMatches};
 use serde_json::Value;
-use xldiff_insight::Contract;
+use xldiff_contract::Contract;
 use xldiff_ops::commands::check::BASELINE;
 use xldiff_ops::commands::compare::{NEW, OLD};
 use xldiff_ops::{Command, Context, FieldValues, FormatInfo, Input, Reader, Style};

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use xldiff_history::git::Repo;
-use xldiff_insight::Settings;
 use xldiff_ops::Reader;
 use xldiff_ops::commands::compare::compare_or_empty;
 use xldiff_report::printable;
+use xldiff_settings::Settings;
 use xldiff_snapshot::Snapshot;
 
 use super::versions::{open, source};

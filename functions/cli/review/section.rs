@@ -6,11 +6,12 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
+use xldiff_contract::Contract;
 use xldiff_diff::{Category, Flag, Options};
 use xldiff_history::git::{Blob, ChangedFile, Repo};
-use xldiff_insight::{Contract, Settings};
 use xldiff_ops::commands::compare::{Compare, NEW, OLD, compare_or_empty};
 use xldiff_ops::{Command, Content, FieldValues, Reader, Source};
+use xldiff_settings::Settings;
 
 pub(super) fn trigger(text: &str) -> Result<String, String> {
     let names = Flag::ALL
@@ -124,7 +125,7 @@ impl Reviewer {
             Contract::parse(contract.as_bytes())?,
             old.map(|it| self.reader.open(it)).transpose()?,
         );
-        let check = xldiff_insight::check(&self.reader.open(new)?, Some(&contract), old.as_ref());
+        let check = xldiff_check::check(&self.reader.open(new)?, Some(&contract), old.as_ref());
         Ok(check
             .findings
             .iter()

@@ -124,7 +124,7 @@ pub(super) fn print_json(mut report: Value) -> Result<()> {
         fields.shift_insert(
             0,
             "schema_version".to_owned(),
-            xldiff_insight::SCHEMA_VERSION.into(),
+            xldiff_snapshot::SCHEMA_VERSION.into(),
         );
     }
     Stdout.write(|out| xldiff_report::write_json(&report, out))

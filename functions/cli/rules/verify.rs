@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
+use xldiff_contract::Trial;
 use xldiff_graph::Graph;
-use xldiff_insight::Trial;
 use xldiff_rules::{Evidence, Rule, Status};
 
 use super::listing::{Format, aligned, as_json, print, print_json};

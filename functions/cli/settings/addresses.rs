@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use xldiff_insight::{followed, is_address};
+use xldiff_layout::is_address;
 use xldiff_ops::{Reader, Source};
+use xldiff_settings::followed;
 
 use super::found::{FILE_NAME, Found, WorkbookSettings};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xldiff_history::git::Repo;
-use xldiff_insight::{Settings, SettingsFile};
+use xldiff_settings::{Settings, SettingsFile};
 use xldiff_workbook::xml::to_text;
 
 use crate::input::{self, is_workbook_path};

@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let snapshot = snapshot
             .inspect_err(|why| output::say("warning", &why.to_string()))
             .ok()?;
-        xldiff_insight::propose(&relative(path, &args.folder)?, &snapshot)
+        xldiff_settings::propose(&relative(path, &args.folder)?, &snapshot)
     };
     let entries: String = workbooks
         .par_iter()

@@ -5,8 +5,6 @@ use serde::Serialize;
 use crate::mapping::Alignment;
 use crate::model::{Change, Edit, Edits, PartOf, Results, SavedBy, Summary};
 
-pub const SCHEMA_VERSION: u32 = 1;
-
 #[derive(Debug, Serialize)]
 pub struct Diff {
     pub schema_version: u32,
@@ -17,7 +15,7 @@ pub struct Diff {
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_by: Option<SavedBy>,
-    /// `xldiff_insight::compare` fills it in; [`crate::compare`] cannot.
+    /// `xldiff_impact::compare` fills it in; [`crate::compare`] cannot.
     #[serde(skip_serializing_if = "Results::is_empty")]
     pub results: Results,
     /// Whether values, labels and code were taken out.

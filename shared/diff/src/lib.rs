@@ -33,7 +33,7 @@ mod sequence;
 pub use align::keys::check_keys;
 pub use apply::{Rewriter, apply, format_run};
 pub use compare::{is_same_drawing, is_same_size, state_from};
-pub use diff::{Diff, SCHEMA_VERSION};
+pub use diff::Diff;
 pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;
 pub use options::{Options, OptionsError};

@@ -21,7 +21,7 @@ pub struct Options {
     /// `Sheet!A1:B9`, or `A1:B9` on every sheet, by new addresses.
     pub ignore_ranges: Vec<String>,
     pub ignore_categories: Vec<Category>,
-    /// Say what each edit feeds. `xldiff_insight::compare` does that; [`crate::compare`] cannot.
+    /// Say what each edit feeds. `xldiff_impact::compare` does that; [`crate::compare`] cannot.
     pub impact: bool,
 }
 

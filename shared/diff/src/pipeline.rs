@@ -2,7 +2,7 @@
 
 use xldiff_snapshot::Snapshot;
 
-use crate::diff::{Diff, SCHEMA_VERSION};
+use crate::diff::Diff;
 use crate::limits::Limits;
 use crate::mapping::{Mapper, SheetRefs, Vocabulary};
 use crate::model::{Results, Summary};
@@ -54,7 +54,7 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     let summary = Summary::new(&changes, shifted, ignored + tolerated);
     Diff {
         redacted: false,
-        schema_version: SCHEMA_VERSION,
+        schema_version: xldiff_snapshot::SCHEMA_VERSION,
         changes,
         summary,
         warnings,

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use xldiff_diff::Place;
 use xldiff_formula::CellRef;
-use xldiff_insight::{PlaceError, SCHEMA_VERSION};
+use xldiff_layout::PlaceError;
+use xldiff_snapshot::SCHEMA_VERSION;
 
 use crate::loader::{Compared, Loader};
 use crate::step::{Described, Describer, Origin, Origins};

@@ -6,6 +6,7 @@
 mod ancestry;
 mod blame;
 pub mod git;
+mod likeness;
 pub mod list;
 mod loader;
 mod log;
@@ -15,5 +16,6 @@ mod store;
 mod target;
 
 pub use blame::{Blame, BlameError, CellChange, blame};
+pub use likeness::{Sketch, renames};
 pub use log::{Log, LogEntry, LostEdits, log};
 pub use store::{Store, Version};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use xldiff_diff::{Diff, Summary};
-use xldiff_insight::SCHEMA_VERSION;
+use xldiff_snapshot::SCHEMA_VERSION;
 
 use crate::ancestry::common_ancestor;
 use crate::loader::Loader;

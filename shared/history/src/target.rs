@@ -2,7 +2,7 @@
 
 use xldiff_diff::Place;
 use xldiff_formula::{Prefix, Range};
-use xldiff_insight::{PlaceError, Spot, locate};
+use xldiff_layout::{PlaceError, Spot, locate};
 use xldiff_snapshot::{Kind, Snapshot, folded};
 
 pub(crate) struct Target {

@@ -80,7 +80,7 @@ pub fn mask(snapshot: &Snapshot, keeps_labels: bool) -> Result<Masked, MaskError
     } = masker;
     let secrets = Secrets::of(snapshot, real_numbers, &words.kept);
     let mut manifest = Manifest {
-        schema_version: xldiff_insight::SCHEMA_VERSION,
+        schema_version: xldiff_snapshot::SCHEMA_VERSION,
         raw_value_occurrences: 0,
         raw_values_searched: secrets.count(),
         not_counted: NOT_COUNTED,
@@ -150,7 +150,8 @@ fn shared_files(workbook: Vec<u8>) -> Result<Files, MaskError> {
         filename: WORKBOOK.to_owned(),
         ..ReadOptions::default()
     };
-    let description = xldiff_insight::describe(&xldiff_workbook::read(workbook.clone(), &options)?);
+    let description =
+        xldiff_describe::describe(&xldiff_workbook::read(workbook.clone(), &options)?);
     let mut markdown = Vec::new();
     xldiff_report::write_description(&description, &mut markdown)?;
     let files = [

@@ -1,6 +1,7 @@
 //! What a masked workbook keeps, what it loses, and whether the self-check can tell.
 
-use xldiff_insight::{CalcOptions, Scalar, calculate};
+use xldiff_calc::Scalar;
+use xldiff_impact::{CalcOptions, calculate};
 use xldiff_mask::{MAP, Masked, mask, reverse};
 use xldiff_snapshot::{FillKind, Kind, Snapshot};
 use xldiff_testkit::{Book, listing, object};

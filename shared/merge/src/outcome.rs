@@ -5,8 +5,6 @@ use xldiff_diff::{Change, Summary};
 
 use crate::conflict::Conflict;
 
-const SCHEMA_VERSION: u32 = 1;
-
 #[derive(Debug, Serialize)]
 pub struct Outcome {
     pub schema_version: u32,
@@ -58,7 +56,7 @@ impl Outcome {
             written: true,
         };
         Self {
-            schema_version: SCHEMA_VERSION,
+            schema_version: xldiff_snapshot::SCHEMA_VERSION,
             summary,
             warnings: Vec::new(),
             refusal: None,

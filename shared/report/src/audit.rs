@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use xldiff_insight::Audit;
+use xldiff_describe::Audit;
 
 use crate::printable;
 use crate::text::{STRONG, paint};

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use xldiff_insight::{InputCells, LinkMap};
+use xldiff_contract::InputCells;
+use xldiff_links::LinkMap;
 
 use crate::digits::grouped;
 use crate::text::{OLD, STRONG, paint};
@@ -213,7 +214,7 @@ impl Batch {
             report: serde_json::from_str(&entry.report).ok(),
         });
         let whole = Whole {
-            schema_version: xldiff_insight::SCHEMA_VERSION,
+            schema_version: xldiff_snapshot::SCHEMA_VERSION,
             summary,
             input_cells: self.input_cells,
             links: &self.links,

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use xldiff_insight::{CalcSummary, Calculation, ShownCell, Status};
+use xldiff_calc::Status;
+use xldiff_impact::{CalcSummary, Calculation, ShownCell};
 
 use crate::digits::grouped;
 use crate::printable;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use xldiff_check::{Check, Finding, Severity};
 use xldiff_formula::Prefix;
-use xldiff_insight::{Check, Finding, Severity};
 
 use crate::text::{FAINT, OLD, PLACE, RISK, paint};
 use crate::wording::counted;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, utf8_percent_encode};
-use xldiff_insight::{Chunk, ChunkKind, Description, Item, Passage};
+use xldiff_describe::{Chunk, ChunkKind, Description, Item, Passage};
 use xldiff_snapshot::Visibility;
 
 use crate::check::URI_PATH;

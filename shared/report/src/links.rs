@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use xldiff_insight::{LinkMap, LinkStatus, WorkbookLink};
+use xldiff_links::{LinkMap, LinkStatus, WorkbookLink};
 
 use crate::printable;
 use crate::text::{FAINT, PLACE, RISK, STRONG, paint};

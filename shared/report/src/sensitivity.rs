@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
-use xldiff_insight::{InputEffect, NamedCell, OutputSensitivity, Sensitivity, Status};
+use xldiff_calc::Status;
+use xldiff_impact::{InputEffect, NamedCell, OutputSensitivity, Sensitivity};
 
 use crate::calculation::status_name;
 use crate::chart_page::{self, escaped};

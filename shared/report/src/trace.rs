@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use xldiff_insight::{Direction, Node, NodeKind, Trace};
+use xldiff_describe::{Direction, Node, NodeKind, Trace};
 
 use crate::printable;
 use crate::text::{FAINT, PLACE, RISK, STRONG, paint};

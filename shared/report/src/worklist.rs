@@ -1,8 +1,8 @@
 //! Edits or findings as a list to sign off, and as marks on their cells: all that a report in Excel says.
 
+use xldiff_check::{Check, Severity};
 use xldiff_diff::{Action, Category, Change, Diff, Edit};
 use xldiff_formula::Range;
-use xldiff_insight::{Check, Severity};
 use xldiff_snapshot::Snapshot;
 
 use crate::wording::{self, ImpactWriter};

@@ -7,7 +7,7 @@ use xldiff_snapshot::Kind;
 use xldiff_testkit::{Book, object};
 
 fn compare(old: Book, new: Book) -> Diff {
-    xldiff_insight::compare(&old.build(), &new.build(), &Options::default())
+    xldiff_impact::compare(&old.build(), &new.build(), &Options::default())
 }
 
 fn text(diff: &Diff, length: Length) -> String {

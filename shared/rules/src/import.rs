@@ -1,7 +1,7 @@
 //! Takes rules from outside, such as a colleague's or a language model's: all of a batch, or none.
 
 use serde_json::{Value, json};
-use xldiff_insight::read_yaml;
+use xldiff_contract::read_yaml;
 
 use crate::error::{Refusal, Result};
 use crate::leaks;

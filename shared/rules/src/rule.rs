@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use xldiff_insight::{Contract, read_yaml};
+use xldiff_contract::{Contract, read_yaml};
 
 use crate::error::{Refusal, Result};
 use crate::records::{Publication, Review, Verification};

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
+use xldiff_contract::{Draft, Trial, draft_rules};
 use xldiff_graph::Graph;
-use xldiff_insight::{Draft, Trial, draft_rules};
 
 use crate::leaks;
 use crate::rule::{Rule, Written, slug};

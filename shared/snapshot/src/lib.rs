@@ -47,3 +47,7 @@ pub use rich_text::{RichText, TextRun, TextRuns};
 pub use text::{File, Source};
 pub use typed::folded;
 pub use value::{Value, ValueType};
+
+/// The version of the JSON that every command prints. It is raised only when a field goes or changes
+/// its meaning.
+pub const SCHEMA_VERSION: u32 = 1;

@@ -21,7 +21,7 @@ pub struct Audit {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Report {
-    Audit(Box<xldiff_insight::Audit>),
+    Audit(Box<xldiff_describe::Audit>),
     Plan(CompactPlan),
 }
 
@@ -48,7 +48,7 @@ impl Operation for Audit {
             return Ok(Answer::new(snapshot.warnings, Report::Plan(plan)));
         }
         let password = context.password(Input::FILE);
-        let audit = xldiff_insight::audit(&snapshot, password, self.reveal_paths);
+        let audit = xldiff_describe::audit(&snapshot, password, self.reveal_paths);
         let links = snapshot.objects_of(Kind::ExternalLink).count();
         let answer = Answer::new(audit.warnings.clone(), Report::Audit(Box::new(audit)));
         Ok(answer.with_headline("external_links", links))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xldiff_insight::{CalcOptions, Calculation};
+use xldiff_impact::{CalcOptions, Calculation};
 
 use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
 
@@ -38,7 +38,7 @@ impl Operation for Calc {
             cells: self.cells,
         };
         let snapshot = context.snapshot(Input::FILE)?;
-        let calculation = xldiff_insight::calculate(&snapshot, &options).map_err(Error::invalid)?;
+        let calculation = xldiff_impact::calculate(&snapshot, &options).map_err(Error::invalid)?;
         let (warnings, summary) = (calculation.warnings.clone(), calculation.summary.clone());
         Ok(Answer::new(warnings, calculation).with_headline("summary", summary))
     }

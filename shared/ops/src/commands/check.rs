@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xldiff_annotate::Withheld;
-use xldiff_insight::{Contract, Rule};
+use xldiff_check::Rule;
+use xldiff_contract::Contract;
 use xldiff_report::Worklist;
 
 use super::compare::{annotated, parse_settings};
@@ -43,7 +44,7 @@ pub struct Check {
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Checked {
-    check: xldiff_insight::Check,
+    check: xldiff_check::Check,
     /// Where SARIF says that the findings are.
     #[serde(skip)]
     path: String,
@@ -78,7 +79,11 @@ impl Operation for Check {
         let contract = self.contract.as_ref().map(parse_contract).transpose()?;
         let snapshot = context.snapshot(Input::FILE)?;
         let baseline = context.optional_snapshot(BASELINE)?;
-        let mut check = xldiff_insight::check(&snapshot, contract.as_ref(), baseline.as_ref());
+        let mut check = xldiff_check::check(
+            &snapshot,
+            contract.as_ref().map(|it| it as _),
+            baseline.as_ref(),
+        );
         if let Some(settings) = parse_settings(self.settings.as_ref())? {
             settings
                 .apply_to_check(&snapshot, &mut check)

@@ -6,9 +6,10 @@ use clap::ArgAction;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use xldiff_annotate::Withheld;
+use xldiff_contract::Template;
 use xldiff_diff::{Category, Diff, Options, outline};
-use xldiff_insight::{Settings, Template};
 use xldiff_report::{Length, Worklist};
+use xldiff_settings::Settings;
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use crate::{API_ONLY, Answer, Context, Error, Format, Inline, Input, Inputs, Operation, TextFile};
@@ -245,7 +246,7 @@ impl Operation for Compare {
             context_lines: self.diff_context.min(u32::MAX as usize),
         };
         let mut answer = Answer::new(warnings, comparison)
-            .with_headline("schema_version", xldiff_diff::SCHEMA_VERSION)
+            .with_headline("schema_version", xldiff_snapshot::SCHEMA_VERSION)
             .with_headline("summary", summary);
         answer
             .headline
@@ -328,7 +329,7 @@ pub fn compare_or_empty(
             .map_err(Error::invalid);
     }
     // Nothing is left in which the settings could find their cells.
-    let diff = xldiff_insight::compare(&old, &new, options);
+    let diff = xldiff_impact::compare(&old, &new, options);
     Ok(if settings.has_secrets() {
         diff.redacted()
     } else {

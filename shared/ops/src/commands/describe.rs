@@ -12,7 +12,7 @@ impl Operation for Describe {
     const NAME: &str = "describe";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
-    type Report = xldiff_insight::Description;
+    type Report = xldiff_describe::Description;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -25,7 +25,7 @@ impl Operation for Describe {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let mut description = xldiff_insight::describe(&context.snapshot(Input::FILE)?);
+        let mut description = xldiff_describe::describe(&context.snapshot(Input::FILE)?);
         xldiff_report::add_passages(&mut description);
         Ok(Answer::new(description.warnings.clone(), description))
     }

@@ -26,7 +26,7 @@ impl Operation for Grid {
         let snapshot = context.snapshot(Input::FILE)?;
         let place = self
             .cell
-            .map(|cell| xldiff_insight::locate(&snapshot, &cell));
+            .map(|cell| xldiff_layout::locate(&snapshot, &cell));
         let place = place.transpose().map_err(Error::invalid)?;
         let grids = Grids::new(&snapshot, place.map(|(sheet, range)| (sheet, range.first)));
         Ok(Answer::new(grids.warnings.clone(), grids))

@@ -50,7 +50,7 @@ impl Operation for Reconcile {
             keys: self.keys,
             ..Options::default()
         };
-        let diff = xldiff_insight::reconcile(&old, &new, &options, &self.outputs)
+        let diff = xldiff_impact::reconcile(&old, &new, &options, &self.outputs)
             .map_err(Error::invalid)?;
         let names = [old, new].map(|snapshot| snapshot.provenance.workbook_filename);
         Ok(Answer::new(

@@ -16,7 +16,7 @@ impl Operation for Sensitivity {
     const NAME: &str = "sensitivity";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
-    type Report = xldiff_insight::Sensitivity;
+    type Report = xldiff_impact::Sensitivity;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -31,7 +31,7 @@ impl Operation for Sensitivity {
     fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
         let snapshot = context.snapshot(Input::FILE)?;
         let ranking =
-            xldiff_insight::sensitivity(&snapshot, &self.outputs).map_err(Error::invalid)?;
+            xldiff_impact::sensitivity(&snapshot, &self.outputs).map_err(Error::invalid)?;
         Ok(Answer::new(ranking.warnings.clone(), ranking))
     }
 }

@@ -1,7 +1,7 @@
 //! `trace`
 
 use serde::{Deserialize, Serialize};
-use xldiff_insight::TraceOptions;
+use xldiff_describe::TraceOptions;
 
 use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
 
@@ -29,9 +29,9 @@ enum Direction {
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Traced {
-    trace: xldiff_insight::Trace,
+    trace: xldiff_describe::Trace,
     #[serde(skip)]
-    direction: xldiff_insight::Direction,
+    direction: xldiff_describe::Direction,
 }
 
 impl Operation for Trace {
@@ -57,9 +57,9 @@ impl Operation for Trace {
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Traced>, Error> {
         let direction = match self.direction {
-            Direction::Both => xldiff_insight::Direction::Both,
-            Direction::Precedents => xldiff_insight::Direction::Precedents,
-            Direction::Dependents => xldiff_insight::Direction::Dependents,
+            Direction::Both => xldiff_describe::Direction::Both,
+            Direction::Precedents => xldiff_describe::Direction::Precedents,
+            Direction::Dependents => xldiff_describe::Direction::Dependents,
         };
         let options = TraceOptions {
             cell: self.cell,
@@ -67,7 +67,7 @@ impl Operation for Trace {
             depth: self.depth,
         };
         let snapshot = context.snapshot(Input::FILE)?;
-        let trace = xldiff_insight::trace(&snapshot, &options).map_err(Error::invalid)?;
+        let trace = xldiff_describe::trace(&snapshot, &options).map_err(Error::invalid)?;
         let warnings = trace.warnings.clone();
         Ok(Answer::new(warnings, Traced { trace, direction }))
     }

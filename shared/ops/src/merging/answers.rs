@@ -110,7 +110,7 @@ pub fn choice(
                 conflict.is_some_and(|it| is_number(&it.ours) || is_number(&it.theirs));
             (
                 "value",
-                xldiff_insight::typed_content(typed, calendar, replaces_number).map(Choice::Value),
+                xldiff_impact::typed_content(typed, calendar, replaces_number).map(Choice::Value),
             )
         }
     };

@@ -202,7 +202,7 @@ impl Versions {
             (&self.ours, from_ours.alignment()),
             (&self.theirs, plan.from_theirs.alignment()),
         ];
-        let findings = xldiff_insight::new_findings(&snapshot, &sides);
+        let findings = xldiff_check::new_findings(&snapshot, &sides);
         let told = findings.iter().take(MAX_FINDINGS).map(|it| {
             let place = it
                 .sheet

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use xldiff_insight::Contract;
+use xldiff_contract::Contract;
 use xldiff_snapshot::{Snapshot, folder};
 
 use super::parent::enter;
@@ -39,7 +39,7 @@ pub fn admit(snapshot: &Snapshot, extract: &Extract) -> Result<(), Failure> {
     };
     let contract = Contract::parse(yaml.as_bytes());
     let contract = contract.map_err(|why| FailureCode::InvalidInput.because(why))?;
-    let check = xldiff_insight::check(snapshot, Some(&contract), None);
+    let check = xldiff_check::check(snapshot, Some(&contract), None);
     if check.passed {
         return Ok(());
     }

@@ -227,7 +227,7 @@ mod tests {
     #[test]
     fn however_small_the_budget_each_edit_has_its_cell() {
         let (old, new) = (list(false), list(true));
-        let diff = xldiff_insight::compare(&old, &new, &Options::default());
+        let diff = xldiff_impact::compare(&old, &new, &Options::default());
         let edits = diff.edits();
         assert_eq!(edits.len(), 20);
         for (budget, most_cells, warning_count) in [(900, 900, 0), (0, 300, 1)] {

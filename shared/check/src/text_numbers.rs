@@ -1,0 +1,78 @@
+//! Numbers that are stored as text, where totals pass over them.
+
+use xldiff_formula::{Axis, CellRef};
+use xldiff_graph::Graph;
+use xldiff_snapshot::{Number, Value};
+
+use crate::finding::{Fault, Rule};
+use crate::neighbours::Around;
+
+/// How many of the formulas that read a cell are looked at.
+const MOST_READERS: usize = 20;
+/// Excel keeps no more digits, so a longer number has to be text.
+const MOST_DIGITS: usize = 15;
+
+pub(crate) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
+    let sheet = &graph.snapshot.sheets[index];
+    for cell in sheet.cells.iter().filter(|cell| cell.is_hardcoded()) {
+        if cell.value.text().is_some_and(reads_as_number)
+            && (is_among_numbers(&Around { sheet, at: cell.at })
+                || is_summed(graph, index, cell.at))
+        {
+            let message = "a number is stored as text, so totals pass over it";
+            faults.push(Fault::at(Rule::NumberAsText, (index, cell.at), message));
+        }
+    }
+}
+
+fn is_among_numbers(around: &Around<'_>) -> bool {
+    let is_number = |steps| {
+        let cell = around.cell(Axis::Row, steps);
+        cell.is_some_and(|cell| matches!(cell.value, Value::Number(_)))
+    };
+    // A header above numbers may well be a year.
+    let may_be_header = || {
+        let beside = around
+            .cell(Axis::Column, 1)
+            .and_then(|cell| cell.value.text());
+        around.cell(Axis::Row, -1).is_none() || beside.is_some_and(reads_as_number)
+    };
+    is_number(-1) || (is_number(1) && is_number(2) && !may_be_header())
+}
+
+/// Whether a formula that reads the cell is a plain sum or average.
+fn is_summed(graph: &Graph<'_>, sheet: usize, at: CellRef) -> bool {
+    let mut readers = graph.dependents(sheet, at.into()).take(MOST_READERS);
+    readers.any(|reader| {
+        let run = &graph.runs[reader.run];
+        let tree = graph.snapshot.sheets[run.sheet]
+            .cells
+            .formula(run.formula)
+            .tree();
+        tree.is_ok_and(|tree| {
+            let outermost = tree.calls().first().map(|call| call.function.name);
+            matches!(outermost, Some("SUM" | "AVERAGE")) && !tree.totalled().is_empty()
+        })
+    })
+}
+
+/// Codes keep their leading zeros, signs and length on purpose.
+fn reads_as_number(text: &str) -> bool {
+    let text = text.trim().trim_matches(['$', '€', '£', '%']).trim();
+    let is_code = text.len() > MOST_DIGITS
+        || text.starts_with('+')
+        || text.ends_with('.')
+        || text.contains(['e', 'E'])
+        || (text.starts_with('0') && text.as_bytes().get(1).is_some_and(u8::is_ascii_digit));
+    let groups_well = text
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .split(',')
+        .skip(1)
+        .all(|group| group.len() == 3);
+    !is_code
+        && text.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && groups_well
+        && Number::parse(text.replace(',', "").as_bytes()).is_some()
+}

@@ -1,0 +1,4 @@
+//! What edits do to the numbers.
+
+mod bridges;
+mod results;

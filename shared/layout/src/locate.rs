@@ -1,0 +1,192 @@
+//! Finds the cells that a person means: by address, by defined name, or by label.
+
+use xldiff_formula::{CellRef, Expr, Prefix, Range};
+use xldiff_snapshot::{Cell, Kind, Snapshot, folded};
+
+use crate::place::{Captions, Spot};
+
+/// How many sheets or candidates a message lists.
+const MOST_LISTED: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlaceError {
+    #[error("there is no sheet {name:?}; the workbook has {known}")]
+    Sheet { name: String, known: String },
+    #[error(
+        "{0:?} is neither a cell such as Sheet1!B2, nor a range, nor a name or a label for one"
+    )]
+    Address(String),
+    #[error("say which sheet {0} is on, as in Sheet1!{0}")]
+    NoSheet(String),
+    #[error("{label:?} is the label of several places; give the address of one: {candidates}")]
+    Ambiguous { label: String, candidates: String },
+}
+
+pub fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> {
+    snapshot.find_sheet(name).ok_or_else(|| {
+        let sheets = snapshot.sheets.iter().take(MOST_LISTED);
+        let known = Vec::from_iter(sheets.map(|sheet| format!("{:?}", sheet.name)));
+        PlaceError::Sheet {
+            name: name.to_owned(),
+            known: known.join(", "),
+        }
+    })
+}
+
+/// The sheet and the range that a text means. It may be `Model!H101`, `'Q1 plan'!B2:B9`, a defined
+/// name, or a label: `Net income`, `Net income · 2026`, `Summary!Net income, 2026`. With one
+/// sheet, `H101` is enough.
+pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceError> {
+    let text = text.trim().trim_start_matches('=');
+    let (sheet, rest) = match text.rsplit_once('!') {
+        Some((sheet, rest)) if !rest.is_empty() => {
+            let name = Prefix::parse(sheet.trim()).sheet;
+            (Some(find_sheet(snapshot, &name)?), rest.trim())
+        }
+        _ => (None, text),
+    };
+    if let Some(found) = by_name(snapshot, sheet, rest) {
+        return Ok(found);
+    }
+    let only_sheet = (snapshot.sheets.len() == 1).then_some(0);
+    match (rest.parse::<Range>(), sheet.or(only_sheet)) {
+        (Ok(range), Some(sheet)) => Ok((sheet, range)),
+        (Ok(_), None) => Err(PlaceError::NoSheet(text.to_owned())),
+        (Err(_), _) => {
+            by_label(snapshot, sheet, rest)?.ok_or_else(|| PlaceError::Address(text.to_owned()))
+        }
+    }
+}
+
+/// A defined name that stands for one range. That of the given sheet comes first.
+fn by_name(snapshot: &Snapshot, sheet: Option<usize>, typed: &str) -> Option<(usize, Range)> {
+    let wanted = folded(typed);
+    let mut names = Vec::from_iter(snapshot.objects_of(Kind::Name));
+    names.retain(|(_, name)| folded(&name.name) == wanted);
+    names.sort_by_key(|&(scope, _)| scope != sheet);
+    names.into_iter().find_map(|(_, name)| {
+        let Expr::Area { prefix, area } = Expr::parse(name.fields.get("refers to")?).ok()? else {
+            return None;
+        };
+        let prefix = Some(Prefix::parse(prefix))
+            .filter(|it| it.book.is_none() && it.last_sheet.is_none())?;
+        Some((snapshot.sheet_index(&prefix.sheet)?, area.range()))
+    })
+}
+
+/// A row's label, and perhaps a column's header, both folded.
+struct Wanted {
+    row: String,
+    column: Option<String>,
+}
+
+fn by_label(
+    snapshot: &Snapshot,
+    sheet: Option<usize>,
+    typed: &str,
+) -> Result<Option<(usize, Range)>, PlaceError> {
+    let captions = Captions::new(snapshot);
+    let typed = typed.trim_matches(['"', '\'']);
+    let splits = ['·', ',', ' '].map(|separator| typed.rsplit_once(separator));
+    let splits = splits
+        .into_iter()
+        .flatten()
+        .map(|(row, column)| (row, Some(column)));
+    for (row, column) in [(typed, None)].into_iter().chain(splits) {
+        let wanted = Wanted {
+            row: as_label(row),
+            column: column.map(as_label),
+        };
+        let sheets = (0..snapshot.sheets.len()).filter(|&it| sheet.is_none_or(|sheet| sheet == it));
+        let found = sheets.flat_map(|sheet| {
+            let ranges = labelled(snapshot, &captions, sheet, &wanted);
+            ranges.into_iter().map(move |range| (sheet, range))
+        });
+        match Vec::from_iter(found)[..] {
+            [] => {}
+            [only] => return Ok(Some(only)),
+            ref several => return Err(ambiguous(snapshot, &captions, typed, several)),
+        }
+    }
+    Ok(None)
+}
+
+fn as_label(text: &str) -> String {
+    folded(text.trim().trim_end_matches(':'))
+}
+
+/// For each cell with the wanted label, the values that it labels. Gives up soon after a list is full.
+fn labelled(
+    snapshot: &Snapshot,
+    captions: &Captions<'_>,
+    sheet: usize,
+    wanted: &Wanted,
+) -> Vec<Range> {
+    let cells = &snapshot.sheets[sheet].cells;
+    // Folding every text of a large sheet would take seconds, and one in ASCII folds as it is.
+    let first_word = wanted.row.split(' ').next().unwrap_or_default();
+    let may_match = |text: &str| {
+        let start = text.trim_start().get(..first_word.len());
+        !text.is_ascii() || start.is_some_and(|start| start.eq_ignore_ascii_case(first_word))
+    };
+    let is_label = |cell: &Cell<'_>| {
+        let text = cell.value.text();
+        text.is_some_and(|text| may_match(text) && as_label(text) == wanted.row)
+    };
+    let is_in_column = |at: CellRef| {
+        wanted.column.as_ref().is_none_or(|column| {
+            captions
+                .labels(sheet)
+                .column(at)
+                .is_some_and(|it| as_label(&it) == *column)
+        })
+    };
+    let values_of = |label: Cell<'_>| {
+        let right = cells
+            .row(label.at.row)?
+            .between(label.at.col + 1, u32::MAX)
+            .cells();
+        let own_label = captions.labels(sheet).row(right.clone().next()?.at);
+        let own = right.take_while(|cell| captions.labels(sheet).row(cell.at) == own_label);
+        let own = Vec::from_iter(own.filter(|cell| is_in_column(cell.at)));
+        // Units and notes stand among the values. Text is the value only where there is no other.
+        let values = own
+            .iter()
+            .filter(|cell| cell.value.text().is_none() || cell.formula.is_some());
+        let values = values.map(|cell| Range::from(cell.at)).reduce(Range::union);
+        values.or(own.first().map(|cell| cell.at.into()))
+    };
+    let labels = cells.iter().filter(is_label);
+    labels.filter_map(values_of).take(MOST_LISTED + 1).collect()
+}
+
+fn ambiguous(
+    snapshot: &Snapshot,
+    captions: &Captions<'_>,
+    label: &str,
+    found: &[(usize, Range)],
+) -> PlaceError {
+    let spell = |&(sheet, range): &(usize, Range)| {
+        let spot = Spot::new(snapshot, sheet, range);
+        match captions.value(sheet, range.first) {
+            Some(value) => format!("{spot} ({value})"),
+            None => spot.to_string(),
+        }
+    };
+    let mut candidates = Vec::from_iter(found.iter().take(MOST_LISTED).map(spell));
+    if found.len() > MOST_LISTED {
+        candidates.push("and more".to_owned());
+    }
+    PlaceError::Ambiguous {
+        label: label.to_owned(),
+        candidates: candidates.join(", "),
+    }
+}
+
+/// Whether a place is given by its address, which inserts and deletes make stale.
+pub fn is_address(place: &str) -> bool {
+    place
+        .rsplit('!')
+        .next()
+        .is_some_and(|cells| cells.trim().parse::<Range>().is_ok())
+}

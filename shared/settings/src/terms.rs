@@ -1,0 +1,142 @@
+//! The settings of one workbook.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use xldiff_diff::Category;
+
+use xldiff_contract::read_yaml;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingsError(pub(crate) String);
+
+/// A place is an address, a defined name or a label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The pattern of the workbooks that they are for. Only a settings file needs it.
+    pub(crate) path: String,
+    pub(crate) outputs: Vec<Output>,
+    pub(crate) checks: Vec<String>,
+    pub keys: Vec<String>,
+    pub(crate) ignore: Ignored,
+    pub(crate) sensitive: Vec<String>,
+    /// A path from the settings file's folder.
+    pub contract: Option<String>,
+    pub fail_on: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Output {
+    pub cell: String,
+    /// Without one, the output is only shown.
+    #[serde(default, deserialize_with = "tolerance")]
+    pub tolerance: Option<Tolerance>,
+}
+
+/// A key that was left empty is a slip, which would let the output move by any amount.
+fn tolerance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tolerance>, D::Error> {
+    let text = Some(String::deserialize(deserializer)?).filter(|text| text != "null");
+    text.map(Tolerance::try_from)
+        .transpose()
+        .map_err(serde::de::Error::custom)
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Ignored {
+    pub sheets: Vec<String>,
+    pub ranges: Vec<String>,
+    pub categories: Vec<Category>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) enum Tolerance {
+    Amount(f64),
+    /// Of the old value.
+    Percent(f64),
+}
+
+impl Tolerance {
+    pub fn around(self, old: f64) -> f64 {
+        match self {
+            Self::Amount(amount) => amount,
+            Self::Percent(percent) => old.abs() * percent / 100.0,
+        }
+    }
+}
+
+impl TryFrom<String> for Tolerance {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let percent = text.trim().strip_suffix('%');
+        match percent.unwrap_or(&text).trim().parse::<f64>() {
+            Ok(number @ 0.0..f64::INFINITY) if percent.is_some() => Ok(Self::Percent(number)),
+            Ok(number @ 0.0..f64::INFINITY) => Ok(Self::Amount(number)),
+            _ => Err(format!(
+                "a tolerance is an amount such as 1500 or a part such as 2.5%, not {text:?}"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Amount(amount) => write!(f, "{amount}"),
+            Self::Percent(percent) => write!(f, "{percent}%"),
+        }
+    }
+}
+
+impl From<Tolerance> for String {
+    fn from(tolerance: Tolerance) -> Self {
+        tolerance.to_string()
+    }
+}
+
+impl Settings {
+    /// YAML, or JSON, in the shape of one entry of a settings file.
+    pub fn parse(text: &str) -> Result<Self, SettingsError> {
+        read_yaml(text).map_err(|why| SettingsError(format!("the settings are not valid: {why}")))
+    }
+
+    /// Adds those of a later entry. Its contract takes the place of an earlier one.
+    pub(crate) fn extend(&mut self, later: Self) {
+        let Self {
+            path: _,
+            outputs,
+            checks,
+            keys,
+            ignore,
+            sensitive,
+            contract,
+            fail_on,
+        } = later;
+        self.outputs.extend(outputs);
+        self.checks.extend(checks);
+        self.keys.extend(keys);
+        self.ignore.sheets.extend(ignore.sheets);
+        self.ignore.ranges.extend(ignore.ranges);
+        self.ignore.categories.extend(ignore.categories);
+        self.sensitive.extend(sensitive);
+        self.contract = contract.or(self.contract.take());
+        self.fail_on.extend(fail_on);
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        !self.sensitive.is_empty()
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let outputs = self.outputs.iter_mut().map(|output| &mut output.cell);
+        outputs
+            .chain(&mut self.checks)
+            .chain(&mut self.ignore.ranges)
+            .chain(&mut self.sensitive)
+    }
+}
