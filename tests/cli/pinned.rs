@@ -2,7 +2,11 @@
 
 use serde_json::Value;
 
-pub const RELEASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/release-0.1.0");
+/// The folder of each release, oldest first.
+pub const RELEASES: [&str; 2] = [
+    concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/release-0.1.0"),
+    concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/release-0.2.0"),
+];
 
 /// One line for each difference, which starts with its JSON pointer.
 pub fn lost_fields(released: &Value, now: &Value) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! The data directory that release 0.1.0 left when it was killed, with jobs of every kind in it.
+//! The data directory that each release left when it was killed, with jobs of every kind in it.
 
 use std::fs;
 use std::process::Command;
@@ -6,21 +6,21 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::Server;
-use crate::pinned::{RELEASE, lost_fields};
+use crate::pinned::{RELEASES, lost_fields};
 use crate::support::*;
 
 /// The jobs would long since have expired.
 const KEEP_THE_JOBS: &str = "UPDATE jobs SET expires_at = 32503680000000,
     record = json_set(record, '$.expires_at', '3000-01-01T00:00:00Z')";
 
-fn server_on_the_releases_data() -> Server {
+fn server_on_the_data_of(release: &str) -> Server {
     let mut server = Server::start();
     server.kill();
     let home = server.path("");
     fs::remove_dir_all(server.path("data")).unwrap();
-    let data = format!("{RELEASE}/data.tar.gz");
+    let data = format!("{release}/data.tar.gz");
     output(Command::new("tar").args(["xzf", &data]).current_dir(&home));
-    let bundle = format!("{RELEASE}/snapshots.bundle");
+    let bundle = format!("{release}/snapshots.bundle");
     git(
         &home,
         &["clone", "--quiet", "--bare", &bundle, "data/snapshots.git"],
@@ -42,14 +42,25 @@ fn fields_that_follow_the_options(kind: &str) -> &'static [&'static str] {
         "log" => &["/versions"],
         "blame" => &["/changes"],
         "extract" => &["/manifest/origin"],
+        "calc" => &["/cells"],
+        "sensitivity" => &["/outputs/0/cell"],
+        "reconcile" => &["/results/outputs/0/cell"],
+        "grid" => &[],
+        "merge" => &["/summary"],
+        "compact" => &["/written"],
+        "mask" => &["/labels_kept"],
         _ => panic!("the release had no job {kind}"),
     }
 }
 
 #[test]
 fn the_releases_finished_jobs_are_read_and_its_unfinished_ones_run_to_the_end() {
-    let server = server_on_the_releases_data();
-    let jobs = fs::read(format!("{RELEASE}/jobs.json")).unwrap();
+    RELEASES.into_iter().for_each(jobs_are_read_and_run);
+}
+
+fn jobs_are_read_and_run(release: &str) {
+    let server = server_on_the_data_of(release);
+    let jobs = fs::read(format!("{release}/jobs.json")).unwrap();
     let jobs: Value = serde_json::from_slice(&jobs).unwrap();
 
     for (kind, id) in jobs["finished"].as_object().unwrap() {
@@ -70,6 +81,8 @@ fn the_releases_finished_jobs_are_read_and_its_unfinished_ones_run_to_the_end() 
     }
     let compared = server.result_of(text(&jobs["queued"]["compare"]));
     assert!(compared.get("diff_unified").is_none());
+    let released = server.result_of(text(&jobs["finished"]["compare"]));
+    assert_eq!(compared["breaches"], released["breaches"]);
 
     let failed = server.poll(text(&jobs["failed"]));
     assert_eq!(failed["error_code"], "invalid_input");
