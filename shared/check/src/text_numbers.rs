@@ -2,15 +2,13 @@
 
 use xldiff_formula::{Axis, CellRef};
 use xldiff_graph::Graph;
-use xldiff_snapshot::{Number, Value};
+use xldiff_snapshot::{Reading, Value};
 
 use crate::finding::{Fault, Rule};
 use crate::neighbours::Around;
 
 /// How many of the formulas that read a cell are looked at.
 const MOST_READERS: usize = 20;
-/// Excel keeps no more digits, so a longer number has to be text.
-const MOST_DIGITS: usize = 15;
 
 pub(crate) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
     let sheet = &graph.snapshot.sheets[index];
@@ -56,23 +54,7 @@ fn is_summed(graph: &Graph<'_>, sheet: usize, at: CellRef) -> bool {
     })
 }
 
-/// Codes keep their leading zeros, signs and length on purpose.
+/// Codes keep their leading zeros, signs and length on purpose, and `(1)` is more often a footnote.
 fn reads_as_number(text: &str) -> bool {
-    let text = text.trim().trim_matches(['$', '€', '£', '%']).trim();
-    let is_code = text.len() > MOST_DIGITS
-        || text.starts_with('+')
-        || text.ends_with('.')
-        || text.contains(['e', 'E'])
-        || (text.starts_with('0') && text.as_bytes().get(1).is_some_and(u8::is_ascii_digit));
-    let groups_well = text
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .split(',')
-        .skip(1)
-        .all(|group| group.len() == 3);
-    !is_code
-        && text.starts_with(|c: char| c.is_ascii_digit() || c == '-')
-        && groups_well
-        && Number::parse(text.replace(',', "").as_bytes()).is_some()
+    !text.contains(['+', '(', 'e', 'E']) && Reading::of_amount(text).is_some()
 }

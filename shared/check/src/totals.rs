@@ -2,7 +2,7 @@
 
 use xldiff_formula::{Area, Axis, Call, CellRef, Expr, Formula, Range, Shape};
 use xldiff_graph::Graph;
-use xldiff_snapshot::{Cell, Sheet, Value};
+use xldiff_snapshot::{Cell, Sheet, Total, Value};
 
 use crate::finding::{Fault, Rule};
 
@@ -12,12 +12,12 @@ const FARTHEST: u32 = 12;
 const MOST_LEFT_OUT_ABOVE: u32 = 3;
 
 #[derive(Clone, Copy)]
-struct Total {
+struct PlainTotal {
     area: Area,
     is_average: bool,
 }
 
-impl Total {
+impl PlainTotal {
     /// The formula's only range, if it is all that a sum or an average takes.
     fn of(formula: &Formula) -> Option<Self> {
         let ranges = formula
@@ -47,7 +47,8 @@ impl Total {
 
 pub(crate) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
     let sheet = &graph.snapshot.sheets[index];
-    let totals: Vec<Option<Total>> = sheet.cells.formulas().iter().map(Total::of).collect();
+    let totals: Vec<Option<PlainTotal>> =
+        sheet.cells.formulas().iter().map(PlainTotal::of).collect();
     for run in graph.runs_on(index) {
         let Some(total) = totals[run.formula.index()] else {
             continue;
@@ -60,28 +61,20 @@ pub(crate) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
                 let Some(left_out) = left_out(sheet, &totals, at, range, axis) else {
                     continue;
                 };
-                // `=SUM(B2:B8)-B9` has not forgotten B9.
-                let is_read = reads(sheet.cells.formula(run.formula), at, left_out);
-                // Forecasts that are worked out from the total cannot be in it.
-                let reads_total = sheet.cells.within(left_out).any(|cell| {
-                    cell.formula
-                        .is_some_and(|id| reads(sheet.cells.formula(id), cell.at, at.into()))
-                });
+                let sum = Total {
+                    snapshot: graph.snapshot,
+                    formula: sheet.cells.formula(run.formula),
+                    place: (index, at),
+                    summed: (index, range),
+                };
                 let is_chosen = total.is_average && is_chosen_periods(sheet, range, left_out, axis);
-                if !is_read && !reads_total && !is_chosen {
+                if !is_chosen && sum.leaves_out(left_out) {
                     let message = format!("the total covers {range}, and leaves out {left_out}");
                     faults.push(Fault::at(Rule::ShortTotal, (index, at), message));
                 }
             }
         }
     }
-}
-
-fn reads(formula: &Formula, host: CellRef, cells: Range) -> bool {
-    let mut ranges = formula
-        .references()
-        .map(|it| it.area.placed_at(host).range());
-    ranges.any(|range| range.intersection(cells).is_some())
 }
 
 /// An average is often meant to take only some periods, such as the past years and not the
@@ -91,22 +84,17 @@ fn is_chosen_periods(sheet: &Sheet, range: Range, left_out: Range, axis: Axis) -
     let mut beside = row.into_iter().flat_map(|row| row.cells().take(2));
     let is_period = |cell: Cell<'_>| {
         cell.at.col < left_out.first.col
-            && (is_year(&cell) || matches!(cell.value, Value::Date { .. }))
+            && (cell.value.is_year() || matches!(cell.value, Value::Date { .. }))
     };
     axis == Axis::Column
         || beside.any(is_period)
         || sheet.formats.at(left_out.first) != sheet.formats.at(range.last)
 }
 
-fn is_year(cell: &Cell<'_>) -> bool {
-    let number = cell.value.number();
-    number.is_some_and(|number| (1950.0..=2100.0).contains(&number.to_f64()))
-}
-
 /// The amounts between the range and its total, or else those between a header and the range.
 fn left_out(
     sheet: &Sheet,
-    totals: &[Option<Total>],
+    totals: &[Option<PlainTotal>],
     host: CellRef,
     range: Range,
     axis: Axis,
@@ -142,7 +130,7 @@ fn left_out(
     // Above a range stands a header, which may be a year, or an opening balance of another look.
     let top = top.filter(|_| axis == Axis::Row && last - first >= 2)?;
     let belongs = |cell: &Cell<'_>| {
-        !is_year(cell)
+        !cell.value.is_year()
             && cell.formula == top.formula
             && is_like(cell, &top)
             && look(cell) == look(&top)

@@ -1,7 +1,7 @@
 //! The columns and ranges that a contract refers to from outside their tables, and sums that must balance.
 
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{Number, Value, folded};
+use xldiff_snapshot::{Reading, Value, folded};
 
 use crate::table::{Table, filled};
 use crate::terms::{Balance, Source, TableRules};
@@ -105,7 +105,7 @@ impl<'a> Tester<'a> {
                 matches!(value, Value::Empty | Value::Error(_))
                     || value
                         .text()
-                        .is_some_and(|text| Number::parse(text.trim().as_bytes()).is_some())
+                        .is_some_and(|text| Reading::of_amount(text).is_some())
             };
             if let Some((at, _)) = found.cells.iter().find(|(_, value)| is_unsound(*value)) {
                 let problem = "it cannot be summed: this is an error, a number stored as text, \

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use jiff::SignedDuration;
-use jiff::civil::{DateTime, date};
+use jiff::civil::{Date, DateTime, date};
 
 use crate::Number;
 
@@ -57,7 +57,58 @@ impl DateStyle {
     }
 }
 
+/// A day as Excel counts them. So 0 January and 29 February 1900 are days too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Day {
+    pub year: i64,
+    pub month: i64,
+    pub day: i64,
+}
+
+impl Day {
+    const FALSE_LEAP_DAY: i64 = 60;
+    const EPOCH: Date = date(1899, 12, 30);
+
+    /// The day of a serial of the 1900 calendar.
+    pub fn of(serial: i64) -> Option<Self> {
+        let (year, month, day) = match serial {
+            ..0 => return None,
+            0..=31 => (1900, 1, serial),
+            32..=Self::FALSE_LEAP_DAY => (1900, 2, serial - 31),
+            _ => {
+                let days = jiff::Span::new().try_days(serial).ok()?;
+                let date = Self::EPOCH.checked_add(days).ok()?;
+                (date.year().into(), date.month().into(), date.day().into())
+            }
+        };
+        Some(Self { year, month, day })
+    }
+
+    /// Its serial in the 1900 calendar, if there is such a day.
+    pub fn serial(self) -> Option<i64> {
+        let serial = Self::before_month(self.year, self.month)? + self.day;
+        (serial > 0 && Self::of(serial) == Some(self)).then_some(serial)
+    }
+
+    /// The serial of day 0 of a month, which may be past the twelfth or before the first.
+    pub fn before_month(year: i64, month: i64) -> Option<i64> {
+        let months = year * 12 + month - 1;
+        let year = months.div_euclid(12).try_into().ok()?;
+        let first = Date::new(year, months.rem_euclid(12) as i8 + 1, 1).ok()?;
+        let days = first.duration_since(Self::EPOCH).as_hours() / 24;
+        Some(days - 1 - i64::from(days <= Self::FALSE_LEAP_DAY))
+    }
+}
+
 impl Calendar {
+    /// What has to be added to its serials to give those of the 1900 calendar.
+    pub fn days_after_1900(self) -> i64 {
+        match self {
+            Calendar::From1900 => 0,
+            Calendar::From1904 => 1462,
+        }
+    }
+
     /// The 1900 calendar has no day 0, and its day 60 is a 29 February that never was.
     #[inline]
     pub(crate) fn epoch(self, days: f64) -> Option<DateTime> {

@@ -5,7 +5,7 @@
 
 use xldiff_formula::CellRef;
 
-use crate::{Calendar, Cell, Kind, Row, Sheet, Value};
+use crate::{Calendar, Cell, Kind, Locale, Row, Sheet, Value};
 
 /// In characters. A longer text is a note, and its start says enough.
 const LONGEST_LABEL: usize = 60;
@@ -168,43 +168,20 @@ fn is_words(cell: &Cell<'_>) -> bool {
     text.is_some_and(|text| text.contains(char::is_alphabetic) && !text.contains("://"))
 }
 
-fn is_year(cell: &Cell<'_>) -> bool {
-    let is_whole_year = |year: f64| (1950.0..=2100.0).contains(&year) && year.fract() == 0.0;
-    matches!(cell.value, Value::Number(number) if is_whole_year(number.to_f64()))
-}
-
 /// A date, a year, a month's name, or a short code with a number such as `FY25` or `Q3`.
 fn is_period(cell: &Cell<'_>) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
     const LONGEST_CODE: usize = "Quarter 4 2025".len();
     let Some(text) = cell.value.text().map(str::trim) else {
-        return matches!(cell.value, Value::Date { .. }) || is_year(cell);
-    };
-    let starts_month = |month: &&str| {
-        let start = month.get(..text.len().max(3));
-        start.is_some_and(|start| start.eq_ignore_ascii_case(text))
+        return matches!(cell.value, Value::Date { .. }) || cell.value.is_year();
     };
     let is_code = text.len() <= LONGEST_CODE && text.contains(|c: char| c.is_ascii_digit());
-    is_code || MONTHS.iter().any(starts_month)
+    is_code || Locale::US.language.month_named(text).is_some()
 }
 
 /// Words, dates and years, with no more than a tenth of anything else.
 fn reads_as_header(row: Row<'_>) -> bool {
     let fits = |cell: &Cell<'_>| {
-        matches!(cell.value, Value::Text(_) | Value::Date { .. }) || is_year(cell)
+        matches!(cell.value, Value::Text(_) | Value::Date { .. }) || cell.value.is_year()
     };
     let width = row.cells().len();
     width >= 2 && row.cells().filter(|it| !fits(it)).nth(width / 10).is_none()

@@ -86,6 +86,12 @@ impl<'a> Value<&'a str> {
         }
     }
 
+    /// Whether it is a whole number that people would take for a year.
+    pub fn is_year(self) -> bool {
+        let is_year = |year: f64| (1950.0..=2100.0).contains(&year) && year.fract() == 0.0;
+        matches!(self, Value::Number(number) if is_year(number.to_f64()))
+    }
+
     /// The value without what its format adds: a date is its serial.
     #[inline]
     pub fn plain(self) -> Self {

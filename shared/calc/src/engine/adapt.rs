@@ -5,7 +5,6 @@ use std::rc::Rc;
 use xldiff_formula::{Axis, Function};
 use xldiff_snapshot::Calendar;
 
-use super::dates::days_before;
 use crate::Scalar;
 use crate::array::Array;
 use crate::operand::{Attempt, Operand};
@@ -93,7 +92,9 @@ pub(super) fn arguments(function: &Function, arguments: &mut [Operand], calendar
     if calendar == Calendar::From1904 {
         for &index in dates(function.name) {
             if let Some(date) = arguments.get_mut(index) {
-                convert(date, |value| shifted(value, days_before(calendar) as f64));
+                convert(date, |value| {
+                    shifted(value, calendar.days_after_1900() as f64)
+                });
             }
         }
     }
@@ -102,11 +103,11 @@ pub(super) fn arguments(function: &Function, arguments: &mut [Operand], calendar
 pub(super) fn result(function: &Function, mut result: Operand, calendar: Calendar) -> Operand {
     let gives_date = matches!(
         function.name,
-        "DATEVALUE" | "WORKDAY" | "WORKDAY.INTL" | "COUPNCD" | "COUPPCD"
+        "WORKDAY" | "WORKDAY.INTL" | "COUPNCD" | "COUPPCD"
     );
     if calendar == Calendar::From1904 && gives_date {
         convert(&mut result, |value| {
-            shifted(value, -days_before(calendar) as f64)
+            shifted(value, -calendar.days_after_1900() as f64)
         });
     }
     result

@@ -6,19 +6,18 @@ mod cost;
 mod dates;
 mod scratch;
 mod shortcuts;
-mod text;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use xldiff_formula::Function;
-use xldiff_snapshot::Calendar;
+use xldiff_snapshot::{Calendar, FormatCode, Locale, Reading, TextReader};
 
 use crate::Scalar;
 use crate::budget::Budget;
 use crate::operand::{Attempt, Operand, Stop};
-use crate::scalar::{CALC, VALUE, plain_number};
+use crate::scalar::{CALC, VALUE};
 use scratch::Scratch;
 
 pub(crate) struct Engine {
@@ -132,14 +131,32 @@ impl Engine {
                 // Each `@` of the format repeats the text.
                 let length = shown.to_text()?.len() * value(1).to_text()?.len();
                 budget.spend(cost::STEPS_PER_CALL + length as u64 / cost::BYTES_PER_STEP)?;
-                Some(text::formatted(
-                    &shown,
-                    &value(1).to_text()?,
-                    self.calendar,
-                )?)
+                let code = FormatCode::parse(&value(1).to_text()?, Locale::US).ok_or(VALUE)?;
+                if code.is_unknown() {
+                    return Err(Stop::unknown(
+                        "TEXT has a format of another language or calendar",
+                    ));
+                }
+                let text = match shown {
+                    Scalar::Number(number) => {
+                        code.show_number(number, self.calendar).ok_or(VALUE)?
+                    }
+                    other => code.show_text(&other.to_text()?),
+                };
+                Some(text.as_str().into())
             }
-            ("VALUE" | "DATEVALUE", 1) => {
-                dates::with_month_name(&value(0).to_text()?, self.calendar).map(Scalar::from)
+            ("VALUE", 1) if matches!(value(0), Scalar::Text(_)) => {
+                Some(self.number(value(0), budget)?.into())
+            }
+            ("DATEVALUE" | "TIMEVALUE", 1) => {
+                let reading = self
+                    .reading(&value(0).to_text()?)
+                    .filter(Reading::is_moment);
+                let serial = reading.ok_or(VALUE)?.number;
+                Some(match function.name {
+                    "DATEVALUE" => serial.floor().into(),
+                    _ => serial.fract().into(),
+                })
             }
             ("ERROR.TYPE", 1) if *value(0) == Scalar::Error(CALC) => Some(14.0.into()),
             _ => None,
@@ -160,17 +177,13 @@ impl Engine {
 
     /// The number that a text such as `12%` or `2026-01-31` stands for.
     fn number_in(&self, text: &str, budget: &Budget) -> Attempt<f64> {
-        if let Some(number) =
-            plain_number(text).or_else(|| dates::with_month_name(text, self.calendar))
-        {
-            return Ok(number);
-        }
-        let value =
-            Function::named("VALUE").filter(|_| text.contains(|c: char| c.is_ascii_digit()));
-        match self.call(value.ok_or(VALUE)?, &mut [text.into()], budget)? {
-            Operand::Scalar(Scalar::Number(number)) => Ok(number),
-            _ => Err(VALUE.into()),
-        }
+        budget.spend(text.len() as u64 / cost::BYTES_PER_STEP)?;
+        Ok(self.reading(text).ok_or(VALUE)?.number)
+    }
+
+    fn reading(&self, text: &str) -> Option<Reading> {
+        let reader = TextReader::new(Locale::US, self.calendar);
+        reader.read(text).filter(|it| !it.is_foreign)
     }
 
     fn run(

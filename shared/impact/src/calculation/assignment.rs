@@ -2,7 +2,7 @@
 
 use xldiff_calc::{Change, Content, Scalar};
 use xldiff_formula::{CellRef, ERRORS, Expr, Formula, Range, Spelling};
-use xldiff_snapshot::{Calendar, Cells, Number, Snapshot};
+use xldiff_snapshot::{Calendar, Cells, Reading, Snapshot};
 
 use xldiff_layout::is_typed;
 use xldiff_layout::{PlaceError, locate};
@@ -94,15 +94,8 @@ fn value(typed: &str, calendar: Calendar, replaces_number: bool) -> Result<Scala
     if let Some(text) = typed.strip_prefix('\'') {
         return Ok(text.into());
     }
-    let is_date = typed.contains(':') || typed.matches('-').count() == 2;
-    let date = || {
-        calendar
-            .parse_serial(typed)
-            .filter(|_| is_date)
-            .map(Number::to_f64)
-    };
-    if let Some(number) = number(typed).or_else(date) {
-        return Ok(number.into());
+    if let Some(reading) = Reading::of_typed(typed, calendar) {
+        return Ok(reading.number.into());
     }
     let upper = typed.to_uppercase();
     Ok(
@@ -122,30 +115,6 @@ fn value(typed: &str, calendar: Calendar, replaces_number: bool) -> Result<Scala
             _ => typed.into(),
         },
     )
-}
-
-/// `-1,250.5`, `(500)`, `$12` or `27 %`. A comma that could be a decimal one, as in `1,250`, gives `None`.
-fn number(typed: &str) -> Option<f64> {
-    let text = typed
-        .replace(|c: char| c.is_whitespace() || "$€£¥".contains(c), "")
-        .replace('\u{2212}', "-");
-    let bracketed = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    let (text, sign) = bracketed.map_or((text.as_str(), 1.0), |inner| (inner, -1.0));
-    let (text, exponent) = text
-        .strip_suffix('%')
-        .map_or((text, ""), |rest| (rest, "e-2"));
-    let whole = text.split('.').next()?;
-    let commas = text.matches(',').count();
-    let are_groups = whole
-        .split(',')
-        .skip(1)
-        .filter(|group| group.len() == 3)
-        .count()
-        == commas;
-    let is_clear = commas == 0 || (are_groups && (commas > 1 || text.contains('.')));
-    let number =
-        Number::parse((text.replace(',', "") + exponent).as_bytes()).filter(|_| is_clear)?;
-    Some(sign * number.to_f64())
 }
 
 #[cfg(test)]

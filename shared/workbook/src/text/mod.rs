@@ -1,11 +1,10 @@
 //! Tables that are saved as text, read as a workbook of one sheet.
 //!
-//! `delimited` and `html` find the cells, and `grid` collects them. `readings` says what a cell's text can mean.
+//! `delimited` and `html` find the cells, and `grid` collects them.
 
 mod delimited;
 mod grid;
 mod html;
-mod readings;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use xldiff_package::ReadError;

@@ -76,6 +76,19 @@ fn codes_and_formulas_stay_text_and_units_stay_visible() {
 }
 
 #[test]
+fn a_last_zero_counts_among_versions_and_accounts_and_not_among_amounts() {
+    let snapshot = read(
+        "a.csv",
+        "Account,Build,Account balance\n1000.10,3.10,7.50\n1000.2,4.0.2,8\n",
+    )
+    .unwrap();
+    assert_eq!(
+        cells(&snapshot)[3..6],
+        ["A2 1000.10 (text)", "B2 3.10 (text)", "C2 7.5"]
+    );
+}
+
+#[test]
 fn a_value_with_two_readings_follows_its_column_or_stays_text_with_a_warning() {
     let told = read("a.csv", "1.250;01/02/2026\n2,5;13/02/2026\n").unwrap();
     assert_eq!(cells(&told)[..2], ["A1 1250", "B1 2026-02-01"]);

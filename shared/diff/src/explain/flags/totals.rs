@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use xldiff_formula::{Area, Axis, CellRef, Expr, Formula, Prefix, Range, Shape};
-use xldiff_snapshot::{Cell, Cells, FormulaId, Kind, Snapshot};
+use xldiff_snapshot::{Cells, FormulaId, Kind, Snapshot, Total};
 
 use super::evidence::{MAX_NAMED, full_name};
 use crate::mapping::{Mapper, Target};
@@ -142,7 +142,7 @@ pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
             .iter()
             .filter_map(|cell| Some((cell.at, cell.formula?)))
         {
-            let total = Total {
+            let total = TotalCell {
                 mapper,
                 sheet,
                 at,
@@ -156,14 +156,14 @@ pub(crate) fn on_additions(mapper: &Mapper<'_>, changes: &mut [Change]) {
 }
 
 /// A cell of the new workbook that totals a range.
-struct Total<'a> {
+struct TotalCell<'a> {
     mapper: &'a Mapper<'a>,
     sheet: usize,
     at: CellRef,
     formula: FormulaId,
 }
 
-impl Total<'_> {
+impl TotalCell<'_> {
     fn cells(&self, sheet: usize) -> &Cells {
         &self.mapper.new.sheets[sheet].cells
     }
@@ -213,18 +213,19 @@ impl Total<'_> {
         })
     }
 
-    /// Whether `added` has an amount in line with `area`, and is not the total itself.
+    /// Whether the total leaves out an amount of `added` that is in line with `area`.
     fn misses(&self, area: Area, edge: &Edge, added: Range) -> bool {
-        let (cells, summed) = (self.cells(edge.sheet), area.range());
-        let beside = summed
-            .with_span(edge.axis, added.span(edge.axis))
-            .intersection(added);
+        let total = Total {
+            snapshot: self.mapper.new,
+            formula: self.cells(self.sheet).formula(self.formula),
+            place: (self.sheet, self.at),
+            summed: (edge.sheet, area.range()),
+        };
+        let in_line = area.range().with_span(edge.axis, added.span(edge.axis));
         (edge.sheet != self.sheet || !added.contains(self.at))
-            && beside.is_some_and(|beside| {
-                cells
-                    .within(beside)
-                    .any(|cell| is_amount(cells, &cell, summed))
-            })
+            && in_line
+                .intersection(added)
+                .is_some_and(|it| total.leaves_out(it))
     }
 
     fn flag(&self, change: &mut Change) {
@@ -235,21 +236,4 @@ impl Total<'_> {
             named.push(name);
         }
     }
-}
-
-/// A number, or a formula other than a subtotal of the range itself.
-fn is_amount(cells: &Cells, cell: &Cell<'_>, total: Range) -> bool {
-    let Some(formula) = cell.formula.map(|id| cells.formula(id)) else {
-        return cell.value.number().is_some();
-    };
-    let sums_it = formula.references().any(|r| {
-        r.prefix.is_empty()
-            && r.area.shape == Shape::Block
-            && r.area
-                .placed_at(cell.at)
-                .range()
-                .intersection(total)
-                .is_some()
-    });
-    !sums_it && cell.value.text().is_none()
 }

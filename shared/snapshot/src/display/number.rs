@@ -1,6 +1,7 @@
 //! A number that is not negative, in a format of digits, with or without an exponent or a fraction.
 
-use super::code::{Piece, Section};
+use super::sections::{Piece, Section};
+use crate::{Locale, Number};
 
 /// Excel works with so many significant digits.
 const DIGITS: usize = 15;
@@ -48,12 +49,16 @@ impl Decimal {
     }
 }
 
-pub(super) fn general(number: f64) -> String {
+pub(super) fn general(number: f64, locale: Locale) -> String {
+    with_point(number).replace('.', locale.decimal.encode_utf8(&mut [0; 4]))
+}
+
+fn with_point(number: f64) -> String {
     let power = magnitude(number);
     let decimals = (GENERAL_WIDTH as i32 - 2 - power.max(0)).max(0) as usize;
     let plain = Decimal::new(number, 0, decimals).plain();
     let fits = plain.len() <= GENERAL_WIDTH
-        && (power >= -4 || plain.parse() == Ok(crate::scalar::to_15_digits(number)));
+        && (power >= -4 || Number::parse(plain.as_bytes()) == Number::from_f64(number));
     if fits {
         return plain;
     }
@@ -82,26 +87,46 @@ fn padding(placeholder: char) -> &'static str {
     }
 }
 
-pub(super) fn spelled(number: f64, section: &Section) -> String {
+pub(super) fn spelled(number: f64, section: &Section, locale: Locale) -> String {
     let pieces = &section.pieces[..];
     if count_digits(pieces) == 0 {
-        return section.around(&general(number));
+        return section.around(&general(number, locale));
     }
     if let Some(at) = pieces
         .iter()
         .position(|piece| matches!(piece, Piece::Exponent { .. }))
     {
-        return scientific(number, pieces, at);
+        return scientific(number, pieces, at, locale);
     }
-    let percents = pieces
-        .iter()
-        .filter(|piece| **piece == Piece::Percent)
-        .count() as i32;
     if let Some(slash) = pieces.iter().position(|piece| *piece == Piece::Slash)
         && count_digits(&pieces[..slash]) > 0
     {
-        return fraction(number * 100f64.powi(percents), pieces, slash);
+        return fraction(number * 100f64.powi(percents(pieces)), pieces, slash);
     }
+    fixed(number, shift(pieces), pieces, locale)
+}
+
+/// The number that a section shows, or `None` if it shows no fixed count of decimals.
+pub(super) fn rounded(number: f64, section: &Section) -> Option<f64> {
+    let pieces = &section.pieces[..];
+    if count_digits(pieces) == 0 || section.has(&Piece::Slash) || section.is_time() {
+        return None;
+    }
+    let exponent = pieces
+        .iter()
+        .position(|it| matches!(it, Piece::Exponent { .. }));
+    let shift = exponent.map_or(shift(pieces), |_| -magnitude(number));
+    let (_, decimals) = split_at_point(&pieces[..exponent.unwrap_or(pieces.len())]);
+    let digits = Decimal::new(number, shift, count_digits(decimals)).plain();
+    format!("{digits}e{}", -shift).parse().ok()
+}
+
+fn percents(pieces: &[Piece]) -> i32 {
+    pieces.iter().filter(|it| **it == Piece::Percent).count() as i32
+}
+
+/// The power of ten by which a format multiplies a number before it shows it.
+fn shift(pieces: &[Piece]) -> i32 {
     // Commas after the last digit of the whole part, or of the decimals, each divide by 1,000.
     let (whole, decimals) = split_at_point(pieces);
     let scaling_commas = |pieces: &[Piece]| {
@@ -114,11 +139,7 @@ pub(super) fn spelled(number: f64, section: &Section) -> String {
             .take_while(|piece| **piece == Piece::Comma)
             .count() as i32
     };
-    fixed(
-        number,
-        2 * percents - 3 * (scaling_commas(whole) + scaling_commas(decimals)),
-        pieces,
-    )
+    2 * percents(pieces) - 3 * (scaling_commas(whole) + scaling_commas(decimals))
 }
 
 /// The second part starts with the point, if there is one.
@@ -131,10 +152,10 @@ fn split_at_point(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
     )
 }
 
-fn fixed(number: f64, shift: i32, pieces: &[Piece]) -> String {
+fn fixed(number: f64, shift: i32, pieces: &[Piece], locale: Locale) -> String {
     let (whole, decimals) = split_at_point(pieces);
     let decimal = Decimal::new(number, shift, count_digits(decimals));
-    let mut text = whole_part(&decimal.whole, whole);
+    let mut text = grouped(&decimal.whole, whole, locale.group);
     let mut digits = decimal.fraction.trim_end_matches('0').chars();
     for piece in decimals {
         match piece {
@@ -143,14 +164,19 @@ fn fixed(number: f64, shift: i32, pieces: &[Piece]) -> String {
                 None => text += padding(*placeholder),
             },
             Piece::Comma => {}
+            Piece::Point => text.push(locale.decimal),
             other => text += other.literal(),
         }
     }
     text
 }
 
-/// Fills the placeholders from the right. The first takes all the digits that are left over.
 fn whole_part(digits: &str, pieces: &[Piece]) -> String {
+    grouped(digits, pieces, ',')
+}
+
+/// Fills the placeholders from the right. The first takes all the digits that are left over.
+fn grouped(digits: &str, pieces: &[Piece], mark: char) -> String {
     let (Some(first), Some(last)) = (
         pieces.iter().position(is_digit),
         pieces.iter().rposition(is_digit),
@@ -174,7 +200,7 @@ fn whole_part(digits: &str, pieces: &[Piece]) -> String {
                     text += shown;
                     places -= 1;
                     if is_grouped && places > 0 && places.is_multiple_of(3) && !shown.is_empty() {
-                        text += if shown == " " { " " } else { "," };
+                        text.push(if shown == " " { ' ' } else { mark });
                     }
                 }
             }
@@ -186,7 +212,7 @@ fn whole_part(digits: &str, pieces: &[Piece]) -> String {
 }
 
 /// With several whole digits, the exponent is a multiple of their count.
-fn scientific(number: f64, pieces: &[Piece], at: usize) -> String {
+fn scientific(number: f64, pieces: &[Piece], at: usize, locale: Locale) -> String {
     let (mantissa, exponent) = (&pieces[..at], &pieces[at + 1..]);
     let (whole, decimals) = split_at_point(mantissa);
     let width = count_digits(whole) as i32;
@@ -203,8 +229,8 @@ fn scientific(number: f64, pieces: &[Piece], at: usize) -> String {
         power += width.max(1);
     }
     let mut text = match number {
-        0.0 => whole_part(&"0".repeat(width as usize), whole) + &fixed(0.0, 0, decimals),
-        _ => fixed(number, -power, mantissa),
+        0.0 => whole_part(&"0".repeat(width as usize), whole) + &fixed(0.0, 0, decimals, locale),
+        _ => fixed(number, -power, mantissa, locale),
     };
     let (before, digits) = exponent.split_at(exponent.iter().position(is_digit).unwrap_or(0));
     if let Piece::Exponent { letter, shows_plus } = pieces[at] {
@@ -222,7 +248,7 @@ fn scientific(number: f64, pieces: &[Piece], at: usize) -> String {
     text + &whole_part(&power.unsigned_abs().to_string(), &digits)
 }
 
-/// `# ?/?`, `??/??` or `# ?/8`.
+/// Shows a number in a format such as `# ?/?`, `??/??` or `# ?/8`.
 fn fraction(number: f64, pieces: &[Piece], slash: usize) -> String {
     /// Excel looks no further for a denominator.
     const MOST_DIGITS: usize = 7;
@@ -305,7 +331,7 @@ fn fraction(number: f64, pieces: &[Piece], slash: usize) -> String {
         + &String::from_iter(tail.iter().map(Piece::literal))
 }
 
-/// By continued fractions, as Excel does.
+/// Excel finds the denominator by continued fractions.
 fn best_denominator(fraction: f64, largest: f64) -> f64 {
     let (mut before, mut latest, mut rest) = (0.0, 1.0, fraction);
     while rest > 1e-9 {

@@ -2,12 +2,14 @@
 
 use std::cmp::Ordering;
 
-use crate::operand::{Attempt, Stop};
-use crate::scalar::VALUE;
+use crate::locale::LANGUAGES;
+use crate::{Language, Locale};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Piece {
     Literal(String),
+    /// A run of one letter that has no meaning in the format's language, and no quotes around it.
+    Letters(String),
     /// `0`, `#` or `?`.
     Digit(char),
     Point,
@@ -37,6 +39,10 @@ pub(super) enum Piece {
 pub(super) struct Section {
     pub condition: Option<Condition>,
     pub pieces: Vec<Piece>,
+    /// The language of its months and weekdays, where it names one, as `[$-407]` does.
+    pub language: Option<&'static Language>,
+    /// It asks for a language, a calendar or numerals that we do not know.
+    pub is_unknown: bool,
 }
 
 impl Section {
@@ -64,7 +70,7 @@ impl Piece {
     /// What it shows where it has no meaning of its own.
     pub fn literal(&self) -> &str {
         match self {
-            Piece::Literal(text) => text,
+            Piece::Literal(text) | Piece::Letters(text) => text,
             Piece::Point => ".",
             Piece::Comma => ",",
             Piece::Percent => "%",
@@ -124,7 +130,8 @@ impl Condition {
     }
 }
 
-pub(super) fn sections(code: &str) -> Attempt<Vec<Section>> {
+/// `None` if Excel would refuse the code.
+pub(super) fn sections(code: &str, locale: Locale) -> Option<Vec<Section>> {
     let (mut sections, mut section) = (Vec::new(), Section::default());
     let mut rest = code;
     while let Some(first) = rest.chars().next() {
@@ -135,27 +142,37 @@ pub(super) fn sections(code: &str) -> Attempt<Vec<Section>> {
                 after
             }
             '[' => {
-                let (inside, after) = after.split_once(']').ok_or(VALUE)?;
-                add_bracketed(inside, &mut section)?;
+                let (inside, after) = after.split_once(']')?;
+                add_bracketed(inside, &mut section, locale)?;
                 after
             }
             _ => {
-                let (piece, after) = piece(first, rest)?;
+                let (piece, after) = piece(first, rest, &mut section, locale)?;
                 section.pieces.push(piece);
                 after
             }
         };
     }
     sections.push(section);
-    if sections.len() > 4 {
-        Err(VALUE.into())
-    } else {
-        Ok(sections)
-    }
+    (sections.len() <= 4).then_some(sections)
+}
+
+/// The English letter for a part of a date or a time.
+fn time_letter(letter: char, locale: Locale) -> Option<char> {
+    let [year, day, hour] = locale.language.letters;
+    let index = [year, day, hour, 'm', 's']
+        .iter()
+        .position(|it| *it == letter)?;
+    Some(['y', 'd', 'h', 'm', 's'][index])
 }
 
 /// The piece that `text` starts with, and the text after it.
-fn piece(first: char, text: &str) -> Attempt<(Piece, &str)> {
+fn piece<'t>(
+    first: char,
+    text: &'t str,
+    section: &mut Section,
+    locale: Locale,
+) -> Option<(Piece, &'t str)> {
     let starts_with = |word: &str| {
         text.get(..word.len())
             .is_some_and(|it| it.eq_ignore_ascii_case(word))
@@ -167,7 +184,15 @@ fn piece(first: char, text: &str) -> Attempt<(Piece, &str)> {
         am: am.to_owned(),
         pm: pm.to_owned(),
     };
-    Ok(match first.to_ascii_lowercase() {
+    let lower = first.to_ascii_lowercase();
+    let after_run = text.trim_start_matches(|c: char| c.eq_ignore_ascii_case(&first));
+    let run = &text[..text.len() - after_run.len()];
+    let time = |letter, count| Piece::Time {
+        letter,
+        count,
+        is_elapsed: false,
+    };
+    Some(match lower {
         '"' => {
             let (inside, after) = after.split_once('"').unwrap_or((after, ""));
             (literal(inside), after)
@@ -176,8 +201,11 @@ fn piece(first: char, text: &str) -> Attempt<(Piece, &str)> {
         '_' => (literal(" "), after_next),
         '*' => (literal(""), after_next),
         '0' | '#' | '?' => (Piece::Digit(first), after),
-        '.' => (Piece::Point, after),
-        ',' => (Piece::Comma, after),
+        _ if first == locale.decimal => (Piece::Point, after),
+        _ if first == locale.group && !section.is_time() => (Piece::Comma, after),
+        ' ' if locale.group == '\u{a0}' && "0#".contains(next) && !next.is_empty() => {
+            (Piece::Comma, after)
+        }
         '%' => (Piece::Percent, after),
         '/' => (Piece::Slash, after),
         '@' => (Piece::At, after),
@@ -191,51 +219,51 @@ fn piece(first: char, text: &str) -> Attempt<(Piece, &str)> {
             },
             after_next,
         ),
-        letter @ ('y' | 'm' | 'd' | 'h' | 's') => {
-            let after = text.trim_start_matches(|c: char| c.eq_ignore_ascii_case(&letter));
-            (
-                Piece::Time {
-                    letter,
-                    count: text.len() - after.len(),
-                    is_elapsed: false,
-                },
-                after,
-            )
-        }
-        'n' => return Err(VALUE.into()),
-        'b' | 'e' | 'g' => return Err(unknown()),
+        'n' => return None,
+        _ if first.is_alphabetic() => match time_letter(lower, locale) {
+            Some(letter) => (time(letter, run.len()), after_run),
+            None => {
+                // These stand for the year or the era in the calendars of Asia.
+                section.is_unknown |= "beg".contains(lower);
+                match lower {
+                    'e' => (time('y', 4), after_run),
+                    'b' | 'g' => (literal(""), after_run),
+                    _ => (Piece::Letters(run.to_owned()), after_run),
+                }
+            }
+        },
         _ => (literal(&text[..first.len_utf8()]), after),
     })
 }
 
-fn add_bracketed(inside: &str, section: &mut Section) -> Attempt<()> {
+fn add_bracketed(inside: &str, section: &mut Section, locale: Locale) -> Option<()> {
     const COLORS: [&str; 9] = [
         "black", "blue", "cyan", "green", "magenta", "red", "white", "yellow", "color",
     ];
     let lower = inside.to_lowercase();
-    match lower.chars().next() {
-        Some('<' | '=' | '>') => section.condition = Some(Condition::parse(inside).ok_or(VALUE)?),
-        Some(letter @ ('h' | 'm' | 's')) if lower.chars().all(|c| c == letter) => {
+    let first = lower.chars().next()?;
+    match (first, time_letter(first, locale)) {
+        ('<' | '=' | '>', _) => section.condition = Some(Condition::parse(inside)?),
+        (_, Some(letter @ ('h' | 'm' | 's'))) if lower.chars().all(|c| c == first) => {
             section.pieces.push(Piece::Time {
                 letter,
                 count: lower.len(),
                 is_elapsed: true,
             });
         }
-        // A currency's symbol, and a locale. Those of English end in 09.
-        Some('$') => match inside[1..].split_once('-') {
-            Some(("", locale)) if !locale.ends_with("09") && !locale.starts_with("en") => {
-                return Err(unknown());
-            }
-            Some((symbol, _)) => section.pieces.push(Piece::Literal(symbol.to_owned())),
-            None => section.pieces.push(Piece::Literal(inside[1..].to_owned())),
-        },
-        _ if COLORS.iter().any(|color| lower.starts_with(color)) => {}
-        _ => return Err(unknown()),
+        // `[$€-407]` is a currency's symbol and a locale.
+        ('$', _) => {
+            let (symbol, locale) = inside[1..].split_once('-').unwrap_or((&inside[1..], "en"));
+            let id = u16::from_str_radix(locale, 16).ok();
+            let is_named = |it: &&Language| match id {
+                Some(id) => id & 0x3ff == u16::from(it.id),
+                None => locale.starts_with(it.tag),
+            };
+            section.language = LANGUAGES.iter().find(is_named);
+            section.is_unknown |= section.language.is_none() && symbol.is_empty();
+            section.pieces.push(Piece::Literal(symbol.to_owned()));
+        }
+        _ => section.is_unknown |= !COLORS.iter().any(|color| lower.starts_with(color)),
     }
-    Ok(())
-}
-
-fn unknown() -> Stop {
-    Stop::unknown("TEXT has a format of another language or calendar")
+    Some(())
 }

@@ -1,40 +1,17 @@
 //! A serial that is not negative, as a date, a time of day or elapsed time.
 
-use xldiff_snapshot::Calendar;
+use super::sections::{Piece, Section};
+use crate::{Calendar, Day, Locale};
 
-use super::super::dates::{Day, days_before};
-use super::code::{Piece, Section};
-use crate::operand::Attempt;
-use crate::scalar::VALUE;
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-/// From day 0 of the 1900 calendar on.
-const WEEKDAYS: [&str; 7] = [
-    "Saturday",
-    "Sunday",
-    "Monday",
-    "Tuesday",
-    "Wednesday",
-    "Thursday",
-    "Friday",
-];
 /// Excel shows no more than thousandths of a second.
 const MOST_DECIMALS: usize = 3;
 
-pub(super) fn spelled(serial: f64, section: &Section, calendar: Calendar) -> Attempt<String> {
+pub(super) fn spelled(
+    serial: f64,
+    section: &Section,
+    calendar: Calendar,
+    locale: Locale,
+) -> Option<String> {
     let pieces = &section.pieces;
     let zeros = pieces
         .iter()
@@ -50,13 +27,14 @@ pub(super) fn spelled(serial: f64, section: &Section, calendar: Calendar) -> Att
             .count()
             > decimals
     {
-        return Err(VALUE.into());
+        return None;
     }
     let ticks_per_second = 10i64.pow(decimals as u32);
     let ticks = (serial * 86_400.0 * ticks_per_second as f64).round() as i64;
     let seconds = ticks / ticks_per_second;
-    let days = seconds / 86_400 + days_before(calendar);
-    let day = Day::of(days).ok_or(VALUE)?;
+    let days = seconds / 86_400 + calendar.days_after_1900();
+    let day = Day::of(days)?;
+    let language = section.language.unwrap_or(locale.language);
     let hour = seconds / 3600 % 24;
     let has_meridiem = pieces
         .iter()
@@ -74,6 +52,7 @@ pub(super) fn spelled(serial: f64, section: &Section, calendar: Calendar) -> Att
         else {
             match piece {
                 Piece::Meridiem { am, pm } => text += if hour < 12 { am } else { pm },
+                Piece::Point => text.push(locale.decimal),
                 Piece::Digit(_) => text.extend(fraction_digits.next()),
                 other => text += other.literal(),
             }
@@ -82,7 +61,6 @@ pub(super) fn spelled(serial: f64, section: &Section, calendar: Calendar) -> Att
         let is_same_elapsed = |other: &Piece| matches!(*other, Piece::Time { letter: it, is_elapsed: true, .. } if it == letter);
         let is_elapsed = is_elapsed || pieces.iter().any(is_same_elapsed);
         let padded = |number: i64| format!("{number:0width$}", width = count.min(2));
-        let (month, weekday) = (MONTHS[day.month as usize - 1], WEEKDAYS[days as usize % 7]);
         text += &match (letter, count) {
             ('h', _) if is_elapsed => padded(seconds / 3600),
             ('m', _) if is_elapsed => padded(seconds / 60),
@@ -92,17 +70,15 @@ pub(super) fn spelled(serial: f64, section: &Section, calendar: Calendar) -> Att
             ('s', _) => padded(seconds % 60),
             ('m', ..=2) if is_minute(pieces, index) => padded(seconds / 60 % 60),
             ('m', ..=2) => padded(day.month),
-            ('m', 3) => month[..3].to_owned(),
-            ('m', 5) => month[..1].to_owned(),
-            ('m', _) => month.to_owned(),
+            ('m', 5) => language.month(day.month, false)[..1].to_owned(),
+            ('m', _) => language.month(day.month, count == 3).to_owned(),
             ('d', ..=2) => padded(day.day),
-            ('d', 3) => weekday[..3].to_owned(),
-            ('d', _) => weekday.to_owned(),
+            ('d', _) => language.weekday(days, count == 3).to_owned(),
             (_, ..=2) => format!("{:02}", day.year % 100),
             _ => day.year.to_string(),
         };
     }
-    Ok(text)
+    Some(text)
 }
 
 /// `m` is the month, unless it follows hours, or stands before seconds, or follows seconds that
