@@ -3,7 +3,7 @@
 use xldiff_diff::Options;
 use xldiff_formula::Range;
 use xldiff_snapshot::{Cells, CellsBuilder, Kind, Sheet, SheetKind, Snapshot, Value};
-use xldiff_writer::Step;
+use xldiff_writer::WriteStep;
 
 use crate::error::Error;
 use crate::list::blank_workbook;
@@ -37,21 +37,16 @@ pub(crate) fn values(workbook: &Snapshot, secrets: &[(usize, Range)]) -> Result<
         calendar: workbook.calendar,
         ..blank.clone()
     };
-    // These two cannot be made again from the words in which a snapshot has them.
+    // A checkbox needs parts of its own workbook.
     for format in &mut wanted.formats {
-        if format.fill.contains("gradient") {
-            format.fill.clear();
-        }
-        if format.align.contains("checkbox") {
-            format.align.clear();
-        }
+        format.align.checkbox = false;
     }
     let options = Options {
         align: false,
         ..Options::default()
     };
     let changes = xldiff_diff::compare(&blank, &wanted, &options).changes;
-    let steps = Vec::from_iter(changes.into_iter().map(|it| Step::from(it.operation)));
+    let steps = Vec::from_iter(changes.into_iter().map(|it| WriteStep::from(it.operation)));
     Ok(xldiff_writer::write_keeping_results(&blank, &steps, None)?.snapshot)
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use xldiff_diff::{Action, Appearance, FormatEdit, ObjectEdit, Operation, SheetRef};
 use xldiff_formula::{CellRef, Range};
 use xldiff_report::{Mark, Tone};
+use xldiff_snapshot::{Background, BaseColor, Color, Facet, THEME_ROLES};
 use xldiff_snapshot::{Format, FormatId, FormatsBuilder, Kind, Object, Sheet, SheetKind, Snapshot};
-use xldiff_writer::Step;
+use xldiff_writer::WriteStep;
 
 /// Excel is slow to open a workbook with many more notes.
 const MOST_NOTES: usize = 10_000;
@@ -25,7 +26,7 @@ pub(crate) fn color(tone: Tone) -> &'static str {
 }
 
 pub(crate) struct Marking {
-    pub steps: Vec<Step>,
+    pub steps: Vec<WriteStep>,
     /// Says so if some marks were left out.
     pub shortfall: Option<String>,
 }
@@ -76,8 +77,8 @@ pub(crate) fn steps(workbook: &Snapshot, marks: &[Mark]) -> Marking {
             new: Some(index + 1),
             visibility: sheet.visibility,
         });
-        steps.extend(coloring(workbook, sheet, &place, &marked.tones).map(Step::from));
-        steps.extend(noting(sheet, &place, &marked.notes).map(Step::from));
+        steps.extend(coloring(workbook, sheet, &place, &marked.tones).map(WriteStep::from));
+        steps.extend(noting(sheet, &place, &marked.notes).map(WriteStep::from));
     }
     let shortfall =
         format!("Only {MOST_NOTES} cells get a note, and {MOST_COLORED_CELLS} a colour.");
@@ -127,19 +128,17 @@ fn coloring(
 
 /// White text on a dark fill could not be read on our light one, so a cell with a fill loses its font's colour.
 fn colored(format: &Format, tone: Tone) -> Format {
-    let is_color = |word: &&str| word.starts_with('#') || word.starts_with("theme:");
-    let is_light = |word: &&str| {
-        ["#FFFFFF", "theme:lt"]
-            .iter()
-            .any(|it| word.starts_with(it))
+    let is_light = |color: &Color| match color.base {
+        BaseColor::Rgb(channels) => channels == [0xFF; 3],
+        BaseColor::Theme(role) => THEME_ROLES[role].starts_with("lt"),
     };
-    let font = format.font.split(", ");
-    let font = font.filter(|word| !(is_light(word) || is_color(word) && !format.fill.is_empty()));
-    Format {
-        fill: color(tone).to_owned(),
-        font: Vec::from_iter(font).join(", "),
-        ..format.clone()
-    }
+    let mut marked = format.clone();
+    marked
+        .font
+        .color
+        .take_if(|color| is_light(color) || format.fill != Background::None);
+    marked.fill = Background::parse(color(tone));
+    marked
 }
 
 /// A cell has only one note, so one that is there already is quoted in ours.
@@ -154,10 +153,10 @@ fn noting<'a>(
     notes.iter().map(move |(&at, texts)| {
         let old = existing.get(&at).copied();
         let mut text = String::from_iter(texts.join("\n").chars().take(LONGEST_NOTE));
-        if let Some(old) = old {
-            let author = old.fields.get("author").map(|name| format!(" by {name}"));
+        if let Some(old) = old.map(Object::as_note) {
+            let author = old.author.map(|name| format!(" by {name}"));
             text += &format!("\n\nNote{}:", author.unwrap_or_default());
-            for said in old.fields.all("text").chain(old.fields.all("reply")) {
+            for said in [old.text].into_iter().chain(old.replies) {
                 text += &format!("\n{said}");
             }
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use xldiff_formula::{CellRef, Expr, Range};
 use xldiff_graph::{Graph, Index, Place};
-use xldiff_snapshot::{Cells, FormulaId, Kind, Snapshot};
+use xldiff_snapshot::{Cells, FormulaId, Snapshot};
 
 use crate::budget::Budget;
 use crate::compile::compile;
@@ -115,12 +115,12 @@ fn iteration(snapshot: &Snapshot) -> Option<Iteration> {
     const USUAL_ROUNDS: u32 = 100;
     const MOST_ROUNDS: u32 = 32_767;
     const USUAL_TOLERANCE: f64 = 0.001;
-    let mut settings = snapshot.objects_of(Kind::Setting).map(|(_, it)| &it.fields);
-    let fields = settings.find(|fields| fields.get("iterate").is_some())?;
-    let rounds = fields.get("iterate count").and_then(|it| it.parse().ok());
-    let tolerance = fields.get("iterate delta").and_then(|it| it.parse().ok());
+    let settings = Some(snapshot.calculation_settings()).filter(|it| it.iterates)?;
     Some(Iteration {
-        most_rounds: rounds.unwrap_or(USUAL_ROUNDS).clamp(1, MOST_ROUNDS),
-        tolerance: tolerance.unwrap_or(USUAL_TOLERANCE),
+        most_rounds: settings
+            .most_rounds
+            .unwrap_or(USUAL_ROUNDS)
+            .clamp(1, MOST_ROUNDS),
+        tolerance: settings.tolerance.unwrap_or(USUAL_TOLERANCE),
     })
 }

@@ -51,9 +51,7 @@ pub(crate) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
             }
         }
     }
-    let iterates = snapshot
-        .objects_of(Kind::Setting)
-        .any(|(_, setting)| setting.fields.get("iterate").is_some());
+    let iterates = snapshot.calculation_settings().iterates;
     faults.extend(
         graph
             .cycles()
@@ -86,7 +84,7 @@ impl Traits {
 fn broken_names(snapshot: &Snapshot) -> BTreeSet<&str> {
     let (mut broken, mut sound) = (BTreeSet::new(), BTreeSet::new());
     for (_, name) in snapshot.objects_of(Kind::Name) {
-        let tree = Expr::parse(name.fields.get("refers to").unwrap_or_default());
+        let tree = Expr::parse(name.as_name().refers_to);
         match tree.is_ok_and(|tree| tree.is_broken()) {
             true => broken.insert(name.name.as_str()),
             false => sound.insert(name.name.as_str()),

@@ -88,7 +88,7 @@ impl<'a> Table<'a> {
                     .objects_of(Kind::Table)
                     .filter(|(_, table)| folded(&table.name) == folded(name));
                 let found = tables.find_map(|(sheet, table)| {
-                    Some((sheet?, *table.ranges.first()?, table.table_margins().1))
+                    Some((sheet?, *table.ranges.first()?, table.as_table().totals_rows))
                 });
                 let (sheet, whole, totals) =
                     found.ok_or_else(|| format!("there is no Excel table {name:?}"))?;

@@ -164,5 +164,5 @@ impl<'a> Template<'a> {
 }
 
 fn is_unlocked(snapshot: &Snapshot, format: FormatId) -> bool {
-    snapshot.format(format).protection.contains("unlocked")
+    snapshot.format(format).protection.unlocked
 }

@@ -95,7 +95,7 @@ pub(crate) fn dependencies(graph: &Graph<'_>, reveal: bool) -> Vec<Dependency> {
     }
     let mut found = Vec::new();
     for (_, link) in snapshot.objects_of(Kind::ExternalLink) {
-        let target = link.fields.get("target").map(|path| {
+        let target = link.as_link().target.map(|path| {
             if reveal || path == link.name {
                 path.to_owned()
             } else {

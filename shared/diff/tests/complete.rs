@@ -26,7 +26,7 @@ fn snapshot(grid: &Grid) -> Snapshot {
 fn decorated(grid: &Grid) -> Snapshot {
     let decorate = |book: Book, (at, content): (&CellRef, &String)| match content.chars().last() {
         _ if content.starts_with('=') => book,
-        Some('0' | '3') => book.format(&at.to_string(), |format| format.font = "bold".into()),
+        Some('0' | '3') => book.format(&at.to_string(), |format| format.font.bold = true),
         Some('1') => book.on_sheet(object(
             Kind::Comment,
             "",

@@ -47,7 +47,7 @@ impl<'a> Definitions<'a> {
         let mut by_name = HashMap::default();
         for (scope, object) in snapshot.objects_of(Kind::Name) {
             let name = object.name.as_str();
-            let formula = object.fields.get("refers to").unwrap_or_default();
+            let formula = object.as_name().refers_to;
             by_name.insert(key(scope, object), Definition::Name { name, formula });
         }
         for (sheet, table) in snapshot.objects_of(Kind::Table) {
@@ -116,7 +116,8 @@ pub fn table_area(table: &Object, specifier: &Specifier) -> Result<Area, TableEr
     let whole = *table.ranges.first().ok_or(TableError::NoSuchRow)?;
     let column_of = |wanted: &String| {
         let mut columns = table
-            .table_columns()
+            .as_table()
+            .columns()
             .take_while(|&(col, _)| col <= whole.last.col);
         let found = columns.find(|(_, name)| name.trim().to_lowercase() == *wanted);
         found.map(|(col, _)| col).ok_or(TableError::NoSuchColumn)
@@ -127,7 +128,11 @@ pub fn table_area(table: &Object, specifier: &Specifier) -> Result<Area, TableEr
     };
 
     let (top, bottom) = whole.span(Axis::Row);
-    let (header_rows, totals_rows) = table.table_margins();
+    let xldiff_snapshot::Table {
+        header_rows,
+        totals_rows,
+        ..
+    } = table.as_table();
     let rows = |first, last| whole.with_span(Axis::Row, (first, last));
     let body = rows(
         (top + header_rows).min(bottom),

@@ -65,7 +65,7 @@ fn by_name(snapshot: &Snapshot, sheet: Option<usize>, typed: &str) -> Option<(us
     names.retain(|(_, name)| folded(&name.name) == wanted);
     names.sort_by_key(|&(scope, _)| scope != sheet);
     names.into_iter().find_map(|(_, name)| {
-        let Expr::Area { prefix, area } = Expr::parse(name.fields.get("refers to")?).ok()? else {
+        let Expr::Area { prefix, area } = Expr::parse(name.as_name().refers_to).ok()? else {
             return None;
         };
         let prefix = Some(Prefix::parse(prefix))

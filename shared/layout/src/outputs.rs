@@ -187,10 +187,10 @@ impl<'g> Judge<'g> {
         let snapshot = graph.snapshot;
         let mut names = HashMap::default();
         for (_, name) in snapshot.objects_of(Kind::Name) {
-            let formula = name.fields.get("refers to").unwrap_or_default();
+            let formula = name.as_name().refers_to;
             if let [(sheet, range)] = ranges_in(graph, formula)[..]
                 && range.cell_count() == 1
-                && name.fields.get("hidden").is_none()
+                && !name.as_name().is_hidden
             {
                 names.insert((sheet, range.first), name.name.as_str());
             }

@@ -82,10 +82,10 @@ pub fn link_caches(snapshot: &Snapshot, password: Option<&str>) -> Vec<LinkCache
     let links = snapshot
         .objects_of(Kind::ExternalLink)
         .map(|(_, link)| link);
-    let links = links.filter(|link| link.fields.get("type").is_none());
+    let links = links.filter(|link| link.as_link().is_workbook);
     let mut caches = Vec::from_iter(links.map(|link| LinkCache {
         file_name: link.name.clone(),
-        target: link.fields.get("target").unwrap_or_default().to_owned(),
+        target: link.as_link().target.unwrap_or_default().to_owned(),
         ..LinkCache::default()
     }));
     add_reads(snapshot, &mut caches);
@@ -136,7 +136,7 @@ fn add_reads(snapshot: &Snapshot, caches: &mut [LinkCache]) {
         }
     }
     for (_, name) in snapshot.objects_of(Kind::Name) {
-        let formula = name.fields.get("refers to");
+        let formula = Some(name.as_name().refers_to);
         let formula = formula.filter(|_| used_names.contains(&name.name));
         if let Some(Ok(tree)) = formula.map(Expr::parse) {
             add(tree, CellRef::default().into());

@@ -124,7 +124,7 @@ impl Speller<'_, '_> {
                         argument.to_string()
                     }
                     ("TEXT", Expr::Text(code)) if index == 1 => {
-                        format!("\"{}\"", BUILT_IN[nearest(code)].code)
+                        format!("\"{}\"", BUILT_IN[nearest(code)])
                     }
                     ("CELL" | "INFO" | "DATEDIF", Expr::Text(text))
                         if SWITCHES.contains(&&*text.to_lowercase()) =>
@@ -251,7 +251,8 @@ impl Speller<'_, '_> {
             .collect::<Option<Vec<_>>>()?;
         let columns = specifier.columns.iter().map(|typed| {
             let (_, name) = table
-                .table_columns()
+                .as_table()
+                .columns()
                 .find(|(_, name)| name.trim().to_lowercase() == *typed)?;
             Some(format!(
                 "[{}]",

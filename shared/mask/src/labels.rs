@@ -18,7 +18,8 @@ pub(crate) fn keep_labels(snapshot: &Snapshot, names: &[&str], words: &mut Words
     for (_, table) in snapshot.objects_of(Kind::Table) {
         words.keep(&table.name);
         table
-            .table_columns()
+            .as_table()
+            .columns()
             .for_each(|(_, column)| words.keep(column));
     }
     for sheet in &snapshot.sheets {

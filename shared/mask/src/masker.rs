@@ -107,8 +107,8 @@ fn defined_names<'a>(graph: &'a Graph<'a>) -> Vec<DefinedName<'a>> {
         .snapshot
         .objects_of(Kind::Name)
         .filter_map(|(scope, object)| {
-            let formula = object.fields.get("refers to").filter(|it| !it.is_empty())?;
-            let is_visible = object.fields.get("hidden").is_none();
+            let formula = Some(object.as_name().refers_to).filter(|it| !it.is_empty())?;
+            let is_visible = !object.as_name().is_hidden;
             let is_wanted = used.contains(&object.name) || (is_visible && is_own_range(formula));
             is_wanted.then_some(DefinedName {
                 scope,

@@ -1,23 +1,21 @@
 //! The XML of one masked sheet and of its tables. What is written here is all that a sheet may keep.
 
-use std::fmt::Write;
-
 use foldhash::HashMap;
 use xldiff_formula::{Axis, CellRef, ERRORS, Expr, Range, SyntaxError};
-use xldiff_snapshot::{Cell, FillKind, Kind, Object, Sheet, Value};
+use xldiff_package::editing::RowWriter;
+use xldiff_package::xml::{Element, corners, escaped_text};
+use xldiff_package::{Effort, PackedPart, ReadError};
+use xldiff_snapshot::{Cell, FillKind, Kind, LineState, Object, Sheet, Value};
 
 use crate::formats::style_of;
 use crate::masker::Masker;
 use crate::words::Role;
 
-/// For XML, and for `ST_Xstring`, which has its own escapes for control characters.
-pub(crate) fn escaped(text: &str) -> String {
-    let text = text.replace("_x", "_x005F_x");
-    let spelled = text.chars().map(|c| match c.is_control() {
-        true => format!("_x{:04X}_", u32::from(c)),
-        false => c.to_string(),
-    });
-    quick_xml::escape::escape(String::from_iter(spelled)).into_owned()
+type Tree<'a> = Result<Expr<'a>, SyntaxError>;
+
+pub(crate) fn root(name: &str) -> Element {
+    let namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
+    Element::new(name).with_attr("xmlns", namespace)
 }
 
 /// The tables of a sheet that have their columns.
@@ -26,39 +24,28 @@ pub(crate) fn tables(sheet: &Sheet) -> impl Iterator<Item = (Range, &Object)> {
         .objects_of(Kind::Table)
         .filter_map(|it| Some((*it.ranges.first()?, it)));
     tables.filter(|(range, table)| {
-        table.table_columns().count() == range.extent(Axis::Column) as usize
+        table.as_table().columns().count() == range.extent(Axis::Column) as usize
     })
 }
 
-impl Masker<'_> {
-    /// The content of a `worksheet` element.
-    pub fn sheet(&mut self, index: usize) -> String {
-        let sheet = &self.snapshot.sheets[index];
-        let mut xml = columns(sheet) + "<sheetData>";
-        self.write_rows(index, &mut xml);
-        xml += "</sheetData>";
-        let merged = sheet
-            .objects_of(Kind::MergedRange)
-            .flat_map(|it| &it.ranges);
-        xml += &list(
-            "mergeCells",
-            merged.map(|range| format!(r#"<mergeCell ref="{}"/>"#, corners(*range))),
-        );
-        let parts =
-            (1..=tables(sheet).count()).map(|number| format!(r#"<tablePart r:id="rId{number}"/>"#));
-        xml + &list("tableParts", parts)
-    }
+fn set_value(cell: &mut Element, kind: Option<&str>, value: impl ToString) {
+    cell.set_or_unset("t", kind);
+    cell.children.push(Element::new("v").with_text(value));
+}
 
-    fn write_rows(&mut self, index: usize, xml: &mut String) {
+impl Masker<'_> {
+    pub fn sheet(&mut self, index: usize, part: &str) -> Result<PackedPart, ReadError> {
         let sheet = &self.snapshot.sheets[index];
+        let mut out = RowWriter::new(part, frame(sheet), Effort::Small)?;
         let styles = Vec::from_iter(self.snapshot.formats.iter().map(style_of));
         let trees = Vec::from_iter(sheet.cells.formulas().iter().map(|formula| formula.tree()));
         // Excel offers to repair a table whose header cells do not spell its columns.
-        let with_headers = tables(sheet).filter(|(_, table)| table.table_margins().0 > 0);
+        let with_headers = tables(sheet).filter(|(_, table)| table.as_table().header_rows > 0);
         let headers: HashMap<CellRef, &str> = with_headers
             .flat_map(|(range, table)| {
                 table
-                    .table_columns()
+                    .as_table()
+                    .columns()
                     .map(move |(col, name)| (CellRef::new(range.first.row, col), name))
             })
             .collect();
@@ -66,107 +53,124 @@ impl Masker<'_> {
             let is_hidden = sheet
                 .line(Axis::Row, row.number)
                 .is_some_and(|it| it.hidden);
-            let _ = write!(
-                xml,
-                r#"<row r="{}"{}>"#,
-                row.number + 1,
-                if is_hidden { r#" hidden="1""# } else { "" }
-            );
+            let mut stored = Element::new("row").with_attr("r", row.number + 1);
+            stored.set_or_unset("hidden", is_hidden.then_some(1));
             for cell in row.cells().filter(|cell| !cell.is_filled) {
-                let content = match (headers.get(&cell.at), cell.formula) {
+                let style = styles[sheet.formats.at(cell.at).0 as usize];
+                let mut masked = Element::new("c")
+                    .with_attr("r", cell.at)
+                    .with_attr("s", style);
+                match (headers.get(&cell.at), cell.formula) {
                     (Some(name), _) => {
                         let header = self.words.stand_in(name, Role::Text).to_owned();
-                        self.text_content(header)
+                        self.put_text(header, &mut masked);
                     }
-                    (None, Some(id)) => self.formula_content(&trees[id.index()], index, cell.at),
-                    (None, None) => self.value_content(&cell),
-                };
-                let style = styles[sheet.formats.at(cell.at).0 as usize];
-                let _ = write!(xml, r#"<c r="{}" s="{style}"{content}</c>"#, cell.at);
+                    (None, Some(id)) => {
+                        self.put_formula(&trees[id.index()], index, cell.at, &mut masked)
+                    }
+                    (None, None) => self.put_value(&cell, &mut masked),
+                }
+                stored.children.push(masked);
             }
-            *xml += "</row>";
+            out.xml += &stored.to_xml("");
+            out.flush_if_full()?;
         }
+        out.finish()
     }
 
-    /// A cell's further attributes, the end of its tag, and its children.
-    fn value_content(&mut self, cell: &Cell<'_>) -> String {
+    fn put_value(&mut self, cell: &Cell<'_>, masked: &mut Element) {
         match cell.value.plain() {
             Value::Text(text) => {
                 let stand_in = self.words.text(text);
-                self.text_content(stand_in)
+                self.put_text(stand_in, masked);
             }
-            Value::Boolean(truth) => format!(r#" t="b"><v>{}</v>"#, u8::from(truth)),
+            Value::Boolean(truth) => set_value(masked, Some("b"), u8::from(truth)),
             Value::Error(error) => {
                 // The first seven are those that every Excel can store.
-                let known = ERRORS[..7]
-                    .iter()
-                    .find(|it| **it == error)
-                    .unwrap_or(&"#VALUE!");
-                format!(r#" t="e"><v>{known}</v>"#)
+                let known = ERRORS[..7].iter().find(|it| **it == error);
+                set_value(masked, Some("e"), known.unwrap_or(&"#VALUE!"));
             }
-            Value::Number(number) => format!("><v>{}</v>", self.numbers.of(number.to_f64())),
-            _ => ">".to_owned(),
+            Value::Number(number) => set_value(masked, None, self.numbers.of(number.to_f64())),
+            _ => {}
         }
     }
 
-    fn text_content(&mut self, text: String) -> String {
+    fn put_text(&mut self, text: String, masked: &mut Element) {
         let next = self.shared_strings.len();
-        let number = self.shared_strings.entry(text).or_insert(next);
-        format!(r#" t="s"><v>{number}</v>"#)
+        set_value(
+            masked,
+            Some("s"),
+            self.shared_strings.entry(text).or_insert(next),
+        );
     }
 
-    /// The content of the `sst` element, once all sheets are written.
-    pub fn string_table(&self) -> String {
+    /// The shared strings, once all sheets are written.
+    pub fn string_table(&self) -> Element {
         let mut strings = Vec::from_iter(&self.shared_strings);
         strings.sort_unstable_by_key(|&(_, number)| number);
-        let item = |(text, _): (&String, _)| {
-            format!(r#"<si><t xml:space="preserve">{}</t></si>"#, escaped(text))
-        };
-        strings.into_iter().map(item).collect()
+        root("sst").with_children(strings.into_iter().map(|(text, _)| {
+            let piece = Element::new("t").with_attr("xml:space", "preserve");
+            Element::new("si").with_child(piece.with_text(escaped_text(text)))
+        }))
     }
 
     /// No result is stored: the masked workbook is calculated when it is opened.
-    fn formula_content(
-        &mut self,
-        tree: &Result<Expr<'_>, SyntaxError>,
-        sheet: usize,
-        at: CellRef,
-    ) -> String {
+    fn put_formula(&mut self, tree: &Tree<'_>, sheet: usize, at: CellRef, masked: &mut Element) {
+        let formula = Element::new("f");
         let fill = self.snapshot.sheets[sheet].cells.fill_from(at);
-        if let Some(table) = fill.filter(|fill| fill.kind == FillKind::DataTable) {
-            return data_table(tree, table.range).unwrap_or_else(|| "><f>NA()</f>".to_owned());
-        }
-        let text = self.formula(tree, sheet, at);
-        let text = quick_xml::escape::partial_escape(&text);
-        match fill.map(|fill| (fill.kind, corners(fill.range))) {
-            Some((FillKind::Spill, range)) => {
-                format!(r#" cm="1"><f t="array" ref="{range}">{text}</f>"#)
+        let spills = fill.is_some_and(|fill| fill.kind == FillKind::Spill);
+        masked.set_or_unset("cm", spills.then_some(1));
+        masked.children.push(match fill {
+            Some(fill) if fill.kind == FillKind::DataTable => {
+                data_table(tree, fill.range).unwrap_or(formula.with_text("NA()"))
             }
-            Some((_, range)) => format!(r#"><f t="array" ref="{range}">{text}</f>"#),
-            None => format!("><f>{text}</f>"),
-        }
+            Some(fill) => formula
+                .with_attr("t", "array")
+                .with_attr("ref", corners(fill.range))
+                .with_text(self.formula(tree, sheet, at)),
+            None => formula.with_text(self.formula(tree, sheet, at)),
+        });
     }
 
-    /// The attributes and the content of a `table` element.
-    pub fn table(&mut self, range: Range, table: &Object, id: usize) -> (String, String) {
-        let name = escaped(self.words.stand_in(&table.name, Role::Table));
-        let (header_rows, totals_rows) = table.table_margins();
-        let attributes = format!(
-            r#" id="{id}" name="{name}" displayName="{name}" ref="{}" headerRowCount="{header_rows}" totalsRowCount="{totals_rows}""#,
-            corners(range)
-        );
-        let columns = (1..).zip(table.table_columns()).map(|(id, (_, name))| {
-            format!(
-                r#"<tableColumn id="{id}" name="{}"/>"#,
-                escaped(self.words.stand_in(name, Role::Text))
-            )
+    pub fn table(&mut self, range: Range, object: &Object, id: usize) -> Element {
+        let name = escaped_text(self.words.stand_in(&object.name, Role::Table));
+        let table = object.as_table();
+        let columns = (1..).zip(table.column_names()).map(|(id, name)| {
+            let name = escaped_text(self.words.stand_in(name, Role::Text)).replace('\n', "_x000A_");
+            Element::new("tableColumn")
+                .with_attr("id", id)
+                .with_attr("name", name)
         });
-        (attributes, list("tableColumns", columns))
+        root("table")
+            .with_attr("id", id)
+            .with_attr("name", &name)
+            .with_attr("displayName", &name)
+            .with_attr("ref", corners(range))
+            .with_attr("headerRowCount", table.header_rows)
+            .with_attr("totalsRowCount", table.totals_rows)
+            .with_child(Element::new("tableColumns").with_children(columns))
     }
 }
 
-/// From `TABLE(row input, column input)`.
-fn data_table(tree: &Result<Expr<'_>, SyntaxError>, range: Range) -> Option<String> {
+/// A sheet without its rows. The links to its tables are numbered from `rId1`.
+fn frame(sheet: &Sheet) -> Element {
+    let mut frame = root("worksheet").with_child(Element::new("sheetData"));
+    frame.set_list("cols", sheet.columns.iter().map(column).collect());
+    let merged = sheet
+        .objects_of(Kind::MergedRange)
+        .flat_map(|it| &it.ranges);
+    let merged = merged.map(|range| Element::new("mergeCell").with_attr("ref", corners(*range)));
+    frame.set_list("mergeCells", merged.collect());
+    let link = |number| Element::new("tablePart").with_attr("r:id", format!("rId{number}"));
+    frame.set_list(
+        "tableParts",
+        (1..=tables(sheet).count()).map(link).collect(),
+    );
+    frame
+}
+
+/// The `<f>` for `TABLE(row input, column input)`.
+fn data_table(tree: &Tree<'_>, range: Range) -> Option<Element> {
     let Ok(Expr::Call(call)) = tree else {
         return None;
     };
@@ -174,45 +178,28 @@ fn data_table(tree: &Result<Expr<'_>, SyntaxError>, range: Range) -> Option<Stri
         Some(Expr::Area { area, .. }) => Some(area.placed_at(range.first).range().first),
         _ => None,
     };
-    let inputs = match (input(0), input(1)) {
-        (Some(row), Some(column)) => format!(r#"dt2D="1" dtr="1" r1="{row}" r2="{column}""#),
-        (Some(row), None) => format!(r#"dtr="1" r1="{row}""#),
-        (None, column) => format!(r#"r1="{}""#, column?),
-    };
-    Some(format!(
-        r#"><f t="dataTable" ref="{}" {inputs}/>"#,
-        corners(range)
-    ))
+    let (by_row, by_column) = (input(0), input(1));
+    let mut table = Element::new("f")
+        .with_attr("t", "dataTable")
+        .with_attr("ref", corners(range));
+    table.set_or_unset("dt2D", by_row.and(by_column).map(|_| 1));
+    table.set_or_unset("dtr", by_row.map(|_| 1));
+    table.set("r1", by_row.or(by_column)?);
+    table.set_or_unset("r2", by_row.and(by_column));
+    Some(table)
 }
 
-/// Widths are rounded to whole characters.
-fn columns(sheet: &Sheet) -> String {
+/// A width is rounded to whole characters.
+fn column(state: &LineState) -> Element {
     const USUAL_WIDTH: f64 = 9.0;
     const WIDEST: f64 = 255.0;
-    let columns = sheet.columns.iter().map(|it| {
-        let width = it
-            .size
-            .map_or(USUAL_WIDTH, |size| size.to_f64().round().clamp(1.0, WIDEST));
-        let (first, last, hidden) = (it.first + 1, it.last + 1, u8::from(it.hidden));
-        format!(
-            r#"<col min="{first}" max="{last}" width="{width}" customWidth="1" hidden="{hidden}"/>"#
-        )
-    });
-    list("cols", columns)
-}
-
-/// A file spells even whole columns by their corners.
-fn corners(range: Range) -> String {
-    match range.first == range.last {
-        true => range.first.to_string(),
-        false => format!("{}:{}", range.first, range.last),
-    }
-}
-
-/// An element around some others, or nothing if there are none.
-pub(crate) fn list(name: &str, items: impl Iterator<Item = String>) -> String {
-    match String::from_iter(items) {
-        items if items.is_empty() => items,
-        items => format!("<{name}>{items}</{name}>"),
-    }
+    let width = state
+        .size
+        .map(|size| size.to_f64().round().clamp(1.0, WIDEST));
+    Element::new("col")
+        .with_attr("min", state.first + 1)
+        .with_attr("max", state.last + 1)
+        .with_attr("width", width.unwrap_or(USUAL_WIDTH))
+        .with_attr("customWidth", 1)
+        .with_attr("hidden", u8::from(state.hidden))
 }

@@ -7,7 +7,7 @@ use xldiff_formula::{Axis, CellRef, Range};
 
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::output::Output;
-use crate::side::{Side, brief};
+use crate::side::{EditedCopy, brief};
 
 pub(crate) fn note(output: &Output<'_>, ledger: &mut Ledger<'_>) {
     let (us, them) = (
@@ -56,12 +56,12 @@ fn tears(pair: &SheetPair, sorts: &[&Change], range: Range) -> bool {
 /// One conflict for each sheet in which the other side reordered what a new reference reads.
 fn torn_references(
     output: &Output<'_>,
-    (writer, to_output): (&Side<'_>, &Rewriter<'_>),
-    other: &Side<'_>,
+    (writer, to_output): (&EditedCopy<'_>, &Rewriter<'_>),
+    other: &EditedCopy<'_>,
     is_ours: bool,
     ledger: &mut Ledger<'_>,
 ) {
-    let reorders = |side: &Side<'_>, base: usize| {
+    let reorders = |side: &EditedCopy<'_>, base: usize| {
         let changes = side
             .pair(base)
             .map_or(&[][..], |pair| side.on_sheet(pair.new));
@@ -121,8 +121,8 @@ fn torn_references(
 /// A warning, if one side filled a formula down a column and the other added a row that lacks it.
 fn unfilled_cell(
     output: &Output<'_>,
-    (filler, from_filler): (&Side<'_>, &Rewriter<'_>),
-    (adder, from_adder): (&Side<'_>, &Rewriter<'_>),
+    (filler, from_filler): (&EditedCopy<'_>, &Rewriter<'_>),
+    (adder, from_adder): (&EditedCopy<'_>, &Rewriter<'_>),
 ) -> Option<String> {
     let added = adder
         .diff
@@ -135,7 +135,7 @@ fn unfilled_cell(
             .forward(it.operation.cell_edit()?.new_place()?)
     });
     let new_rows: BTreeSet<(usize, u32)> = added.map(|(sheet, at)| (sheet, at.row)).collect();
-    let has_cell = |side: &Side<'_>, from: &Rewriter<'_>, place| {
+    let has_cell = |side: &EditedCopy<'_>, from: &Rewriter<'_>, place| {
         from.alignment()
             .backward(place)
             .is_some_and(|(sheet, at)| side.snapshot.sheets[sheet].cells.get(at).is_some())

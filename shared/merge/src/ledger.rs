@@ -8,13 +8,13 @@ use crate::side::brief;
 
 /// One operation on our workbook.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct MergeStep {
     pub change: Change,
     /// The same as it stands between the base and their workbook, if it has such a form.
     pub original: Option<Operation>,
 }
 
-impl Step {
+impl MergeStep {
     /// What it is about. It stays the same from one plan to the next.
     pub fn key(&self) -> String {
         let change = &self.change;
@@ -103,7 +103,7 @@ impl Clash {
 
 pub(crate) struct Ledger<'a> {
     choices: &'a Choices,
-    pub steps: Vec<Step>,
+    pub steps: Vec<MergeStep>,
     pub open: Vec<Clash>,
     pub settled: Vec<Clash>,
     pub warnings: Vec<String>,
@@ -162,7 +162,7 @@ impl<'a> Ledger<'a> {
             (change.group, change.flags, change.labels) =
                 (source.group, source.flags, source.labels.clone());
         }
-        self.steps.push(Step {
+        self.steps.push(MergeStep {
             change,
             original: source.map(|it| it.operation.clone()),
         });

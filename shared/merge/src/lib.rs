@@ -20,6 +20,6 @@ mod side;
 mod widening;
 
 pub use conflict::{Choice, Choices, Conflict};
-pub use ledger::Step;
+pub use ledger::MergeStep;
 pub use outcome::{MergeSummary, Outcome};
 pub use plan::{Merge, Plan, Refusal};

@@ -4,10 +4,10 @@ use xldiff_diff::{Alignment, Place, Rewriter};
 use xldiff_formula::Axis;
 
 use crate::layout::{Kinship, SheetLayout};
-use crate::side::Sides;
+use crate::side::MergeInputs;
 
 pub(crate) struct Output<'a> {
-    pub sides: &'a Sides<'a>,
+    pub sides: &'a MergeInputs<'a>,
     pub sheets: &'a [SheetLayout],
     pub from_ours: &'a Rewriter<'a>,
     pub from_theirs: &'a Rewriter<'a>,
@@ -44,7 +44,7 @@ impl Output<'_> {
 
     /// Follows the cell's content. `None` if we deleted its row or column.
     pub fn locate(&self, sheet: &SheetLayout, theirs: Place) -> Option<Places> {
-        let Sides {
+        let MergeInputs {
             base: base_snapshot,
             ours: us,
             theirs: them,

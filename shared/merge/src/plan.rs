@@ -8,9 +8,9 @@ use xldiff_snapshot::{Kind, Labels, Snapshot};
 
 use crate::conflict::{Choices, Conflict};
 use crate::layout::{self, SheetLayout};
-use crate::ledger::{Clash, Ledger, Spot, Step};
+use crate::ledger::{Clash, Ledger, MergeStep, Spot};
 use crate::output::Output;
-use crate::side::{Side, Sides, brief};
+use crate::side::{EditedCopy, MergeInputs, brief};
 use crate::{cells, doubts, formats, objects, scripts};
 
 /// Three workbooks, and what each side did. It can be planned with one set of choices after another.
@@ -24,7 +24,7 @@ pub struct Merge<'a> {
 
 pub struct Plan<'a> {
     /// Applied together to ours, they give the result.
-    pub steps: Vec<Step>,
+    pub steps: Vec<MergeStep>,
     /// Where theirs is not in the result, and no choice said so.
     pub conflicts: Vec<Conflict>,
     /// The conflicts that a choice settled.
@@ -35,7 +35,7 @@ pub struct Plan<'a> {
 }
 
 /// Says why a step cannot be written, given the way from their workbook to the result.
-pub type Refusal<'f> = &'f dyn Fn(&Step, &Rewriter<'_>) -> Option<String>;
+pub type Refusal<'f> = &'f dyn Fn(&MergeStep, &Rewriter<'_>) -> Option<String>;
 
 impl<'a> Merge<'a> {
     pub fn new(
@@ -58,10 +58,10 @@ impl<'a> Merge<'a> {
     }
 
     pub fn plan(&self, choices: &Choices, refusal: Refusal<'_>) -> Plan<'a> {
-        let sides = Sides {
+        let sides = MergeInputs {
             base: self.base,
-            ours: Side::new(self.ours, &self.our_diff),
-            theirs: Side::new(self.theirs, &self.their_diff),
+            ours: EditedCopy::new(self.ours, &self.our_diff),
+            theirs: EditedCopy::new(self.theirs, &self.their_diff),
         };
         // All else on a sheet counts on its inserts, deletes and moves. If one of those cannot be written,
         // the sheet stays ours, and the merge starts again.
@@ -121,7 +121,7 @@ impl<'a> Merge<'a> {
     /// Gives the layout, and the ways into it from ours and from theirs.
     fn attempt(
         &self,
-        sides: &Sides<'_>,
+        sides: &MergeInputs<'_>,
         frozen: &BTreeSet<usize>,
         ledger: &mut Ledger<'_>,
     ) -> (Vec<SheetLayout>, Rewriter<'a>, Rewriter<'a>) {
@@ -157,7 +157,7 @@ impl<'a> Merge<'a> {
         (sheets, from_ours, from_theirs)
     }
 
-    fn way_from_theirs(&self, sides: &Sides<'_>, sheets: &[SheetLayout]) -> Rewriter<'a> {
+    fn way_from_theirs(&self, sides: &MergeInputs<'_>, sheets: &[SheetLayout]) -> Rewriter<'a> {
         let pairs = sheets
             .iter()
             .filter_map(|sheet| sheet.theirs.clone())

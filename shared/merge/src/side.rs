@@ -9,7 +9,7 @@ use xldiff_diff::{
 use xldiff_formula::{Axis, CellRef, Expr, Prefix, Range};
 use xldiff_snapshot::{FieldValue, Snapshot};
 
-pub(crate) struct Side<'a> {
+pub(crate) struct EditedCopy<'a> {
     pub snapshot: &'a Snapshot,
     pub diff: &'a Diff,
     /// What a person did on each of this side's own sheets, and then to the workbook.
@@ -32,7 +32,7 @@ struct Reference<'a> {
 /// The lines of a base sheet in which a side changed something, each with one such change.
 pub(crate) type Touched<'a> = BTreeMap<u32, &'a Change>;
 
-impl<'a> Side<'a> {
+impl<'a> EditedCopy<'a> {
     pub fn new(snapshot: &'a Snapshot, diff: &'a Diff) -> Self {
         let mut side = Self {
             snapshot,
@@ -245,8 +245,8 @@ pub(crate) fn brief(change: &Change) -> String {
 }
 
 /// The three workbooks of a merge.
-pub(crate) struct Sides<'a> {
+pub(crate) struct MergeInputs<'a> {
     pub base: &'a Snapshot,
-    pub ours: Side<'a>,
-    pub theirs: Side<'a>,
+    pub ours: EditedCopy<'a>,
+    pub theirs: EditedCopy<'a>,
 }

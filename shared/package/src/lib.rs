@@ -1,13 +1,15 @@
 //! The file around a workbook: its format, its encryption, and the zip with its parts, their
-//! relationships and their content types. It knows nothing of cells.
+//! relationships and their content types. It knows how cells are stored, and not what they mean.
 //!
-//! [`Container::open`] tells the format and decrypts. [`Package`] then reads the parts of the zip.
+//! [`Container::open`] tells the format and decrypts. [`Package`] then reads the parts of the zip,
+//! and [`editing`] changes them.
 
 mod biff_encryption;
 pub mod bytes;
 pub mod compound;
 mod container;
 mod content_types;
+pub mod editing;
 mod error;
 mod hash;
 mod identify;

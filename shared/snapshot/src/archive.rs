@@ -13,7 +13,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::folder::{self, Folder};
-use crate::{Manifest, ParseError, Snapshot, Source, WriteError};
+use crate::{Manifest, ParseError, Snapshot, StoredFiles, WriteError};
 
 /// An archive may unpack to this much, and `PER_BYTE` more for each of its bytes.
 const BASE: u64 = 128 << 20;

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 pub use scratch::Scratch;
 
-use crate::{File, FileEntry, Manifest, ParseError, Snapshot, Source, WriteError};
+use crate::{File, FileEntry, Manifest, ParseError, Snapshot, StoredFiles, WriteError};
 
 pub fn read(folder: &Path) -> Result<Snapshot, ParseError> {
     if !folder.join(Manifest::PATH).is_file() {
@@ -24,7 +24,7 @@ pub fn read(folder: &Path) -> Result<Snapshot, ParseError> {
 
 pub(crate) struct Folder<'a>(pub &'a Path);
 
-impl Source for Folder<'_> {
+impl StoredFiles for Folder<'_> {
     /// A snapshot is two levels deep, and links in it are not followed.
     fn paths(&self) -> io::Result<Vec<String>> {
         let mut paths = Vec::new();

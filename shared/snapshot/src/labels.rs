@@ -104,7 +104,7 @@ impl<'a> Labels<'a> {
     fn header_of(&self, at: CellRef) -> Option<Cell<'a>> {
         let cell_in = |row| self.sheet.cells.get(CellRef::new(row, at.col));
         let tables = self.sheet.objects_of(Kind::Table);
-        let tables = tables.filter(|table| table.table_margins().0 > 0);
+        let tables = tables.filter(|table| table.as_table().header_rows > 0);
         if let Some(table) = tables.flat_map(|it| &it.ranges).find(|it| it.contains(at)) {
             return cell_in(table.first.row).filter(|header| header.at != at);
         }

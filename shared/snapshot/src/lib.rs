@@ -28,6 +28,7 @@ mod size;
 mod text;
 mod total;
 mod typed;
+mod typed_objects;
 mod value;
 
 pub use category::Category;
@@ -37,7 +38,12 @@ pub use date::{Calendar, DateStyle, Day};
 pub use display::{FormatCode, Formatter};
 pub use error::{ParseError, TooLarge, WriteError};
 pub use formats::builder::FormatsBuilder;
-pub use formats::{Band, Format, FormatId, Formats, Run};
+pub use formats::color::{BaseColor, Color, THEME_ROLES, Theme};
+pub use formats::facets::{
+    Background, Border, BorderLine, Edge, Facet, Font, Placement, Protection,
+};
+pub use formats::format::Format;
+pub use formats::{Band, FormatId, Formats, Run};
 pub use kind::{Anchor, Identity, IfEmpty, Kind, KindInfo, Storage};
 pub use labels::Labels;
 pub use locale::{Language, Locale};
@@ -49,9 +55,10 @@ pub use object::{Field, FieldValue, Fields, Object};
 pub use provenance::{Origin, Provenance, compact_time, now, sha256};
 pub use reading::{Reading, TextReader, Unit};
 pub use rich_text::{RichText, TextRun, TextRuns};
-pub use text::{File, Source};
 pub use total::Total;
+pub use text::{File, StoredFiles};
 pub use typed::folded;
+pub use typed_objects::{CalculationSettings, DefinedName, ExternalLink, Note, Table};
 pub use value::{Value, ValueType};
 
 /// The version of the JSON that every command prints. It is raised only when a field goes or changes

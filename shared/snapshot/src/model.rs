@@ -86,15 +86,6 @@ impl Snapshot {
         })
     }
 
-    pub fn has_manual_calculation(&self) -> bool {
-        let is_manual = |it: &Object| {
-            it.kind == Kind::Setting
-                && it.name == "calculation"
-                && it.fields.get("mode") == Some("manual")
-        };
-        self.objects.iter().any(is_manual)
-    }
-
     /// The objects of a kind, each with the place of its sheet.
     pub fn objects_of(&self, kind: Kind) -> impl Iterator<Item = (Option<usize>, &Object)> {
         let sheets = self.sheets.iter().enumerate();

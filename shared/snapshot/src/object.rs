@@ -129,16 +129,4 @@ impl Object {
     pub fn place(&self) -> String {
         Range::spell_list(&self.ranges)
     }
-
-    /// For a table: the name of each column, with the sheet's column that holds it.
-    pub fn table_columns(&self) -> impl Iterator<Item = (u32, &str)> {
-        let first = self.ranges.first().map_or(0, |range| range.first.col);
-        (first..).zip(self.fields.all("column"))
-    }
-
-    /// For a table: how many rows its header and its totals take.
-    pub fn table_margins(&self) -> (u32, u32) {
-        let rows = |key, usual| self.fields.get(key).map_or(usual, |n| u32::from(n != "0"));
-        (rows("header rows", 1), rows("totals rows", 0))
-    }
 }

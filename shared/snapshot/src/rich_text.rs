@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use xldiff_formula::CellRef;
 
+use crate::Font;
+
 /// Characters of a cell's text that name a font of their own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextRun {
     /// Unicode characters from zero, `end` being the first that is not in the run.
     pub start: u32,
     pub end: u32,
-    /// In the words of [`crate::Format::font`].
-    pub font: Arc<str>,
+    pub font: Arc<Font>,
 }
 
 /// In order and not overlapping. All cells with one shared string share them.

@@ -2,7 +2,7 @@
 
 use xldiff_formula::Axis;
 
-use crate::{Kind, Sheet, Snapshot, TooLarge};
+use crate::{Font, Kind, Sheet, Snapshot, TooLarge};
 
 /// A workbook may give this much text, and `PER_BYTE` more for each of its bytes. Real ones give
 /// 3 to 50 times their size.
@@ -10,6 +10,11 @@ const BASE: u64 = 128 << 20;
 const PER_BYTE: u64 = 200;
 /// An address and its separators.
 const LINE: usize = 12;
+
+/// Only a font's name can be long.
+fn font_size(font: &Font) -> usize {
+    LINE + font.name.as_ref().map_or(0, String::len)
+}
 
 impl Snapshot {
     /// `file_size` is that of the workbook. This takes one pass over the cells, and renders none.
@@ -22,7 +27,7 @@ impl Snapshot {
         while size <= limit
             && let Some(run) = runs.next()
         {
-            size += (LINE + run.font.len()) as u64;
+            size += (LINE + font_size(&run.font)) as u64;
         }
         if size > limit {
             return Err(TooLarge { size, limit });
@@ -56,7 +61,8 @@ impl Snapshot {
             .flat_map(|band| sheet.formats.runs(band));
         let formats = runs.map(|run| {
             let format = self.format(run.format);
-            (format.number.len() + format.font.len() + format.fill.len()) as u64
+            (format.number.len() + font_size(&format.font) + LINE * format.fill.colors().len())
+                as u64
         });
         content + csv.sum::<u64>() + formats.sum::<u64>()
     }

@@ -13,13 +13,13 @@ use crate::cells::{self, Context, RawStrings};
 use crate::limits::{SHEETS, STYLES};
 use crate::macros::Macros;
 use crate::parts::{Book, Found, calculation, warn_of_secrets, workbook};
-use crate::source::{Source, is_binary};
+use crate::source::{PartReader, is_binary};
 use crate::styles::Styles;
 use crate::xlsb;
 
 /// `macros` stand in for the package's own.
 pub fn snapshot(package: &[u8], macros: Option<Macros>) -> Result<Snapshot, ReadError> {
-    let mut source = Source::new(Package::new(package)?);
+    let mut source = PartReader::new(Package::new(package)?);
     let mut found = Found::default();
     let main = Main::read(&mut source, &mut found)?;
     let chain = main.links.target("calcChain");
@@ -63,7 +63,7 @@ struct Shared<'a> {
 }
 
 impl Main {
-    pub fn read(source: &mut Source, found: &mut Found) -> Result<Self, ReadError> {
+    pub fn read(source: &mut PartReader, found: &mut Found) -> Result<Self, ReadError> {
         let part = source
             .package
             .main_part()?
@@ -101,7 +101,7 @@ impl Main {
 
     fn snapshot(
         &self,
-        source: &Source,
+        source: &PartReader,
         macros: Option<Macros>,
         mut found: Found,
     ) -> Result<Snapshot, ReadError> {
@@ -167,7 +167,7 @@ impl Main {
         Ok(snapshot)
     }
 
-    fn strings(&self, source: &Source) -> Result<RawStrings, ReadError> {
+    fn strings(&self, source: &PartReader) -> Result<RawStrings, ReadError> {
         let named = self.links.target("sharedStrings").into_iter();
         let mut parts = named
             .chain(["xl/sharedStrings.xml"])
@@ -187,7 +187,7 @@ impl Main {
     /// Also gives the tree of the styles part.
     fn book<'a>(
         &self,
-        source: &'a Source<'a>,
+        source: &'a PartReader<'a>,
         found: &mut Found,
     ) -> Result<(Book<'a>, Element), ReadError> {
         let (mut book, links) = (Book::new(source), &self.links);

@@ -7,7 +7,7 @@ use xldiff_package::{Package, ReadError};
 
 use crate::assemble::Main;
 use crate::parts::{Book, Found};
-use crate::source::{Source, is_binary};
+use crate::source::{PartReader, is_binary};
 
 #[derive(Debug)]
 pub struct Inventory {
@@ -27,7 +27,7 @@ pub struct StoredStyles {
 impl Inventory {
     /// `package` is the decrypted zip of an `.xlsx` or an `.xlsb`.
     pub fn read(package: &[u8]) -> Result<Self, ReadError> {
-        let mut source = Source::new(Package::new(package)?);
+        let mut source = PartReader::new(Package::new(package)?);
         let main = Main::read(&mut source, &mut Found::default())?;
         let part_of = |sheet: &Element| Some(main.links.by_id(sheet.attr("r:id")?)?.target.clone());
         let styles = main.links.target("styles").filter(|part| !is_binary(part));
@@ -56,7 +56,7 @@ impl StoredStyles {
 
 /// The file names of a package's external links, in the order by which its formulas number them.
 pub fn link_names(package: &[u8]) -> Result<Vec<String>, ReadError> {
-    let mut source = Source::new(Package::new(package)?);
+    let mut source = PartReader::new(Package::new(package)?);
     let mut found = Found::default();
     let main = Main::read(&mut source, &mut found)?;
     Book::new(&source).read(&mut found, |reader| {

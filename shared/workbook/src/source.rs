@@ -13,7 +13,7 @@ use xldiff_package::{Package, Part, Relationship, Relationships};
 use crate::limits::{DENSITY_GRACE, RATIO_GRACE_BYTES, REREADING, XML_DENSITY};
 use crate::xlsb::{self, Scope, Transcoded};
 
-pub struct Source<'a> {
+pub struct PartReader<'a> {
     pub package: Package<'a>,
     /// What the formulas of a binary workbook refer to.
     pub scope: Scope,
@@ -34,7 +34,7 @@ pub fn is_binary(part: &str) -> bool {
     part.to_lowercase().ends_with(".bin")
 }
 
-impl<'a> Source<'a> {
+impl<'a> PartReader<'a> {
     pub fn new(package: Package<'a>) -> Self {
         let parts = package.parts().iter();
         let inflated: u64 = parts.clone().map(|part| part.size).sum();
@@ -68,7 +68,7 @@ impl<'a> Source<'a> {
         )
     }
 
-    /// For a tree that [`Source::parse`] did not make.
+    /// For a tree that [`PartReader::parse`] did not make.
     pub fn charge_tree(&self, root: &Element) -> Result<(), ReadError> {
         self.charge_nodes(root.descendants().map(|it| 1 + it.attributes.len()).sum())
     }
@@ -142,12 +142,12 @@ impl<'a> Source<'a> {
     }
 }
 
-impl xlsb::OtherParts for Source<'_> {
+impl xlsb::OtherParts for PartReader<'_> {
     fn links(&self, part: &str) -> Result<Relationships, ReadError> {
-        Source::links(self, part)
+        PartReader::links(self, part)
     }
 
     fn tree(&self, link: &Relationship) -> Result<Transcoded, ReadError> {
-        Source::tree(self, link)
+        PartReader::tree(self, link)
     }
 }

@@ -5,19 +5,19 @@ use std::process::ExitCode;
 
 use xldiff_diff::{Options, Rewriter, compare};
 use xldiff_workbook::ReadOptions;
-use xldiff_writer::{Source, Step, WriteError, calculated, refusal, write};
+use xldiff_writer::{SourceWorkbook, WriteError, WriteStep, calculated, refusal, write};
 
 fn replay(old: &str, new: &str, out: &str) -> Result<(), Box<dyn std::error::Error>> {
     let old = xldiff_workbook::read(std::fs::read(old)?, &ReadOptions::default())?;
     let new = xldiff_workbook::read(std::fs::read(new)?, &ReadOptions::default())?;
     let changes = compare(&old, &new, &Options::default()).changes.into_iter();
-    let step = |operation: xldiff_diff::Operation| Step {
+    let step = |operation: xldiff_diff::Operation| WriteStep {
         original: Some(operation.clone()),
         operation,
     };
-    let mut steps: Vec<Step> = changes.map(|change| step(change.operation)).collect();
+    let mut steps: Vec<WriteStep> = changes.map(|change| step(change.operation)).collect();
     let to_output = Rewriter::new(&new, []);
-    let source = Source {
+    let source = SourceWorkbook {
         snapshot: &new,
         to_output: &to_output,
     };

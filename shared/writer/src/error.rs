@@ -24,10 +24,4 @@ impl From<std::io::Error> for WriteError {
     }
 }
 
-impl From<quick_xml::Error> for WriteError {
-    fn from(error: quick_xml::Error) -> Self {
-        Self::Read(error.into())
-    }
-}
-
 pub(crate) type Result<T> = std::result::Result<T, WriteError>;

@@ -1,11 +1,12 @@
 //! Copies parts and elements of the source, and gives them the ids that the output needs.
 
 use xldiff_formula::{Prefix, TokenKind, tokenize};
+use xldiff_package::editing::Link;
+use xldiff_package::xml::Element;
 
 use crate::error::{Result, WriteError};
-use crate::package::{Link, Node};
+use crate::input::InputPackage;
 use crate::plan::{NewPart, Output, Plan};
-use crate::side::Side;
 
 /// Kinds of part that several others may link to. They are copied once.
 const SHARED: [&str; 2] = ["pivotCacheDefinition", "image"];
@@ -76,7 +77,7 @@ pub(crate) fn shell(plan: &Plan, theirs: &Link, output: &mut Output) -> Result<S
 /// Fits an element of the source's part `from` for the output's part `into`.
 pub(crate) fn adopt(
     plan: &Plan,
-    node: &mut Node,
+    node: &mut Element,
     from: &str,
     into: &str,
     output: &mut Output,
@@ -103,7 +104,7 @@ pub(crate) fn adopt(
 }
 
 /// Renumbers what an element of the source points at: differential formats and connections.
-pub(crate) fn adopt_ids(plan: &Plan, node: &mut Node, output: &mut Output) -> Result<()> {
+pub(crate) fn adopt_ids(plan: &Plan, node: &mut Element, output: &mut Output) -> Result<()> {
     node.forget_identity();
     if let Some(styles) = plan.source_styles() {
         output.styles.adopt_differentials(node, styles);
@@ -183,16 +184,16 @@ fn cache_id(plan: &Plan, pivot: &str, output: &mut Output) -> Result<u32> {
         &plan.target.main,
         Link::to_part(&plan.target.link_type(KIND), &cache),
     )?;
-    let entry = Node::new("pivotCache")
-        .with("cacheId", id)
-        .with("r:id", link);
+    let entry = Element::new("pivotCache")
+        .with_attr("cacheId", id)
+        .with_attr("r:id", link);
     output.workbook.append_to("pivotCaches", entry);
     Ok(id)
 }
 
 /// Makes a pivot cache of `side` read the same cells in the output. As in Excel, a source that is
 /// deleted stays as it was.
-pub(crate) fn carry_pivot_source(cache: &mut Node, side: &Side) {
+pub(crate) fn carry_pivot_source(cache: &mut Element, side: &InputPackage) {
     cache.walk(&mut |cells| {
         if !matches!(cells.name.as_str(), "worksheetSource" | "rangeSet")
             || cells.attr("r:id").is_some()
@@ -238,5 +239,5 @@ pub(crate) fn person(plan: &Plan, id: Option<&str>, output: &mut Output) -> Resu
     if !people.children.iter().any(|it| it.attr("id") == id) {
         people.children.splice(0..0, theirs);
     }
-    output.parts.update_xml(&part, &people)
+    Ok(output.parts.update_xml(&part, &people)?)
 }

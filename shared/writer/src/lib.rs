@@ -11,13 +11,12 @@ mod error;
 mod formulas;
 mod grid;
 mod import;
+mod input;
 mod objects;
-mod package;
 mod plan;
 mod refusal;
 mod report;
 mod results;
-mod side;
 mod step;
 mod strings;
 mod styles;
@@ -29,12 +28,12 @@ use xldiff_snapshot::Snapshot;
 use xldiff_workbook::ReadOptions;
 
 pub use error::WriteError;
+use input::InputPackage;
 use plan::Plan;
 pub use refusal::{refusal, unwritable};
 pub use report::{as_report, write_keeping_results};
 pub use results::{Results, calculated};
-use side::Side;
-pub use step::{Source, Step};
+pub use step::{SourceWorkbook, WriteStep};
 
 pub struct Written {
     pub bytes: Vec<u8>,
@@ -48,8 +47,8 @@ pub struct Written {
 /// pass [`calculated`]. If the output does not read back as intended, nothing is written.
 pub fn write(
     target: &Snapshot,
-    steps: &[Step],
-    source: Option<&Source>,
+    steps: &[WriteStep],
+    source: Option<&SourceWorkbook>,
     results: &dyn Fn(&Snapshot) -> Results,
 ) -> error::Result<Written> {
     write_with(target, steps, source, Some(results))
@@ -58,8 +57,8 @@ pub fn write(
 /// Without `results`, the caller knows that the steps change none.
 fn write_with(
     target: &Snapshot,
-    steps: &[Step],
-    source: Option<&Source>,
+    steps: &[WriteStep],
+    source: Option<&SourceWorkbook>,
     results: Option<&dyn Fn(&Snapshot) -> Results>,
 ) -> error::Result<Written> {
     if let Some(reason) = unwritable(target) {
@@ -88,9 +87,9 @@ fn write_with(
         return Err(blame(fault));
     }
 
-    let target_side = Side::new(target, &rewriter)?;
+    let target_side = InputPackage::new(target, &rewriter)?;
     // XML is copied only from a package in the same namespaces.
-    let source_side = source.and_then(|it| Side::new(it.snapshot, it.to_output).ok());
+    let source_side = source.and_then(|it| InputPackage::new(it.snapshot, it.to_output).ok());
     let source_side =
         source_side.filter(|it| it.workbook.is_strict() == target_side.workbook.is_strict());
     let bytes = book::write(

@@ -4,23 +4,24 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use xldiff_diff::{ObjectEdit, Operation};
+use xldiff_package::editing::{Link, Parts};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::Snapshot;
 
-use crate::Step;
+use crate::WriteStep;
 use crate::error::{Result, WriteError};
 use crate::formulas::Speller;
-use crate::package::{Link, Node, Parts};
-use crate::side::Side;
+use crate::input::InputPackage;
 use crate::strings::FirstStrings;
 use crate::styles::StyleSheet;
 
 pub(crate) struct Plan<'a> {
-    pub target: Side<'a>,
-    pub source: Option<Side<'a>>,
+    pub target: InputPackage<'a>,
+    pub source: Option<InputPackage<'a>>,
     source_styles: OnceCell<Option<StyleSheet>>,
     /// What the output must read back as.
     pub intended: &'a Snapshot,
-    pub steps: &'a [Step],
+    pub steps: &'a [WriteStep],
     /// For each sheet of the output.
     pub tabs: Vec<Tab<'a>>,
 }
@@ -33,13 +34,13 @@ pub(crate) struct Tab<'a> {
     pub old: Option<usize>,
     /// For an added sheet, its place in the source.
     pub copied_from: Option<usize>,
-    pub steps: Vec<&'a Step>,
+    pub steps: Vec<&'a WriteStep>,
 }
 
 impl<'a> Tab<'a> {
     /// The sheets of the output, each with the steps on it.
     pub fn all(
-        steps: &'a [Step],
+        steps: &'a [WriteStep],
         intended: &Snapshot,
         alignment: &xldiff_diff::Alignment,
     ) -> Vec<Self> {
@@ -68,10 +69,10 @@ impl<'a> Tab<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(
-        target: Side<'a>,
-        source: Option<Side<'a>>,
+        target: InputPackage<'a>,
+        source: Option<InputPackage<'a>>,
         intended: &'a Snapshot,
-        steps: &'a [Step],
+        steps: &'a [WriteStep],
     ) -> Self {
         Self {
             tabs: Tab::all(steps, intended, target.to_output.alignment()),
@@ -83,7 +84,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn source(&self) -> Result<&Side<'a>> {
+    pub fn source(&self) -> Result<&InputPackage<'a>> {
         let missing = || WriteError::Unsound("there is no workbook to copy from".into());
         self.source.as_ref().ok_or_else(missing)
     }
@@ -98,7 +99,9 @@ impl<'a> Plan<'a> {
     }
 
     /// The edits of objects that belong to no sheet.
-    pub fn workbook_edits(&self) -> impl Iterator<Item = (&'a Step, &'a ObjectEdit)> + use<'a> {
+    pub fn workbook_edits(
+        &self,
+    ) -> impl Iterator<Item = (&'a WriteStep, &'a ObjectEdit)> + use<'a> {
         self.steps.iter().filter_map(|step| {
             let edit = step.operation.object_edit()?;
             edit.sheet.is_none().then_some((step, edit))
@@ -110,7 +113,7 @@ impl<'a> Plan<'a> {
 pub(crate) struct Output<'a> {
     pub parts: Parts<'a>,
     pub main: String,
-    pub workbook: Node,
+    pub workbook: Element,
     pub styles: StyleSheet,
     pub speller: Speller,
     /// Formulas number the links, and some link now has another number.
@@ -152,5 +155,5 @@ pub(crate) struct NewPart {
     pub name: &'static str,
     pub content_type: &'static str,
     pub link_type: String,
-    pub root: Node,
+    pub root: Element,
 }

@@ -6,7 +6,7 @@ use xldiff_package::{Container, ContentTypes, Format, Package};
 use xldiff_snapshot::{Category, Kind, Object, ScriptKind, Snapshot};
 
 use crate::verify::{About, Fault, is_derived};
-use crate::{Source, Step, WriteError};
+use crate::{SourceWorkbook, WriteError, WriteStep};
 
 const NOTHING_TO_COPY: &str =
     "it must be copied from a workbook that is stored in the same kind of XML";
@@ -83,7 +83,11 @@ fn is_mapped(table: &Object) -> bool {
 }
 
 /// Why this one step cannot be written, if it cannot.
-pub fn refusal(step: &Step, target: &Snapshot, source: Option<&Source>) -> Option<String> {
+pub fn refusal(
+    step: &WriteStep,
+    target: &Snapshot,
+    source: Option<&SourceWorkbook>,
+) -> Option<String> {
     let source = source.map(|it| it.snapshot);
     let can_copy =
         || source.is_some_and(|it| step.original.is_some() && is_strict(it) == is_strict(target));
@@ -172,7 +176,7 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
 /// The error for a fault, with the steps that may have caused it.
 pub(crate) fn blame(
     fault: Fault,
-    steps: &[Step],
+    steps: &[WriteStep],
     intended: &Snapshot,
     alignment: &Alignment,
 ) -> WriteError {
@@ -180,7 +184,7 @@ pub(crate) fn blame(
         ours.iter()
             .any(|a| theirs.iter().any(|b| a.intersection(*b).is_some()))
     };
-    let is_direct = |step: &Step| {
+    let is_direct = |step: &WriteStep| {
         let (operation, is_here) = (
             &step.operation,
             step.sheet_in(intended, alignment) == fault.sheet,

@@ -1,21 +1,20 @@
 //! Writes a copy of a workbook that is only to be read: a report. No result is calculated again.
 
+use xldiff_package::editing::{Parts, RowReader, RowWriter};
+use xldiff_package::xml::Element;
 use xldiff_package::{ContentTypes, Effort, ReadError};
 use xldiff_snapshot::Snapshot;
 
 use crate::error::Result;
-use crate::grid::row_writer::RowWriter;
-use crate::grid::stream::RowReader;
-use crate::package::{Node, Parts};
-use crate::{Source, Step, Written};
+use crate::{SourceWorkbook, WriteStep, Written};
 
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml";
 
 /// As [`crate::write`], for steps that change no formula's result.
 pub fn write_keeping_results(
     target: &Snapshot,
-    steps: &[Step],
-    source: Option<&Source>,
+    steps: &[WriteStep],
+    source: Option<&SourceWorkbook>,
 ) -> Result<Written> {
     crate::write_with(target, steps, source, None)
 }
@@ -35,8 +34,8 @@ pub fn as_report(package: &[u8]) -> Result<Vec<u8>> {
         types
             .children
             .retain(|it| it.attr("PartName") != Some(&name));
-        let entry = Node::new("Override").with("PartName", name);
-        types.children.push(entry.with("ContentType", XLSX));
+        let entry = Element::new("Override").with_attr("PartName", name);
+        types.children.push(entry.with_attr("ContentType", XLSX));
         parts.put_xml(ContentTypes::PART, &types);
     }
     let mut workbook = parts.xml(&main)?;
@@ -56,7 +55,7 @@ pub fn as_report(package: &[u8]) -> Result<Vec<u8>> {
         set_selected(&mut parts, &link.target, true)?;
     }
     parts.update_xml(&main, &workbook)?;
-    parts.finish(Effort::Small)
+    Ok(parts.finish(Effort::Small)?)
 }
 
 /// Selected sheets are a group, and what is typed into one goes into all.

@@ -8,7 +8,7 @@ use xldiff_formula::{Axis, CellRef, Formula, Function, Range, TokenKind, tokeniz
 use xldiff_graph::{Graph, Reach};
 use xldiff_snapshot::{Cells, CellsBuilder, Kind, Snapshot, Value};
 
-use crate::Step;
+use crate::WriteStep;
 
 /// Functions whose result follows where cells are or which are hidden, and not only their values.
 const PLACE_FUNCTIONS: [&str; 12] = [
@@ -82,7 +82,7 @@ fn is_unknown_to_its_program(cells: &Cells, at: CellRef) -> bool {
 pub(crate) fn refresh(
     target: &Snapshot,
     intended: &mut Snapshot,
-    steps: &[Step],
+    steps: &[WriteStep],
     alignment: &Alignment,
     results: &dyn Fn(&Snapshot) -> Results,
 ) -> bool {
@@ -297,7 +297,7 @@ fn seam(map: &xldiff_diff::LineMap, axis: Axis, gone: Range) -> Range {
 /// The formula cells that the steps feed, by sheet.
 fn stale_cells(
     intended: &Snapshot,
-    steps: &[Step],
+    steps: &[WriteStep],
     alignment: &Alignment,
 ) -> BTreeMap<usize, Vec<CellRef>> {
     let mut changes = Changes::default();
@@ -319,12 +319,8 @@ fn stale_cells(
     let graph = Graph::new(intended);
     let mut reach = Reach::new(&graph, usize::MAX);
     let names = intended.objects_of(Kind::Name).map(|(_, name)| name);
-    let concerned = names.filter(|it| {
-        changes.concern(&Formula::parse(
-            it.fields.get("refers to").unwrap_or_default(),
-            CellRef::default(),
-        ))
-    });
+    let concerned = names
+        .filter(|it| changes.concern(&Formula::parse(it.as_name().refers_to, CellRef::default())));
     let concerned = Vec::from_iter(concerned.map(|it| it.name.to_lowercase()));
     changes.words.extend(concerned);
     for (index, run) in graph.runs.iter().enumerate() {

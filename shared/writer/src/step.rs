@@ -5,7 +5,7 @@ use xldiff_snapshot::{Object, Snapshot};
 
 /// One thing to do to the target.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct WriteStep {
     /// It means what it means to [`xldiff_diff::apply`] on the target.
     pub operation: Operation,
     /// The same operation as it stands in the diff that led to the source. Its new sheets, cells
@@ -14,7 +14,7 @@ pub struct Step {
 }
 
 /// A step that comes from no other workbook.
-impl From<Operation> for Step {
+impl From<Operation> for WriteStep {
     fn from(operation: Operation) -> Self {
         Self {
             operation,
@@ -25,13 +25,13 @@ impl From<Operation> for Step {
 
 /// The workbook that the steps came from. What a snapshot does not hold is copied from its package.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct SourceWorkbook<'a> {
     pub snapshot: &'a Snapshot,
     /// Maps the source's cells and formulas to the output's.
     pub to_output: &'a Rewriter<'a>,
 }
 
-impl Step {
+impl WriteStep {
     /// The sheet of the output that it is on. `None` for the workbook, and for a sheet that goes.
     pub(crate) fn sheet_in(&self, intended: &Snapshot, alignment: &Alignment) -> Option<usize> {
         let sheet = self.operation.sheet()?;

@@ -2,12 +2,12 @@
 //! But a workbook that has no shared strings yet gets some, as it would in Excel.
 
 use foldhash::HashMap;
+use xldiff_package::xml::{Element, escaped_text, push_escaped};
 use xldiff_snapshot::TextRun;
 
 use crate::error::Result;
-use crate::package::{Node, escaped_text, push_escaped};
-use crate::side::Side;
-use crate::styles::words;
+use crate::input::InputPackage;
+use crate::styles::elements;
 
 /// In bytes. A longer part has strings.
 const LONGEST_EMPTY_TABLE: u64 = 4096;
@@ -21,7 +21,7 @@ pub(crate) struct FirstStrings {
 
 impl FirstStrings {
     /// `None` if the target has shared strings.
-    pub fn if_needed(target: &Side) -> Result<Option<Self>> {
+    pub fn if_needed(target: &InputPackage) -> Result<Option<Self>> {
         let part = target.parts.related(&target.main, "sharedStrings")?;
         let part = part.as_deref().unwrap_or("xl/sharedStrings.xml");
         let size = target.parts.package.size(part).unwrap_or(0);
@@ -45,7 +45,7 @@ impl FirstStrings {
     }
 
     /// The part with this root, unless there are no strings.
-    pub fn into_document(self, root: Node) -> Option<String> {
+    pub fn into_document(self, root: Element) -> Option<String> {
         let document = root.with_text("\0").to_document();
         (!self.indexes.is_empty()).then(|| document.replace('\0', &self.xml))
     }
@@ -81,7 +81,7 @@ pub(crate) fn push_text(
             if !piece.is_empty() {
                 out.extend(["<", prefix, "r>"]);
                 out.extend(
-                    font.map(|it| words::font("rPr", it).to_xml(prefix.trim_end_matches(':'))),
+                    font.map(|it| elements::font("rPr", it).to_xml(prefix.trim_end_matches(':'))),
                 );
                 plain(&piece, out);
                 out.extend(["</", prefix, "r>"]);

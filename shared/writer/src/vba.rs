@@ -46,7 +46,7 @@ fn content(records: &[Record], id: u16) -> &[u8] {
 impl Project {
     fn read(snapshot: &Snapshot) -> Result<Self> {
         let streams = Streams::read(snapshot.vba_project.as_deref().unwrap_or_default())?;
-        let directory = expand_vba(streams.get("VBA/dir").unwrap_or_default(), &mut 0)?.bytes;
+        let directory = expand_vba(streams.get("VBA/dir").unwrap_or_default())?;
         let (mut input, mut head, mut modules) = (Bytes(&directory), Vec::new(), Vec::new());
         while let Some(id) = input.u16().ok().filter(|&id| id != END) {
             let mut content = input.sized()?.to_vec();
@@ -145,7 +145,7 @@ pub(crate) fn with_modules(
             .get(&path)
             .and_then(|it| it.get(offset..))
             .unwrap_or_default();
-        let stored = from.decode(&expand_vba(stored, &mut 0)?.bytes);
+        let stored = from.decode(&expand_vba(stored)?);
         let code = match &script.code {
             Some(code) if same.is_none() => edited_source(script.kind, code, &stored),
             _ => stored,
@@ -286,6 +286,6 @@ mod tests {
             .collect();
         let packed = compressed(code.as_bytes());
         assert!(packed.len() < code.len());
-        assert_eq!(expand_vba(&packed, &mut 0).unwrap().bytes, code.as_bytes());
+        assert_eq!(expand_vba(&packed).unwrap(), code.as_bytes());
     }
 }

@@ -332,7 +332,11 @@ fn fits_its_header(table: &Object, sheet: &Sheet) -> bool {
     let Some(range) = table.ranges.first() else {
         return true;
     };
-    let names: BTreeSet<String> = table.fields.all("column").map(str::to_lowercase).collect();
+    let names: BTreeSet<String> = table
+        .as_table()
+        .column_names()
+        .map(str::to_lowercase)
+        .collect();
     let is_headed = |(col, name): (u32, &str)| {
         let cell = sheet.cells.get(CellRef::new(range.first.row, col));
         cell.is_some_and(|cell| {
@@ -340,5 +344,5 @@ fn fits_its_header(table: &Object, sheet: &Sheet) -> bool {
         })
     };
     names.len() == range.extent(Axis::Column) as usize
-        && (table.table_margins().0 == 0 || table.table_columns().all(is_headed))
+        && (table.as_table().header_rows == 0 || table.as_table().columns().all(is_headed))
 }

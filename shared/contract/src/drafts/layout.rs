@@ -72,11 +72,11 @@ impl<'a> Layout<'a> {
         let mut rows = Vec::from_iter(cells.rows_between(first.row + 1, last.row).map(within));
         let (mut entry, mut is_fixed) = (json!({"table": table}), false);
         if let Some(name) = &table {
-            let (above, below) = sheet
+            let table = sheet
                 .objects_of(Kind::Table)
                 .find(|it| it.name == *name)?
-                .table_margins();
-            rows.retain(|row| above > 0 && row.number + below <= last.row);
+                .as_table();
+            rows.retain(|row| table.header_rows > 0 && row.number + table.totals_rows <= last.row);
         } else {
             let [left, right] = [first.col, last.col].map(column_name);
             entry = json!({"sheet": sheet.name, "header_row": first.row + 1, "data_range": format!("{left}:{right}")});

@@ -274,7 +274,9 @@ impl<'a> Describer<'a> {
             .iter();
         let item = |object: &Object| {
             let (what, key) = match object.kind {
-                Kind::Name if object.fields.get("hidden").is_none() => ("name", "refers to"),
+                Kind::Name if !object.as_name().is_hidden => {
+                    ("name", xldiff_snapshot::DefinedName::REFERS_TO)
+                }
                 Kind::Chart => ("chart", "series"),
                 Kind::Pivot => ("pivot", "source"),
                 Kind::ExternalLink => ("linked workbook", ""),
@@ -321,7 +323,7 @@ impl<'a> Describer<'a> {
             }
             _ => false,
         };
-        let tree = Expr::parse(object.fields.get("refers to").unwrap_or_default());
+        let tree = Expr::parse(object.as_name().refers_to);
         object.kind == Kind::Name
             && !self.used_names.contains(&object.name)
             && tree.is_ok_and(|tree| tree.is_broken() || tree.any(is_elsewhere))

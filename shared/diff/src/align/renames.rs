@@ -63,7 +63,7 @@ pub(crate) fn learn_renames(
     let named = |one, other| {
         let names = only_in(one, other, Kind::Name).into_iter();
         let with_target = names.filter_map(|(sheet, object)| {
-            let target = object.fields.get("refers to")?;
+            let target = Some(object.as_name().refers_to).filter(|it| !it.is_empty())?;
             let name = object.name.as_str();
             (broken_references(target) == 0).then_some(Name {
                 sheet,

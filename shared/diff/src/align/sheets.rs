@@ -20,7 +20,7 @@ const RENAMED_WITH_OTHER_ID: f32 = 0.6;
 const NAME_WEIGHT: f32 = 0.4;
 const ID_WEIGHT: f32 = 0.15;
 
-type Side<'a> = (&'a Snapshot, &'a [Fingerprints<'a>]);
+type FingerprintedSheets<'a> = (&'a Snapshot, &'a [Fingerprints<'a>]);
 
 /// What part of their content two sheets share. `None` if neither has any.
 fn likeness(a: &[u32], b: &[u32]) -> Option<f32> {
@@ -33,8 +33,8 @@ fn likeness(a: &[u32], b: &[u32]) -> Option<f32> {
 
 /// The places of each pair's old and new sheet, in the new order.
 pub(crate) fn pair(
-    (old, old_prints): Side<'_>,
-    (new, new_prints): Side<'_>,
+    (old, old_prints): FingerprintedSheets<'_>,
+    (new, new_prints): FingerprintedSheets<'_>,
     limits: &Limits,
 ) -> Vec<(usize, usize)> {
     let [old_sketches, new_sketches] = [old_prints, new_prints]

@@ -47,14 +47,14 @@ impl FormatTable {
 }
 
 /// Ranges of a new sheet whose look an operation brings.
-struct Source<'a> {
+struct BroughtLook<'a> {
     appearance: &'a Appearance,
     ranges: &'a [Range],
     has_formats: bool,
     has_line_states: bool,
 }
 
-fn source(operation: &Operation) -> Option<Source<'_>> {
+fn source(operation: &Operation) -> Option<BroughtLook<'_>> {
     let (appearance, has_formats, has_line_states) = match operation {
         Operation::AddSheet { appearance, .. } | Operation::InsertLines { appearance, .. } => {
             (appearance, true, true)
@@ -68,7 +68,7 @@ fn source(operation: &Operation) -> Option<Source<'_>> {
     let ranges = Some(operation.ranges())
         .filter(|it| !it.is_empty())
         .unwrap_or(&[Range::SHEET]);
-    Some(Source {
+    Some(BroughtLook {
         appearance,
         ranges,
         has_formats,
@@ -83,7 +83,7 @@ pub(super) fn give(
     tab: &Tab<'_>,
     table: &mut FormatTable,
 ) {
-    let sources: Vec<Source<'_>> = tab.operations.iter().copied().filter_map(source).collect();
+    let sources: Vec<BroughtLook<'_>> = tab.operations.iter().copied().filter_map(source).collect();
     [sheet.rows, sheet.columns] = Axis::BOTH.map(|axis| line_states(axis, before, &sources));
 
     let mut canvas = Canvas::default();
@@ -107,7 +107,7 @@ pub(super) fn give(
         (None, None) => {}
     }
     let mut fonts = Vec::from_iter(sheet.rich_text.iter().map(|(at, runs)| (at, runs.into())));
-    for Source {
+    for BroughtLook {
         appearance, ranges, ..
     } in sources.iter().filter(|it| it.has_formats)
     {
@@ -130,7 +130,7 @@ pub(super) fn give(
 fn line_states(
     axis: Axis,
     before: Option<(&Sheet, &SheetPair)>,
-    sources: &[Source<'_>],
+    sources: &[BroughtLook<'_>],
 ) -> Vec<LineState> {
     let mut states = LineStates::default();
     if let Some((old, pair)) = before {

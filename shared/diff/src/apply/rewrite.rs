@@ -4,7 +4,7 @@ use xldiff_formula::{Area, CellRef, Prefix, Token, TokenKind, tokenize};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use super::layout::Layout;
-use crate::mapping::{Alignment, Renames, Target};
+use crate::mapping::{Alignment, Host, Renames, Target, followed, followed_through};
 use crate::model::{Operation, Place};
 
 const DELETED: &str = "#REF!";
@@ -16,15 +16,6 @@ pub struct Rewriter<'a> {
     sheet_names: Vec<String>,
     renames: Renames,
     changes_nothing: bool,
-}
-
-/// The sheet that holds a formula, before and after. A formula of the workbook has neither.
-#[derive(Clone, Copy)]
-struct Home {
-    old: Option<usize>,
-    new: Option<usize>,
-    /// How far a sort carried its cell. A sort copies formulas, so relative references go along.
-    sorted_by: CellRef,
 }
 
 impl<'a> Rewriter<'a> {
@@ -112,41 +103,16 @@ impl<'a> Rewriter<'a> {
 
     /// The formula, without its `=`, of an old cell that is now at `to`.
     pub fn in_cell(&self, formula: &str, from: Place, to: Place) -> String {
-        let pair = self
-            .alignment
-            .of_old(from.0)
-            .filter(|_| self.alignment.block_from(from).is_none());
-        let slot = pair.and_then(|pair| {
-            pair.rows
-                .slot(from.1.row)
-                .zip(pair.columns.slot(from.1.col))
-        });
-        let (row, col) = slot.unwrap_or((to.1.row, to.1.col));
-        let sorted_by = CellRef::new(to.1.row.wrapping_sub(row), to.1.col.wrapping_sub(col));
-        self.rewrite(
-            formula,
-            Home {
-                old: Some(from.0),
-                new: Some(to.0),
-                sorted_by,
-            },
-        )
+        self.rewrite(formula, Host::of_cell(&self.alignment, from, to))
     }
 
     /// The formula, without its `=`, of a name, a rule or a chart on an old sheet or on the workbook.
     pub fn in_object(&self, formula: &str, old_sheet: Option<usize>) -> String {
         let new = old_sheet.and_then(|sheet| Some(self.alignment.of_old(sheet)?.new));
-        self.rewrite(
-            formula,
-            Home {
-                old: old_sheet,
-                new,
-                sorted_by: CellRef::default(),
-            },
-        )
+        self.rewrite(formula, Host::of(old_sheet, new))
     }
 
-    fn rewrite(&self, formula: &str, home: Home) -> String {
+    fn rewrite(&self, formula: &str, host: Host) -> String {
         let (mut out, mut table) = (String::with_capacity(formula.len()), None);
         let mut tokens = tokenize(formula).peekable();
         while let Some(mut token) = tokens.next() {
@@ -157,7 +123,7 @@ impl<'a> Rewriter<'a> {
                 (prefix, token) = (token.text, next);
             }
             match token.kind {
-                TokenKind::Area(area) => self.write_area(prefix, area, token.text, home, &mut out),
+                TokenKind::Area(area) => self.write_area(prefix, area, token.text, host, &mut out),
                 _ => {
                     out += &self.prefix(prefix).unwrap_or_else(|| DELETED.to_owned());
                     out += &self.word(token, table);
@@ -209,52 +175,44 @@ impl<'a> Rewriter<'a> {
         })
     }
 
-    fn write_area(&self, prefix: &str, area: Area, text: &str, home: Home, out: &mut String) {
-        let target = match home.old {
+    fn write_area(&self, prefix: &str, area: Area, text: &str, host: Host, out: &mut String) {
+        let target = match host.old_sheet {
             Some(sheet) if prefix.is_empty() => Target::Sheet(sheet),
             _ => Target::of(self.old, prefix),
         };
         let spelled_prefix = self.prefix(prefix);
         let Target::Sheet(sheet) = target else {
-            // A span of sheets shifts only when all of them are edited together.
-            let mut moved = target
-                .sheets()
-                .map(|sheet| Some(self.alignment.range(sheet, area.range())?.1));
-            let first = moved
-                .next()
-                .flatten()
-                .filter(|&first| moved.all(|range| range == Some(first)));
             *out += spelled_prefix.as_deref().unwrap_or(DELETED);
-            return match first.filter(|&range| range != area.range()) {
-                Some(range) => area.with_range(range).write(out),
-                None => *out += text,
+            return match followed_through(&self.alignment, target.sheets(), area.range()) {
+                range if range == area.range() => *out += text,
+                range => area.with_range(range).write(out),
             };
         };
-        let Some((new_sheet, range)) = self.alignment.range(sheet, area.range()) else {
+        let sorted_by = if prefix.is_empty() {
+            host.sorted_by
+        } else {
+            CellRef::default()
+        };
+        let Some((new_sheet, now)) =
+            followed(&self.alignment, &self.renames, (sheet, area), sorted_by)
+        else {
             return match spelled_prefix {
                 Some(prefix) => out.extend([&prefix, DELETED]),
                 None => out.extend([DELETED, text]),
             };
         };
-        let range = self.renames.grown(new_sheet, range).unwrap_or(range);
         let stays_on_sheet = self
             .alignment
             .of_old(sheet)
             .is_some_and(|pair| pair.new == new_sheet);
         match spelled_prefix.filter(|_| stays_on_sheet && !prefix.is_empty()) {
             Some(prefix) => *out += &prefix,
-            None if Some(new_sheet) == home.new => {}
+            None if Some(new_sheet) == host.new_sheet => {}
             None => *out += &Prefix::sheet(&self.sheet_names[new_sheet]).to_string(),
         }
-        let copied_by = if prefix.is_empty() {
-            home.sorted_by
-        } else {
-            CellRef::default()
-        };
-        if range == area.range() && copied_by == CellRef::default() {
-            *out += text;
-        } else {
-            area.with_range(range).placed_at(copied_by).write(out);
+        match now.range() == area.range() {
+            true => *out += text,
+            false => now.write(out),
         }
     }
 }

@@ -248,7 +248,7 @@ impl SheetFingerprints<'_> {
             (Some(a), Some(b)) => {
                 let slot = self.pair.rows.slot(from.row).unwrap_or(from.row);
                 let host = Host {
-                    sorted_by: (to.row as i32 - slot as i32, 0),
+                    sorted_by: CellRef::new(to.row.wrapping_sub(slot), 0),
                     ..Host::of(Some(self.pair.old), Some(self.pair.new))
                 };
                 let (a, b) = (self.cells(0).formula(a), self.cells(1).formula(b));

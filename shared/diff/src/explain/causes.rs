@@ -175,9 +175,7 @@ fn fold_table_growth(structure: &Structure, pair: &SheetPair, changes: &mut [Cha
         let (before, after) = (pair.range(*old.ranges.first()?)?, *new.ranges.first()?);
         match after.without(before)[..] {
             [gained]
-                if only_grew
-                    && after.encloses(before)
-                    && old.fields.get("connection").is_none() =>
+                if only_grew && after.encloses(before) && old.as_table().connection.is_none() =>
             {
                 structure.adds(gained)
             }

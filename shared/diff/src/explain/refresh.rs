@@ -12,7 +12,7 @@ use crate::model::{Action, Category, LineCount, Lines, Operation, Refresh, Sheet
 fn is_output(object: &&Object) -> bool {
     match object.kind {
         Kind::Pivot | Kind::QueryRange => true,
-        Kind::Table => object.fields.get("connection").is_some(),
+        Kind::Table => object.as_table().connection.is_some(),
         _ => false,
     }
 }
@@ -51,9 +51,10 @@ pub(super) fn outputs<'a>(mapper: &Mapper<'a>, pair: &SheetPair) -> Vec<Output<'
 
 /// The sheet's columns in which a query's table holds what a person put there.
 fn own_columns(table: &Object) -> Vec<u32> {
-    let own: HashSet<&str> = table.fields.all("own column").collect();
+    let own: HashSet<&str> = table.as_table().own_columns().collect();
     table
-        .table_columns()
+        .as_table()
+        .columns()
         .filter(|(_, name)| own.contains(name))
         .map(|(col, _)| col)
         .collect()
@@ -83,7 +84,7 @@ impl Output<'_> {
             (Operation::SetCell(edit), _) if !edit.has_formula() => {
                 let at = edit.at();
                 let is_header = self.object.kind == Kind::Table
-                    && self.object.table_margins().0 > 0
+                    && self.object.as_table().header_rows > 0
                     && self.now.iter().any(|it| it.first.row == at.row);
                 let is_written = inside(self.now, at.into())
                     || (edit.new.is_none() && inside(&self.left, at.into()));

@@ -170,29 +170,14 @@ fn of_object(mapper: &Mapper<'_>, edit: &ObjectEdit) -> Author {
 /// A snapshot has each cell's look, not its style. So a style counts as used if some cell has its
 /// look, and no other style has.
 fn is_in_use(style: &Object, snapshot: &Snapshot) -> bool {
-    let has_look = |format: &Format| {
-        let mut facets = [("number", format.number.as_str())]
-            .into_iter()
-            .chain(format.facets());
-        facets.all(|(facet, look)| style.fields.get(facet).unwrap_or_default() == look)
+    let Some(look) = Format::of_style(&style.fields) else {
+        return true;
     };
-    let is_table_style = style.fields.get("number").is_none();
     let is_twin = |other: &Object| {
-        let look = |it: &Object| {
-            Vec::from_iter(
-                it.fields
-                    .iter()
-                    .filter(|field| field.key != "built in")
-                    .cloned(),
-            )
-        };
-        other.name != style.name && look(other) == look(style)
+        other.name != style.name && Format::of_style(&other.fields).as_ref() == Some(&look)
     };
-    is_table_style
-        || (snapshot.formats.iter().any(has_look)
-            && !snapshot
-                .objects_of(Kind::CellStyle)
-                .any(|(_, other)| is_twin(other)))
+    let mut styles = snapshot.objects_of(Kind::CellStyle);
+    snapshot.formats.contains(&look) && !styles.any(|(_, other)| is_twin(other))
 }
 
 /// What libraries and other suites are known to drop.
@@ -202,10 +187,10 @@ fn is_often_lost(object: &Object) -> bool {
         Chart | Shape | Image | Pivot | Sparkline | RichValue | ConditionalFormat | QueryRange
         | Connection | ExternalLink | Addin | Other => true,
         // A name goes with the link that it reads, or when it is broken.
-        Name => object
-            .fields
-            .get("refers to")
-            .is_some_and(|target| broken_references(target) > 0 || reads_other_workbook(target)),
+        Name => {
+            let target = object.as_name().refers_to;
+            broken_references(target) > 0 || reads_other_workbook(target)
+        }
         _ => false,
     }
 }

@@ -23,9 +23,9 @@ pub(super) fn cause_of_columns(
         Some([before, after].map(|cell| cell.map(|cell| cell.value.plain())))
     };
     let is_retyped =
-        |col| new.table_margins().0 > 0 && header(col).is_some_and(|[old, new]| old != new);
+        |col| new.as_table().header_rows > 0 && header(col).is_some_and(|[old, new]| old != new);
 
-    let [olds, news] = [old, new].map(|table| BTreeMap::from_iter(table.table_columns()));
+    let [olds, news] = [old, new].map(|table| BTreeMap::from_iter(table.as_table().columns()));
     let gained = news
         .iter()
         .filter(|(col, _)| pair.columns.backward(**col).is_none());

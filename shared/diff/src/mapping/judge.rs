@@ -1,8 +1,9 @@
 //! Decides whether a new formula is just the old one as a spreadsheet program would rewrite it.
 
-use xldiff_formula::{Axis, CellRef, Formula};
+use xldiff_formula::{CellRef, Formula};
 
-use super::mapper::{Host, Mapper, Verdict};
+use super::following::Host;
+use super::mapper::{Mapper, Verdict};
 use crate::model::Place;
 
 impl Mapper<'_> {
@@ -22,20 +23,7 @@ impl Mapper<'_> {
                 Verdict::Edited
             };
         }
-        let mut host = Host::of(Some(old_sheet), Some(new_sheet));
-        if let Some(pair) = self
-            .alignment
-            .of_old(old_sheet)
-            .filter(|pair| !pair.is_identity())
-        {
-            let carried = |axis: Axis| match pair.map(axis) {
-                map if map.sorts().is_empty() => 0,
-                map => map
-                    .slot(old_at.line(axis))
-                    .map_or(0, |slot| new_at.line(axis) as i32 - slot as i32),
-            };
-            host.sorted_by = (carried(Axis::Row), carried(Axis::Column));
-        }
+        let host = Host::of_cell(self.alignment, (old_sheet, old_at), (new_sheet, new_at));
         self.judge_placed(old, old_at, new, new_at, host)
     }
 

@@ -1,9 +1,10 @@
 //! Both workbooks with their alignment, and whether one reference followed its target.
 
-use xldiff_formula::{Area, Axis, CellRef, Range};
+use xldiff_formula::{Area, Axis, Range};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use super::alignment::{Alignment, SheetPair};
+use super::following::{Host, followed, followed_through};
 use super::sheet_refs::SheetRefs;
 use super::vocabulary::{Target, Vocabulary};
 use crate::limits::Limits;
@@ -21,25 +22,6 @@ pub(crate) enum Verdict {
     /// Only its references differ, and the alignment does not explain them.
     Repointed,
     Edited,
-}
-
-/// The cell that holds a formula, before and after. A formula of the workbook has no sheet.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Host {
-    pub old_sheet: Option<usize>,
-    pub new_sheet: Option<usize>,
-    /// How many rows and columns a sort carried it. A sort copies formulas; it does not move them.
-    pub sorted_by: (i32, i32),
-}
-
-impl Host {
-    pub fn of(old_sheet: Option<usize>, new_sheet: Option<usize>) -> Self {
-        Self {
-            old_sheet,
-            new_sheet,
-            sorted_by: (0, 0),
-        }
-    }
 }
 
 /// Both workbooks, and how they correspond.
@@ -94,55 +76,23 @@ impl<'a> Mapper<'a> {
         }
         let from = self.vocabulary.old_target(old_prefix, host.old_sheet);
         let to = self.vocabulary.new_target(new_prefix, host.new_sheet);
-        let on = |i: usize, j: usize| self.alignment.explains((i, old.range()), (j, new.range()));
         match (&*from, &*to) {
+            // Other programs differ from Excel at the ends of a range that was moved or sorted.
             (&Target::Sheet(i), &Target::Sheet(j)) => {
-                on(i, j)
-                    || self.was_copied_by_sort((i, old), (j, new), host)
-                    || self.grew_with_table(i, old, (j, new))
+                self.alignment.explains((i, old.range()), (j, new.range()))
+                    || followed(
+                        self.alignment,
+                        &self.vocabulary.renames,
+                        (i, old),
+                        host.sorted_by,
+                    )
+                    .is_some_and(|(sheet, area)| (sheet, area.range()) == (j, new.range()))
             }
-            // A span of sheets shifts only when all of them were edited together.
-            (Target::Sheets(..), _) => {
-                let mut pairs = from
-                    .sheets()
-                    .filter_map(|sheet| self.alignment.of_old(sheet));
-                self.same_target(&from, &to)
-                    && (old == new || pairs.all(|pair| on(pair.old, pair.new)))
+            _ => {
+                let shifted = || followed_through(self.alignment, from.sheets(), old.range());
+                self.same_target(&from, &to) && (old == new || shifted() == new.range())
             }
-            _ => self.same_target(&from, &to) && old == new,
         }
-    }
-
-    fn grew_with_table(
-        &self,
-        old_sheet: usize,
-        old: Area,
-        (new_sheet, new): (usize, Area),
-    ) -> bool {
-        let shifted = self.alignment.range(old_sheet, old.range());
-        shifted.is_some_and(|(sheet, range)| {
-            sheet == new_sheet && self.vocabulary.renames.grown(sheet, range) == Some(new.range())
-        })
-    }
-
-    fn was_copied_by_sort(
-        &self,
-        (i, old): (usize, Area),
-        (j, new): (usize, Area),
-        host: Host,
-    ) -> bool {
-        let pair = self
-            .alignment
-            .of_old(i)
-            .filter(|pair| pair.new == j && host.sorted_by != (0, 0));
-        pair.and_then(|pair| pair.range(old.range()))
-            .is_some_and(|range| {
-                let by = CellRef::new(
-                    host.sorted_by.0.cast_unsigned(),
-                    host.sorted_by.1.cast_unsigned(),
-                );
-                old.with_range(range).placed_at(by).range() == new.range()
-            })
     }
 
     pub(super) fn same_target(&self, old: &Target, new: &Target) -> bool {

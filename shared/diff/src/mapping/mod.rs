@@ -2,6 +2,7 @@
 //! reference. Every stage uses it.
 
 mod alignment;
+mod following;
 mod google;
 mod judge;
 mod line_map;
@@ -15,9 +16,10 @@ mod vocabulary;
 
 pub use alignment::{Alignment, Block, SheetPair};
 pub(crate) use alignment::{SortedList, carried};
+pub(crate) use following::{Host, followed, followed_through};
 pub(crate) use google::google_formula;
 pub use line_map::{LineMap, Segment};
-pub(crate) use mapper::{Host, Mapper, Verdict};
+pub(crate) use mapper::{Mapper, Verdict};
 pub(crate) use renames::Renames;
 pub(crate) use sheet_refs::SheetRefs;
 pub(crate) use spans::span_from;

@@ -44,8 +44,8 @@ impl Renames {
 
     /// Notes what has a new name in a table that is on both sides.
     pub fn add_table(&mut self, old: &Object, new: &Object, pair: &SheetPair) {
-        let new_columns = BTreeMap::from_iter(new.table_columns());
-        for (col, name) in old.table_columns() {
+        let new_columns = BTreeMap::from_iter(new.as_table().columns());
+        for (col, name) in old.as_table().columns() {
             let new_name = pair
                 .columns
                 .forward(col)
@@ -61,7 +61,8 @@ impl Renames {
         }
         let now = |col| Some((*new_columns.get(&pair.columns.forward(col)?)?).to_owned());
         let columns = Vec::from_iter(
-            old.table_columns()
+            old.as_table()
+                .columns()
                 .map(|(col, name)| (name.trim().to_lowercase(), now(col))),
         );
         if columns.iter().any(|(_, now)| now.is_none()) {
@@ -168,16 +169,12 @@ impl Renames {
 
     /// For two specifiers. `table` is the old name before them, if there is one.
     pub fn same_columns(&self, table: Option<&str>, old: &str, new: &str) -> bool {
-        let (old, new) = (Specifier::parse(old), Specifier::parse(new));
-        if let Some(ends) = self.narrowed_span(table, &old.columns) {
-            let now = [new.columns.first(), new.columns.last()].map(Option::<&String>::cloned);
-            return old.items == new.items
-                && now == ends.map(|end| Some(end.trim().to_lowercase()));
-        }
-        let is_renamed = |a: &String, b: &String| {
-            self.columns_of(table)
-                .any(|it| it.old == *a && it.new == *b)
-        };
+        let [rewritten, old, new] = [&self.specifier(table, old), old, new].map(|text| {
+            let specifier = Specifier::parse(text);
+            let mut columns = specifier.columns;
+            columns.dedup();
+            (specifier.items, columns)
+        });
         // The same word names other cells, if another column has taken it.
         let is_taken_over = |name: &String| {
             table.is_some()
@@ -185,9 +182,6 @@ impl Renames {
                     .columns_of(table)
                     .any(|it| it.new == *name && it.old != *name)
         };
-        let mut columns = old.columns.iter().zip(&new.columns);
-        old.items == new.items
-            && old.columns.len() == new.columns.len()
-            && columns.all(|(a, b)| is_renamed(a, b) || (a == b && !is_taken_over(a)))
+        (rewritten == new || old == new) && !(old == new && old.1.iter().any(is_taken_over))
     }
 }

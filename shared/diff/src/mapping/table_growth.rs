@@ -14,19 +14,12 @@ pub(crate) struct TableGrowth {
     after: Range,
 }
 
-/// The table without its header and totals.
-fn records(table: &Object) -> Option<Range> {
-    let (whole, (header, totals)) = (*table.ranges.first()?, table.table_margins());
-    let (first, last) = (
-        whole.first.row + header,
-        whole.last.row.checked_sub(totals)?,
-    );
-    (first <= last).then(|| whole.with_span(Axis::Row, (first, last)))
-}
-
 impl TableGrowth {
     pub fn between(old: &Object, new: &Object, pair: &SheetPair) -> Option<Self> {
-        let (before, after) = (pair.range(records(old)?)?, records(new)?);
+        let (before, after) = (
+            pair.range(old.as_table().records()?)?,
+            new.as_table().records()?,
+        );
         (before != after && after.encloses(before)).then_some(Self {
             new_sheet: pair.new,
             before,

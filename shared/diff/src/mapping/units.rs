@@ -2,8 +2,9 @@
 
 use xldiff_formula::{Range, Token, TokenKind, tokenize};
 
+use super::following::Host;
 use super::google::google_formula;
-use super::mapper::{Host, Mapper, Verdict};
+use super::mapper::{Mapper, Verdict};
 use super::vocabulary::Target;
 
 /// A token with the prefix that qualifies it.

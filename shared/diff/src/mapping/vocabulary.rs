@@ -137,7 +137,8 @@ impl<'a> Vocabulary<'a> {
         let ranges = found.and_then(|&(sheet, table)| {
             let whole = *table.ranges.first()?;
             let named = table
-                .table_columns()
+                .as_table()
+                .columns()
                 .take_while(|&(col, _)| col <= whole.last.col);
             let named = named.filter(|(_, name)| words.contains(&name.trim().to_lowercase()));
             let columns = named.map(|(col, _)| (sheet, whole.with_span(Axis::Column, (col, col))));

@@ -36,9 +36,9 @@ fn a_style_is_an_edit_only_if_a_cell_has_its_look() {
         )
     };
     assert!(only_saved(sheet("1"), sheet("1").on_workbook(style())));
-    let used = sheet("1")
-        .on_workbook(style())
-        .format("A1", |it| it.fill = "#FFCC99".into());
+    let used = sheet("1").on_workbook(style()).format("A1", |it| {
+        it.fill = xldiff_snapshot::Facet::parse("#FFCC99")
+    });
     assert_snapshot!(edits(sheet("1"), used), @r#"
     format modified S!A1
     format added "style Input"
@@ -74,10 +74,16 @@ fn an_add_ins_save_counter_is_no_edit_but_a_typed_property_is() {
 fn another_programs_spelling_of_a_format_is_told_from_a_new_format() {
     let old = sheet("1 | 2")
         .on_workbook(object(Kind::Theme, "colors", "", &[("accent1", "#4472C4")]))
-        .format("A1:B1", |it| it.fill = "theme:accent1+40%".into());
+        .format("A1:B1", |it| {
+            it.fill = xldiff_snapshot::Facet::parse("theme:accent1+40%")
+        });
     let new = sheet("1 | 2")
-        .format("A1", |it| it.fill = "#8FAADC".into())
-        .format("B1", |it| it.fill = "#FF0000".into());
+        .format("A1", |it| {
+            it.fill = xldiff_snapshot::Facet::parse("#8FAADC")
+        })
+        .format("B1", |it| {
+            it.fill = xldiff_snapshot::Facet::parse("#FF0000")
+        });
     assert_snapshot!(edits(saved_by("Microsoft Excel", old), saved_by("LibreOffice/7.4", new)), @"format modified S!B1");
 }
 

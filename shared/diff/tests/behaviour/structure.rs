@@ -23,7 +23,9 @@ fn an_inserted_row_has_its_cells_and_its_note_under_it() {
         Total |     | =SUM(C2:C5)",
     )
     .on_sheet(object(Kind::Comment, "", "A3", &[("text", "New contract")]))
-    .format("A3:C3", |format| format.fill = "#FFFF00".into());
+    .format("A3:C3", |format| {
+        format.fill = xldiff_snapshot::Facet::parse("#FFFF00")
+    });
     assert_snapshot!(edits(sheet(COSTS), new), @"row added S!3:3 +4");
 }
 

@@ -93,7 +93,7 @@ fn seed_where(
     is: impl Fn(&Run) -> bool,
 ) {
     let names = graph.snapshot.objects_of(Kind::Name).filter(|(_, name)| {
-        let target = name.fields.get("refers to").unwrap_or_default();
+        let target = name.as_name().refers_to;
         Expr::parse(target).is_ok_and(|tree| tree.any(&has))
     });
     let names: HashSet<&str> = names.map(|(_, name)| name.name.as_str()).collect();
@@ -227,7 +227,7 @@ fn reason(versions: &Versions<'_>, (sheet, at): Place) -> Option<String> {
             _ if tree.any(|expr| matches!(expr, Expr::Apply { .. })) => {
                 "it calls a function that is not Excel's".to_owned()
             }
-            _ if old.has_manual_calculation() || new.has_manual_calculation() => {
+            _ if old.calculation_settings().is_manual || new.calculation_settings().is_manual => {
                 "calculation was manual".to_owned()
             }
             _ => return None,

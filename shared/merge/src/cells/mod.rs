@@ -11,7 +11,7 @@ use xldiff_snapshot::{Cells, Fill, FillKind, Snapshot};
 
 use crate::conflict::Choice;
 use crate::layout::{Kinship, SheetLayout};
-use crate::ledger::{Clash, Ledger, Spot, Step};
+use crate::ledger::{Clash, Ledger, MergeStep, Spot};
 use crate::output::{Output, Places, is_rearranged};
 use crate::widening::widest;
 use objections::objection;
@@ -233,7 +233,7 @@ fn set(
             .filter(|it| !it.is_carried())
             .and_then(|it| it.part_of),
     };
-    if let Some(Step { change, .. }) = ledger.steps.last_mut() {
+    if let Some(MergeStep { change, .. }) = ledger.steps.last_mut() {
         change.part_of = part_of;
         // So those cells count as one edit for each sheet, under a number that no other group has.
         if part_of.is_none() && source.is_none_or(Change::is_carried) {

@@ -2,41 +2,36 @@
 
 use xldiff_snapshot::Format;
 
-fn facets(format: &Format) -> [&String; 6] {
-    [
-        &format.number,
-        &format.font,
-        &format.fill,
-        &format.border,
-        &format.align,
-        &format.protection,
-    ]
-}
-
 /// The facets of `format` that differ from `other`.
 pub(super) fn told(format: &Format, other: &Format) -> String {
-    let differing = facets(format)
-        .into_iter()
-        .zip(facets(other))
-        .filter(|(a, b)| a != b);
-    Vec::from_iter(differing.map(|(look, _)| if look.is_empty() { "none" } else { look }))
-        .join("; ")
+    let number = (format.number != other.number).then(|| format.number.clone());
+    let facets = format.facets().into_iter().zip(other.facets());
+    let differing = facets
+        .filter(|(a, b)| a != b)
+        .map(|((_, words), _)| match words.is_empty() {
+            true => "none".to_owned(),
+            false => words.join(", "),
+        });
+    Vec::from_iter(number.into_iter().chain(differing)).join("; ")
+}
+
+fn pick<T: Clone + PartialEq>([base, ours, theirs, winner]: [&T; 4]) -> T {
+    match () {
+        _ if theirs == base => ours.clone(),
+        _ if ours == base => theirs.clone(),
+        _ => winner.clone(),
+    }
 }
 
 /// Each facet as the side has it that changed it, or as `winner` has it where both did.
 pub(super) fn blend([base, ours, theirs]: [&Format; 3], winner: &Format) -> Format {
-    let [base, ours, theirs, winner] = [base, ours, theirs, winner].map(facets);
-    let [number, font, fill, border, align, protection] = std::array::from_fn(|index| match () {
-        _ if theirs[index] == base[index] => ours[index].clone(),
-        _ if ours[index] == base[index] => theirs[index].clone(),
-        _ => winner[index].clone(),
-    });
+    let all = [base, ours, theirs, winner];
     Format {
-        number,
-        font,
-        fill,
-        border,
-        align,
-        protection,
+        number: pick(all.map(|it| &it.number)),
+        font: pick(all.map(|it| &it.font)),
+        fill: pick(all.map(|it| &it.fill)),
+        border: pick(all.map(|it| &it.border)),
+        align: pick(all.map(|it| &it.align)),
+        protection: pick(all.map(|it| &it.protection)),
     }
 }

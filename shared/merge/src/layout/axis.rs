@@ -1,7 +1,7 @@
 //! The rows, or the columns, of one sheet on both sides.
 
 use super::matching::Signature;
-use crate::side::{Side, Sides};
+use crate::side::{EditedCopy, MergeInputs};
 use xldiff_diff::{LineMap, SheetPair};
 use xldiff_formula::Axis;
 use xldiff_snapshot::Cells;
@@ -12,7 +12,7 @@ pub(super) const THEIRS: usize = 1;
 
 /// Each array has ours, then theirs.
 pub(super) struct AxisMerge<'a> {
-    pub sides: &'a Sides<'a>,
+    pub sides: &'a MergeInputs<'a>,
     pub pairs: [&'a SheetPair; 2],
     pub axis: Axis,
     /// A place along a line, in terms that both sides share.
@@ -21,7 +21,7 @@ pub(super) struct AxisMerge<'a> {
 }
 
 impl AxisMerge<'_> {
-    pub fn side(&self, side: usize) -> &Side<'_> {
+    pub fn side(&self, side: usize) -> &EditedCopy<'_> {
         [&self.sides.ours, &self.sides.theirs][side]
     }
 

@@ -6,7 +6,7 @@ use xldiff_formula::{Axis, Range};
 use super::matching::Signature;
 use super::pieces::Span;
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::side::{Side, Sides, brief};
+use crate::side::{EditedCopy, MergeInputs, brief};
 
 /// The base's lines that stay though one side deleted them.
 pub(super) struct Spared {
@@ -15,7 +15,7 @@ pub(super) struct Spared {
 }
 
 pub(super) fn settle(
-    sides: &Sides<'_>,
+    sides: &MergeInputs<'_>,
     [ours, theirs]: [&SheetPair; 2],
     axis: Axis,
     ledger: &mut Ledger<'_>,
@@ -62,7 +62,7 @@ pub(super) fn settle(
 
 /// Each run of lines that the `other` side deleted, with a change of `side` that needs it.
 fn stakes<'a>(
-    side: &Side<'a>,
+    side: &EditedCopy<'a>,
     own: &SheetPair,
     other: &SheetPair,
     axis: Axis,
@@ -86,7 +86,7 @@ fn stakes<'a>(
 }
 
 /// If both deleted from one run of equal lines, the files do not show whether they meant the same ones.
-pub(super) fn note_doubtful(sides: &Sides<'_>, base: usize, ledger: &mut Ledger<'_>) {
+pub(super) fn note_doubtful(sides: &MergeInputs<'_>, base: usize, ledger: &mut Ledger<'_>) {
     let [our_file, their_file] =
         [&sides.ours, &sides.theirs].map(|side| &side.snapshot.provenance.original_sha256);
     let Some((ours, theirs)) = sides
@@ -101,7 +101,7 @@ pub(super) fn note_doubtful(sides: &Sides<'_>, base: usize, ledger: &mut Ledger<
     for axis in Axis::BOTH {
         let signature = |line| Signature::of(&sheet.cells, axis, line, &Some);
         // At the end of the content, a delete looks like clearing the last lines.
-        let deletes = |side: &Side<'_>, pair: &SheetPair| {
+        let deletes = |side: &EditedCopy<'_>, pair: &SheetPair| {
             let cleared =
                 side.on_sheet(pair.new)
                     .iter()

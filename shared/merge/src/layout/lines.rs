@@ -12,7 +12,7 @@ use super::deletions;
 use super::pieces::{self, Piece, Span, holds};
 use super::tab::{Kinship, Tab};
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::side::Sides;
+use crate::side::MergeInputs;
 
 /// For rows and for columns, where each side's are in the result.
 pub(super) struct MergedLines {
@@ -22,7 +22,11 @@ pub(super) struct MergedLines {
 }
 
 /// `None` where the two sheets are merged place by place.
-pub(super) fn settle(sides: &Sides<'_>, tab: &Tab, ledger: &mut Ledger<'_>) -> Option<MergedLines> {
+pub(super) fn settle(
+    sides: &MergeInputs<'_>,
+    tab: &Tab,
+    ledger: &mut Ledger<'_>,
+) -> Option<MergedLines> {
     let base = tab
         .base
         .filter(|_| matches!(tab.kinship, Kinship::Edited | Kinship::KeepOurs))?;

@@ -25,11 +25,11 @@ pub(crate) use tab::Kinship;
 use tab::Tab;
 
 use crate::ledger::Ledger;
-use crate::side::Sides;
+use crate::side::MergeInputs;
 
 /// `frozen` are those of our sheets on which none of their edits can be written.
 pub(crate) fn settle(
-    sides: &Sides<'_>,
+    sides: &MergeInputs<'_>,
     frozen: &BTreeSet<usize>,
     ledger: &mut Ledger<'_>,
 ) -> Vec<SheetLayout> {
@@ -62,7 +62,7 @@ pub(crate) fn settle(
     sheets
 }
 
-fn push_line_steps(sides: &Sides<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
+fn push_line_steps(sides: &MergeInputs<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
     let (Some(ours), Some(theirs)) = (&sheet.ours, &sheet.theirs) else {
         return;
     };

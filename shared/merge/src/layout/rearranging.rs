@@ -8,7 +8,7 @@ use xldiff_formula::{Axis, Range};
 use super::sheet_layout::SheetLayout;
 use super::tab::Kinship;
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::side::{Sides, brief, in_base};
+use crate::side::{MergeInputs, brief, in_base};
 
 /// One sheet, with the maps from the base to each side and from each side to the result.
 struct Maps<'a> {
@@ -19,7 +19,7 @@ struct Maps<'a> {
 }
 
 impl<'a> Maps<'a> {
-    fn of(sides: &Sides<'a>, sheet: &'a SheetLayout) -> Option<Self> {
+    fn of(sides: &MergeInputs<'a>, sheet: &'a SheetLayout) -> Option<Self> {
         let base = sheet
             .tab
             .base
@@ -33,7 +33,7 @@ impl<'a> Maps<'a> {
     }
 
     /// A change of ours that put other cells into a range of the result, or took them out.
-    fn our_rearrangement(&self, sides: &Sides<'a>, range: Range) -> Option<&'a Change> {
+    fn our_rearrangement(&self, sides: &MergeInputs<'a>, range: Range) -> Option<&'a Change> {
         sides
             .ours
             .on_sheet(self.ours.old)
@@ -70,7 +70,7 @@ fn clash(change: &Change, spot: Spot, ours: Option<&Change>, reason: &str) -> Cl
 
 /// The lines that they sorted go in their order, into the places that those lines have in the result.
 /// The appearance of a sort is a stand-in, until the formats are merged.
-pub(crate) fn sorts(sides: &Sides<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
+pub(crate) fn sorts(sides: &MergeInputs<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
     let Some(maps) = Maps::of(sides, sheet) else {
         return;
     };
@@ -161,7 +161,7 @@ fn of_base(sheets: &[SheetLayout], base: usize) -> Option<&SheetLayout> {
 }
 
 /// A block that they moved is moved in ours too, if it is still one rectangle and has room.
-pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Ledger<'_>) {
+pub(crate) fn blocks(sides: &MergeInputs<'_>, sheets: &[SheetLayout], ledger: &mut Ledger<'_>) {
     for (sheet, maps) in sheets
         .iter()
         .filter_map(|sheet| Some((sheet, Maps::of(sides, sheet)?)))
@@ -247,7 +247,7 @@ pub(crate) fn blocks(sides: &Sides<'_>, sheets: &[SheetLayout], ledger: &mut Led
 }
 
 /// The blocks that only we moved, from their place in theirs to their place in the result.
-pub(crate) fn our_blocks(sides: &Sides<'_>, sheets: &[SheetLayout]) -> Vec<Block> {
+pub(crate) fn our_blocks(sides: &MergeInputs<'_>, sheets: &[SheetLayout]) -> Vec<Block> {
     let carry = |block: &Block| {
         let theirs = sides.theirs.pair(block.old_sheet)?;
         let old = theirs.range(block.old).filter(|&it| {

@@ -7,7 +7,7 @@ use xldiff_formula::{Prefix, Range};
 use xldiff_snapshot::Snapshot;
 
 use crate::ledger::{Clash, Spot};
-use crate::side::{Side, brief};
+use crate::side::{EditedCopy, brief};
 
 /// A sheet of the base that one side removed, and in which the other, its keeper, has a stake.
 pub(super) struct Contest {
@@ -48,7 +48,11 @@ impl Contest {
     }
 }
 
-pub(super) fn contests(base: &Snapshot, keeper: &Side<'_>, remover: &Side<'_>) -> Vec<Contest> {
+pub(super) fn contests(
+    base: &Snapshot,
+    keeper: &EditedCopy<'_>,
+    remover: &EditedCopy<'_>,
+) -> Vec<Contest> {
     let removed = (0..base.sheets.len()).filter(|&sheet| remover.pair(sheet).is_none());
     let (at_stake, unclaimed): (Vec<usize>, Vec<usize>) =
         removed.partition(|&sheet| stake(keeper, sheet).is_some());
@@ -74,7 +78,7 @@ pub(super) fn contests(base: &Snapshot, keeper: &Side<'_>, remover: &Side<'_>) -
 }
 
 /// One thing that a side would lose with a base sheet.
-fn stake<'a>(side: &Side<'a>, base: usize) -> Option<&'a Change> {
+fn stake<'a>(side: &EditedCopy<'a>, base: usize) -> Option<&'a Change> {
     let own = side.on_sheet(side.pair(base)?.new).iter().copied();
     let mut own = own.filter(|change| {
         change.is_edit() && !matches!(change.operation, Operation::MoveSheet { .. })
@@ -83,7 +87,7 @@ fn stake<'a>(side: &Side<'a>, base: usize) -> Option<&'a Change> {
 }
 
 /// Those of some base sheets, given in order, that a side's cells on another read, directly or through them.
-fn sources(side: &Side<'_>, reader: usize, among: &[usize]) -> BTreeSet<usize> {
+fn sources(side: &EditedCopy<'_>, reader: usize, among: &[usize]) -> BTreeSet<usize> {
     let (mut found, mut unread) = (BTreeSet::new(), vec![reader]);
     while let Some(pair) = unread.pop().and_then(|sheet| side.pair(sheet)) {
         let formulas = side.snapshot.sheets[pair.new].cells.formulas().iter();

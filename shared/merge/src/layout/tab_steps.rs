@@ -2,7 +2,7 @@
 
 use super::tab::Tab;
 use crate::ledger::Ledger;
-use crate::side::Sides;
+use crate::side::MergeInputs;
 use std::sync::Arc;
 use xldiff_diff::{Appearance, Change, Operation, SheetProperties, SheetRef};
 use xldiff_snapshot::Sheet;
@@ -17,7 +17,7 @@ pub(super) fn removed_handle(sheet: &Sheet, index: usize) -> Arc<SheetRef> {
 }
 
 /// `index` is the tab's place in the result.
-pub(super) fn handle(sides: &Sides<'_>, tab: &Tab, index: usize) -> Arc<SheetRef> {
+pub(super) fn handle(sides: &MergeInputs<'_>, tab: &Tab, index: usize) -> Arc<SheetRef> {
     let ours = tab.ours.map(|own| &sides.ours.snapshot.sheets[own]);
     let sheet = ours.or(tab.theirs.map(|own| &sides.theirs.snapshot.sheets[own]));
     let visibility = tab
@@ -34,7 +34,7 @@ pub(super) fn handle(sides: &Sides<'_>, tab: &Tab, index: usize) -> Arc<SheetRef
 }
 
 pub(super) fn push_steps(
-    sides: &Sides<'_>,
+    sides: &MergeInputs<'_>,
     tab: &Tab,
     handle: &Arc<SheetRef>,
     ledger: &mut Ledger<'_>,

@@ -9,7 +9,7 @@ use super::removals::contests;
 use super::tab::{Kinship, Tab};
 use super::tab_steps::removed_handle;
 use crate::ledger::{Clash, Ledger, Spot};
-use crate::side::{Side, Sides};
+use crate::side::{EditedCopy, MergeInputs};
 
 fn same_cells(a: &Cells, b: &Cells) -> bool {
     let [mut ours, mut theirs] = [a, b].map(|cells| cells.iter().filter(|cell| !cell.is_filled));
@@ -28,11 +28,11 @@ fn same_cells(a: &Cells, b: &Cells) -> bool {
 }
 
 pub(super) fn settle(
-    sides: &Sides<'_>,
+    sides: &MergeInputs<'_>,
     frozen: &BTreeSet<usize>,
     ledger: &mut Ledger<'_>,
 ) -> Vec<Tab> {
-    let Sides { ours, theirs, .. } = sides;
+    let MergeInputs { ours, theirs, .. } = sides;
     let mut kept = BTreeSet::new();
     for contest in contests(sides.base, ours, theirs) {
         if !ledger.takes_theirs(contest.as_ours()) {
@@ -76,7 +76,7 @@ fn is_named(tab: &Tab, name: &str) -> bool {
     tab.name.to_lowercase() == name.to_lowercase()
 }
 
-fn rename(sides: &Sides<'_>, tabs: &mut [Tab], ledger: &mut Ledger<'_>) {
+fn rename(sides: &MergeInputs<'_>, tabs: &mut [Tab], ledger: &mut Ledger<'_>) {
     let mut renamed = Vec::new();
     for (index, tab) in tabs.iter().enumerate() {
         let (Some(base), Some(ours), Some(theirs)) = (tab.base, tab.ours, tab.theirs) else {
@@ -127,8 +127,8 @@ fn rename(sides: &Sides<'_>, tabs: &mut [Tab], ledger: &mut Ledger<'_>) {
 }
 
 /// The base sheets that we removed, and that a choice brings back as they have them.
-fn restored(sides: &Sides<'_>, tabs: &[Tab], ledger: &mut Ledger<'_>) -> BTreeSet<usize> {
-    let Sides { ours, theirs, .. } = sides;
+fn restored(sides: &MergeInputs<'_>, tabs: &[Tab], ledger: &mut Ledger<'_>) -> BTreeSet<usize> {
+    let MergeInputs { ours, theirs, .. } = sides;
     let has_free_name = |&base: &usize| {
         let sheet = theirs
             .pair(base)
@@ -149,16 +149,16 @@ fn restored(sides: &Sides<'_>, tabs: &[Tab], ledger: &mut Ledger<'_>) -> BTreeSe
 
 /// Adds, restores or moves one of their sheets. Those before it are in their places already.
 fn place_theirs(
-    sides: &Sides<'_>,
+    sides: &MergeInputs<'_>,
     index: usize,
     restored: &BTreeSet<usize>,
     tabs: &mut Vec<Tab>,
     ledger: &mut Ledger<'_>,
 ) {
-    let Sides { ours, theirs, .. } = sides;
+    let MergeInputs { ours, theirs, .. } = sides;
     let sheet = &theirs.snapshot.sheets[index];
     let base = theirs.diff.alignment.of_new(index).map(|pair| pair.old);
-    let is_moved = |side: &Side<'_>, own: usize| {
+    let is_moved = |side: &EditedCopy<'_>, own: usize| {
         side.on_sheet(own)
             .iter()
             .any(|it| matches!(it.operation, Operation::MoveSheet { .. }))
@@ -194,7 +194,7 @@ fn place_theirs(
 }
 
 /// They added a sheet whose name one of ours has.
-fn join_namesakes(sides: &Sides<'_>, twin: &mut Tab, index: usize, ledger: &mut Ledger<'_>) {
+fn join_namesakes(sides: &MergeInputs<'_>, twin: &mut Tab, index: usize, ledger: &mut Ledger<'_>) {
     let Some(own) = twin.ours else { return };
     let [ours, theirs] = [
         &sides.ours.snapshot.sheets[own],
@@ -225,7 +225,11 @@ fn join_namesakes(sides: &Sides<'_>, twin: &mut Tab, index: usize, ledger: &mut 
 }
 
 /// Each property as the side has it that changed it. `None` if they are all ours.
-fn properties(sides: &Sides<'_>, tab: &Tab, ledger: &mut Ledger<'_>) -> Option<SheetProperties> {
+fn properties(
+    sides: &MergeInputs<'_>,
+    tab: &Tab,
+    ledger: &mut Ledger<'_>,
+) -> Option<SheetProperties> {
     let ours = SheetProperties::of(&sides.ours.snapshot.sheets[tab.ours?]);
     let theirs = SheetProperties::of(
         &sides.theirs.snapshot.sheets[tab.theirs.filter(|_| tab.kinship != Kinship::KeepOurs)?],

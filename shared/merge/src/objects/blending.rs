@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use xldiff_diff::{ObjectEdit, Rewriter, is_same_drawing};
-use xldiff_snapshot::{Field, FieldValue, Fields, Kind, Object};
+use xldiff_snapshot::{Field, FieldValue, Fields, Kind, Object, Table};
 
 use crate::output::Output;
-
-const COLUMN: &str = "column";
 
 /// Whether two objects, both as they read in the result, are the same for a person.
 pub(crate) fn same(a: &Object, b: &Object) -> bool {
@@ -86,7 +84,7 @@ pub(crate) fn blend(
         let is_ours = our_edit.map_or(!our_values.is_empty(), |edit| changes(edit, key));
         if is_ours
             && !(ours.kind == Kind::Table
-                && key == COLUMN
+                && key == Table::COLUMN
                 && our_values.iter().all(|it| their_values.contains(it)))
         {
             return None;
@@ -139,7 +137,9 @@ pub(crate) fn with_all_columns(
     };
     let columns = |table: Option<(&Object, usize)>, rewriter: &Rewriter<'_>| {
         let pair = table.and_then(|(_, sheet)| rewriter.alignment().of_old(sheet));
-        let columns = table.iter().flat_map(|(table, _)| table.table_columns());
+        let columns = table
+            .iter()
+            .flat_map(|(table, _)| table.as_table().columns());
         Vec::from_iter(
             columns.filter_map(|(col, name)| Some((pair?.columns.forward(col)?, name.to_owned()))),
         )
@@ -170,7 +170,7 @@ pub(crate) fn with_all_columns(
             .cloned()
             .unwrap_or_else(|| format!("Column{}", col - range.first.col + 1))
     });
-    theirs.fields = with_values(&theirs.fields, COLUMN, names.map(FieldValue::Text));
+    theirs.fields = with_values(&theirs.fields, Table::COLUMN, names.map(FieldValue::Text));
     theirs.ranges = vec![range];
     theirs
 }

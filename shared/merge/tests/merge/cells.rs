@@ -70,8 +70,10 @@ fn a_value_in_the_way_of_a_new_array_formula_is_a_conflict() {
 #[test]
 fn a_font_and_a_fill_on_one_cell_are_both_kept() {
     let base = grid(PRICES);
-    let bold = |format: &mut Format| format.font = "bold".into();
-    let fill = |color: &'static str| move |format: &mut Format| format.fill = color.into();
+    let bold = |format: &mut Format| format.font.bold = true;
+    let fill = |color: &'static str| {
+        move |format: &mut Format| format.fill = xldiff_snapshot::Facet::parse(color)
+    };
     let both = base
         .clone()
         .format("A1:B1", bold)
@@ -94,7 +96,7 @@ fn an_edit_that_cannot_be_written_is_a_conflict() {
         base.set("B3", "3").set("B4", "8"),
     ]
     .map(Book::build);
-    let refusal = |step: &xldiff_merge::Step, _: &xldiff_diff::Rewriter<'_>| {
+    let refusal = |step: &xldiff_merge::MergeStep, _: &xldiff_diff::Rewriter<'_>| {
         (step.change.cell()?.row == 2).then(|| "no room".to_owned())
     };
     let plan =

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use xldiff_diff::{Diff, Options, PartOf, Rewriter};
-use xldiff_merge::{Choices, Merge, Outcome, Plan, Step};
+use xldiff_merge::{Choices, Merge, MergeStep, Outcome, Plan};
 use xldiff_snapshot::Snapshot;
-use xldiff_writer::{Source, WriteError, Written};
+use xldiff_writer::{SourceWorkbook, WriteError, Written};
 
 use crate::Error;
 use crate::commands::compare::empty_like;
@@ -33,8 +33,8 @@ fn has_no_edits(diff: &Diff) -> bool {
     diff.summary.entries == diff.summary.by_save
 }
 
-fn for_writer(step: &Step) -> xldiff_writer::Step {
-    xldiff_writer::Step {
+fn for_writer(step: &MergeStep) -> xldiff_writer::WriteStep {
+    xldiff_writer::WriteStep {
         operation: step.change.operation.clone(),
         original: step.original.clone(),
     }
@@ -121,7 +121,7 @@ impl Versions {
         let mut refused: BTreeMap<String, String> = BTreeMap::new();
         let plan = |choices: &Choices, refused: &BTreeMap<String, String>| {
             merge.plan(choices, &|step, to_output| {
-                let source = Source {
+                let source = SourceWorkbook {
                     snapshot: &self.theirs,
                     to_output,
                 };
@@ -185,7 +185,7 @@ impl Versions {
     /// Gives the workbook, and what is wrong in it that was wrong on neither side.
     fn write_plan(&self, plan: &Plan<'_>) -> Result<(Vec<u8>, Vec<String>), WriteError> {
         let steps = Vec::from_iter(plan.steps.iter().map(for_writer));
-        let source = Source {
+        let source = SourceWorkbook {
             snapshot: &self.theirs,
             to_output: &plan.from_theirs,
         };

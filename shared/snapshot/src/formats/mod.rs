@@ -1,64 +1,13 @@
 //! How cells look, in three layers: a cell's own format, else its row's, else its column's.
 
 pub(crate) mod builder;
+pub(crate) mod color;
+pub(crate) mod facets;
+pub(crate) mod format;
 
 use std::collections::BTreeMap;
 
 use xldiff_formula::{Axis, CellRef, Range};
-
-/// A format by what it looks like. Each facet is a comma-separated description, empty for none.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Format {
-    /// The number format's code, such as `#,##0.00`.
-    pub number: String,
-    /// `Calibri, 11, bold, #FF0000`
-    pub font: String,
-    /// `#FFCC00`, `theme:accent1+40%`, `gray125, #000000, #FFFFFF`
-    pub fill: String,
-    /// `top thin, bottom double #000000`
-    pub border: String,
-    /// `center, wrap, indent 1`
-    pub align: String,
-    /// `unlocked, formula hidden`
-    pub protection: String,
-}
-
-impl Default for Format {
-    fn default() -> Self {
-        Self {
-            number: "General".to_owned(),
-            font: String::new(),
-            fill: String::new(),
-            border: String::new(),
-            align: String::new(),
-            protection: String::new(),
-        }
-    }
-}
-
-impl Format {
-    /// Everything but the number format, with its name.
-    pub fn facets(&self) -> [(&'static str, &str); 5] {
-        [
-            ("font", &self.font),
-            ("fill", &self.fill),
-            ("border", &self.border),
-            ("align", &self.align),
-            ("protection", &self.protection),
-        ]
-    }
-
-    pub(crate) fn facet_mut(&mut self, name: &str) -> Option<&mut String> {
-        Some(match name {
-            "font" => &mut self.font,
-            "fill" => &mut self.fill,
-            "border" => &mut self.border,
-            "align" => &mut self.align,
-            "protection" => &mut self.protection,
-            _ => return None,
-        })
-    }
-}
 
 /// A place in [`crate::Snapshot::formats`], where no two formats look the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

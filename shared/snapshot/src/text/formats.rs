@@ -24,7 +24,10 @@ fn describe(format: &Format, default: &Format) -> String {
     let facets = format.facets().into_iter().zip(default.facets());
     let own: Vec<String> = facets
         .filter(|(own, default)| own != default)
-        .map(|((name, look), _)| format!("{name}:{}", lines::escaped(look).replace('|', "\\|")))
+        .map(|((name, words), _)| {
+            let look = lines::escaped(&words.join(", "));
+            format!("{name}:{}", look.replace('|', "\\|"))
+        })
         .collect();
     let number = lines::escaped(&format.number);
     if own.is_empty() {
@@ -44,7 +47,7 @@ fn parse_format(text: &str, default: &Format) -> Option<Format> {
         let facet;
         (facet, rest) = lines::split_once(rest, b'|').unwrap_or((rest, ""));
         let (name, look) = facet.split_once(':')?;
-        *format.facet_mut(name)? = lines::unescape(look).into();
+        format.set_facet(name, &lines::unescape(look))?;
     }
     Some(format)
 }

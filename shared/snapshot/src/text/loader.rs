@@ -6,15 +6,15 @@ use std::io;
 use crate::{ParseError, parts};
 
 /// The files of one snapshot: a folder, an archive, a git tree.
-pub trait Source: Sync {
+pub trait StoredFiles: Sync {
     /// Every file, from the snapshot's root and with `/`.
     fn paths(&self) -> io::Result<Vec<String>>;
 
-    /// Called only with what [`Source::paths`] gave.
+    /// Called only with what [`StoredFiles::paths`] gave.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 }
 
-impl Source for BTreeMap<String, Vec<u8>> {
+impl StoredFiles for BTreeMap<String, Vec<u8>> {
     fn paths(&self) -> io::Result<Vec<String>> {
         Ok(self.keys().cloned().collect())
     }
@@ -28,13 +28,13 @@ impl Source for BTreeMap<String, Vec<u8>> {
 
 /// Reads only what the source lists, so no name inside a snapshot can lead out of it.
 pub(super) struct Loader<'a> {
-    source: &'a dyn Source,
+    source: &'a dyn StoredFiles,
     /// Each file, and what the source calls its parts. Most are in one part.
     files: BTreeMap<String, Vec<String>>,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(source: &'a dyn Source) -> Result<Self, ParseError> {
+    pub fn new(source: &'a dyn StoredFiles) -> Result<Self, ParseError> {
         let paths = source
             .paths()
             .map_err(ParseError::at("the list of files"))?;

@@ -14,4 +14,4 @@ mod table_csv;
 mod write;
 
 pub use file::File;
-pub use loader::Source;
+pub use loader::StoredFiles;

@@ -11,12 +11,12 @@ use super::loader::Loader;
 use super::{lines, sheets, table_csv};
 use crate::names::Stems;
 use crate::{
-    Field, FieldValue, Fields, IfEmpty, Kind, Object, ParseError, Sheet, Snapshot, Storage,
+    DefinedName, Field, FieldValue, Fields, IfEmpty, Kind, Object, ParseError, Sheet, Snapshot,
+    Storage,
 };
 
 const NAMES: &str = "workbook/defined_names.txt";
 const GLOBAL_SCOPE: &str = "Workbook";
-const REFERS_TO: &str = "refers to";
 /// Keys that stand for an object's own name and place. A field with such a key is escaped.
 const RESERVED: [&str; 3] = ["name", "sheet", "range"];
 
@@ -121,7 +121,7 @@ fn name_line(scope: Option<&str>, name: &Object) -> String {
         Some(sheet) => lines::escaped(sheet),
     };
     let mut fields = name.fields.iter().peekable();
-    let target = fields.next_if(|field| field.key == REFERS_TO);
+    let target = fields.next_if(|field| field.key == DefinedName::REFERS_TO);
     let target = target.map_or_else(String::new, |field| value_text(&field.value));
     let columns = [lines::escaped(&name.name), scope, target].into_iter();
     let columns = columns
@@ -246,7 +246,7 @@ pub(super) fn parse(loader: &Loader<'_>, snapshot: &mut Snapshot) -> Result<(), 
         };
         if let Some(target) = columns.next().filter(|target| !target.is_empty()) {
             name.fields.0.push(Field {
-                key: REFERS_TO.to_owned(),
+                key: DefinedName::REFERS_TO.to_owned(),
                 value: parse_value(target),
             });
         }

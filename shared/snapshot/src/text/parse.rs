@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::loader::{Loader, Source};
+use super::loader::{Loader, StoredFiles};
 use super::write::{CALCULATION_CHAIN, CALENDAR, METADATA};
 use super::{formats, lines, objects, scripts, sheets};
 use crate::{Calendar, FORMAT_VERSION, Manifest, ParseError, Snapshot};
@@ -23,7 +23,7 @@ impl Manifest {
 }
 
 impl Snapshot {
-    pub fn parse(source: &dyn Source) -> Result<Self, ParseError> {
+    pub fn parse(source: &dyn StoredFiles) -> Result<Self, ParseError> {
         let loader = Loader::new(source)?;
         let manifest = Manifest::parse(
             &loader

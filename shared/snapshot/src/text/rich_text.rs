@@ -3,7 +3,7 @@
 use super::file::{Content, File};
 use super::lines;
 use super::loader::Loader;
-use crate::{ParseError, RichText, TextRun, TextRuns};
+use crate::{Facet, Font, ParseError, RichText, TextRun, TextRuns};
 
 fn path(stem: &str) -> String {
     format!("sheets/{stem}.rich_text.txt")
@@ -15,7 +15,7 @@ pub(super) fn file<'a>(stem: &str, cells: &'a RichText) -> Option<File<'a>> {
             out.push_str(&at.to_string());
             for run in runs {
                 out.push_str(&format!("\t{}-{}: ", run.start + 1, run.end));
-                lines::escape(&run.font, out);
+                lines::escape(&run.font.text(), out);
             }
             out.push('\n');
         }
@@ -29,7 +29,7 @@ fn parse_run(text: &str) -> Option<TextRun> {
     let run = TextRun {
         start: first.parse::<u32>().ok()?.checked_sub(1)?,
         end: last.parse().ok()?,
-        font: lines::unescape(font).into(),
+        font: Font::parse(&lines::unescape(font)).into(),
     };
     (run.start < run.end).then_some(run)
 }

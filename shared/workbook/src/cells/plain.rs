@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use xldiff_formula::CellRef;
 use xldiff_package::ReadError;
+use xldiff_package::xml::scan::Scanner;
 
 use super::raw::{Attributes, Inside, Interpreter, RawCell, RawFormula, RawLine};
 
@@ -15,13 +16,13 @@ pub(super) fn cells(bytes: &[u8], sheet: &mut Interpreter<'_>) -> Result<usize, 
         let mut scanner = Scanner(rest);
         if scanner.eat(b"<c") {
             let (mut cell, mut inside) = (RawCell::default(), Inside::default());
-            if scanner.cell(&mut cell, &mut inside).is_none() {
+            if read_cell(&mut scanner, &mut cell, &mut inside).is_none() {
                 break;
             }
             sheet.cell(&cell, &inside)?;
         } else if scanner.eat(b"<row") {
             let mut row = RawLine::default();
-            if scanner.attributes(&mut row).is_none() {
+            if attributes(&mut scanner, &mut row).is_none() {
                 break;
             }
             sheet.row(&row);
@@ -38,116 +39,84 @@ pub(super) fn cells(bytes: &[u8], sheet: &mut Interpreter<'_>) -> Result<usize, 
 pub(super) fn string(bytes: &[u8]) -> Option<(Cow<'_, str>, usize)> {
     let mut scanner = Scanner(bytes);
     scanner.expect(b"<si>")?;
-    let text = scanner.t()?;
+    let text = t(&mut scanner)?;
     scanner.expect(b"</si>")?;
     Some((text, bytes.len() - scanner.0.len()))
 }
 
-struct Scanner<'a>(&'a [u8]);
+/// Reads to the end of a start tag in which no value needs unescaping. Gives whether the element has content.
+#[inline(always)]
+fn attributes(scanner: &mut Scanner<'_>, element: &mut impl Attributes) -> Option<bool> {
+    scanner.attributes(|name, value| {
+        element.set(name, value);
+        value.iter().all(|&byte| byte > b'&' && byte.is_ascii())
+    })
+}
 
-impl<'a> Scanner<'a> {
-    #[inline(always)]
-    fn eat<const N: usize>(&mut self, literal: &[u8; N]) -> bool {
-        self.expect(literal).is_some()
-    }
+#[inline]
+fn text<'a>(scanner: &mut Scanner<'a>) -> Option<Cow<'a, str>> {
+    let (text, rest) = scanner.0.split_at(memchr::memchr2(b'<', b'\r', scanner.0)?);
+    scanner.0 = rest;
+    quick_xml::escape::unescape(str::from_utf8(text).ok()?).ok()
+}
 
-    #[inline(always)]
-    fn expect<const N: usize>(&mut self, literal: &[u8; N]) -> Option<()> {
-        let (start, rest) = self.0.split_first_chunk::<N>()?;
-        (start == literal).then(|| self.0 = rest)
+#[inline]
+fn t<'a>(scanner: &mut Scanner<'a>) -> Option<Cow<'a, str>> {
+    if !scanner.eat(b"<t>") {
+        scanner.expect(b"<t xml:space=\"preserve\">")?;
     }
+    let text = text(scanner).filter(|text| !text.contains("_x"))?;
+    scanner.expect(b"</t>").map(|()| text)
+}
 
-    /// The bytes before the next `end`, if all of them are `allowed`. These runs are a few bytes
-    /// long, which a plain loop crosses sooner than memchr.
-    #[inline(always)]
-    fn until(&mut self, end: u8, allowed: impl Fn(u8) -> bool) -> Option<&'a [u8]> {
-        let length = self
-            .0
-            .iter()
-            .position(|&byte| byte == end || !allowed(byte))?;
-        let (taken, rest) = self.0.split_at(length);
-        (rest[0] == end).then(|| {
-            self.0 = rest;
-            taken
-        })
+/// Takes the attributes that nearly every cell starts with, without looking their names up.
+#[inline(always)]
+fn usual_attributes(scanner: &mut Scanner<'_>, cell: &mut RawCell) -> Option<()> {
+    if let Some(address) = scanner.0.strip_prefix(b" r=\"")
+        && let Some((at, [b'"', rest @ ..])) = CellRef::take(address)
+    {
+        (cell.at, scanner.0) = (Some(Some(at)), rest);
     }
+    if scanner.eat(b" s=\"") {
+        cell.set(b"s", scanner.until(b'"', |byte| byte.is_ascii_digit())?);
+        scanner.0 = &scanner.0[1..];
+    }
+    if scanner.eat(b" t=\"s\"") {
+        cell.set(b"t", b"s");
+    }
+    Some(())
+}
 
-    /// Reads to the end of a start tag. True if the element has content.
-    #[inline(always)]
-    fn attributes(&mut self, element: &mut impl Attributes) -> Option<bool> {
-        while self.eat(b" ") {
-            let name = self.until(b'=', |byte| byte.is_ascii_alphanumeric() || byte == b':')?;
-            self.expect(b"=\"")?;
-            let value = self.until(b'"', |byte| byte > b'&' && byte.is_ascii())?;
-            self.0 = &self.0[1..];
-            element.set(name, value);
-        }
-        if self.eat(b">") {
-            return Some(true);
-        }
-        self.expect(b"/>").map(|()| false)
+#[inline(always)]
+fn read_cell<'a>(
+    scanner: &mut Scanner<'a>,
+    cell: &mut RawCell,
+    inside: &mut Inside<'a>,
+) -> Option<()> {
+    usual_attributes(scanner, cell)?;
+    if !attributes(scanner, cell)? {
+        return Some(());
     }
-
-    #[inline]
-    fn text(&mut self) -> Option<Cow<'a, str>> {
-        let (text, rest) = self.0.split_at(memchr::memchr2(b'<', b'\r', self.0)?);
-        self.0 = rest;
-        quick_xml::escape::unescape(str::from_utf8(text).ok()?).ok()
+    if scanner.eat(b"<f") {
+        let (mut formula, mut written) = (RawFormula::default(), Cow::Borrowed(""));
+        if attributes(scanner, &mut formula)? {
+            written = text(scanner)?;
+            scanner.expect(b"</f>")?;
+        }
+        inside.formula = Some((formula, written));
     }
-
-    #[inline]
-    fn t(&mut self) -> Option<Cow<'a, str>> {
-        if !self.eat(b"<t>") {
-            self.expect(b"<t xml:space=\"preserve\">")?;
-        }
-        let text = self.text().filter(|text| !text.contains("_x"))?;
-        self.expect(b"</t>").map(|()| text)
+    if scanner.eat(b"<v>") {
+        inside.value = Some(
+            scanner
+                .until(b'<', |byte| byte != b'&' && byte != b'\r')?
+                .into(),
+        );
+        scanner.expect(b"</v>")?;
+    } else if scanner.eat(b"<is>") {
+        inside.inline = Some(t(scanner)?);
+        scanner.expect(b"</is>")?;
+    } else if scanner.eat(b"<v/>") {
+        inside.value = Some(Cow::Borrowed(b""));
     }
-
-    /// Takes those that nearly every cell starts with, without looking their names up.
-    #[inline(always)]
-    fn usual_attributes(&mut self, cell: &mut RawCell) -> Option<()> {
-        if let Some(address) = self.0.strip_prefix(b" r=\"")
-            && let Some((at, [b'"', rest @ ..])) = CellRef::take(address)
-        {
-            (cell.at, self.0) = (Some(Some(at)), rest);
-        }
-        if self.eat(b" s=\"") {
-            cell.set(b"s", self.until(b'"', |byte| byte.is_ascii_digit())?);
-            self.0 = &self.0[1..];
-        }
-        if self.eat(b" t=\"s\"") {
-            cell.set(b"t", b"s");
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn cell(&mut self, cell: &mut RawCell, inside: &mut Inside<'a>) -> Option<()> {
-        self.usual_attributes(cell)?;
-        if !self.attributes(cell)? {
-            return Some(());
-        }
-        if self.eat(b"<f") {
-            let (mut formula, mut text) = (RawFormula::default(), Cow::Borrowed(""));
-            if self.attributes(&mut formula)? {
-                text = self.text()?;
-                self.expect(b"</f>")?;
-            }
-            inside.formula = Some((formula, text));
-        }
-        if self.eat(b"<v>") {
-            inside.value = Some(
-                self.until(b'<', |byte| byte != b'&' && byte != b'\r')?
-                    .into(),
-            );
-            self.expect(b"</v>")?;
-        } else if self.eat(b"<is>") {
-            inside.inline = Some(self.t()?);
-            self.expect(b"</is>")?;
-        } else if self.eat(b"<v/>") {
-            inside.value = Some(Cow::Borrowed(b""));
-        }
-        self.expect(b"</c>")
-    }
+    scanner.expect(b"</c>")
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use xldiff_package::ReadError;
 use xldiff_package::xml::Element;
-use xldiff_snapshot::{TextRun, TextRuns, Texts};
+use xldiff_snapshot::{Facet, Font, TextRun, TextRuns, Texts};
 
 use crate::limits::STYLES;
 use crate::styles::Styles;
 
-/// Shared strings are read while the styles are, so a run's font is put in words only later.
+/// Shared strings are read while the styles are, so a run's font is resolved only later.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RunFont {
     /// One of [`RunFonts`].
@@ -24,7 +24,7 @@ pub enum RunFont {
 pub struct RunFonts {
     places: HashMap<Vec<u8>, usize>,
     elements: Vec<Element>,
-    described: Vec<Arc<str>>,
+    described: Vec<Arc<Font>>,
 }
 
 impl RunFonts {
@@ -50,7 +50,7 @@ impl RunFonts {
                 RunFont::Spelled(place) => self.described.get(place),
                 RunFont::Listed(place) => styles.listed_font(place),
             };
-            match (font.filter(|font| !font.is_empty()), runs.last_mut()) {
+            match (font.filter(|font| !font.is_default()), runs.last_mut()) {
                 (Some(font), Some(last)) if last.end == start && last.font == *font => {
                     last.end = end;
                 }

@@ -112,8 +112,14 @@ fn runs_count_the_characters_that_the_snapshot_has() {
     let sheet = read(&rows, 4096);
     assert_eq!(listing(&sheet), ["A1 a\n😀bcd", "B1 shared", "C1 xy"]);
     let runs = sheet.rich_text.iter().flat_map(|(at, runs)| {
-        runs.iter()
-            .map(move |run| format!("{at} {}..{} {}", run.start, run.end, run.font))
+        runs.iter().map(move |run| {
+            format!(
+                "{at} {}..{} {}",
+                run.start,
+                run.end,
+                xldiff_snapshot::Facet::text(&*run.font)
+            )
+        })
     });
     assert_eq!(
         runs.collect::<Vec<_>>(),

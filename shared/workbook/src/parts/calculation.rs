@@ -10,11 +10,11 @@ use xldiff_package::xml::Element;
 
 use super::describe;
 use crate::limits::PART_BYTES;
-use crate::source::{Source, is_binary};
+use crate::source::{PartReader, is_binary};
 use crate::xlsb;
 
 /// Lines of `Sheet!A1`. The chain is only a record, so one that is too long for a part is cut short.
-pub fn chain(source: &Source, part: &str, sheets: &[Element]) -> Result<String, ReadError> {
+pub fn chain(source: &PartReader, part: &str, sheets: &[Element]) -> Result<String, ReadError> {
     let prefix = |sheet| {
         format!(
             "{:.255}",

@@ -13,7 +13,7 @@ use super::describe::{self, add_text};
 use super::{Reader, secrets};
 use crate::data_model::{Backup, Measure, field, measure, statements};
 use crate::limits::MODEL_BYTES;
-use crate::source::Source;
+use crate::source::PartReader;
 
 /// Definitions that only repeat the tables and the workbook's connections.
 const DERIVED: [&str; 5] = [
@@ -49,7 +49,7 @@ impl Reader<'_> {
     }
 }
 
-fn objects(bytes: &[u8], source: &Source) -> Result<Vec<Object>, ReadError> {
+fn objects(bytes: &[u8], source: &PartReader) -> Result<Vec<Object>, ReadError> {
     let backup = Backup::open(bytes)?;
     let mut model = Model::default();
     let mut room = MODEL_BYTES.max;

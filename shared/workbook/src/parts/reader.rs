@@ -14,13 +14,13 @@ use super::describe;
 use super::pivot_fields::Caches;
 use crate::cells::RichValue;
 use crate::limits::{OBJECT_BYTES, PART_BYTES, XML_NODES};
-use crate::source::{Source, is_binary};
+use crate::source::{PartReader, is_binary};
 use crate::styles::Styles;
 use crate::xlsb::UNDECODED;
 
 /// What the parts of a workbook refer to. It is filled in before the sheets are read.
 pub struct Book<'a> {
-    pub source: &'a Source<'a>,
+    pub source: &'a PartReader<'a>,
     pub styles: Styles,
     pub spelling: Spelling,
     pub connections: HashMap<u32, String>,
@@ -31,7 +31,7 @@ pub struct Book<'a> {
 }
 
 impl<'a> Book<'a> {
-    pub fn new(source: &'a Source<'a>) -> Self {
+    pub fn new(source: &'a PartReader<'a>) -> Self {
         Self {
             source,
             styles: Styles::read(None, None),
@@ -134,7 +134,7 @@ impl Reader<'_> {
     pub(super) fn try_part<T>(
         &mut self,
         part: &str,
-        read: impl FnOnce(&Source) -> Result<T, ReadError>,
+        read: impl FnOnce(&PartReader) -> Result<T, ReadError>,
     ) -> Option<T> {
         if self.is_full() {
             return None;
@@ -148,7 +148,7 @@ impl Reader<'_> {
     pub fn attempt<T>(
         &mut self,
         part: &str,
-        read: impl FnOnce(&Source) -> Result<T, ReadError>,
+        read: impl FnOnce(&PartReader) -> Result<T, ReadError>,
     ) -> Option<T> {
         let result = self.try_part(part, read);
         if result.is_none() && self.book.source.package.part(part).is_some() {
@@ -225,7 +225,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn color(&self, color: &Element) -> Option<String> {
-        self.book.styles.color(color)
+        Some(self.book.styles.color(color)?.to_string())
     }
 
     /// What the differential format that an element points at looks like.

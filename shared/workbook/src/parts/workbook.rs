@@ -81,9 +81,10 @@ impl Reader<'_> {
                 continue;
             }
             let mut object = Object::named(Kind::Name, name.trim_start_matches("_xlnm."));
-            object
-                .fields
-                .formula("refers to", self.formula(&defined.text));
+            object.fields.formula(
+                xldiff_snapshot::DefinedName::REFERS_TO,
+                self.formula(&defined.text),
+            );
             add_settings(Some(defined), &mut object.fields);
             self.add(object);
         }

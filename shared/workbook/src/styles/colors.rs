@@ -1,13 +1,7 @@
 //! The palette and the theme. A colour is given outright, by its place in the one, or by its role in the other.
 
 use xldiff_package::xml::Element;
-use xldiff_snapshot::{Kind, Object};
-
-/// A cell's theme numbers have light before dark, unlike the theme part.
-const ROLES: [&str; 12] = [
-    "lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6",
-    "hlink", "folHlink",
-];
+use xldiff_snapshot::{BaseColor, Color, Kind, Object, THEME_ROLES};
 
 /// ECMA-376 part 1, 18.8.27. Places 64 and up are the system's colours.
 const INDEXED: [u32; 64] = [
@@ -30,10 +24,6 @@ pub(super) struct Palette {
 
 fn rgb(text: &str) -> Option<u32> {
     u32::from_str_radix(text.trim().trim_start_matches('#'), 16).ok()
-}
-
-fn hex(color: u32) -> String {
-    format!("#{:06X}", color & 0xFF_FFFF)
 }
 
 impl Palette {
@@ -62,18 +52,14 @@ impl Palette {
         }
     }
 
-    pub fn describe(&self, color: &Element) -> Option<String> {
+    pub fn color(&self, color: &Element) -> Option<Color> {
         let base = match (color.number::<usize>("theme"), color.attr("rgb")) {
-            (Some(role), _) => format!("theme:{}", ROLES.get(role)?),
-            (None, Some(text)) => hex(rgb(text)?),
-            (None, None) => hex(*self.colors.get(color.number::<usize>("indexed")?)?),
+            (Some(role), _) => (role < THEME_ROLES.len()).then_some(BaseColor::Theme(role))?,
+            (None, Some(text)) => Color::rgb(rgb(text)?).base,
+            (None, None) => Color::rgb(*self.colors.get(color.number::<usize>("indexed")?)?).base,
         };
-        Some(
-            match (color.number("tint").unwrap_or(0.0f64) * 100.0).round() as i32 {
-                0 => base,
-                tint => format!("{base}{tint:+}%"),
-            },
-        )
+        let tint = (color.number("tint").unwrap_or(0.0f64) * 100.0).round() as i32;
+        Some(Color { base, tint })
     }
 }
 
@@ -85,7 +71,7 @@ fn typeface<'a>(theme: &'a Element, font: &str) -> Option<&'a str> {
 
 pub(super) fn theme(theme: &Element) -> Vec<Object> {
     let mut colors = Object::named(Kind::Theme, "colors");
-    for role in ROLES {
+    for role in THEME_ROLES {
         let scheme = theme.path(&["themeElements", "clrScheme", role]);
         let color = scheme.and_then(|role| role.children.first());
         // `lastClr` is what the saver's Windows had for a system colour.
@@ -95,7 +81,7 @@ pub(super) fn theme(theme: &Element) -> Vec<Object> {
             value => color.attr("lastClr").or(value),
         });
         if let Some(color) = value.and_then(rgb) {
-            colors.fields.text(role, hex(color));
+            colors.fields.text(role, Color::rgb(color).to_string());
         }
     }
     let mut fonts = Object::named(Kind::Theme, "fonts");

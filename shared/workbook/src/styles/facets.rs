@@ -1,155 +1,145 @@
-//! Fonts, fills, borders, alignment and protection in words. Defaults say nothing, since one
-//! program writes them out and another does not.
+//! Reads the fonts, fills, borders, alignment and protection of formats (ECMA-376 part 1, 18.8).
 
 use xldiff_package::xml::Element;
+use xldiff_snapshot::{Background, Border, BorderLine, Color, Edge, Font, Number};
+use xldiff_snapshot::{Placement, Protection};
 
-use super::Palette;
+use super::colors::Palette;
 
-fn joined(words: impl IntoIterator<Item = Option<String>>) -> String {
-    words
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(", ")
-        .replace('\r', "\n")
+/// In bytes. It is longer than any name or code that Excel takes.
+const LONGEST_NAME: usize = 1024;
+/// Excel's gradients have two or three.
+const MOST_STOPS: usize = 64;
+
+/// Each format repeats its names and keywords, so their length is bounded.
+pub(super) fn bounded(text: &str) -> String {
+    text[..text.floor_char_boundary(LONGEST_NAME)].to_owned()
 }
 
-fn word(present: bool, word: &str) -> Option<String> {
-    present.then(|| word.to_owned())
+fn keyword(text: Option<&str>, default: &str) -> Option<String> {
+    let text = text.filter(|&text| text != default)?;
+    Some(bounded(text).replace('\r', "\n"))
 }
 
-fn color(parent: &Element, name: &str, palette: &Palette) -> Option<String> {
-    palette.describe(parent.child(name)?)
+/// Excel keeps sizes and angles in single precision, and some programs write out more digits.
+fn measure(value: f32) -> Option<Number> {
+    Number::parse(value.to_string().as_bytes())
 }
 
-pub(super) fn font(font: &Element, palette: &Palette) -> String {
+fn color(parent: &Element, name: &str, palette: &Palette) -> Option<Color> {
+    palette.color(parent.child(name)?)
+}
+
+pub(super) fn font(font: &Element, palette: &Palette) -> Font {
     let value = |name| font.child(name).and_then(|child| child.attr("val"));
     let on = |name| {
         font.child(name)
             .is_some_and(|child| child.flag("val") != Some(false))
     };
-    let underline = font.child("u").and_then(|line| match line.attr("val") {
-        Some("none") => None,
-        Some("single") | None => Some("underline".to_owned()),
-        Some(kind) => Some(format!("underline {kind}")),
-    });
     let name = value("scheme").and_then(|scheme| palette.theme_font(scheme));
-    let size = value("sz").and_then(|size| size.parse::<f32>().ok());
-    joined([
-        name.or(value("name")).or(value("rFont")).map(str::to_owned),
-        size.map(|size| size.to_string()),
-        word(on("b"), "bold"),
-        word(on("i"), "italic"),
-        underline,
-        word(on("strike"), "strikethrough"),
-        word(on("outline"), "outline"),
-        word(on("shadow"), "shadow"),
-        value("vertAlign")
-            .filter(|&place| place != "baseline")
-            .map(str::to_owned),
-        color(font, "color", palette),
-    ])
+    let name = name.or(value("name")).or(value("rFont"));
+    let underline = font.child("u").map(|it| it.attr("val").unwrap_or("single"));
+    Font {
+        name: name.map(|name| bounded(name).replace('\r', "\n")),
+        size: value("sz").and_then(|size| measure(size.parse().ok()?)),
+        bold: on("b"),
+        italic: on("i"),
+        underline: keyword(underline, "none"),
+        strikethrough: on("strike"),
+        outline: on("outline"),
+        shadow: on("shadow"),
+        superscript: value("vertAlign") == Some("superscript"),
+        subscript: value("vertAlign") == Some("subscript"),
+        color: color(font, "color", palette),
+    }
 }
 
-pub(super) fn fill(fill: &Element, palette: &Palette) -> String {
+pub(super) fn fill(fill: &Element, palette: &Palette) -> Background {
     if let Some(gradient) = fill.child("gradientFill") {
-        let shape = match gradient.attr("type") {
-            Some("path") => "gradient from within".to_owned(),
-            _ => format!("gradient {}°", gradient.number("degree").unwrap_or(0.0f32)),
+        let stops = gradient.children("stop").take(MOST_STOPS);
+        let degrees = measure(gradient.number("degree").unwrap_or(0.0));
+        return Background::Gradient {
+            degrees: degrees.filter(|_| gradient.attr("type") != Some("path")),
+            colors: Vec::from_iter(stops.filter_map(|stop| color(stop, "color", palette))),
         };
-        let stops = gradient
-            .children("stop")
-            .map(|stop| color(stop, "color", palette));
-        return joined([Some(shape)].into_iter().chain(stops));
     }
     let Some(pattern) = fill.child("patternFill") else {
-        return String::new();
+        return Background::None;
     };
-    let front = color(pattern, "fgColor", palette);
-    match pattern.attr("patternType").unwrap_or("none") {
-        "none" => String::new(),
-        "solid" => front.unwrap_or_else(|| "solid".to_owned()),
-        kind => joined([
-            Some(kind.to_owned()),
-            front,
-            color(pattern, "bgColor", palette),
-        ]),
+    let [front, back] = ["fgColor", "bgColor"].map(|name| color(pattern, name, palette));
+    match (keyword(pattern.attr("patternType"), "none"), front) {
+        (None, _) => Background::None,
+        (Some(kind), Some(color)) if kind == "solid" => Background::Solid(color),
+        (Some(kind), _) => Background::Pattern {
+            colors: Vec::from_iter(front.into_iter().chain(back).filter(|_| kind != "solid")),
+            kind,
+        },
     }
 }
 
 /// In a `<dxf>` a solid fill is the default, and its colour is the background's.
-pub(super) fn differential_fill(element: &Element, palette: &Palette) -> String {
+pub(super) fn differential_fill(element: &Element, palette: &Palette) -> Background {
     let is_solid = |pattern: &&Element| matches!(pattern.attr("patternType"), None | Some("solid"));
     match element.child("patternFill").filter(is_solid) {
         Some(pattern) => (color(pattern, "bgColor", palette))
             .or_else(|| color(pattern, "fgColor", palette))
-            .unwrap_or_default(),
+            .map_or(Background::None, Background::Solid),
         None => fill(element, palette),
     }
 }
 
-pub(super) fn border(border: &Element, palette: &Palette) -> String {
+pub(super) fn border(border: &Element, palette: &Palette) -> Border {
     let slants = |way| border.flag(way) == Some(true);
     // Strict OOXML says start and end.
-    let sides = [
-        ("left", "left", true),
-        ("left", "start", true),
-        ("right", "right", true),
-        ("right", "end", true),
-        ("top", "top", true),
-        ("bottom", "bottom", true),
-        ("vertical", "vertical", true),
-        ("horizontal", "horizontal", true),
-        ("diagonal-up", "diagonal", slants("diagonalUp")),
-        ("diagonal-down", "diagonal", slants("diagonalDown")),
+    let edges = [
+        (Edge::Left, "left", true),
+        (Edge::Left, "start", true),
+        (Edge::Right, "right", true),
+        (Edge::Right, "end", true),
+        (Edge::Top, "top", true),
+        (Edge::Bottom, "bottom", true),
+        (Edge::Vertical, "vertical", true),
+        (Edge::Horizontal, "horizontal", true),
+        (Edge::DiagonalUp, "diagonal", slants("diagonalUp")),
+        (Edge::DiagonalDown, "diagonal", slants("diagonalDown")),
     ];
-    joined(sides.map(|(side, name, drawn)| {
-        let line = border.child(name).filter(|_| drawn)?;
-        let style = line.attr("style").filter(|&style| style != "none")?;
-        Some(match color(line, "color", palette) {
-            Some(color) => format!("{side} {style} {color}"),
-            None => format!("{side} {style}"),
+    let line = |(edge, name, is_drawn)| {
+        let line = border.child(name).filter(|_| is_drawn)?;
+        Some(BorderLine {
+            edge,
+            style: keyword(line.attr("style"), "none")?,
+            color: color(line, "color", palette),
         })
-    }))
-}
-
-pub(super) fn alignment(alignment: &Element) -> String {
-    let on = |name| alignment.flag(name) == Some(true);
-    let amount = |name, label: &str| {
-        let amount = alignment
-            .number::<i32>(name)
-            .filter(|&amount| amount != 0)?;
-        Some(format!("{label} {amount}"))
     };
-    let vertical = alignment
-        .attr("vertical")
-        .filter(|&place| place != "bottom");
-    joined([
-        alignment
-            .attr("horizontal")
-            .filter(|&place| place != "general")
-            .map(str::to_owned),
-        vertical.map(|place| format!("vertical {place}")),
-        word(on("wrapText"), "wrap"),
-        word(on("shrinkToFit"), "shrink"),
-        amount("indent", "indent"),
-        amount("textRotation", "rotation"),
-        amount("readingOrder", "reading order"),
-    ])
+    Border(edges.into_iter().filter_map(line).collect())
 }
 
-/// A cell format's alignment, and whether it draws a checkbox, which is all that an `xfComplement` can add.
-pub(super) fn layout(xf: &Element) -> String {
-    let alignment = xf.child("alignment").map(alignment);
-    joined([
-        alignment.filter(|words| !words.is_empty()),
-        word(xf.find("xfComplement").is_some(), "checkbox"),
-    ])
+pub(super) fn alignment(alignment: &Element) -> Placement {
+    let on = |name| alignment.flag(name) == Some(true);
+    let amount = |name| alignment.number(name).unwrap_or(0);
+    Placement {
+        horizontal: keyword(alignment.attr("horizontal"), "general"),
+        vertical: keyword(alignment.attr("vertical"), "bottom"),
+        wrap: on("wrapText"),
+        shrink: on("shrinkToFit"),
+        indent: amount("indent"),
+        rotation: amount("textRotation"),
+        reading_order: amount("readingOrder"),
+        checkbox: false,
+    }
 }
 
-pub(super) fn protection(protection: &Element) -> String {
-    joined([
-        word(protection.flag("locked") == Some(false), "unlocked"),
-        word(protection.flag("hidden") == Some(true), "formula hidden"),
-    ])
+/// A checkbox is all that an `xfComplement` can add to a cell format.
+pub(super) fn placement(xf: &Element) -> Placement {
+    Placement {
+        checkbox: xf.find("xfComplement").is_some(),
+        ..xf.child("alignment").map(alignment).unwrap_or_default()
+    }
+}
+
+pub(super) fn protection(protection: &Element) -> Protection {
+    Protection {
+        unlocked: protection.flag("locked") == Some(false),
+        formula_hidden: protection.flag("hidden") == Some(true),
+    }
 }

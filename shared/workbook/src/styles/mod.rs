@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use xldiff_package::xml::{Element, decode_escapes};
-use xldiff_snapshot::{DateStyle, Format, FormatId, Kind, Object};
+use xldiff_snapshot::{Color, DateStyle, Facet, Font, Format, FormatId, Kind, Object};
 
 use colors::Palette;
+use facets::bounded;
 
 /// What a cell's `s` attribute stands for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,15 +29,9 @@ pub struct Styles {
     /// Named styles and the theme.
     pub objects: Vec<Object>,
     cell_styles: Vec<CellStyle>,
-    fonts: Vec<Arc<str>>,
+    fonts: Vec<Arc<Font>>,
     differentials: Vec<String>,
     palette: Palette,
-}
-
-/// Longer than any name or code that Excel takes. Each format repeats these, so they are bounded.
-fn bounded(mut text: String) -> String {
-    text.truncate(text.floor_char_boundary(1024));
-    text
 }
 
 impl Styles {
@@ -45,12 +40,7 @@ impl Styles {
         let root = styles.unwrap_or(&empty);
         let codes: BTreeMap<u32, String> = (root.list("numFmts").iter())
             .filter_map(|code| Some((code.number("numFmtId")?, code.attr("formatCode")?)))
-            .map(|(id, code)| {
-                (
-                    id,
-                    number_formats::tidy(&bounded(decode_escapes(code).into_owned())),
-                )
-            })
+            .map(|(id, code)| (id, number_formats::tidy(&bounded(&decode_escapes(code)))))
             .collect();
         let mut this = Self {
             formats: Vec::new(),
@@ -67,25 +57,29 @@ impl Styles {
             .map(|dxf| this.describe(dxf))
             .collect();
 
-        let described = |list, describe: fn(&Element, &Palette) -> String| -> Vec<String> {
-            root.list(list)
+        let palette = &this.palette;
+        let fonts = Vec::from_iter(
+            root.list("fonts")
                 .iter()
-                .map(|item| bounded(describe(item, &this.palette)))
-                .collect()
-        };
-        let fonts = described("fonts", facets::font);
-        let fills = described("fills", facets::fill);
-        let borders = described("borders", facets::border);
+                .map(|it| facets::font(it, palette)),
+        );
+        let fills = Vec::from_iter(
+            root.list("fills")
+                .iter()
+                .map(|it| facets::fill(it, palette)),
+        );
+        let borders = root.list("borders").iter();
+        let borders = Vec::from_iter(borders.map(|it| facets::border(it, palette)));
         let format = |xf: &Element| {
-            let pick = |list: &[String], id| list.get(xf.number(id).unwrap_or(0usize)).cloned();
+            let id = |name| xf.number(name).unwrap_or(0usize);
             Format {
                 number: this
                     .number_format(xf.number("numFmtId").unwrap_or(0))
                     .to_owned(),
-                font: pick(&fonts, "fontId").unwrap_or_default(),
-                fill: pick(&fills, "fillId").unwrap_or_default(),
-                border: pick(&borders, "borderId").unwrap_or_default(),
-                align: bounded(facets::layout(xf)),
+                font: fonts.get(id("fontId")).cloned().unwrap_or_default(),
+                fill: fills.get(id("fillId")).cloned().unwrap_or_default(),
+                border: borders.get(id("borderId")).cloned().unwrap_or_default(),
+                align: facets::placement(xf),
                 protection: xf
                     .child("protection")
                     .map(facets::protection)
@@ -148,22 +142,22 @@ impl Styles {
         }
     }
 
-    pub fn listed_font(&self, index: usize) -> Option<&Arc<str>> {
+    pub fn listed_font(&self, index: usize) -> Option<&Arc<Font>> {
         self.fonts.get(index)
     }
 
     /// What the font of a run of text looks like.
-    pub fn font(&self, font: &Element) -> String {
-        bounded(facets::font(font, &self.palette))
+    pub fn font(&self, font: &Element) -> Font {
+        facets::font(font, &self.palette)
     }
 
-    /// What a `<font>`, a `<fill>` or a `<border>` looks like.
+    /// The text form of a `<font>`, a `<fill>` or a `<border>`.
     pub fn facet(&self, facet: &Element) -> String {
-        bounded(match facet.name.as_str() {
-            "font" => facets::font(facet, &self.palette),
-            "fill" => facets::fill(facet, &self.palette),
-            _ => facets::border(facet, &self.palette),
-        })
+        match facet.name.as_str() {
+            "font" => self.font(facet).text(),
+            "fill" => facets::fill(facet, &self.palette).text(),
+            _ => facets::border(facet, &self.palette).text(),
+        }
     }
 
     /// What a `dxfId` looks like: `font: bold, #9C0006; fill: #FFC7CE`.
@@ -176,21 +170,24 @@ impl Styles {
         let facets = dxf.children.iter().filter_map(|facet| {
             let (name, look) = match facet.name.as_str() {
                 "numFmt" => ("number", number_formats::tidy(facet.attr("formatCode")?)),
-                "font" => ("font", facets::font(facet, &self.palette)),
-                "fill" => ("fill", facets::differential_fill(facet, &self.palette)),
-                "border" => ("border", facets::border(facet, &self.palette)),
-                "alignment" => ("align", facets::alignment(facet)),
-                "protection" => ("protection", facets::protection(facet)),
+                "font" => ("font", self.facet(facet)),
+                "fill" => (
+                    "fill",
+                    facets::differential_fill(facet, &self.palette).text(),
+                ),
+                "border" => ("border", self.facet(facet)),
+                "alignment" => ("align", facets::alignment(facet).text()),
+                "protection" => ("protection", facets::protection(facet).text()),
                 _ => return None,
             };
             (!look.is_empty()).then(|| format!("{name}: {look}"))
         });
-        bounded(facets.collect::<Vec<_>>().join("; "))
+        bounded(&facets.collect::<Vec<_>>().join("; "))
     }
 
-    /// `#RRGGBB` or `theme:accent1+40%`. `None` for the automatic colour.
-    pub fn color(&self, color: &Element) -> Option<String> {
-        self.palette.describe(color)
+    /// `None` for the automatic colour.
+    pub fn color(&self, color: &Element) -> Option<Color> {
+        self.palette.color(color)
     }
 
     fn table_style(&self, style: &Element) -> Object {
@@ -213,14 +210,7 @@ fn named_style(style: &Element, format: &Format) -> Object {
     if style.attr("builtinId").is_some() || object.name == "Normal" {
         object.fields.text("built in", "yes");
     }
-    object.fields.text("number", &format.number);
-    for (name, look) in format
-        .facets()
-        .into_iter()
-        .filter(|(_, look)| !look.is_empty())
-    {
-        object.fields.text(name, look);
-    }
+    format.add_to_style(&mut object.fields);
     object
 }
 
@@ -240,7 +230,7 @@ mod tests {
         </styleSheet>"#;
         let styles = Styles::read(Some(&Element::parse(xml.as_bytes()).unwrap()), None);
         assert_eq!(styles.cell_style(1).format, styles.cell_style(2).format);
-        assert_eq!(styles.formats[1].font, "Arial, 12, bold, #FF0000");
-        assert_eq!(styles.formats[1].fill, "theme:accent1+40%");
+        assert_eq!(styles.formats[1].font.text(), "Arial, 12, bold, #FF0000");
+        assert_eq!(styles.formats[1].fill.text(), "theme:accent1+40%");
     }
 }

@@ -6,8 +6,8 @@ mod forms;
 
 use std::collections::HashSet;
 
-use compression::Expanded;
 pub use compression::expand;
+use compression::is_regular;
 use directory::{Directory, Entry};
 pub use forms::activex_properties;
 
@@ -43,14 +43,14 @@ impl Project {
             .get("VBA/dir")
             .ok_or_else(|| ReadError::damaged("its list of modules is missing"))?;
         let mut spent = 0;
-        let expanded = expand(stream, &mut spent)?;
-        let directory = Directory::parse(&expanded.bytes)?;
+        let has_regular_list = is_regular(stream, &mut spent)?;
+        let directory = Directory::parse(&expand(stream)?)?;
         let properties = directory.decode(streams.get("PROJECT").unwrap_or_default());
         let documents: HashSet<String> = values(&properties, "Document")
             .map(|value| value.split('/').next().unwrap_or(value).to_lowercase())
             .collect();
 
-        let ovba = (expanded.regular && directory.regular)
+        let ovba = (has_regular_list && directory.regular)
             .then(|| open_with_ovba(streams))
             .flatten();
         let mut modules = Vec::new();
@@ -60,9 +60,9 @@ impl Project {
             .iter()
             .filter(|it| seen.insert(it.stream.to_uppercase()))
         {
-            let code = match module_source(streams, entry, &mut spent) {
+            let code = match module_source(ovba.as_ref(), streams, entry, &mut spent) {
                 Err(limit @ ReadError::Limit(_)) => return Err(limit),
-                source => source.map(|source| code(ovba.as_ref(), &directory, entry, &source)),
+                source => source.map(|source| directory.decode(&source).into_owned()),
             };
             let kind = if entry.procedural {
                 Kind::Standard
@@ -103,27 +103,26 @@ fn open_with_ovba(streams: &Streams) -> Option<ovba::Project> {
     ovba::open_project(code_only.write().ok()?).ok()
 }
 
-fn module_source(streams: &Streams, entry: &Entry, spent: &mut u64) -> Result<Expanded, ReadError> {
-    let container = streams
-        .get(&format!("VBA/{}", entry.stream))
-        .and_then(|stream| stream.get(entry.offset..))
-        .ok_or_else(|| ReadError::damaged("its code is missing"))?;
-    expand(container, spent)
-}
-
-/// ovba neither bounds nor checks what it expands, so it reads only the modules that we found sound.
-fn code(
+/// ovba neither bounds nor checks what it expands, so it is given only the modules that keep every rule.
+fn module_source(
     ovba: Option<&ovba::Project>,
-    directory: &Directory,
+    streams: &Streams,
     entry: &Entry,
-    checked: &Expanded,
-) -> String {
-    let path = format!("/VBA/{}", entry.stream);
-    let source = ovba
-        .filter(|_| checked.regular)
-        .and_then(|project| project.decompress_stream_from(path, entry.offset).ok());
-    let source = source.as_ref().unwrap_or(&checked.bytes);
-    directory.decode(source).into_owned()
+    spent: &mut u64,
+) -> Result<Vec<u8>, ReadError> {
+    let path = format!("VBA/{}", entry.stream);
+    let container = streams
+        .get(&path)
+        .and_then(|stream| stream.get(entry.offset..));
+    let container = container.ok_or_else(|| ReadError::damaged("its code is missing"))?;
+    let is_regular = is_regular(container, spent)?;
+    ovba.filter(|_| is_regular)
+        .and_then(|project| {
+            project
+                .decompress_stream_from(format!("/{path}"), entry.offset)
+                .ok()
+        })
+        .map_or_else(|| expand(container), Ok)
 }
 
 /// The values of a key in the `PROJECT` stream (MS-OVBA 2.3.1).

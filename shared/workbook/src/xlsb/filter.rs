@@ -4,7 +4,7 @@ use xldiff_package::xml::Element;
 
 use super::record::Record;
 use super::rules::ICON_SETS;
-use super::tree::{Attributes, Step, skip_block, word};
+use super::tree::{Attributes, TreeAddition, skip_block, word};
 
 const OPERATORS: &str = "- lessThan equal lessThanOrEqual greaterThan notEqual greaterThanOrEqual";
 pub const PERIODS: &str = "tomorrow today yesterday nextWeek thisWeek lastWeek nextMonth thisMonth \
@@ -12,7 +12,7 @@ pub const PERIODS: &str = "tomorrow today yesterday nextWeek thisWeek lastWeek n
     M1 M2 M3 M4 M5 M6 M7 M8 M9 M10 M11 M12";
 const DATE_PARTS: [&str; 6] = ["year", "month", "day", "hour", "minute", "second"];
 
-pub fn decode(record: &mut Record) -> Option<Step> {
+pub fn decode(record: &mut Record) -> Option<TreeAddition> {
     let element = match record.kind {
         161 => Element::new("autoFilter").with_attr("ref", record.range()),
         163 => Element::new("filterColumn")
@@ -22,9 +22,9 @@ pub fn decode(record: &mut Record) -> Option<Step> {
         172 => Element::new("customFilters").with_bits(record.u32(), "and"),
         // The last sort, which only fills in its dialog.
         530 => return Some(skip_block(record)),
-        _ => return criterion(record).map(Step::Leaf),
+        _ => return criterion(record).map(TreeAddition::Leaf),
     };
-    Some(Step::Open(element, record.kind + 1))
+    Some(TreeAddition::Open(element, record.kind + 1))
 }
 
 fn criterion(record: &mut Record) -> Option<Element> {

@@ -7,7 +7,7 @@ use xldiff_package::xml::Element;
 use super::facets::color;
 use super::filter;
 use super::record::Record;
-use super::tree::{Attributes, Step, open, skip_block, sqref, word};
+use super::tree::{Attributes, TreeAddition, open, skip_block, sqref, word};
 
 const PERMISSIONS: &str = "sheet !objects !scenarios !formatCells !formatColumns !formatRows \
     !insertColumns !insertRows !insertHyperlinks !deleteColumns !deleteRows !selectLockedCells \
@@ -29,19 +29,19 @@ impl Password {
     }
 }
 
-pub fn decode(record: &mut Record, password: &mut Password) -> Option<Step> {
+pub fn decode(record: &mut Record, password: &mut Password) -> Option<TreeAddition> {
     Some(match record.kind {
         // The sheet's own brackets, its extent, selection, phonetic guide, what add-ins keep in it,
         // row metrics and the icons of data types.
-        129 | 130 | 148 | 152 | 537 | 625 | 663 | 1024 | 1045 | 5127 => Step::Skip,
+        129 | 130 | 148 | 152 | 537 | 625 | 663 | 1024 | 1045 | 5127 => TreeAddition::Skip,
         // A chart sheet's window, a pivot's selection, consolidation, smart tags, watches and custom views.
         139 | 307 | 495 | 594 | 605 | 653 => skip_block(record),
         // Lists of the parts that hold slicers and timelines.
         1079 | 2087 => skip_block(record),
-        422 => Step::SkipTo(425),
+        422 => TreeAddition::SkipTo(425),
         678..=680 => {
             password.strong = true;
-            Step::Skip
+            TreeAddition::Skip
         }
         133 => open(record, "sheetViews"),
         390 => open(record, "cols"),
@@ -49,28 +49,28 @@ pub fn decode(record: &mut Record, password: &mut Password) -> Option<Step> {
         392 => open(record, "rowBreaks"),
         394 => open(record, "colBreaks"),
         500 => open(record, "scenarios"),
-        638 => Step::Open(Element::new("oleObjects"), 640),
-        643 => Step::Open(Element::new("controls"), 645),
-        648 => Step::Open(Element::new("ignoredErrors"), 650),
-        660 => Step::Open(Element::new("tableParts"), 662),
+        638 => TreeAddition::Open(Element::new("oleObjects"), 640),
+        643 => TreeAddition::Open(Element::new("controls"), 645),
+        648 => TreeAddition::Open(Element::new("ignoredErrors"), 650),
+        660 => TreeAddition::Open(Element::new("tableParts"), 662),
         137 => {
             let flags = "- showFormulas showGridLines showRowColHeaders showZeros rightToLeft";
-            Step::Open(
+            TreeAddition::Open(
                 Element::new("sheetView").with_bits(record.u16(), flags),
                 138,
             )
         }
-        479 => Step::Open(header_footer(record), 480),
+        479 => TreeAddition::Open(header_footer(record), 480),
         502 => {
             let scenario = Element::new("scenario")
                 .with_bits(record.skip(2).u32(), "locked")
                 .with_bits(record.u32(), "hidden")
                 .with_attr("name", record.text());
-            Step::Open(scenario.with_attr("comment", record.text()), 503)
+            TreeAddition::Open(scenario.with_attr("comment", record.text()), 503)
         }
-        535 | 536 | 669 => Step::Leaf(protection(record, password)),
+        535 | 536 | 669 => TreeAddition::Leaf(protection(record, password)),
         161..=175 | 530 => filter::decode(record)?,
-        _ => Step::Leaf(leaf(record)?),
+        _ => TreeAddition::Leaf(leaf(record)?),
     })
 }
 

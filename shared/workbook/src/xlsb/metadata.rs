@@ -3,20 +3,20 @@
 use xldiff_package::xml::Element;
 
 use super::record::Record;
-use super::tree::{Attributes, Step, open, skip_block, word};
+use super::tree::{Attributes, TreeAddition, open, skip_block, word};
 
-pub fn decode(record: &mut Record) -> Option<Step> {
+pub fn decode(record: &mut Record) -> Option<TreeAddition> {
     Some(match record.kind {
         332 => open(record, "metadata"),
-        334 => Step::Open(Element::new("metadataTypes"), 336),
-        335 => Step::Leaf(Element::new("metadataType").with_texts(record.skip(8), "name")),
-        339 => Step::Open(
+        334 => TreeAddition::Open(Element::new("metadataTypes"), 336),
+        335 => TreeAddition::Leaf(Element::new("metadataType").with_texts(record.skip(8), "name")),
+        339 => TreeAddition::Open(
             Element::new("futureMetadata").with_texts(record.skip(4), "name"),
             340,
         ),
         52 => open(record, "bk"),
-        5002 => Step::Skip,
-        5003 => Step::Leaf(Element::new("rvb").with_attr("i", record.skip(4).u32())),
+        5002 => TreeAddition::Skip,
+        5003 => TreeAddition::Leaf(Element::new("rvb").with_attr("i", record.skip(4).u32())),
         337 => {
             let name = word("valueMetadata cellMetadata", record.skip(4).u32())?;
             open(record, name)
@@ -28,7 +28,7 @@ pub fn decode(record: &mut Record) -> Option<Step> {
                     .with_attr("t", it.u32())
                     .with_attr("v", it.u32())
             });
-            Step::Leaf(block)
+            TreeAddition::Leaf(block)
         }
         // The results of cube functions, and the state of dynamic arrays.
         372 | 380 | 4096 => skip_block(record),

@@ -4,10 +4,10 @@ use xldiff_package::xml::Element;
 
 use super::outside_cells::Formulas;
 use super::record::Record;
-use super::tree::{Attributes, Step, open, word};
+use super::tree::{Attributes, TreeAddition, open, word};
 use super::{filter, pivot};
 
-pub fn table(record: &mut Record, formulas: &mut Formulas) -> Option<Step> {
+pub fn table(record: &mut Record, formulas: &mut Formulas) -> Option<TreeAddition> {
     let element = match record.kind {
         341 => Element::new("singleXmlCells"),
         343 => Element::new("table")
@@ -36,33 +36,33 @@ pub fn table(record: &mut Record, formulas: &mut Formulas) -> Option<Step> {
                 record.kind - 351,
             )?;
             let formula = Element::new(name).with_bits(record.u8(), "- array");
-            return Some(Step::Leaf(
+            return Some(TreeAddition::Leaf(
                 formula.with_text(formulas.text(record.tokens())),
             ));
         }
-        513 => return Some(Step::Leaf(pivot::style(record, "tableStyleInfo"))),
+        513 => return Some(TreeAddition::Leaf(pivot::style(record, "tableStyleInfo"))),
         1111 => {
             let text = Element::new("table").with_texts(record.skip(4), "altText altTextSummary");
-            return Some(Step::Leaf(text));
+            return Some(TreeAddition::Leaf(text));
         }
         _ => return filter::decode(record),
     };
-    Some(Step::Open(element, record.kind + 1))
+    Some(TreeAddition::Open(element, record.kind + 1))
 }
 
-pub fn comments(record: &mut Record) -> Option<Step> {
+pub fn comments(record: &mut Record) -> Option<TreeAddition> {
     Some(match record.kind {
         628 => open(record, "comments"),
         630 => open(record, "authors"),
-        632 => Step::Leaf(Element::new("author").with_text(record.text())),
+        632 => TreeAddition::Leaf(Element::new("author").with_text(record.text())),
         633 => open(record, "commentList"),
         635 => {
             let comment = Element::new("comment").with_attr("authorId", record.u32());
-            Step::Open(comment.with_attr("ref", record.range()), 636)
+            TreeAddition::Open(comment.with_attr("ref", record.range()), 636)
         }
         637 => {
             let text = Element::new("t").with_text(record.skip(1).text());
-            Step::Leaf(Element::new("text").with_child(text))
+            TreeAddition::Leaf(Element::new("text").with_child(text))
         }
         _ => return None,
     })

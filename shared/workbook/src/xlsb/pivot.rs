@@ -6,7 +6,7 @@ use super::filter::{self, PERIODS};
 use super::formula::operand;
 use super::outside_cells::Formulas;
 use super::record::{Record, Tokens};
-use super::tree::{Attributes, Step, open, skip_block, word};
+use super::tree::{Attributes, TreeAddition, open, skip_block, word};
 
 const SUBTOTALS: &str = "defaultSubtotal sumSubtotal countASubtotal avgSubtotal maxSubtotal \
     minSubtotal productSubtotal countSubtotal stdDevSubtotal stdDevPSubtotal varSubtotal \
@@ -26,23 +26,23 @@ const LAST_FILTERS: &str = "dateNotEqual dateOlderThanOrEqual dateNewerThanOrEqu
 /// In place of an item's index, for a page field that shows several.
 const SEVERAL_ITEMS: u32 = 0x0010_00FE;
 
-pub fn table(record: &mut Record) -> Option<Step> {
+pub fn table(record: &mut Record) -> Option<TreeAddition> {
     let end = record.kind + 1;
     Some(match record.kind {
-        280 => Step::Open(definition(record), 315),
-        314 => Step::Open(
+        280 => TreeAddition::Open(definition(record), 315),
+        314 => TreeAddition::Open(
             Element::new("location").with_attr("ref", record.range()),
             313,
         ),
         287 => open(record, "pivotFields"),
-        285 => Step::Open(field(record), end),
+        285 => TreeAddition::Open(field(record), end),
         283 => open(record, "items"),
         282 => {
             let (kind, flags, index) = (record.u8(), record.u16(), record.index());
             let item = Element::new("item")
                 .with_optional("x", index.filter(|_| kind == 0))
                 .with_optional("n", record.text_if(flags, 4));
-            Step::Open(item.with_bits(flags, "h !sd"), 281)
+            TreeAddition::Open(item.with_bits(flags, "h !sd"), 281)
         }
         309 | 311 => {
             let mut axis = Element::new(if record.kind == 309 {
@@ -52,7 +52,7 @@ pub fn table(record: &mut Record) -> Option<Step> {
             });
             axis.children =
                 record.list(|record| Element::new("field").with_attr("x", record.i32()));
-            Step::Open(axis, end)
+            TreeAddition::Open(axis, end)
         }
         291 => open(record, "pageFields"),
         289 => {
@@ -60,31 +60,31 @@ pub fn table(record: &mut Record) -> Option<Step> {
             let item = record.index().filter(|&item| item != SEVERAL_ITEMS);
             let flags = record.skip(4).u8();
             let page = page.with_optional("name", record.text_if(flags, 0));
-            Step::Open(page.with_optional("item", item), end)
+            TreeAddition::Open(page.with_optional("item", item), end)
         }
         295 => open(record, "dataFields"),
-        293 => Step::Open(measure(record)?, end),
+        293 => TreeAddition::Open(measure(record)?, end),
         1044 => {
             let shown = record.skip(4).u32().checked_sub(9);
             let shown = shown.and_then(|shown| word(NEWER_SHOWN_AS, shown));
-            Step::Leaf(Element::new("dataField").with_optional("pivotShowAs", shown))
+            TreeAddition::Leaf(Element::new("dataField").with_optional("pivotShowAs", shown))
         }
         316 => open(record, "pivotHierarchies"),
         318 => open(record, "pivotHierarchy"),
         328 => open(record, "members"),
-        330 => Step::Open(Element::new("member").with_attr("name", record.text()), end),
+        330 => TreeAddition::Open(Element::new("member").with_attr("name", record.text()), end),
         // The hierarchies on each axis and their properties, which the fields say again.
         320 | 322 | 324 => skip_block(record),
         599 => open(record, "filters"),
-        601 => Step::Open(pivot_filter(record)?, end),
-        513 => Step::Leaf(style(record, "pivotTableStyleInfo")),
+        601 => TreeAddition::Open(pivot_filter(record)?, end),
+        513 => TreeAddition::Leaf(style(record, "pivotTableStyleInfo")),
         // What a refresh rewrites: the lines shown, and the formats and sort scopes tied to them.
         299 | 301 | 305 | 459 | 483 | 560 => skip_block(record),
         // The options of later versions, the state of the field list, and the features in use.
         1062 | 1064 | 2072 | 5109 => skip_block(record),
-        1061 => {
-            Step::Leaf(Element::new("pivotField").with_bits(record.skip(4).u8(), "fillDownLabels"))
-        }
+        1061 => TreeAddition::Leaf(
+            Element::new("pivotField").with_bits(record.skip(4).u8(), "fillDownLabels"),
+        ),
         _ => filter::decode(record)?,
     })
 }
@@ -158,7 +158,7 @@ fn pivot_filter(record: &mut Record) -> Option<Element> {
     )
 }
 
-pub fn cache(record: &mut Record) -> Option<Step> {
+pub fn cache(record: &mut Record) -> Option<TreeAddition> {
     let element = match record.kind {
         179 => {
             Element::new("pivotCacheDefinition").with_bits(record.skip(3).u8(), "- - refreshOnLoad")
@@ -204,12 +204,12 @@ pub fn cache(record: &mut Record) -> Option<Step> {
         195 | 227 | 269 | 273 | 486 | 488 => return Some(skip_block(record)),
         // The cache's ids among slicers and connections, and the features in use.
         1066 | 5111 => return Some(skip_block(record)),
-        1141 | 1182 | 2135 => return Some(Step::Skip),
-        kind @ 20..=26 => return item(kind, record).map(Step::Leaf),
-        kind @ 27..=32 => return item(kind - 7, record).map(Step::Leaf),
+        1141 | 1182 | 2135 => return Some(TreeAddition::Skip),
+        kind @ 20..=26 => return item(kind, record).map(TreeAddition::Leaf),
+        kind @ 27..=32 => return item(kind - 7, record).map(TreeAddition::Leaf),
         _ => return None,
     };
-    Some(Step::Open(element, record.kind + 1))
+    Some(TreeAddition::Open(element, record.kind + 1))
 }
 
 fn source(name: &str, record: &mut Record) -> Element {

@@ -7,7 +7,7 @@ use xldiff_package::xml::Element;
 use super::facets::color;
 use super::outside_cells::Formulas;
 use super::record::{Record, Tokens};
-use super::tree::{Attributes, Step, open, sqref, word};
+use super::tree::{Attributes, TreeAddition, open, sqref, word};
 
 pub const ICON_SETS: &str = "3Arrows 3ArrowsGray 3Flags 3TrafficLights1 3TrafficLights2 3Signs \
     3Symbols 3Symbols2 4Arrows 4ArrowsGray 4RedToBlack 4Rating 4TrafficLights 5Arrows 5ArrowsGray \
@@ -37,7 +37,7 @@ pub struct Rules<'a, 'f> {
 }
 
 impl Rules<'_, '_> {
-    pub fn decode(&mut self, record: &mut Record) -> Option<Step> {
+    pub fn decode(&mut self, record: &mut Record) -> Option<TreeAddition> {
         let newer = record.kind >= 1024;
         let (ranges, formulas) = if newer && !record.is_empty() {
             record.future_header()
@@ -46,33 +46,33 @@ impl Rules<'_, '_> {
         };
         Some(match record.kind {
             573 => open(record, "dataValidations"),
-            1054 => Step::Open(Element::new("dataValidations"), 1154),
+            1054 => TreeAddition::Open(Element::new("dataValidations"), 1154),
             681 => {
                 self.choices = Some(record.text());
-                Step::Skip
+                TreeAddition::Skip
             }
             1135 => open(record, "conditionalFormattings"),
-            64 | 1053 => Step::Leaf(self.validation(record, ranges, formulas)?),
+            64 | 1053 => TreeAddition::Leaf(self.validation(record, ranges, formulas)?),
             461 | 1046 => {
                 let block = Element::new("conditionalFormatting");
                 let block = block.with_bits(record.skip(4).u32(), "pivot");
                 let ranges = if newer { ranges } else { record.ranges() };
                 self.formulas.stand_at(&ranges);
-                Step::Open(block.with_attr("sqref", sqref(&ranges)), record.kind + 1)
+                TreeAddition::Open(block.with_attr("sqref", sqref(&ranges)), record.kind + 1)
             }
-            463 | 1048 => Step::Open(self.rule(record, formulas)?, record.kind + 1),
+            463 | 1048 => TreeAddition::Open(self.rule(record, formulas)?, record.kind + 1),
             469 | 1157 => open(record, "colorScale"),
-            467 => Step::Open(data_bar(record), 468),
-            1051 => Step::Open(newer_data_bar(record)?, 1156),
+            467 => TreeAddition::Open(data_bar(record), 468),
+            1051 => TreeAddition::Open(newer_data_bar(record)?, 1156),
             465 | 1052 => {
                 let icons = Element::new("iconSet")
                     .with_attr("iconSet", word(ICON_SETS, record.u32())?)
                     .with_bits(record.u16(), "custom !showValue reverse");
-                Step::Open(icons, if newer { 1155 } else { 466 })
+                TreeAddition::Open(icons, if newer { 1155 } else { 466 })
             }
-            471 | 1050 => Step::Leaf(self.threshold(record, &formulas)?),
-            564 | 1055 => color(record, "color").map_or(Step::Skip, Step::Leaf),
-            1112 => Step::Leaf(
+            471 | 1050 => TreeAddition::Leaf(self.threshold(record, &formulas)?),
+            564 | 1055 => color(record, "color").map_or(TreeAddition::Skip, TreeAddition::Leaf),
+            1112 => TreeAddition::Leaf(
                 Element::new("cfIcon")
                     .with_attr(
                         "iconSet",
@@ -80,18 +80,18 @@ impl Rules<'_, '_> {
                     )
                     .with_attr("iconId", record.index().unwrap_or(0)),
             ),
-            1146 => Step::Leaf(Element::new("id").with_text(hex::encode(record.take(16)))),
+            1146 => TreeAddition::Leaf(Element::new("id").with_text(hex::encode(record.take(16)))),
             1058 => open(record, "sparklineGroups"),
             1056 => open(record, "sparklines"),
             1041 => {
                 let mut group = sparkline_group(record)?;
                 group.children.extend(self.absolute(&formulas));
-                Step::Open(group, 1042)
+                TreeAddition::Open(group, 1042)
             }
             1043 => {
                 let mut line = Element::new("sparkline");
                 line.children.extend(self.absolute(&formulas));
-                Step::Leaf(line.with_child(Element::new("sqref").with_text(sqref(&ranges))))
+                TreeAddition::Leaf(line.with_child(Element::new("sqref").with_text(sqref(&ranges))))
             }
             _ => return None,
         })

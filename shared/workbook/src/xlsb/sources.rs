@@ -3,11 +3,11 @@
 use xldiff_package::xml::Element;
 
 use super::record::Record;
-use super::tree::{Attributes, Step, open, skip_block, word};
+use super::tree::{Attributes, TreeAddition, open, skip_block, word};
 
 const COLUMN_TYPES: &str = "general text MDY DMY YMD MYD DYM YDM skip EMD";
 
-pub fn external_link(record: &mut Record) -> Option<Step> {
+pub fn external_link(record: &mut Record) -> Option<TreeAddition> {
     Some(match record.kind {
         360 => {
             let link = match record.u16() {
@@ -19,31 +19,31 @@ pub fn external_link(record: &mut Record) -> Option<Step> {
                     .with_attr("r:id", record.text())
                     .with_attr("progId", record.text()),
             };
-            Step::Open(link, 588)
+            TreeAddition::Open(link, 588)
         }
         359 => {
             let mut sheets = Element::new("sheetNames");
             sheets.children =
                 record.list(|it| Element::new("sheetName").with_attr("val", it.text()));
-            Step::Leaf(sheets)
+            TreeAddition::Leaf(sheets)
         }
-        577 => Step::Open(
+        577 => TreeAddition::Open(
             Element::new("definedName").with_attr("name", record.text()),
             587,
         ),
         586 => {
             let sheet = record.skip(2).u32().checked_sub(1);
-            Step::Leaf(Element::new("scope").with_optional("sheetId", sheet))
+            TreeAddition::Leaf(Element::new("scope").with_optional("sheetId", sheet))
         }
         // What the other workbook held when it was last seen.
         363 | 578 => skip_block(record),
         // The same of a name, and other spellings of the link's path.
-        585 | 5108 => Step::Skip,
+        585 | 5108 => TreeAddition::Skip,
         _ => return None,
     })
 }
 
-pub fn connections(record: &mut Record) -> Option<Step> {
+pub fn connections(record: &mut Record) -> Option<TreeAddition> {
     let element = match record.kind {
         429 => Element::new("connections"),
         201 => connection(record)?,
@@ -76,9 +76,9 @@ pub fn connections(record: &mut Record) -> Option<Step> {
         }
         2111 => Element::new("oledbPr").with_texts(record.skip(4), "connection"),
         2118 => Element::new("dbTables"),
-        _ => return connection_leaf(record).map(Step::Leaf),
+        _ => return connection_leaf(record).map(TreeAddition::Leaf),
     };
-    Some(Step::Open(element, record.kind + 1))
+    Some(TreeAddition::Open(element, record.kind + 1))
 }
 
 fn connection_leaf(record: &mut Record) -> Option<Element> {
@@ -156,7 +156,7 @@ fn connection(record: &mut Record) -> Option<Element> {
     Some(connection)
 }
 
-pub fn query_table(record: &mut Record) -> Option<Step> {
+pub fn query_table(record: &mut Record) -> Option<TreeAddition> {
     Some(match record.kind {
         447 => {
             let flags = record.u32();
@@ -170,17 +170,17 @@ pub fn query_table(record: &mut Record) -> Option<Step> {
                 .with_bits(flags >> 8, "fillFormulas !removeDataOnSave disableEdit")
                 .with_bits(flags >> 11, "preserveFormatting adjustColumnWidth")
                 .with_attr("connectionId", record.skip(2).u32());
-            Step::Open(table.with_attr("name", record.text()), 448)
+            TreeAddition::Open(table.with_attr("name", record.text()), 448)
         }
         449 => open(record, "queryTableRefresh"),
         455 => open(record, "queryTableFields"),
         457 => {
             let field = Element::new("queryTableField").with_bits(record.u32(), "!dataBound");
-            Step::Open(field.with_attr("tableColumnId", record.skip(4).u32()), 458)
+            TreeAddition::Open(field.with_attr("tableColumnId", record.skip(4).u32()), 458)
         }
         // The fields that a person deleted, the last sort, and whether the rows all fitted.
         451 | 530 => skip_block(record),
-        2067 => Step::Skip,
+        2067 => TreeAddition::Skip,
         _ => return None,
     })
 }

@@ -7,7 +7,7 @@ use super::facets::{
     HORIZONTAL, LINES, PATTERNS, SCHEMES, SCRIPTS, VERTICAL, gradient, underline, value, with_color,
 };
 use super::record::Record;
-use super::tree::{Attributes, Step, open, skip_block, word};
+use super::tree::{Attributes, TreeAddition, open, skip_block, word};
 
 const GRADIENT: u32 = 0x28;
 const TABLE_AREAS: &str = "wholeTable headerRow totalRow firstColumn lastColumn firstRowStripe \
@@ -20,7 +20,7 @@ const TABLE_AREAS: &str = "wholeTable headerRow totalRow firstColumn lastColumn 
 /// The list of differential formats that the conditional formats of Excel 2010 and later point into.
 pub const NEWER_DXFS: &str = "dxfs14";
 
-pub fn decode(record: &mut Record) -> Option<Step> {
+pub fn decode(record: &mut Record) -> Option<TreeAddition> {
     Some(match record.kind {
         278 => open(record, "styleSheet"),
         615 => open(record, "numFmts"),
@@ -37,12 +37,12 @@ pub fn decode(record: &mut Record) -> Option<Step> {
         565 => open(record, "indexedColors"),
         510 => {
             let style = Element::new("tableStyle").with_bits(record.u16(), "- pivot table");
-            Step::Open(style.with_attr("name", record.skip(4).text()), 511)
+            TreeAddition::Open(style.with_attr("name", record.skip(4).text()), 511)
         }
         // Recent colours, and the formats and styles of slicers and timelines.
         569 | 1131 | 2096 | 2103 => skip_block(record),
-        1025 => Step::Skip,
-        _ => Step::Leaf(leaf(record)?),
+        1025 => TreeAddition::Skip,
+        _ => TreeAddition::Leaf(leaf(record)?),
     })
 }
 

@@ -22,7 +22,7 @@ const MEANINGLESS: [u16; 6] = [35, 36, ALTERNATE_CONTENT, 38, 3072, 3073];
 const WRITTEN_TWICE: [u16; 2] = [44, 507];
 
 /// What a record adds to the tree.
-pub enum Step {
+pub enum TreeAddition {
     /// An element that holds what follows, up to a record of this type.
     Open(Element, u16),
     Leaf(Element),
@@ -63,7 +63,7 @@ impl Tree {
     pub fn read(
         root: &str,
         source: impl Read,
-        mut decode: impl FnMut(&mut Record) -> Option<Step>,
+        mut decode: impl FnMut(&mut Record) -> Option<TreeAddition>,
     ) -> Result<Transcoded, ReadError> {
         let mut tree = Self::new(root);
         let mut records = Records::new(source);
@@ -76,7 +76,7 @@ impl Tree {
     pub fn add<'a>(
         &mut self,
         mut record: Record<'a>,
-        decode: impl FnOnce(&mut Record<'a>) -> Option<Step>,
+        decode: impl FnOnce(&mut Record<'a>) -> Option<TreeAddition>,
     ) -> Result<(), ReadError> {
         let (kind, content) = (record.kind, record.rest());
         let previous = std::mem::replace(&mut self.previous, kind);
@@ -105,17 +105,17 @@ impl Tree {
             return Ok(());
         };
         match step {
-            Step::Open(mut element, end) => {
+            TreeAddition::Open(mut element, end) => {
                 self.admit(&mut element)?;
                 self.open.push((element, end));
                 XML_DEPTH.check(self.open.len() as u64)?;
             }
-            Step::Leaf(mut element) => {
+            TreeAddition::Leaf(mut element) => {
                 self.admit(&mut element)?;
                 self.attach(element);
             }
-            Step::Skip => {}
-            Step::SkipTo(end) => self.skipping_to = Some(end),
+            TreeAddition::Skip => {}
+            TreeAddition::SkipTo(end) => self.skipping_to = Some(end),
         }
         Ok(())
     }
@@ -176,13 +176,13 @@ impl Tree {
 }
 
 /// An element that holds what follows, up to the record type after `record`'s own.
-pub fn open(record: &Record, name: &str) -> Step {
-    Step::Open(Element::new(name), record.kind + 1)
+pub fn open(record: &Record, name: &str) -> TreeAddition {
+    TreeAddition::Open(Element::new(name), record.kind + 1)
 }
 
 /// Passes over a record and all that follows, up to the record type after its own.
-pub fn skip_block(record: &Record) -> Step {
-    Step::SkipTo(record.kind + 1)
+pub fn skip_block(record: &Record) -> TreeAddition {
+    TreeAddition::SkipTo(record.kind + 1)
 }
 
 /// The word at `index` in a list separated by spaces, where `-` holds a place that has none.

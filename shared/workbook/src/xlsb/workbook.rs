@@ -8,7 +8,7 @@ use super::formula::scope::{Book, Name, Scope, Span, Table};
 use super::layout::Password;
 use super::outside_cells::Formulas;
 use super::record::{Record, Records};
-use super::tree::{Attributes, Step, Transcoded, Tree, open, skip_block, word};
+use super::tree::{Attributes, Transcoded, Tree, TreeAddition, open, skip_block, word};
 use crate::limits::{SHEETS, XML_NODES};
 
 const NAME: u16 = 39;
@@ -165,7 +165,11 @@ fn name(record: &mut Record) -> (u32, Name) {
     (flags, Name { text, sheet })
 }
 
-fn decode(record: &mut Record, formulas: &mut Formulas, password: &mut Password) -> Option<Step> {
+fn decode(
+    record: &mut Record,
+    formulas: &mut Formulas,
+    password: &mut Password,
+) -> Option<TreeAddition> {
     Some(match record.kind {
         131 => open(record, "workbook"),
         143 => open(record, "sheets"),
@@ -177,19 +181,19 @@ fn decode(record: &mut Record, formulas: &mut Formulas, password: &mut Password)
         135 | 597 | 608 | 5095 => skip_block(record),
         // Lists of the parts that hold pivot caches, pivots of charts, slicers and timelines.
         384 | 1070 | 1113 | 2048 | 2051 | 2080 | 2083 => skip_block(record),
-        2075 | 2076 => Step::Skip,
+        2075 | 2076 => TreeAddition::Skip,
         // The help for a macro's arguments, and groups of functions.
-        1036 => Step::Skip,
-        664 => Step::SkipTo(666),
+        1036 => TreeAddition::Skip,
+        664 => TreeAddition::SkipTo(666),
         // What wrote the file and where, options for the web and for pictures, and the scope's records.
         16 | 128 | 154 | 155 | 549 | 553 | 1117 | 2071 | 2091 | 357 | 358 | 361 | 362 | 667 => {
-            Step::Skip
+            TreeAddition::Skip
         }
         676 | 677 => {
             password.strong = true;
-            Step::Skip
+            TreeAddition::Skip
         }
-        _ => Step::Leaf(leaf(record, formulas, password)?),
+        _ => TreeAddition::Leaf(leaf(record, formulas, password)?),
     })
 }
 

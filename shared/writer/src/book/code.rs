@@ -1,12 +1,12 @@
 //! The VBA project and the queries.
 
 use xldiff_diff::Operation;
+use xldiff_package::editing::{Link, Parts};
 use xldiff_snapshot::{Kind, Script, ScriptKind, Snapshot};
 
 use super::links::take_whole;
 use crate::error::{Result, WriteError};
 use crate::import;
-use crate::package::{Link, Parts};
 use crate::plan::{Output, Plan};
 
 fn scripts(snapshot: &Snapshot, of_queries: bool) -> Vec<&Script> {
@@ -111,7 +111,7 @@ fn blend(plan: &Plan, output: &mut Output) -> Result<()> {
         .unwrap_or_default();
     output.parts.put(&part, project);
     // The signatures of the old code.
-    output.parts.remove_links(&part, |_| true)
+    Ok(output.parts.remove_links(&part, |_| true)?)
 }
 
 fn mashup(parts: &Parts, main: &str) -> Result<Option<Link>> {

@@ -1,10 +1,10 @@
 //! Where a workbook's data comes from: other workbooks, connections and pivot caches.
 
+use xldiff_package::xml::Element;
 use xldiff_snapshot::Kind;
 
 use crate::error::{Result, WriteError};
 use crate::import;
-use crate::package::Node;
 use crate::plan::{NewPart, Output, Plan};
 
 /// Replaces the workbook's parts of one kind with the source's.
@@ -29,7 +29,8 @@ pub(super) fn external(plan: &Plan, output: &mut Output) -> Result<Vec<String>> 
         .list("externalReferences")
         .iter()
         .cloned();
-    let mut links: Vec<(String, Node)> = plan.target.links.iter().cloned().zip(entries).collect();
+    let mut links: Vec<(String, Element)> =
+        plan.target.links.iter().cloned().zip(entries).collect();
     let edits = plan.workbook_edits().filter(|(_, edit)| {
         matches!(edit.object().kind, Kind::ExternalLink | Kind::Addin)
             && edit.object().fields.get("target").is_some()
@@ -102,7 +103,7 @@ pub(super) fn connections(plan: &Plan, output: &mut Output) -> Result<()> {
                     .find(|it| it.label("name") == new.name)
                     .map(|mut node| {
                         node.forget_identity();
-                        node.with("id", id)
+                        node.with_attr("id", id)
                     }),
             );
         }
@@ -139,7 +140,7 @@ pub(super) fn carry_pivot_caches(plan: &Plan, output: &mut Output) -> Result<()>
 /// Drops the caches whose last pivot has gone: they hold a copy of its data.
 pub(super) fn drop_unused_pivot_caches(plan: &Plan, output: &mut Output) -> Result<()> {
     let main = &plan.target.main;
-    let used_in = |parts: &crate::package::Parts| -> Result<Vec<String>> {
+    let used_in = |parts: &xldiff_package::editing::Parts| -> Result<Vec<String>> {
         let sheets = parts
             .links(main)?
             .into_iter()

@@ -9,12 +9,12 @@ mod sheets;
 pub(crate) use code::settle_project;
 use xldiff_diff::Operation;
 use xldiff_package::Effort;
+use xldiff_package::editing::Parts;
 use xldiff_snapshot::Kind;
 
 use crate::error::Result;
 use crate::formulas::Speller;
 use crate::objects;
-use crate::package::Parts;
 use crate::plan::{NewPart, Output, Plan};
 use crate::strings::FirstStrings;
 
@@ -70,7 +70,7 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
         output.parts.put_xml(&part, &output.styles.root);
     }
     output.parts.update_xml(&output.main, &output.workbook)?;
-    output.parts.finish(Effort::Small)
+    Ok(output.parts.finish(Effort::Small)?)
 }
 
 fn save_strings(plan: &Plan, output: &mut Output) -> Result<()> {
@@ -101,7 +101,7 @@ fn styles(plan: &Plan, output: &mut Output) -> Result<()> {
         output.styles = plan.target.styles(&output.parts)?;
     }
     let changes_default =
-        |step: &crate::Step| matches!(step.operation, Operation::SetDefaultFormat { .. });
+        |step: &crate::WriteStep| matches!(step.operation, Operation::SetDefaultFormat { .. });
     let default = &plan.intended.formats[0];
     let restyles_all = has_new_theme || plan.steps.iter().any(changes_default);
     if restyles_all && !output.styles.has_look(0, default) {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use xldiff_snapshot::{Kind, Object};
+use xldiff_package::xml::{Element, escaped_text};
+use xldiff_snapshot::{DefinedName, Kind, Object};
 
 use crate::error::Result;
-use crate::package::{Node, escaped_text};
+use crate::input::InputPackage;
 use crate::plan::{Output, Plan};
-use crate::side::Side;
 
 /// A snapshot leaves out the `_xlnm.` before these (ECMA-376 part 1, 18.2.5).
 const BUILT_IN: [&str; 7] = [
@@ -20,14 +20,14 @@ const BUILT_IN: [&str; 7] = [
     "Sheet_Title",
 ];
 
-fn shown_name(defined: &Node) -> String {
+fn shown_name(defined: &Element) -> String {
     defined
         .label("name")
         .trim_start_matches("_xlnm.")
         .to_owned()
 }
 
-fn scope_of(defined: &Node, side: &Side) -> Option<usize> {
+fn scope_of(defined: &Element, side: &InputPackage) -> Option<usize> {
     defined
         .number("localSheetId")
         .filter(|&sheet| sheet < side.snapshot.sheets.len())
@@ -91,7 +91,12 @@ pub(super) fn write(plan: &Plan, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
-fn carried(defined: &Node, side: &Side, scope: Option<usize>, output: &mut Output) -> Result<Node> {
+fn carried(
+    defined: &Element,
+    side: &InputPackage,
+    scope: Option<usize>,
+    output: &mut Output,
+) -> Result<Element> {
     let mut defined = defined.clone();
     let old_scope = scope_of(&defined, side);
     side.carry_formula(&mut defined.text, old_scope, &mut output.speller)?;
@@ -99,15 +104,16 @@ fn carried(defined: &Node, side: &Side, scope: Option<usize>, output: &mut Outpu
     Ok(defined)
 }
 
-fn made(name: &Object, scope: Option<usize>, output: &Output) -> Result<Node> {
+fn made(name: &Object, scope: Option<usize>, output: &Output) -> Result<Element> {
     let is_built_in = scope.is_some() && BUILT_IN.contains(&name.name.as_str());
     let marker = if is_built_in { "_xlnm." } else { "" };
-    let mut defined = Node::new("definedName").with("name", format!("{marker}{}", name.name));
+    let mut defined =
+        Element::new("definedName").with_attr("name", format!("{marker}{}", name.name));
     defined.set_or_unset("localSheetId", scope);
     for field in name.fields.iter() {
         let value = field.value.as_str();
         match field.key.as_str() {
-            "refers to" => defined.text = escaped_text(&output.speller.store(value)?),
+            DefinedName::REFERS_TO => defined.text = escaped_text(&output.speller.store(value)?),
             "hidden" | "function" | "vb procedure" | "xlm" | "workbook parameter" => {
                 defined.set(&attribute_name(&field.key), 1);
             }
@@ -128,7 +134,7 @@ fn attribute_name(key: &str) -> String {
 }
 
 /// Points the hidden name of each filter that a step changes at its range.
-fn follow_filters(plan: &Plan, names: &mut Vec<Node>) {
+fn follow_filters(plan: &Plan, names: &mut Vec<Element>) {
     const NAME: &str = "_xlnm._FilterDatabase";
     for (tab, sheet) in plan.tabs.iter().zip(&plan.intended.sheets) {
         let mut edits = tab.operations().filter_map(|it| it.object_edit());
@@ -144,10 +150,10 @@ fn follow_filters(plan: &Plan, names: &mut Vec<Node>) {
         {
             let mut cells = xldiff_formula::Prefix::sheet(&sheet.name).to_string();
             xldiff_formula::Area::fixed(filter.ranges[0]).write(&mut cells);
-            let defined = Node::new("definedName")
-                .with("name", NAME)
-                .with("localSheetId", tab.index);
-            names.push(defined.with("hidden", 1).with_text(cells));
+            let defined = Element::new("definedName")
+                .with_attr("name", NAME)
+                .with_attr("localSheetId", tab.index);
+            names.push(defined.with_attr("hidden", 1).with_text(cells));
         }
     }
 }

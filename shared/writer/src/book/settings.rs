@@ -1,12 +1,12 @@
 //! The workbook's settings and properties, and what Excel must do on opening it.
 
 use xldiff_diff::Operation;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Calendar, Kind, Object};
 
 use crate::error::Result;
 use crate::import;
 use crate::objects::take_settings;
-use crate::package::Node;
 use crate::plan::{Output, Plan};
 
 /// The properties that a person types: the key of each in a snapshot, and its element.
@@ -77,14 +77,15 @@ fn properties(
     output: &mut Output,
 ) -> Result<()> {
     let source = plan.source()?;
-    let is_changed = |node: &Node| {
+    let is_changed = |node: &Element| {
         let key = match TYPED.iter().find(|(_, element)| *element == node.name) {
             Some((key, _)) => (*key).to_owned(),
             None => format!("custom {}", node.label("name")),
         };
         old.and_then(|it| it.fields.get(&key)) != new.and_then(|it| it.fields.get(&key))
     };
-    let is_list = |link: &crate::package::Link| link.kind().to_lowercase().ends_with("properties");
+    let is_list =
+        |link: &xldiff_package::editing::Link| link.kind().to_lowercase().ends_with("properties");
     let offered = Vec::from_iter(source.parts.links("")?.into_iter().filter(is_list));
     let ours = Vec::from_iter(output.parts.links("")?.into_iter().filter(is_list));
     for theirs in offered

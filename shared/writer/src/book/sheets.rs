@@ -1,10 +1,11 @@
 //! The list of sheets.
 
+use xldiff_package::editing::Link;
+use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::Visibility;
 
 use crate::error::{Result, WriteError};
 use crate::import;
-use crate::package::{Link, Node, escaped_text};
 use crate::plan::{Output, Plan, Tab};
 
 /// Lists the sheets in their new order, and gives the name of each one's part.
@@ -21,7 +22,7 @@ pub(super) fn arrange(plan: &Plan, output: &mut Output) -> Result<Vec<Option<Str
         let old = tab.old.map(|old| &target.snapshot.sheets[old]);
         let mut entry = tab
             .old
-            .map_or(Node::new("sheet"), |old| before[old].clone());
+            .map_or(Element::new("sheet"), |old| before[old].clone());
         if old.is_none_or(|old| old.name != sheet.name) {
             entry.set("name", escaped_text(&sheet.name));
         }
@@ -77,7 +78,7 @@ fn new_part(plan: &Plan, tab: &Tab, output: &mut Output) -> Result<Link> {
 }
 
 /// The sheet in front stays in front. If it is gone or hidden, the first visible one is.
-fn keep_active_tab(plan: &Plan, workbook: &mut Node) {
+fn keep_active_tab(plan: &Plan, workbook: &mut Element) {
     let is_visible = |index: &usize| plan.intended.sheets[*index].visibility == Visibility::Visible;
     let first_visible = (0..plan.tabs.len()).find(is_visible).unwrap_or(0);
     let is_as_before = plan.tabs.len() == plan.target.snapshot.sheets.len()

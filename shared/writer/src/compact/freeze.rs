@@ -52,7 +52,7 @@ pub(super) fn find_link<'a>(snapshot: &'a Snapshot, typed: &str) -> Result<&'a O
         .to_lowercase();
     let reason = match Vec::from_iter(links.iter().filter(|it| it.name.to_lowercase() == file))[..]
     {
-        [link] if link.fields.get("type").is_none() => return Ok(link),
+        [link] if link.as_link().is_workbook => return Ok(link),
         [_] => "it is a DDE or OLE link".to_owned(),
         [] if links.is_empty() => "the workbook has no links".to_owned(),
         [] => format!(

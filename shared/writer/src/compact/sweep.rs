@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 
 use xldiff_formula::{CellRef, Range};
+use xldiff_package::editing::{Parts, RowReader, RowWriter};
+use xldiff_package::xml::scan::Raw;
 use xldiff_package::{Effort, PackedPart};
 
 use crate::error::Result;
-use crate::grid::row_writer::RowWriter;
-use crate::grid::scan::Raw;
-use crate::grid::stream::RowReader;
-use crate::package::Parts;
 
 pub(super) struct Sweep<'a> {
     pub parts: &'a Parts<'a>,
@@ -107,6 +105,6 @@ impl Sweep<'_> {
             out.xml.extend(["</", &prefix, "row>"]);
             out.flush_if_full()?;
         }
-        out.finish()
+        Ok(out.finish()?)
     }
 }

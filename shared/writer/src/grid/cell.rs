@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 use xldiff_diff::Place;
 use xldiff_formula::{CellRef, Formula, Range};
+use xldiff_package::xml::scan::Raw;
+use xldiff_package::xml::{corners, escaped_text, push_escaped};
 use xldiff_snapshot::{Cell, Fill, FillKind, FormulaId, Number, Sheet, Value};
 
 use super::metadata::spill_index;
-use super::scan::Raw;
 use crate::error::Result;
-use crate::package::{corners, escaped_text, push_escaped};
 use crate::plan::{Output, Plan, Tab};
 use crate::strings::push_text;
 
@@ -121,7 +121,8 @@ impl<'a> CellWriter<'a> {
         match (same_value, value) {
             (Some(old), _) if cell.formula.is_none() => *out += old.raw.inner,
             (Some(old), _) => {
-                let rest = super::scan::elements(old.raw.inner).filter(|it| it.name != "f");
+                let rest =
+                    xldiff_package::xml::scan::elements(old.raw.inner).filter(|it| it.name != "f");
                 out.extend(rest.map(|it| it.whole));
             }
             (None, Value::Text(text)) if cell.is_hardcoded() => match &mut output.first_strings {

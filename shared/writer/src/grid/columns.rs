@@ -2,10 +2,10 @@
 
 use xldiff_diff::LineMap;
 use xldiff_formula::{Axis, MAX_COLUMNS};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{FormatId, LineState, Number, Sheet};
 
 use crate::error::Result;
-use crate::package::Node;
 
 /// In characters. A `<col>` without a width has none in Excel.
 const USUAL_WIDTH: &str = "9.140625";
@@ -37,10 +37,10 @@ impl Columns<'_> {
     /// `style` gives the index of a look, and prefers the one that it is handed.
     pub fn write(
         &self,
-        frame: &mut Node,
+        frame: &mut Element,
         mut style: impl FnMut(FormatId, Option<u32>) -> Result<u32>,
     ) -> Result<()> {
-        let stored: Vec<Node> = frame
+        let stored: Vec<Element> = frame
             .take("cols")
             .into_iter()
             .flat_map(|it| it.children)
@@ -71,7 +71,7 @@ impl Columns<'_> {
             let (old, state, look) = alike[0];
             let first = done + 1;
             done += alike.len();
-            let mut node = old.map_or(Node::new("col"), |(index, _)| stored[index].clone());
+            let mut node = old.map_or(Element::new("col"), |(index, _)| stored[index].clone());
             let index = style(look, node.number("style"))?;
             if old.is_none() && index == 0 && state == LineState::default() {
                 continue;
@@ -87,7 +87,7 @@ impl Columns<'_> {
     }
 }
 
-fn set_state(column: &mut Node, before: Option<LineState>, state: LineState, usual_width: &str) {
+fn set_state(column: &mut Element, before: Option<LineState>, state: LineState, usual_width: &str) {
     if before == Some(state) {
         return;
     }
@@ -104,7 +104,7 @@ fn set_state(column: &mut Node, before: Option<LineState>, state: LineState, usu
 }
 
 /// Excel draws the buttons of an outline only as deep as the sheet says that it goes.
-pub(super) fn set_outline_depth(frame: &mut Node, sheet: &Sheet) {
+pub(super) fn set_outline_depth(frame: &mut Element, sheet: &Sheet) {
     const USUAL_HEIGHT: u32 = 15;
     for (axis, key) in [
         (Axis::Row, "outlineLevelRow"),

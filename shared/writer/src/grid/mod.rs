@@ -5,10 +5,7 @@ mod columns;
 mod layers;
 mod metadata;
 mod origins;
-pub(crate) mod row_writer;
 mod rows;
-pub(crate) mod scan;
-pub(crate) mod stream;
 mod touched;
 
 pub(crate) use layers::looks_in;

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use xldiff_diff::Operation;
 use xldiff_formula::CellRef;
+use xldiff_package::editing::{RowReader, StoredRow};
 
-use super::stream::{RowReader, StoredRow};
 use crate::error::Result;
 use crate::formulas::Speller;
+use crate::input::InputPackage;
 use crate::plan::{Plan, Tab};
-use crate::side::Side;
 
 /// The rows of a sheet of the target, by number.
 pub(super) struct OldRows<'a> {
@@ -23,7 +23,7 @@ pub(super) struct OldRows<'a> {
 }
 
 impl<'a> OldRows<'a> {
-    pub fn new(side: &Side<'a>, sheet: usize, is_in_order: bool) -> Result<Self> {
+    pub fn new(side: &InputPackage<'a>, sheet: usize, is_in_order: bool) -> Result<Self> {
         let mut this = Self {
             reader: RowReader::new(&side.parts.package, &side.sheet_part(sheet)?)?,
             held: BTreeMap::new(),

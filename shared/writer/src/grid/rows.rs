@@ -7,18 +7,17 @@ use foldhash::HashMap;
 use xldiff_diff::{Alignment, LineMap, Operation, SheetPair};
 use xldiff_formula::{Axis, CellRef, MAX_ROWS, Range};
 use xldiff_package::Effort;
+use xldiff_package::editing::{RowWriter, StoredRow};
+use xldiff_package::xml::Element;
+use xldiff_package::xml::scan::Raw;
 use xldiff_snapshot::{FormatId, LineState, Sheet};
 
 use super::cell::{CellWriter, OldCell};
 use super::columns::{Columns, set_outline_depth, spelled, state_of};
 use super::layers::{Layers, RowLayer};
 use super::origins::OldRows;
-use super::row_writer::RowWriter;
-use super::scan::Raw;
-use super::stream::StoredRow;
 use super::touched::Touched;
 use crate::error::Result;
-use crate::package::Node;
 use crate::plan::{Output, Plan, Tab};
 
 /// Finds the output's index for each look of the intended snapshot.
@@ -65,7 +64,7 @@ pub(crate) fn write_sheet<'a>(
     plan: &'a Plan<'a>,
     tab: &'a Tab<'a>,
     part: &str,
-    mut frame: Node,
+    mut frame: Element,
     output: &mut Output,
 ) -> Result<()> {
     if frame.child("sheetData").is_none() {
@@ -157,7 +156,7 @@ impl<'a> SheetWriter<'a> {
         })
     }
 
-    fn columns(&mut self, frame: &mut Node, output: &mut Output) -> Result<()> {
+    fn columns(&mut self, frame: &mut Element, output: &mut Output) -> Result<()> {
         let unmoved = LineMap::identity(Axis::Column);
         let copied = self.tab.copied_from.zip(self.plan.source.as_ref());
         let before = match self.pair {

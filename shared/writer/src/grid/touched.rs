@@ -2,9 +2,9 @@
 
 use xldiff_diff::Operation;
 use xldiff_formula::{Axis, MAX_ROWS, Range};
+use xldiff_package::editing::StoredRow;
 use xldiff_snapshot::{Cell, Kind, Row, Sheet};
 
-use super::stream::StoredRow;
 use crate::plan::{Plan, Tab};
 
 pub(crate) struct Touched<'a> {

@@ -1,18 +1,18 @@
 //! The cells under a drawing, in DrawingML and in VML.
 
 use xldiff_formula::{CellRef, Range};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
 
 use super::job::Stored;
-use crate::package::Node;
 
-fn corner(node: &Node) -> Option<CellRef> {
+fn corner(node: &Element) -> Option<CellRef> {
     let number = |name| node.child(name)?.text.trim().parse().ok();
     CellRef::default().offset(number("row")?, number("col")?)
 }
 
 /// Of an anchor, or of the first anchor in an `mc:AlternateContent`.
-pub(super) fn cells_of(anchor: &Node) -> Option<Range> {
+pub(super) fn cells_of(anchor: &Element) -> Option<Range> {
     let first = anchor.all("from").find_map(corner)?;
     Some(Range::new(
         first,
@@ -20,7 +20,7 @@ pub(super) fn cells_of(anchor: &Node) -> Option<Range> {
     ))
 }
 
-pub(super) fn set_cells(anchor: &mut Node, cells: Range) {
+pub(super) fn set_cells(anchor: &mut Element, cells: Range) {
     if cells_of(anchor) == Some(cells) {
         return;
     }
@@ -47,7 +47,7 @@ pub(super) fn carried(cells: Range, stored: &Stored) -> Range {
 }
 
 /// Changes the cells of a VML `x:Anchor`: column, offset, row and offset, for each of two corners.
-pub(super) fn move_legacy(anchor: &mut Node, to: impl FnOnce(Range) -> Range) {
+pub(super) fn move_legacy(anchor: &mut Element, to: impl FnOnce(Range) -> Range) {
     let numbers = anchor.text.split(',').map(|it| it.trim().parse().ok());
     let numbers: Option<Vec<i32>> = numbers.collect();
     let Some(&[left, x, top, y, right, end_x, bottom, end_y]) = numbers.as_deref() else {

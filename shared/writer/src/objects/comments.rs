@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use xldiff_formula::CellRef;
+use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{Kind, Object};
 
 use super::job::{SheetJob, Stored};
 use super::vml::{legacy_part, note_box, noted_cell};
 use crate::error::Result;
 use crate::import;
-use crate::package::{Node, escaped_text};
 use crate::plan::{NewPart, Output};
 
 const THREADS: &str = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments";
@@ -17,20 +17,20 @@ const THREADS: &str = "http://schemas.microsoft.com/office/spreadsheetml/2018/th
 /// All that one cell's comment is made of.
 #[derive(Default)]
 struct Comment {
-    note: Option<Node>,
+    note: Option<Element>,
     author: String,
-    shape: Option<Node>,
-    thread: Vec<Node>,
+    shape: Option<Element>,
+    thread: Vec<Element>,
 }
 
 impl Comment {
     fn made(object: &Object) -> Self {
         let field = |key| escaped_text(object.fields.get(key).unwrap_or_default());
-        let text = Node::new("t")
-            .with("xml:space", "preserve")
+        let text = Element::new("t")
+            .with_attr("xml:space", "preserve")
             .with_text(field("text"));
         Self {
-            note: Some(Node::new("comment").with_child(Node::new("text").with_child(text))),
+            note: Some(Element::new("comment").with_child(Element::new("text").with_child(text))),
             author: field("author"),
             ..Self::default()
         }
@@ -40,7 +40,7 @@ impl Comment {
 fn read<'a>(stored: &Stored<'a>) -> Result<Vec<(&'a Object, Comment)>> {
     let parts = &stored.side.parts;
     let mut by_cell: BTreeMap<CellRef, Comment> = BTreeMap::new();
-    let cell = |node: &Node| node.ranges().first().map(|it| it.first).unwrap_or_default();
+    let cell = |node: &Element| node.ranges().first().map(|it| it.first).unwrap_or_default();
     for link in parts.links_of(&stored.part, "comments")? {
         let root = parts.xml(&link.target)?;
         for note in root.list("commentList") {
@@ -117,11 +117,16 @@ impl SheetJob<'_> {
         self.set_note_boxes(boxes, output)
     }
 
-    fn set_notes(&self, notes: Vec<Node>, authors: &[String], output: &mut Output) -> Result<()> {
+    fn set_notes(
+        &self,
+        notes: Vec<Element>,
+        authors: &[String],
+        output: &mut Output,
+    ) -> Result<()> {
         if notes.is_empty() {
-            return output
+            return Ok(output
                 .parts
-                .remove_links(&self.part, |it| it.kind() == "comments");
+                .remove_links(&self.part, |it| it.kind() == "comments")?);
         }
         let new = NewPart {
             name: "xl/comments1.xml",
@@ -133,29 +138,29 @@ impl SheetJob<'_> {
         let mut root = output.parts.xml(&part)?;
         let authors = authors
             .iter()
-            .map(|name| Node::new("author").with_text(name));
+            .map(|name| Element::new("author").with_text(name));
         root.set_list("authors", authors.collect());
         root.set_list("commentList", notes);
-        output.parts.update_xml(&part, &root)
+        Ok(output.parts.update_xml(&part, &root)?)
     }
 
-    fn set_threads(&self, remarks: Vec<Node>, output: &mut Output) -> Result<()> {
+    fn set_threads(&self, remarks: Vec<Element>, output: &mut Output) -> Result<()> {
         if remarks.is_empty() {
-            return output
+            return Ok(output
                 .parts
-                .remove_links(&self.part, |it| it.kind() == "threadedComment");
+                .remove_links(&self.part, |it| it.kind() == "threadedComment")?);
         }
         let new = NewPart {
             name: "xl/threadedComments/threadedComment1.xml",
             content_type: "application/vnd.ms-excel.threadedcomments+xml",
             link_type: "http://schemas.microsoft.com/office/2017/10/relationships/threadedComment"
                 .into(),
-            root: Node::new("ThreadedComments").with("xmlns", THREADS),
+            root: Element::new("ThreadedComments").with_attr("xmlns", THREADS),
         };
         let part = output.ensure_part(&self.part, &new)?;
         let mut root = output.parts.xml(&part)?;
         root.take("threadedComment");
         root.children.splice(0..0, remarks);
-        output.parts.update_xml(&part, &root)
+        Ok(output.parts.update_xml(&part, &root)?)
     }
 }

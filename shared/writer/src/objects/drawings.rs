@@ -3,23 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_formula::Prefix;
+use xldiff_package::editing::Parts;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
 
 use super::anchors::{carried, cells_of, set_cells};
 use super::job::{SheetJob, Stored, for_each_formula};
 use crate::error::{Result, WriteError};
 use crate::import;
-use crate::package::{Node, Parts};
 use crate::plan::{NewPart, Output};
 
 const KINDS: [Kind; 3] = [Kind::Shape, Kind::Image, Kind::Chart];
 
-fn names(anchor: &Node) -> impl Iterator<Item = String> {
+fn names(anchor: &Element) -> impl Iterator<Item = String> {
     anchor.all("cNvPr").map(|it| it.label("name"))
 }
 
 /// The anchor that holds an object, of those that are not `taken`.
-fn locate(anchors: &[Node], object: &Object, taken: &BTreeSet<usize>) -> Option<usize> {
+fn locate(anchors: &[Element], object: &Object, taken: &BTreeSet<usize>) -> Option<usize> {
     let is_grouped = object.ranges.is_empty();
     let free = || (0..anchors.len()).filter(|index| is_grouped || !taken.contains(index));
     let is_there =
@@ -30,7 +31,7 @@ fn locate(anchors: &[Node], object: &Object, taken: &BTreeSet<usize>) -> Option<
 }
 
 fn drawing_part(parts: &Parts, sheet_part: &str) -> Result<Option<String>> {
-    parts.related(sheet_part, "drawing")
+    Ok(parts.related(sheet_part, "drawing")?)
 }
 
 impl<'a> SheetJob<'a> {
@@ -145,12 +146,12 @@ impl<'a> SheetJob<'a> {
         self.save_drawing(&part, &root, output)
     }
 
-    fn save_drawing(&mut self, part: &str, root: &Node, output: &mut Output) -> Result<()> {
+    fn save_drawing(&mut self, part: &str, root: &Element, output: &mut Output) -> Result<()> {
         if root.children.is_empty() && self.root.name == "worksheet" {
             self.root.take("drawing");
-            return output
+            return Ok(output
                 .parts
-                .remove_links(&self.part, |link| link.target == part);
+                .remove_links(&self.part, |link| link.target == part)?);
         }
         // SmartArt names the link to its picture in another part.
         let values = root.descendants().flat_map(|it| &it.attributes);
@@ -159,17 +160,17 @@ impl<'a> SheetJob<'a> {
         output.parts.remove_links(part, |link| {
             !(used.contains(link.id.as_str()) || has_diagram && link.kind() == "diagramDrawing")
         })?;
-        output.parts.update_xml(part, root)
+        Ok(output.parts.update_xml(part, root)?)
     }
 
     /// Orders the drawings that overlap as the intended sheet lists them, among their own places.
-    fn restack(&self, anchors: &mut [Node]) {
+    fn restack(&self, anchors: &mut [Element]) {
         let settings = self.placed(Kind::Setting);
         let order = settings.iter().filter(|it| it.object.name == "stacking");
         let order: Vec<&str> = order
             .flat_map(|it| it.object.fields.all("drawing"))
             .collect();
-        let rank = |anchor: &Node| {
+        let rank = |anchor: &Element| {
             order
                 .iter()
                 .position(|it| names(anchor).next().as_deref() == Some(it))
@@ -177,7 +178,7 @@ impl<'a> SheetJob<'a> {
         let places: Vec<usize> = (0..anchors.len())
             .filter(|&it| rank(&anchors[it]).is_some())
             .collect();
-        let mut listed: Vec<Node> = places.iter().map(|&it| anchors[it].clone()).collect();
+        let mut listed: Vec<Element> = places.iter().map(|&it| anchors[it].clone()).collect();
         listed.sort_by_key(rank);
         for (place, anchor) in places.into_iter().zip(listed) {
             anchors[place] = anchor;
@@ -186,7 +187,7 @@ impl<'a> SheetJob<'a> {
 }
 
 /// Makes an anchor that is now in the output's `part`, and its charts, follow their cells.
-fn carry(anchor: &mut Node, from: &Stored, part: &str, output: &mut Output) -> Result<()> {
+fn carry(anchor: &mut Element, from: &Stored, part: &str, output: &mut Output) -> Result<()> {
     if let Some(cells) = cells_of(anchor) {
         set_cells(anchor, carried(cells, from));
     }
@@ -230,7 +231,7 @@ fn rename_pivot_sheet(name: &mut String, from: &Stored) {
     }
 }
 
-fn make_ids_unique(anchor: &mut Node, used: &mut BTreeSet<u32>) {
+fn make_ids_unique(anchor: &mut Element, used: &mut BTreeSet<u32>) {
     let own: BTreeSet<u32> = anchor
         .all("cNvPr")
         .filter_map(|it| it.number("id"))

@@ -1,11 +1,11 @@
 //! A sheet's AutoFilter: one object for its range, and one on the heading of each column that filters.
 
 use xldiff_formula::Range;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::Kind;
 
 use super::job::{Placed, SheetJob};
 use crate::error::Result;
-use crate::package::Node;
 use crate::plan::Output;
 
 impl SheetJob<'_> {
@@ -20,7 +20,7 @@ impl SheetJob<'_> {
         let Some(range) = wholes.first().map(|it| it.object.ranges[0]) else {
             return Ok(());
         };
-        let mut filter = Node::new("autoFilter");
+        let mut filter = Element::new("autoFilter");
         filter.set_ranges(&[range]);
         for placed in columns {
             let stored = self.stored(&placed)?.root.child("autoFilter");
@@ -31,7 +31,7 @@ impl SheetJob<'_> {
                 .first
                 .col
                 .saturating_sub(range.first.col);
-            filter.children.push(column.with("colId", offset));
+            filter.children.push(column.with_attr("colId", offset));
         }
         filter
             .children
@@ -47,9 +47,9 @@ impl SheetJob<'_> {
     }
 
     /// The columns that say something without filtering, in their new places.
-    fn hidden_buttons(&self, before: &Node, range: Range) -> Vec<Node> {
+    fn hidden_buttons(&self, before: &Element, range: Range) -> Vec<Element> {
         let alignment = self.plan.target.to_output.alignment();
-        let moved = |column: &Node| {
+        let moved = |column: &Element| {
             let col = before
                 .ranges()
                 .first()?
@@ -62,7 +62,7 @@ impl SheetJob<'_> {
             let offset = col
                 .checked_sub(range.first.col)
                 .filter(|_| col <= range.last.col)?;
-            Some(column.clone().with("colId", offset))
+            Some(column.clone().with_attr("colId", offset))
         };
         before
             .children
@@ -73,7 +73,7 @@ impl SheetJob<'_> {
     }
 }
 
-fn column_at(filter: &Node, heading: Range) -> Option<&Node> {
+fn column_at(filter: &Element, heading: Range) -> Option<&Element> {
     let offset = heading
         .first
         .col

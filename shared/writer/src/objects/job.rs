@@ -4,26 +4,25 @@ use std::collections::{BTreeMap, VecDeque};
 
 use xldiff_diff::Operation;
 use xldiff_formula::{Formula, Range};
-use xldiff_package::xml::decode_escapes;
+use xldiff_package::editing::RowReader;
+use xldiff_package::xml::{Element, decode_escapes, escaped_text};
 use xldiff_snapshot::{Anchor, FieldValue, Kind, Object};
 
 use crate::error::{Result, WriteError};
-use crate::grid::stream::RowReader;
 use crate::import;
-use crate::package::{Node, escaped_text};
+use crate::input::InputPackage;
 use crate::plan::{Output, Plan, Tab};
-use crate::side::Side;
 
 /// A sheet of the target or of the source, as it is stored.
 pub(super) struct Stored<'a> {
-    pub side: &'a Side<'a>,
+    pub side: &'a InputPackage<'a>,
     pub sheet: usize,
     pub part: String,
-    pub root: Node,
+    pub root: Element,
 }
 
 impl<'a> Stored<'a> {
-    fn read(side: &'a Side<'a>, sheet: usize) -> Result<Self> {
+    fn read(side: &'a InputPackage<'a>, sheet: usize) -> Result<Self> {
         let part = side.sheet_part(sheet)?;
         let root = RowReader::new(&side.parts.package, &part)?.into_frame()?;
         Ok(Self {
@@ -82,7 +81,7 @@ pub(super) struct SheetJob<'a> {
     pub tab: &'a Tab<'a>,
     /// The name of the output's part, and all of it but its rows.
     pub part: String,
-    pub root: Node,
+    pub root: Element,
     /// What the part starts from: the target's sheet or, if it is added, a copy of the source's.
     pub home: Option<Stored<'a>>,
     /// The sheet from which steps bring objects.
@@ -111,7 +110,7 @@ impl<'a> SheetJob<'a> {
         let blank = || {
             plan.target
                 .new_root("worksheet")
-                .with_child(Node::new("sheetData"))
+                .with_child(Element::new("sheetData"))
         };
         Ok(Self {
             plan,
@@ -199,7 +198,7 @@ impl<'a> SheetJob<'a> {
     }
 
     /// Gives an element, and those below it, the formulas of its object.
-    pub fn imprint(&self, node: &mut Node, placed: &Placed, output: &mut Output) -> Result<()> {
+    pub fn imprint(&self, node: &mut Element, placed: &Placed, output: &mut Output) -> Result<()> {
         let stored = self.stored(placed)?;
         if placed.is_copied() {
             import::adopt(self.plan, node, &stored.part, &self.part, output)?;
@@ -209,7 +208,7 @@ impl<'a> SheetJob<'a> {
 
     pub fn set_formulas(
         &self,
-        node: &mut Node,
+        node: &mut Element,
         placed: &Placed,
         output: &mut Output,
     ) -> Result<()> {
@@ -238,7 +237,7 @@ impl<'a> SheetJob<'a> {
 }
 
 pub(super) fn for_each_formula(
-    node: &mut Node,
+    node: &mut Element,
     mut visit: impl FnMut(&mut String) -> Result<()>,
 ) -> Result<()> {
     const ELEMENTS: &str = "f formula formula1 formula2 calculatedColumnFormula totalsRowFormula \

@@ -14,9 +14,9 @@ mod rules;
 mod tables;
 mod vml;
 
+use xldiff_package::editing::{RowReader, RowWriter};
+
 use crate::error::Result;
-use crate::grid::row_writer::RowWriter;
-use crate::grid::stream::RowReader;
 use crate::grid::{Touched, write_sheet};
 use crate::plan::{Output, Plan, Tab};
 use job::SheetJob;

@@ -2,16 +2,16 @@
 
 use xldiff_diff::Operation;
 use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object};
 use xldiff_workbook::{BREAKS, MARGINS};
 
 use super::job::SheetJob;
-use crate::Step;
+use crate::WriteStep;
 use crate::error::Result;
 use crate::import;
-use crate::package::Node;
 use crate::plan::Output;
-use crate::styles::words;
+use crate::styles::elements;
 
 const VIEW: &[&str] = &["sheetViews/sheetView", "sheetPr", "sheetPr/outlinePr"];
 const PAGE_SETUP: &[&str] = &[
@@ -53,7 +53,12 @@ fn is_about(key: &str, name: &str) -> bool {
 
 /// Gives the elements at `paths` what they have in the source, except where the step's object
 /// differs from the source's: there the target's own setting has won.
-pub(crate) fn take_settings(root: &mut Node, theirs: &Node, paths: &[&str], step: &Step) {
+pub(crate) fn take_settings(
+    root: &mut Element,
+    theirs: &Element,
+    paths: &[&str],
+    step: &WriteStep,
+) {
     let none = Fields::default();
     let wanted = step.operation.object_edit().and_then(|it| it.new.as_ref());
     let [wanted, offered] =
@@ -74,7 +79,7 @@ pub(crate) fn take_settings(root: &mut Node, theirs: &Node, paths: &[&str], step
     for path in paths {
         let find = |root| {
             path.split('/')
-                .try_fold(root, |at: &Node, name| at.child(name))
+                .try_fold(root, |at: &Element, name| at.child(name))
         };
         let offered = find(theirs).cloned();
         if offered.is_none() && find(root).is_none() {
@@ -103,10 +108,10 @@ pub(crate) fn take_settings(root: &mut Node, theirs: &Node, paths: &[&str], step
 }
 
 /// What an element that is missing stands for. Margins must all be given.
-fn with_defaults(name: &str) -> Node {
+fn with_defaults(name: &str) -> Element {
     let margins = MARGINS.iter().filter(|_| name == "pageMargins");
-    margins.fold(Node::new(name), |node, (side, inches)| {
-        node.with(side, inches)
+    margins.fold(Element::new(name), |node, (side, inches)| {
+        node.with_attr(side, inches)
     })
 }
 
@@ -142,7 +147,7 @@ impl SheetJob<'_> {
         Ok(())
     }
 
-    fn take_from_source(&mut self, step: &Step, output: &mut Output) -> Result<()> {
+    fn take_from_source(&mut self, step: &WriteStep, output: &mut Output) -> Result<()> {
         let Some((edit, theirs)) = step.operation.object_edit().zip(self.theirs.as_ref()) else {
             return Ok(());
         };
@@ -194,12 +199,8 @@ impl SheetJob<'_> {
         if before.and_then(|it| it.tab_color.as_ref()) != sheet.tab_color.as_ref() {
             let properties = self.root.ensure("sheetPr");
             properties.take("tabColor");
-            if let Some(color) = sheet
-                .tab_color
-                .as_ref()
-                .and_then(|it| words::color("tabColor", it))
-            {
-                properties.insert(color);
+            if let Some(color) = sheet.tab_color.as_ref().and_then(|it| it.parse().ok()) {
+                properties.insert(elements::color("tabColor", color));
             }
         }
         let is_set = self
@@ -252,11 +253,14 @@ impl SheetJob<'_> {
             (0, _) => "topRight",
             _ => "bottomRight",
         };
-        let mut pane = Node::new("pane");
+        let mut pane = Element::new("pane");
         pane.set_or_unset("xSplit", Some(columns).filter(|&count| count > 0));
         pane.set_or_unset("ySplit", Some(rows).filter(|&count| count > 0));
         pane.set("topLeftCell", CellRef::new(rows, columns));
-        view.insert(pane.with("activePane", active).with("state", "frozen"));
+        view.insert(
+            pane.with_attr("activePane", active)
+                .with_attr("state", "frozen"),
+        );
     }
 
     fn breaks(&mut self, list: &str, axis: Axis, name: &str) {
@@ -264,8 +268,9 @@ impl SheetJob<'_> {
             return;
         };
         let node = |range: &Range| {
-            let node = Node::new("brk").with("id", range.first.line(axis));
-            node.with("max", axis.other().size() - 1).with("man", 1)
+            let node = Element::new("brk").with_attr("id", range.first.line(axis));
+            node.with_attr("max", axis.other().size() - 1)
+                .with_attr("man", 1)
         };
         self.root.set_list(list, ranges.iter().map(node).collect());
         if let Some(list) = self.root.child_mut(list) {
@@ -276,7 +281,7 @@ impl SheetJob<'_> {
 }
 
 /// Moves the cells that scenarios set.
-fn carry_inputs(scenarios: &mut Node, alignment: &xldiff_diff::Alignment, sheet: usize) {
+fn carry_inputs(scenarios: &mut Element, alignment: &xldiff_diff::Alignment, sheet: usize) {
     scenarios.walk(&mut |input| {
         let Some(at) = input
             .number::<Range>("r")

@@ -28,9 +28,9 @@ impl<'a> SheetJob<'a> {
             output.parts.update_xml(&link.target, &pivot)?;
             used.push(link.id);
         }
-        output.parts.remove_links(&self.part, |it| {
+        Ok(output.parts.remove_links(&self.part, |it| {
             it.kind() == "pivotTable" && !used.contains(&it.id)
-        })
+        })?)
     }
 
     /// A refresh changes the cache and the items, of which a snapshot says nothing.

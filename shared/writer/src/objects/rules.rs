@@ -1,19 +1,20 @@
 //! What applies to ranges: merges, hyperlinks, validations, conditional formats and sparklines.
 
+use xldiff_package::editing::Link;
+use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{Kind, Object};
 
 use super::job::{Origin, Placed, SheetJob, Stored};
 use crate::error::Result;
-use crate::package::{Link, Node, escaped_text};
 use crate::plan::Output;
 
 /// The element of an object.
 #[derive(Clone)]
 struct Entry {
-    node: Node,
+    node: Element,
     /// The element around it that has the ranges of a conditional format or the look of a
     /// sparkline, without its rules or sparklines.
-    holder: Node,
+    holder: Element,
     /// It is among the extensions of Excel 2010 and later.
     is_extension: bool,
     /// The second, fuller definition of a data bar, in its own holder.
@@ -21,7 +22,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(node: &Node, holder: &Node, is_extension: bool) -> Self {
+    fn new(node: &Element, holder: &Element, is_extension: bool) -> Self {
         Self {
             node: node.clone(),
             holder: holder.clone(),
@@ -47,7 +48,7 @@ fn by_place<'a>(
     objects.into_iter().zip(entries).collect()
 }
 
-fn listed(root: &Node, list: &str) -> Vec<Entry> {
+fn listed(root: &Element, list: &str) -> Vec<Entry> {
     let usual = root.list(list).iter().map(|it| (it, false));
     let all = usual.chain(root.extension_list(list).iter().map(|it| (it, true)));
     // Only the first branch of an `mc:AlternateContent` counts.
@@ -55,12 +56,12 @@ fn listed(root: &Node, list: &str) -> Vec<Entry> {
         "AlternateContent" => (node.descendants().nth(2).unwrap_or(node), is_extension),
         _ => (node, is_extension),
     });
-    all.map(|(node, is_extension)| Entry::new(node, &Node::default(), is_extension))
+    all.map(|(node, is_extension)| Entry::new(node, &Element::default(), is_extension))
         .collect()
 }
 
 /// In the order of their priority, as the snapshot has them.
-fn conditional_formats(root: &Node) -> Vec<Entry> {
+fn conditional_formats(root: &Element) -> Vec<Entry> {
     let usual = root
         .children
         .iter()
@@ -93,7 +94,7 @@ fn conditional_formats(root: &Node) -> Vec<Entry> {
     entries
 }
 
-fn sparklines(root: &Node) -> Vec<Entry> {
+fn sparklines(root: &Element) -> Vec<Entry> {
     let mut entries = Vec::new();
     for group in root.extension_list("sparklineGroups") {
         let mut holder = group.clone();
@@ -104,7 +105,11 @@ fn sparklines(root: &Node) -> Vec<Entry> {
 }
 
 /// Puts each entry into its holder. Neighbours with the same one share it.
-fn grouped(entries: &[Entry], is_extension: bool, put: fn(&mut Node, Vec<Node>)) -> Vec<Node> {
+fn grouped(
+    entries: &[Entry],
+    is_extension: bool,
+    put: fn(&mut Element, Vec<Element>),
+) -> Vec<Element> {
     let entries = Vec::from_iter(entries.iter().filter(|it| it.is_extension == is_extension));
     let holder = |alike: &[&Entry]| {
         let mut holder = alike[0].holder.clone();
@@ -128,8 +133,9 @@ impl<'a> SheetJob<'a> {
             let placed = self.placed(Kind::MergedRange);
             let ranges = placed.iter().flat_map(|it| &it.object.ranges);
             let ranges = ranges.filter(|range| range.cell_count() > 1);
-            let nodes =
-                ranges.map(|&it| Node::new("mergeCell").with("ref", crate::package::corners(it)));
+            let nodes = ranges.map(|&it| {
+                Element::new("mergeCell").with_attr("ref", xldiff_package::xml::corners(it))
+            });
             self.root.set_list("mergeCells", nodes.collect());
         }
         if !self.spares(Kind::Hyperlink, output) {
@@ -177,9 +183,9 @@ impl<'a> SheetJob<'a> {
     fn drop_unused_links(&self, kind: &str, output: &mut Output) -> Result<()> {
         let ids = self.root.all(kind).filter_map(|it| it.attr("r:id"));
         let used: std::collections::BTreeSet<&str> = ids.collect();
-        output.parts.remove_links(&self.part, |it| {
+        Ok(output.parts.remove_links(&self.part, |it| {
             it.kind() == kind && !used.contains(it.id.as_str())
-        })
+        })?)
     }
 
     /// The entries of some objects, each with its new ranges and formulas.
@@ -196,7 +202,7 @@ impl<'a> SheetJob<'a> {
                 (None, Origin::Made) if placed.object.kind == Kind::Hyperlink => {
                     entries.push(Entry::new(
                         &self.hyperlink(placed.object, output)?,
-                        &Node::default(),
+                        &Element::default(),
                         false,
                     ));
                     continue;
@@ -217,8 +223,8 @@ impl<'a> SheetJob<'a> {
         Ok(entries)
     }
 
-    fn hyperlink(&self, object: &Object, output: &mut Output) -> Result<Node> {
-        let mut node = Node::new("hyperlink");
+    fn hyperlink(&self, object: &Object, output: &mut Output) -> Result<Element> {
+        let mut node = Element::new("hyperlink");
         node.set_ranges(&object.ranges);
         if let Some(address) = object.fields.get("target") {
             let link = Link::to_address(&self.plan.target.link_type("hyperlink"), address);
@@ -275,7 +281,7 @@ impl<'a> SheetJob<'a> {
         }
         let fuller = Vec::from_iter(entries.iter_mut().filter_map(|it| it.fuller.take()));
         entries.extend(fuller.into_iter().map(|it| *it));
-        let put = |block: &mut Node, rules| drop(block.children.splice(0..0, rules));
+        let put = |block: &mut Element, rules| drop(block.children.splice(0..0, rules));
         self.root.take("conditionalFormatting");
         for block in grouped(&entries, false, put) {
             self.root.insert(block);

@@ -1,15 +1,16 @@
 //! Tables. Excel offers to repair one whose columns do not match its range and its header cells.
 
 use xldiff_formula::{Axis, Range};
+use xldiff_package::editing::{Link, Parts};
+use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{Kind, Object};
 
 use super::job::{Origin, Placed, SheetJob};
 use crate::error::Result;
 use crate::import;
-use crate::package::{Link, Node, Parts, escaped_text};
 use crate::plan::Output;
 
-fn name_of(table: &Node) -> String {
+fn name_of(table: &Element) -> String {
     table.label(if table.attr("displayName").is_some() {
         "displayName"
     } else {
@@ -66,7 +67,9 @@ impl SheetJob<'_> {
             .map(|it| it.label("r:id"));
         let ids = std::collections::BTreeSet::from_iter(found.iter().map(|it| it.0.id.clone()));
         if ids != listed.collect() {
-            let entries = ids.iter().map(|id| Node::new("tablePart").with("r:id", id));
+            let entries = ids
+                .iter()
+                .map(|id| Element::new("tablePart").with_attr("r:id", id));
             self.root.ensure("tableParts").set("count", 0);
             self.root.set_list("tableParts", entries.collect());
         }
@@ -111,14 +114,18 @@ impl SheetJob<'_> {
             .ok_or_else(|| placed.missing())
     }
 
-    fn reshape(&self, table: &mut Node, placed: &Placed, output: &mut Output) -> Result<()> {
+    fn reshape(&self, table: &mut Element, placed: &Placed, output: &mut Output) -> Result<()> {
         let (before, after) = (placed.before(), placed.object);
         self.set_formulas(table, placed, output)?;
         if before.name != after.name {
             table.set("name", &after.name);
             table.set("displayName", &after.name);
         }
-        if !before.fields.all("column").eq(after.fields.all("column")) {
+        if !before
+            .as_table()
+            .column_names()
+            .eq(after.as_table().column_names())
+        {
             set_columns(table, after, output)?;
         }
         let range = after.ranges[0];
@@ -126,7 +133,7 @@ impl SheetJob<'_> {
             table.set_ranges(&[range]);
             table.take("sortState");
             if let Some(filter) = table.child_mut("autoFilter") {
-                let last = range.last.row.saturating_sub(after.table_margins().1);
+                let last = range.last.row.saturating_sub(after.as_table().totals_rows);
                 let rows: Range =
                     range.with_span(Axis::Row, (range.first.row, last.max(range.first.row)));
                 filter.set_ranges(&[rows]);
@@ -137,7 +144,7 @@ impl SheetJob<'_> {
     }
 }
 
-fn set_columns(table: &mut Node, after: &Object, output: &mut Output) -> Result<()> {
+fn set_columns(table: &mut Element, after: &Object, output: &mut Output) -> Result<()> {
     let before = table.list("tableColumns").to_vec();
     let mut last_id = before
         .iter()
@@ -145,13 +152,13 @@ fn set_columns(table: &mut Node, after: &Object, output: &mut Output) -> Result<
         .max()
         .unwrap_or(0);
     let mut columns = Vec::new();
-    for name in after.fields.all("column") {
+    for name in after.as_table().column_names() {
         if let Some(known) = before.iter().find(|it| it.label("name") == name) {
             columns.push(known.clone());
             continue;
         }
         last_id += 1;
-        let mut column = Node::new("tableColumn").with("id", last_id);
+        let mut column = Element::new("tableColumn").with_attr("id", last_id);
         column.set("name", escaped_text(name).replace('\n', "_x000a_"));
         column.set_or_unset(
             "totalsRowFunction",

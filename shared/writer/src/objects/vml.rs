@@ -1,12 +1,13 @@
 //! The VML part of a sheet, which draws the boxes of notes and defines form controls.
 
 use xldiff_formula::{CellRef, Range};
+use xldiff_package::editing::Parts;
+use xldiff_package::xml::Element;
 use xldiff_snapshot::Kind;
 
 use super::anchors::{carried, cells_of, move_legacy, set_cells};
 use super::job::{SheetJob, for_each_formula};
 use crate::error::Result;
-use crate::package::{Node, Parts};
 use crate::plan::{NewPart, Output};
 
 const EMPTY_DRAWING: &str = r#"<xml xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office" xmlns:x="urn:schemas-microsoft-com:office:excel"><o:shapelayout v:ext="edit"><o:idmap v:ext="edit" data="1"/></o:shapelayout></xml>"#;
@@ -17,7 +18,7 @@ const NOTE: &str = r##"<v:shape type="#_x0000_t202" style="position:absolute;wid
 const IDS_PER_BLOCK: u32 = 1024;
 
 /// The cell whose note a shape draws.
-pub(super) fn noted_cell(shape: &Node) -> Option<CellRef> {
+pub(super) fn noted_cell(shape: &Element) -> Option<CellRef> {
     let data = shape
         .child("ClientData")
         .filter(|it| it.attr("ObjectType") == Some("Note"))?;
@@ -25,7 +26,11 @@ pub(super) fn noted_cell(shape: &Node) -> Option<CellRef> {
     Some(CellRef::new(number("Row")?, number("Column")?))
 }
 
-pub(super) fn legacy_part(parts: &Parts, sheet_part: &str, root: &Node) -> Result<Option<String>> {
+pub(super) fn legacy_part(
+    parts: &Parts,
+    sheet_part: &str,
+    root: &Element,
+) -> Result<Option<String>> {
     let id = root.child("legacyDrawing").and_then(|it| it.attr("r:id"));
     Ok(parts
         .link(sheet_part, id)?
@@ -34,8 +39,8 @@ pub(super) fn legacy_part(parts: &Parts, sheet_part: &str, root: &Node) -> Resul
 }
 
 /// The box of a note at `at`: `before`, moved along, or else a new one.
-pub(super) fn note_box(before: Option<Node>, at: CellRef) -> Result<Node> {
-    let mut shape = before.map_or_else(|| Node::parse(NOTE), Ok)?;
+pub(super) fn note_box(before: Option<Element>, at: CellRef) -> Result<Element> {
+    let mut shape = before.map_or_else(|| Element::parse_verbatim(NOTE), Ok)?;
     let was = noted_cell(&shape).unwrap_or(at);
     let data = shape.ensure("ClientData");
     data.ensure("Row").text = at.row.to_string();
@@ -93,7 +98,7 @@ impl SheetJob<'_> {
     }
 
     /// Replaces the boxes of the sheet's notes. Those without an id get one.
-    pub fn set_note_boxes(&mut self, boxes: Vec<Node>, output: &mut Output) -> Result<()> {
+    pub fn set_note_boxes(&mut self, boxes: Vec<Element>, output: &mut Output) -> Result<()> {
         let part = match legacy_part(&output.parts, &self.part, &self.root)? {
             Some(part) => part,
             None if boxes.is_empty() => return Ok(()),
@@ -102,7 +107,7 @@ impl SheetJob<'_> {
                     name: "xl/drawings/vmlDrawing1.vml",
                     content_type: "application/vnd.openxmlformats-officedocument.vmlDrawing",
                     link_type: self.plan.target.link_type("vmlDrawing"),
-                    root: Node::parse(EMPTY_DRAWING)?,
+                    root: Element::parse_verbatim(EMPTY_DRAWING)?,
                 };
                 let (part, id) = output.add_part(&self.part, &new)?;
                 self.root.ensure("legacyDrawing").set("r:id", id);
@@ -121,7 +126,7 @@ impl SheetJob<'_> {
             .all("shapetype")
             .any(|it| it.attr("id") == Some("_x0000_t202"))
         {
-            root.children.push(Node::parse(NOTE_TYPE)?);
+            root.children.push(Element::parse_verbatim(NOTE_TYPE)?);
         }
         for mut shape in boxes {
             if shape.attr("id").is_none() {
@@ -137,10 +142,10 @@ impl SheetJob<'_> {
             .all(|it| matches!(it.name.as_str(), "shapelayout" | "shapetype"))
         {
             self.root.take("legacyDrawing");
-            return output
+            return Ok(output
                 .parts
-                .remove_links(&self.part, |link| link.target == part);
+                .remove_links(&self.part, |link| link.target == part)?);
         }
-        output.parts.update_xml(&part, &root)
+        Ok(output.parts.update_xml(&part, &root)?)
     }
 }

@@ -1,15 +1,14 @@
 //! The styles part. A format is found by what it looks like, and added if the workbook lacks it.
 
+pub(crate) mod elements;
 mod named;
-pub(crate) mod words;
 
 use foldhash::HashMap;
-use xldiff_package::xml::Element;
-use xldiff_snapshot::Format;
+use xldiff_package::xml::{Element, escaped_text};
+use xldiff_snapshot::{Background, Facet, Format};
 use xldiff_workbook::Styles;
 
 use crate::error::{Result, WriteError};
-use crate::package::{Node, escaped_text};
 
 /// Lower ids are for the number formats that Excel has built in.
 const FIRST_OWN_NUMBER_FORMAT: u32 = 164;
@@ -22,7 +21,7 @@ const BUILT_IN_NUMBER_FORMATS: [u32; 28] = [
 const MOST_CELL_FORMATS: usize = 65_490;
 
 pub(crate) struct StyleSheet {
-    pub root: Node,
+    pub root: Element,
     theme: Option<Element>,
     reader: Styles,
     /// Of each of `cellXfs`.
@@ -34,15 +33,15 @@ pub(crate) struct StyleSheet {
 }
 
 impl StyleSheet {
-    pub fn new(root: Node, theme: Option<Element>) -> Self {
-        let reader = Styles::read(Some(&root.to_element()), theme.as_ref());
+    pub fn new(root: Element, theme: Option<Element>) -> Self {
+        let reader = Styles::read(Some(&root.plain()), theme.as_ref());
         let look = |index| reader.formats[reader.cell_style(index).format.0 as usize].clone();
         let count = root.list("cellXfs").len().max(1) as u32;
         let looks: Vec<Format> = (0..count).map(look).collect();
         let places = looks.iter().cloned().enumerate().rev();
         let index_of = |list| {
             let items = root.list(list).iter().enumerate().rev();
-            let items = items.map(|(index, item)| (reader.facet(&item.to_element()), index));
+            let items = items.map(|(index, item)| (reader.facet(&item.plain()), index));
             (list, items.collect())
         };
         let numbers = reader.number_formats.iter();
@@ -90,19 +89,23 @@ impl StyleSheet {
     }
 
     /// An `<xf>`. Each of its facets may come from another place.
-    fn make_format(&mut self, look: &Format, source: Option<&StyleSheet>) -> Node {
+    fn make_format(&mut self, look: &Format, source: Option<&StyleSheet>) -> Element {
         // Excel takes the first two fills to be these, whatever the file says.
         for reserved in ["", "gray125"].iter().skip(self.root.list("fills").len()) {
-            self.add_facet("fills", reserved, words::fill(reserved));
+            self.add_facet(
+                "fills",
+                reserved,
+                elements::fill(&Background::parse(reserved)),
+            );
         }
-        let font = self.facet("fonts", &look.font, source, |it| words::font("font", it));
-        let fill = self.facet("fills", &look.fill, source, words::fill);
-        let border = self.facet("borders", &look.border, source, words::border);
-        let mut format = Node::new("xf")
-            .with("numFmtId", self.number_format(&look.number))
-            .with("fontId", font)
-            .with("fillId", fill)
-            .with("borderId", border);
+        let font = self.facet("fonts", &look.font, source, |it| elements::font("font", it));
+        let fill = self.facet("fills", &look.fill, source, elements::fill);
+        let border = self.facet("borders", &look.border, source, elements::border);
+        let mut format = Element::new("xf")
+            .with_attr("numFmtId", self.number_format(&look.number))
+            .with_attr("fontId", font)
+            .with_attr("fillId", fill)
+            .with_attr("borderId", border);
         for facet in [
             "NumberFormat",
             "Font",
@@ -114,34 +117,34 @@ impl StyleSheet {
             format.set(&format!("apply{facet}"), 1);
         }
         format.children = vec![
-            words::alignment(&look.align),
-            words::protection(&look.protection),
+            elements::alignment(&look.align),
+            elements::protection(look.protection),
         ];
         format.children.retain(|child| !child.attributes.is_empty());
         format
     }
 
-    /// The source's own element is better than one made from words, which round a tint and do not
+    /// The source's own element is better than a new one, since a snapshot rounds a tint and does not
     /// say that a font follows the theme. But under our palette or theme it may look different.
-    fn facet(
+    fn facet<T: Facet>(
         &mut self,
         list: &'static str,
-        look: &str,
+        facet: &T,
         source: Option<&StyleSheet>,
-        make: fn(&str) -> Node,
+        make: fn(&T) -> Element,
     ) -> usize {
+        let look = &*facet.text();
         if let Some(&index) = self.facets[list].get(look) {
             return index;
         }
         let theirs = source.and_then(|it| it.root.list(list).get(*it.facets[list].get(look)?));
         let theirs = theirs.filter(|node| {
-            node.is_strict() == self.root.is_strict()
-                && self.reader.facet(&node.to_element()) == look
+            node.is_strict() == self.root.is_strict() && self.reader.facet(&node.plain()) == look
         });
-        self.add_facet(list, look, theirs.cloned().unwrap_or_else(|| make(look)))
+        self.add_facet(list, look, theirs.cloned().unwrap_or_else(|| make(facet)))
     }
 
-    fn add_facet(&mut self, list: &'static str, look: &str, node: Node) -> usize {
+    fn add_facet(&mut self, list: &'static str, look: &str, node: Element) -> usize {
         let index = self.root.append_to(list, node);
         self.facets
             .entry(list)
@@ -164,9 +167,11 @@ impl StyleSheet {
         let id = used.fold(FIRST_OWN_NUMBER_FORMAT, |free, id| {
             free.max(id.saturating_add(1))
         });
-        let format = Node::new("numFmt").with("numFmtId", id);
-        self.root
-            .append_to("numFmts", format.with("formatCode", escaped_text(code)));
+        let format = Element::new("numFmt").with_attr("numFmtId", id);
+        self.root.append_to(
+            "numFmts",
+            format.with_attr("formatCode", escaped_text(code)),
+        );
         self.own_numbers.insert(code.to_owned(), id);
         id
     }
@@ -174,7 +179,7 @@ impl StyleSheet {
     /// Makes this the look of every cell that names no format.
     pub fn set_default(&mut self, look: &Format, source: Option<&StyleSheet>) -> Result<()> {
         // Excel measures columns in the first font.
-        let font = self.facet("fonts", &look.font, source, |it| words::font("font", it));
+        let font = self.facet("fonts", &look.font, source, |it| elements::font("font", it));
         let fonts = &mut self.root.ensure("fonts").children;
         fonts[0] = fonts[font].clone();
         self.read_again();
@@ -190,13 +195,13 @@ impl StyleSheet {
     }
 
     /// Copies the differential formats that an element of the source and those below it point at.
-    pub fn adopt_differentials(&mut self, node: &mut Node, source: &StyleSheet) {
+    pub fn adopt_differentials(&mut self, node: &mut Element, source: &StyleSheet) {
         node.walk(&mut |node| {
             for (key, value) in &mut node.attributes {
                 if (key == "dxfId" || key.ends_with("DxfId"))
                     && let Ok(index) = value.parse::<usize>()
                 {
-                    let empty = Node::new("dxf");
+                    let empty = Element::new("dxf");
                     let theirs = source.root.list("dxfs").get(index).unwrap_or(&empty);
                     *value = self.differential(theirs.clone(), source).to_string();
                 }
@@ -204,23 +209,24 @@ impl StyleSheet {
         });
     }
 
-    fn differential(&mut self, mut format: Node, source: &StyleSheet) -> usize {
+    fn differential(&mut self, mut format: Element, source: &StyleSheet) -> usize {
         if let Some(number) = format.child_mut("numFmt") {
             number.set("numFmtId", self.number_format(&number.label("formatCode")));
         }
         format.walk(&mut |color| {
             let [theirs, ours] = [source, &*self].map(|sheet| match color.attr("indexed") {
-                Some(_) => sheet.reader.color(&color.to_element()),
+                Some(_) => sheet.reader.color(&color.plain()),
                 None => None,
             });
-            if let Some(look) = theirs.filter(|look| Some(look) != ours.as_ref()) {
-                color.attributes = words::color("color", &look).unwrap_or_default().attributes;
+            if let Some(look) = theirs.filter(|&look| Some(look) != ours) {
+                color.attributes = elements::color("color", look).attributes;
             }
         });
-        let element = format.to_element();
-        let known = self.root.list("dxfs").iter().position(|it| {
-            it.children.len() == element.children.len() && it.to_element() == element
-        });
+        let element = format.plain();
+        let known =
+            self.root.list("dxfs").iter().position(|it| {
+                it.children.len() == element.children.len() && it.plain() == element
+            });
         known.unwrap_or_else(|| self.root.append_to("dxfs", format))
     }
 }

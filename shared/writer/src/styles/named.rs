@@ -1,9 +1,9 @@
 //! Named cell styles and table styles.
 
+use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{Format, Kind, Object};
 
 use super::StyleSheet;
-use crate::package::{Node, escaped_text};
 
 const TABLE_STYLE: &str = " (table style)";
 
@@ -36,7 +36,7 @@ impl StyleSheet {
         } else {
             "cellStyles"
         };
-        let is_it = |node: &Node, object: &Object| {
+        let is_it = |node: &Element, object: &Object| {
             node.label("name") == object.name.trim_end_matches(TABLE_STYLE)
         };
         let styles = self.root.ensure(list);
@@ -48,7 +48,10 @@ impl StyleSheet {
             return self.unlink_style(id);
         };
         let theirs = source.and_then(|it| it.root.list(list).iter().find(|it| is_it(it, new)));
-        let mut style = theirs.cloned().or(before).unwrap_or(Node::new("cellStyle"));
+        let mut style = theirs
+            .cloned()
+            .or(before)
+            .unwrap_or(Element::new("cellStyle"));
         style.forget_identity();
         match source {
             Some(source) if is_table_style => self.adopt_differentials(&mut style, source),
@@ -82,15 +85,7 @@ impl StyleSheet {
         id: Option<usize>,
         source: Option<&StyleSheet>,
     ) -> usize {
-        let facet = |name| style.fields.get(name).unwrap_or_default().to_owned();
-        let look = Format {
-            number: facet("number"),
-            font: facet("font"),
-            fill: facet("fill"),
-            border: facet("border"),
-            align: facet("align"),
-            protection: facet("protection"),
-        };
+        let look = Format::of_style(&style.fields).unwrap_or_default();
         let format = self.make_format(&look, source);
         let formats = &mut self.root.ensure("cellStyleXfs").children;
         match id.filter(|&id| id < formats.len()) {

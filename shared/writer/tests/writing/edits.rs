@@ -7,7 +7,7 @@ use rust_xlsxwriter::{
     Formula, Note, Shape, Sparkline, Table, TableColumn, Workbook,
 };
 use xldiff_snapshot::{Kind, Snapshot};
-use xldiff_writer::{Results, Step, calculated, unwritable, write};
+use xldiff_writer::{Results, WriteStep, calculated, unwritable, write};
 
 use crate::support::*;
 
@@ -94,7 +94,7 @@ fn stale_results_are_calculated_or_dropped_and_the_others_stay() {
         &total_with(4.0),
         &[("xl/workbook.xml", " fullCalcOnLoad=\"1\"", "")],
     );
-    let typed: Vec<Step> = steps(&old, &total_with(5.0))
+    let typed: Vec<WriteStep> = steps(&old, &total_with(5.0))
         .into_iter()
         .map(|it| it.operation.into())
         .collect();
@@ -120,7 +120,7 @@ fn no_result_is_stored_for_a_formula_that_calc_got_wrong_before() {
         })
     };
     let typed = steps(&with(4.0), &with(5.0)).into_iter();
-    let typed: Vec<Step> = typed.map(|it| it.operation.into()).collect();
+    let typed: Vec<WriteStep> = typed.map(|it| it.operation.into()).collect();
     let written = write(&with(4.0), &typed, None, &calculated).unwrap();
     let results = ["B8", "B9", "B10"].map(|at| value(&written.snapshot, at));
     assert_eq!(results, ["", "", "6"]);

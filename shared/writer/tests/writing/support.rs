@@ -4,7 +4,7 @@ use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 use xldiff_diff::{Operation, Options, Rewriter, compare};
 use xldiff_package::Package;
 use xldiff_snapshot::Snapshot;
-use xldiff_writer::{Source, Step, WriteError, calculated, write};
+use xldiff_writer::{SourceWorkbook, WriteError, WriteStep, calculated, write};
 
 pub type Built = Result<(), XlsxError>;
 
@@ -30,8 +30,8 @@ pub fn orders(sheet: &mut Worksheet, top: u32) -> Result<&mut Worksheet, XlsxErr
     sheet.write_column(top + 1, 1, [4, 17, 9, 2, 30])
 }
 
-pub fn steps(old: &Snapshot, new: &Snapshot) -> Vec<Step> {
-    let step = |operation: Operation| Step {
+pub fn steps(old: &Snapshot, new: &Snapshot) -> Vec<WriteStep> {
+    let step = |operation: Operation| WriteStep {
         original: Some(operation.clone()),
         operation,
     };
@@ -44,10 +44,10 @@ pub fn steps(old: &Snapshot, new: &Snapshot) -> Vec<Step> {
 
 pub fn write_from(
     target: &Snapshot,
-    steps: &[Step],
+    steps: &[WriteStep],
     source: &Snapshot,
 ) -> Result<Snapshot, WriteError> {
-    let source = Source {
+    let source = SourceWorkbook {
         snapshot: source,
         to_output: &Rewriter::new(source, []),
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::lines::{Token, likeness};
-use super::sides::Sides;
+use super::sides::AxisVersions;
 use crate::sequence::{Pair, unique};
 
 /// Labels, headers and keys stand near the start of a line.
@@ -19,8 +19,8 @@ const MIN_SHARE_WITHOUT_KEY: f32 = 0.5;
 const KEY_BONUS: f32 = 0.01;
 
 /// In the old order. They may cross.
-pub(super) fn find(sides: Sides<'_>) -> Vec<Pair> {
-    let Sides { old, new, .. } = sides;
+pub(super) fn find(sides: AxisVersions<'_>) -> Vec<Pair> {
+    let AxisVersions { old, new, .. } = sides;
     let mut partner = vec![None; old.len()];
     let mut taken = vec![false; new.len()];
     let mut pair_up = |pairs: Vec<Pair>| {
@@ -55,8 +55,12 @@ pub(super) fn find(sides: Sides<'_>) -> Vec<Pair> {
 }
 
 /// Edited lines, most alike first. A shared value counts if no other line has it in that place.
-fn by_unique_values(sides: Sides<'_>, partner: &[Option<usize>], taken: &[bool]) -> Vec<Pair> {
-    let Sides { old, new, .. } = sides;
+fn by_unique_values(
+    sides: AxisVersions<'_>,
+    partner: &[Option<usize>],
+    taken: &[bool],
+) -> Vec<Pair> {
+    let AxisVersions { old, new, .. } = sides;
     let leading = |index, line: &[Token]| -> Vec<(usize, Token)> {
         line.iter()
             .take(LEADING_TOKENS)
@@ -110,7 +114,7 @@ fn by_unique_values(sides: Sides<'_>, partner: &[Option<usize>], taken: &[bool])
 }
 
 /// One equal value is little to go on, unless a neighbour agrees or most lines are like that.
-fn without_coincidences(sides: Sides<'_>, pairs: Vec<Pair>) -> Vec<Pair> {
+fn without_coincidences(sides: AxisVersions<'_>, pairs: Vec<Pair>) -> Vec<Pair> {
     let offset = |&(i, j): &Pair| sides.new.positions[j].wrapping_sub(sides.old.positions[i]);
     let is_weak = |index: usize| {
         let (i, j) = pairs[index];

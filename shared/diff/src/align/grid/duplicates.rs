@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use xldiff_formula::Axis;
 
 use super::lines::Lines;
-use super::sides::Sides;
+use super::sides::AxisVersions;
 use crate::sequence::Pair;
 
 /// How many fewer runs of equal values the column must have. Typing over a cell joins at most three
@@ -16,7 +16,7 @@ const MIN_RUNS_JOINED: usize = 10;
 const RUNS_JOINED_PER_OTHER_ROW: usize = 8;
 
 /// The anchors, and the rows between them if those were sorted. Both are in the old order.
-pub(super) fn with_sorted(sides: Sides<'_>, mut anchors: Vec<Pair>) -> Vec<Pair> {
+pub(super) fn with_sorted(sides: AxisVersions<'_>, mut anchors: Vec<Pair>) -> Vec<Pair> {
     if sides.axis == Axis::Row {
         let (old, new) = left_over(sides, &anchors);
         let pairs = sides.equal_lines(old.iter().copied(), new.iter().copied());
@@ -30,7 +30,7 @@ pub(super) fn with_sorted(sides: Sides<'_>, mut anchors: Vec<Pair>) -> Vec<Pair>
 }
 
 /// The rows that are no anchors, without those at either end that are the same on both sides.
-fn left_over(sides: Sides<'_>, anchors: &[Pair]) -> (Vec<usize>, Vec<usize>) {
+fn left_over(sides: AxisVersions<'_>, anchors: &[Pair]) -> (Vec<usize>, Vec<usize>) {
     let mut is_free = [sides.old, sides.new].map(|lines| vec![true; lines.len()]);
     for &(i, j) in anchors {
         (is_free[0][i], is_free[1][j]) = (false, false);
@@ -48,7 +48,7 @@ fn left_over(sides: Sides<'_>, anchors: &[Pair]) -> (Vec<usize>, Vec<usize>) {
     (old, new)
 }
 
-fn is_grouped_now(sides: Sides<'_>, pairs: &[Pair], other_rows: usize) -> bool {
+fn is_grouped_now(sides: AxisVersions<'_>, pairs: &[Pair], other_rows: usize) -> bool {
     let mut new_order = Vec::from_iter(pairs.iter().map(|pair| pair.1));
     new_order.sort_unstable();
     let before = runs(sides.old, pairs.iter().map(|pair| pair.0));

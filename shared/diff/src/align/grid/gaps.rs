@@ -4,7 +4,7 @@ use xldiff_formula::Axis;
 
 use super::lines::likeness;
 use super::moves::Matches;
-use super::sides::Sides;
+use super::sides::AxisVersions;
 use crate::sequence::{Pair, longest_increasing, mix, unique};
 
 /// What one insert or delete costs, in cells kept. Keeping a cell saves two entries.
@@ -24,7 +24,7 @@ const MAX_PAIRS_WITHOUT_BAND: usize = 1_000_000;
 const BAND_MARGIN: usize = 64;
 
 /// Adds to `matches.in_order`. True if some stretch could only be paired from the top.
-pub(super) fn fill(sides: Sides<'_>, matches: &mut Matches) -> bool {
+pub(super) fn fill(sides: AxisVersions<'_>, matches: &mut Matches) -> bool {
     let mut search = Search {
         sides,
         found: Vec::with_capacity(matches.in_order.len()),
@@ -51,7 +51,7 @@ pub(super) fn fill(sides: Sides<'_>, matches: &mut Matches) -> bool {
 }
 
 struct Search<'a> {
-    sides: Sides<'a>,
+    sides: AxisVersions<'a>,
     found: Vec<Pair>,
     budget: usize,
     is_crude: bool,
@@ -153,7 +153,7 @@ impl Search<'_> {
 
     /// How many cells pairing two lines keeps, less for lines that differ much.
     fn worth(&self, (i, j): Pair) -> Option<f64> {
-        let Sides { old, new, axis, .. } = self.sides;
+        let AxisVersions { old, new, axis, .. } = self.sides;
         let (a, b) = (old.line(i), new.line(j));
         if old.hashes[i] == new.hashes[j] {
             return Some(a.len() as f64);

@@ -2,25 +2,25 @@
 
 use super::lines::Lines;
 use super::moves::Matches;
-use super::sides::Sides;
+use super::sides::AxisVersions;
 use crate::mapping::{LineMap, Segment};
 use crate::sequence::Pair;
 
 /// Lines that are this full and have nothing in common are other lines, not edited ones.
 const MIN_RECORD_WIDTH: usize = 3;
 
-pub(super) fn lay_out(sides: Sides<'_>, matches: &Matches) -> LineMap {
+pub(super) fn lay_out(sides: AxisVersions<'_>, matches: &Matches) -> LineMap {
     let place = |&(i, j): &Pair| (sides.old.positions[i], sides.new.positions[j]);
     let in_order: Vec<(u32, u32)> = matches.in_order.iter().map(place).collect();
     let mut moved = join_moves(sides, &matches.moved);
     moved.retain(|segment| !is_pasted_on_blanks(sides, &in_order, segment));
 
     // Moved lines are taken out of both sides while the rest is laid out.
-    let old = Side::new(
+    let old = UnmovedLines::new(
         sides.old,
         moved.iter().map(|segment| (segment.old, segment.len)),
     );
-    let new = Side::new(
+    let new = UnmovedLines::new(
         sides.new,
         moved.iter().map(|segment| (segment.new, segment.len)),
     );
@@ -88,13 +88,13 @@ struct Stretch {
 }
 
 /// One side without its moved lines.
-struct Side<'a> {
+struct UnmovedLines<'a> {
     lines: &'a Lines,
     /// For each moved block: where it starts, and how many lines it and those before it take.
     cuts: Vec<(u32, u32)>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> UnmovedLines<'a> {
     fn new(lines: &'a Lines, moved: impl Iterator<Item = (u32, u32)>) -> Self {
         let mut cuts: Vec<(u32, u32)> = moved.collect();
         cuts.sort_unstable();
@@ -161,7 +161,7 @@ impl<'a> Side<'a> {
 }
 
 /// Moved lines that follow each other, with only blanks between, are one block.
-fn join_moves(sides: Sides<'_>, moved: &[Pair]) -> Vec<Segment> {
+fn join_moves(sides: AxisVersions<'_>, moved: &[Pair]) -> Vec<Segment> {
     let (old, new) = (&sides.old.positions, &sides.new.positions);
     let follows =
         |a: &Pair, b: &Pair| *b == (a.0 + 1, a.1 + 1) && old[b.0] - old[a.0] == new[b.1] - new[a.1];
@@ -173,7 +173,7 @@ fn join_moves(sides: Sides<'_>, moved: &[Pair]) -> Vec<Segment> {
 }
 
 /// Cut and paste leaves blanks and fills blanks, and shifts nothing: that is a block of cells.
-fn is_pasted_on_blanks(sides: Sides<'_>, in_order: &[(u32, u32)], block: &Segment) -> bool {
+fn is_pasted_on_blanks(sides: AxisVersions<'_>, in_order: &[(u32, u32)], block: &Segment) -> bool {
     let shift = |index: usize| in_order.get(index).map(|&(a, b)| b.wrapping_sub(a));
     let steady = |next: usize| {
         let before = shift(next.wrapping_sub(1)).unwrap_or(0);
@@ -194,7 +194,7 @@ fn is_pasted_on_blanks(sides: Sides<'_>, in_order: &[(u32, u32)], block: &Segmen
 }
 
 /// A blank line that went beside a moved block and came beside it again was moved with it.
-fn with_spacers(sides: Sides<'_>, map: LineMap, moved: &[Segment]) -> LineMap {
+fn with_spacers(sides: AxisVersions<'_>, map: LineMap, moved: &[Segment]) -> LineMap {
     let size = sides.axis.size();
     let is_blank =
         |lines: &Lines, at: u32| at < size && lines.positions.binary_search(&at).is_err();

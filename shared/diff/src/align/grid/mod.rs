@@ -16,7 +16,7 @@ use xldiff_formula::Axis;
 pub(crate) use lines::{Lines, Outline, Token};
 
 use crate::mapping::LineMap;
-use sides::Sides;
+use sides::AxisVersions;
 
 /// The outlines of one sheet, each for the old side and then the new.
 pub(crate) struct SheetOutlines {
@@ -89,7 +89,7 @@ struct OneAxis {
 }
 
 fn align_axis(old: &Lines, new: &Lines, axis: Axis, keys: &[u32]) -> OneAxis {
-    let sides = Sides {
+    let sides = AxisVersions {
         old,
         new,
         axis,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::likeness;
-use super::sides::Sides;
+use super::sides::AxisVersions;
 use crate::sequence::{Pair, longest_increasing};
 
 /// How many pairs of edited lines may be tried within one sort.
@@ -39,7 +39,7 @@ impl Matches {
     }
 }
 
-pub(super) fn classify(sides: Sides<'_>, anchors: Vec<Pair>) -> Matches {
+pub(super) fn classify(sides: AxisVersions<'_>, anchors: Vec<Pair>) -> Matches {
     let mut matches = Matches {
         in_order: Vec::with_capacity(anchors.len()),
         moved: Vec::new(),
@@ -87,7 +87,7 @@ pub(super) fn classify(sides: Sides<'_>, anchors: Vec<Pair>) -> Matches {
 }
 
 fn untangle(
-    sides: Sides<'_>,
+    sides: AxisVersions<'_>,
     matches: &mut Matches,
     tangle: &[Pair],
     old: Range<usize>,
@@ -128,7 +128,7 @@ fn untangle(
 
 /// Pairs the free lines that are equal and have at least `width` tokens, first with first.
 fn pair_equals(
-    sides: Sides<'_>,
+    sides: AxisVersions<'_>,
     matches: &mut Matches,
     old: Range<usize>,
     new: Range<usize>,
@@ -142,7 +142,7 @@ fn pair_equals(
 }
 
 fn pair_alike(
-    sides: Sides<'_>,
+    sides: AxisVersions<'_>,
     matches: &mut Matches,
     old: Range<usize>,
     new: Range<usize>,
@@ -169,7 +169,7 @@ fn pair_alike(
 }
 
 /// Lines that are not unique go with the moved lines beside them.
-fn extend_moves(sides: Sides<'_>, matches: &mut Matches) {
+fn extend_moves(sides: AxisVersions<'_>, matches: &mut Matches) {
     let offset = |(i, j): Pair| sides.new.positions[j].wrapping_sub(sides.old.positions[i]);
     let mut more = Vec::new();
     for (index, step) in (0..matches.moved.len()).flat_map(|index| [(index, 1), (index, -1)]) {
@@ -193,7 +193,7 @@ fn extend_moves(sides: Sides<'_>, matches: &mut Matches) {
 }
 
 /// Lines that went in one place and came unchanged in another were moved.
-pub(super) fn pair_leftovers(sides: Sides<'_>, matches: &mut Matches) {
+pub(super) fn pair_leftovers(sides: AxisVersions<'_>, matches: &mut Matches) {
     let pairs = pair_equals(
         sides,
         matches,

@@ -10,14 +10,14 @@ use crate::sequence::{Pair, mix};
 
 /// The two sides of one axis.
 #[derive(Clone, Copy)]
-pub(super) struct Sides<'a> {
+pub(super) struct AxisVersions<'a> {
     pub old: &'a Lines,
     pub new: &'a Lines,
     pub axis: Axis,
     pub keys: &'a [u32],
 }
 
-impl Sides<'_> {
+impl AxisVersions<'_> {
     /// Pairs first with first, as a spreadsheet's sort keeps equal rows in their order.
     pub(super) fn equal_lines(
         &self,

@@ -16,7 +16,7 @@ use crate::model::{FieldChange, FormatEdit, FormatOrigin, Place};
 const MAX_CELLS: u64 = 100_000;
 
 /// An old cell, and where its content is now.
-type Step = (Place, Place);
+type MovedCell = (Place, Place);
 
 struct Looks<'a> {
     mapper: &'a Mapper<'a>,
@@ -41,7 +41,7 @@ impl Looks<'_> {
     }
 
     /// Whether formats went with the steps. `left` are the new places that the content left empty.
-    fn moved_too(&mut self, steps: &[Step], left: &[Place]) -> bool {
+    fn moved_too(&mut self, steps: &[MovedCell], left: &[Place]) -> bool {
         let moves = steps.iter().map(|&(from, to)| (Some(from), to));
         let vote = |(from, to): (Option<Place>, Place)| {
             let as_carried = self.between(from, to).is_empty();
@@ -60,7 +60,7 @@ fn cells_of(range: Range) -> impl Iterator<Item = CellRef> {
     (range.first.row..=range.last.row).flat_map(row)
 }
 
-fn steps_of(mapper: &Mapper<'_>, block: &Block) -> Vec<Step> {
+fn steps_of(mapper: &Mapper<'_>, block: &Block) -> Vec<MovedCell> {
     let step = |at| {
         (
             (block.old_sheet, carried(at, block.new, block.old)),
@@ -118,7 +118,7 @@ pub(crate) fn with_moves(
         .filter(|it| it.new_sheet == pair.new)
     {
         let step = |at| Some((mapper.alignment.backward((pair.new, at))?, (pair.new, at)));
-        let steps: Vec<Step> = cells_of(list.range).filter_map(step).collect();
+        let steps: Vec<MovedCell> = cells_of(list.range).filter_map(step).collect();
         if looks.moved_too(&steps, &[]) {
             areas.push(list.range);
             cells.extend(steps.into_iter().map(|(from, to)| (Some(from), to)));

@@ -1,15 +1,22 @@
 //! What differs between two formats, in words.
 
-use xldiff_snapshot::Format;
+use xldiff_snapshot::{Facet, Font, Format};
 
 use crate::model::FieldChange;
 
 const NUMBER_FORMAT: &str = "number format";
 
-fn facets(format: &Format) -> impl Iterator<Item = (&'static str, &str)> {
-    [(NUMBER_FORMAT, format.number.as_str())]
-        .into_iter()
-        .chain(format.facets())
+/// What a facet lost, and what it gained.
+pub(super) type WordChange = [Option<String>; 2];
+
+/// The words of each facet. A number format and a fill change as a whole, so each is one word.
+fn facets(format: &Format) -> Vec<(&'static str, Vec<String>)> {
+    let others = format.facets().map(|(name, words)| match name {
+        "fill" => (name, vec![words.join(", ")]),
+        _ => (name, words),
+    });
+    let number = (NUMBER_FORMAT, vec![format.number.clone()]);
+    [number].into_iter().chain(others).collect()
 }
 
 /// Programs differ in which literal characters of a number format they escape.
@@ -20,34 +27,28 @@ fn unescaped(code: &str) -> String {
     })
 }
 
-/// What was lost and what was gained. Of a font, a border or an alignment, that is only some of its words.
-fn lost_and_gained<'a>(facet: &str, looks: [&'a str; 2]) -> [Vec<&'a str>; 2] {
-    let [old, new] = looks.map(|look| match facet {
-        NUMBER_FORMAT | "fill" => vec![look],
-        _ => look.split(", ").collect(),
-    });
-    [(&old, &new), (&new, &old)].map(|(own, other)| {
-        let is_own = |word: &&str| !word.is_empty() && !other.contains(word);
-        own.iter().copied().filter(is_own).collect()
+fn lost_and_gained([old, new]: [&[String]; 2]) -> [Vec<&str>; 2] {
+    [(old, new), (new, old)].map(|(own, other)| {
+        let is_own = |word: &&String| !word.is_empty() && !other.contains(word);
+        own.iter().filter(is_own).map(String::as_str).collect()
     })
 }
 
-/// A facet before and after, unless it is the same or only followed the change of what it `inherits`.
-pub(super) fn facet_change(
-    facet: &str,
-    looks: [&str; 2],
-    inherits: Option<[&str; 2]>,
-) -> Option<[Option<String>; 2]> {
-    let [old, new] = looks;
-    if old == new || (facet == NUMBER_FORMAT && unescaped(old) == unescaped(new)) {
-        return None;
-    }
-    let own = lost_and_gained(facet, looks);
-    let inherited = inherits
-        .map(|looks| lost_and_gained(facet, looks))
-        .unwrap_or_default();
+/// `None` if the words are the same, or only followed the change of those that they inherit.
+fn word_change(words: [&[String]; 2], inherits: Option<[&[String]; 2]>) -> Option<WordChange> {
+    let own = lost_and_gained(words);
+    let inherited = inherits.map(lost_and_gained).unwrap_or_default();
     let follows = (0..2).all(|side| own[side].iter().all(|word| inherited[side].contains(word)));
     (!follows).then(|| own.map(|words| (!words.is_empty()).then(|| words.join(", "))))
+}
+
+pub(super) fn font_change(fonts: [&Font; 2], inherits: Option<[&Font; 2]>) -> Option<WordChange> {
+    if fonts[0] == fonts[1] {
+        return None;
+    }
+    let [old, new] = fonts.map(Font::words);
+    let inherits = inherits.map(|fonts| fonts.map(Font::words));
+    word_change([&old, &new], inherits.as_ref().map(|[a, b]| [&a[..], b]))
 }
 
 /// What followed a change of the `defaults` is left out: that is reported once, for the workbook.
@@ -56,19 +57,19 @@ pub(super) fn differences(
     new: &Format,
     defaults: Option<[&Format; 2]>,
 ) -> Vec<FieldChange> {
-    let change = |(index, ((facet, old), (_, new))): (usize, ((&str, _), (_, _)))| {
-        let inherits =
-            defaults.map(|both| both.map(|it| facets(it).nth(index).unwrap_or_default().1));
-        let [old, new] = facet_change(facet, [old, new], inherits)?;
-        Some(FieldChange {
-            field: facet.to_owned(),
-            old,
-            new,
-        })
+    if old == new {
+        return Vec::new();
+    }
+    let has_same_number = unescaped(&old.number) == unescaped(&new.number);
+    let defaults = defaults.filter(|[a, b]| a != b).map(|it| it.map(facets));
+    let [old, new] = [old, new].map(facets);
+    let change = |index: usize| {
+        let inherits = defaults.as_ref();
+        let inherits = inherits.map(|[a, b]| [&a[index].1[..], &b[index].1]);
+        let [lost, gained] = word_change([&old[index].1, &new[index].1], inherits)?;
+        Some(FieldChange::new(old[index].0, lost, gained))
     };
-    facets(old)
-        .zip(facets(new))
-        .enumerate()
+    (usize::from(has_same_number)..old.len())
         .filter_map(change)
         .collect()
 }

@@ -3,22 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_formula::CellRef;
-use xldiff_snapshot::{Snapshot, TextRun};
+use xldiff_snapshot::{Font, Snapshot, TextRun};
 
-use super::looks::facet_change;
+use super::looks::{WordChange, font_change};
 use super::rectangles::{Rectangles, format_edit};
 use crate::mapping::{Mapper, SheetPair};
 use crate::model::{FieldChange, FormatEdit, Place};
 
 const LONGEST_QUOTE: usize = 40;
 
-/// The words of a font that went, and those that came.
-type FontChange = [Option<String>; 2];
-
 /// A cell with typed text.
 struct Text<'a> {
     text: &'a str,
-    cell_font: &'a str,
+    cell_font: &'a Font,
     runs: &'a [TextRun],
 }
 
@@ -33,27 +30,23 @@ impl<'a> Text<'a> {
         })
     }
 
-    fn font_at(&self, character: u32) -> &'a str {
+    fn font_at(&self, character: u32) -> &'a Font {
         let next = self.runs.partition_point(|run| run.end <= character);
         let run = self.runs.get(next).filter(|run| run.start <= character);
         run.map_or(self.cell_font, |run| &run.font)
     }
 
     /// Each way in which a run stands out from its cell, and the first run that does so.
-    fn accents(&self) -> BTreeMap<FontChange, &'a TextRun> {
-        let accent = |run: &'a TextRun| {
-            Some((
-                facet_change("font", [self.cell_font, &run.font], None)?,
-                run,
-            ))
-        };
+    fn accents(&self) -> BTreeMap<WordChange, &'a TextRun> {
+        let accent =
+            |run: &'a TextRun| Some((font_change([self.cell_font, &run.font], None)?, run));
         self.runs.iter().rev().filter_map(accent).collect()
     }
 
     /// Names each change after the characters that it concerns.
-    fn fields(&self, changes: Vec<((u32, u32), FontChange)>) -> Vec<FieldChange> {
+    fn fields(&self, changes: Vec<((u32, u32), WordChange)>) -> Vec<FieldChange> {
         let characters: Vec<char> = self.text.chars().collect();
-        let field = |((start, end), [old, new]): ((u32, u32), FontChange)| {
+        let field = |((start, end), [old, new]): ((u32, u32), WordChange)| {
             let piece = characters
                 .get(start as usize..end as usize)
                 .unwrap_or_default();
@@ -69,7 +62,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Of one text, character by character. What only followed the cell's font is reported with the cell.
+/// Compares one text, character by character. What only followed the cell's font is reported with the cell.
 fn restyled(old: &Text<'_>, new: &Text<'_>) -> Vec<FieldChange> {
     let runs = old.runs.iter().chain(new.runs);
     let edges = Vec::from_iter(BTreeSet::from_iter(
@@ -78,7 +71,7 @@ fn restyled(old: &Text<'_>, new: &Text<'_>) -> Vec<FieldChange> {
     let mut changes: Vec<((u32, u32), _)> = Vec::new();
     for span in edges.windows(2) {
         let fonts = [old, new].map(|side| side.font_at(span[0]));
-        let change = facet_change("font", fonts, Some([old.cell_font, new.cell_font]));
+        let change = font_change(fonts, Some([old.cell_font, new.cell_font]));
         match (change, changes.last_mut()) {
             (Some(change), Some(((_, end), before))) if *end == span[0] && *before == change => {
                 *end = span[1];
@@ -90,7 +83,7 @@ fn restyled(old: &Text<'_>, new: &Text<'_>) -> Vec<FieldChange> {
     new.fields(changes)
 }
 
-/// Of a text that was edited too. Runs grow, shrink and go with their words, so only a new kind counts.
+/// Compares a text that was edited too. Runs grow, shrink and go with their words, so only a new kind counts.
 fn new_accents(old: Option<&Text<'_>>, new: &Text<'_>) -> Vec<FieldChange> {
     let before = old.map(Text::accents).unwrap_or_default();
     let accents = new

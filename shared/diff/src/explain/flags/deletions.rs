@@ -19,8 +19,7 @@ struct Loss {
 
 fn broken_names<'a>(mapper: &'a Mapper<'_>) -> impl Iterator<Item = Loss> + 'a {
     let names = mapper.new.objects_of(Kind::Name);
-    let names = names
-        .filter_map(|(sheet, name)| Some(((sheet, &name.name), name.fields.get("refers to")?)));
+    let names = names.map(|(sheet, name)| ((sheet, &name.name), name.as_name().refers_to));
     let broken: BTreeMap<_, &str> = names
         .filter(|(_, target)| broken_references(target) > 0)
         .collect();
@@ -30,7 +29,7 @@ fn broken_names<'a>(mapper: &'a Mapper<'_>) -> impl Iterator<Item = Loss> + 'a {
         .filter_map(move |(old_sheet, name)| {
             let new_sheet = old_sheet.and_then(|sheet| Some(mapper.alignment.of_old(sheet)?.new));
             let (before, after) = (
-                name.fields.get("refers to")?,
+                name.as_name().refers_to,
                 broken.get(&(new_sheet, &name.name))?,
             );
             match mapper.judge_text(before, after, Host::of(old_sheet, new_sheet)) {

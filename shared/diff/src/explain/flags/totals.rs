@@ -45,7 +45,7 @@ struct Names<'a>(HashMap<(Option<usize>, String), Vec<Summed<'a>>>);
 impl<'a> Names<'a> {
     fn of(snapshot: &'a Snapshot) -> Self {
         let names = snapshot.objects_of(Kind::Name).filter_map(|(sheet, name)| {
-            let target = Expr::parse(name.fields.get("refers to")?).ok()?;
+            let target = Expr::parse(name.as_name().refers_to).ok()?;
             let mut blocks = Vec::new();
             // One that is worked out, as with OFFSET, may well grow by itself.
             if target.calls().is_empty() {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use xldiff_diff::Place;
-use xldiff_snapshot::{Format, FormatId, Formatter, Kind, Snapshot, Value};
+use xldiff_snapshot::{Color, Edge, Format, FormatId, Formatter, Snapshot, Theme, Value};
 
 use super::model::Side;
 use crate::wording::shortened;
@@ -31,31 +31,9 @@ pub(crate) struct Look {
 /// A width and a style as CSS writes them, and a colour unless it is black.
 type Border = (&'static str, Option<[u8; 3]>);
 
-/// `#RRGGBB` or `theme:accent1`, lightened or darkened by `+40%`.
-fn rgb(snapshot: &Snapshot, color: &str) -> Option<[u8; 3]> {
-    let (base, tint) = color.split_at(color.find(['+', '-']).unwrap_or(color.len()));
-    let themed = |role| {
-        snapshot
-            .objects_of(Kind::Theme)
-            .find_map(|(_, theme)| theme.fields.get(role))
-    };
-    let hex = base
-        .strip_prefix("theme:")
-        .map_or(Some(base), themed)?
-        .strip_prefix('#')?;
-    let [_, red, green, blue] = u32::from_str_radix(hex, 16).ok()?.to_be_bytes();
-    let tint = tint.trim_end_matches('%').parse::<f32>().unwrap_or(0.0) / 100.0;
-    Some(
-        [red, green, blue]
-            .map(|part| (f32::from(part) * (1.0 - tint.abs()) + 255.0 * tint.max(0.0)) as u8),
-    )
-}
-
-/// `facet` is such as `left thin, bottom double #FF0000`.
-fn border(snapshot: &Snapshot, facet: &str, edge: &str) -> Option<Border> {
-    let mut lines = facet.split(", ");
-    let line = lines.find_map(|line| line.strip_prefix(edge)?.strip_prefix(' '))?;
-    let (style, color) = line.split_once(' ').unwrap_or((line, ""));
+fn border(theme: &Theme, format: &Format, edge: Edge) -> Option<Border> {
+    let line = format.border.0.iter().find(|line| line.edge == edge)?;
+    let style = line.style.as_str();
     let stroke = match style {
         "double" => "3px double",
         "thick" => "3px solid",
@@ -65,28 +43,33 @@ fn border(snapshot: &Snapshot, facet: &str, edge: &str) -> Option<Border> {
         _ if style.starts_with("dash") => "1px dashed",
         _ => "1px solid",
     };
-    Some((stroke, rgb(snapshot, color).filter(|&it| it != [0; 3])))
+    Some((stroke, unless_black(theme, line.color)))
+}
+
+fn unless_black(theme: &Theme, color: Option<Color>) -> Option<[u8; 3]> {
+    theme.resolve(color?).filter(|&it| it != [0; 3])
 }
 
 impl Look {
     fn of(snapshot: &Snapshot, format: &Format) -> Self {
-        let color = |facet: &str| facet.split(", ").find_map(|word| rgb(snapshot, word));
-        let has = |wanted: &str| {
-            let mut words = format.font.split(", ").skip(1);
-            words.any(|word| word.starts_with(wanted))
-        };
+        let (theme, font) = (Theme::of(snapshot), &format.font);
+        let horizontal = format.align.horizontal.as_deref().unwrap_or_default();
         Self {
-            fill: color(&format.fill),
-            color: color(&format.font).filter(|&color| color != [0; 3]),
-            bold: has("bold"),
-            italic: has("italic"),
-            underline: has("underline"),
-            strike: has("strikethrough"),
+            fill: format
+                .fill
+                .colors()
+                .iter()
+                .find_map(|&it| theme.resolve(it)),
+            color: unless_black(&theme, font.color),
+            bold: font.bold,
+            italic: font.italic,
+            underline: font.underline.is_some(),
+            strike: font.strikethrough,
             align: ["left", "center", "right"]
                 .into_iter()
-                .find(|way| format.align.starts_with(way)),
-            borders: ["top", "right", "bottom", "left"]
-                .map(|edge| border(snapshot, &format.border, edge)),
+                .find(|way| horizontal.starts_with(way)),
+            borders: [Edge::Top, Edge::Right, Edge::Bottom, Edge::Left]
+                .map(|edge| border(&theme, format, edge)),
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use xldiff_package::xml::to_text;
-use xldiff_package::{ContentTypes, Effort, Package, PackedPart, PartWriter, part_key, repack};
+use crate::xml::to_text;
+use crate::{ContentTypes, Effort, Package, PackedPart, PartWriter, part_key, repack};
 
-use super::Node;
-use crate::error::Result;
+use super::Result;
+use crate::xml::Element;
 
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
 
@@ -15,14 +16,14 @@ const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/rela
 const NOT_XML: [(&str, &str); 2] = [("<![if", "\u{E000}if"), ("<![endif", "\u{E000}endif")];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Link {
+pub struct Link {
     pub id: String,
     pub type_uri: String,
     /// A part's full name or, if it is not `is_part`, the address.
     pub target: String,
     pub is_part: bool,
     /// As the file spells it. A new link has none.
-    written: Option<Node>,
+    written: Option<Element>,
 }
 
 impl Link {
@@ -55,19 +56,31 @@ impl Link {
         }
     }
 
-    fn to_node(&self, owner: &str) -> Node {
+    fn to_node(&self, owner: &str) -> Element {
         if let Some(written) = &self.written {
-            return written.clone().with("Id", &self.id);
+            return written.clone().with_attr("Id", &self.id);
         }
-        let node = Node::new("Relationship").with("Id", &self.id);
-        let node = node.with("Type", &self.type_uri);
+        let node = Element::new("Relationship").with_attr("Id", &self.id);
+        let node = node.with_attr("Type", &self.type_uri);
         match self.is_part {
-            true => node.with("Target", relative_path(owner, &self.target)),
+            true => node.with_attr("Target", relative_path(owner, &self.target)),
             false => node
-                .with("Target", &self.target)
-                .with("TargetMode", "External"),
+                .with_attr("Target", &self.target)
+                .with_attr("TargetMode", "External"),
         }
     }
+}
+
+fn blank_zip() -> std::io::Result<Vec<u8>> {
+    const TYPES: &str = concat!(
+        r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">"#,
+        r#"<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>"#,
+        r#"<Default Extension="xml" ContentType="application/xml"/></Types>"#,
+    );
+    let mut types = PartWriter::new(ContentTypes::PART, Effort::Quick)?;
+    types.write(TYPES.as_bytes())?;
+    let empty = zip::ZipWriter::new(std::io::Cursor::new(Vec::new())).finish()?;
+    repack(empty.get_ref(), |_| true, vec![types.finish()?])
 }
 
 fn relative_path(from: &str, to: &str) -> String {
@@ -86,7 +99,7 @@ struct Links {
     is_changed: bool,
 }
 
-pub(crate) struct Parts<'a> {
+pub struct Parts<'a> {
     original: &'a [u8],
     pub package: Package<'a>,
     pub content_types: ContentTypes,
@@ -111,6 +124,12 @@ impl<'a> Parts<'a> {
         })
     }
 
+    /// A package that has no part yet.
+    pub fn blank() -> Result<Parts<'static>> {
+        static BLANK: LazyLock<Vec<u8>> = LazyLock::new(|| blank_zip().unwrap_or_default());
+        Parts::new(&BLANK)
+    }
+
     pub fn has(&self, part: &str) -> bool {
         self.added.contains_key(part) || self.package.part(part).is_some()
     }
@@ -118,11 +137,11 @@ impl<'a> Parts<'a> {
     pub fn read(&self, part: &str) -> Result<Vec<u8>> {
         match self.written.get(part) {
             Some(bytes) => Ok(bytes.clone()),
-            None => Ok(self.package.read(part)?),
+            None => self.package.read(part),
         }
     }
 
-    pub fn xml(&self, part: &str) -> Result<Node> {
+    pub fn xml(&self, part: &str) -> Result<Element> {
         let mut text = to_text(&self.read(part)?).into_owned();
         if part.ends_with(".vml") {
             text = text.replace("</br>", "").replace("<br>", "<br/>");
@@ -130,14 +149,14 @@ impl<'a> Parts<'a> {
                 .iter()
                 .fold(text, |text, (vml, xml)| text.replace(vml, xml));
         }
-        Node::parse(&text)
+        Element::parse_verbatim(&text)
     }
 
     pub fn put(&mut self, part: &str, bytes: Vec<u8>) {
         self.written.insert(part.to_owned(), bytes);
     }
 
-    pub fn put_xml(&mut self, part: &str, root: &Node) {
+    pub fn put_xml(&mut self, part: &str, root: &Element) {
         let text = match part.ends_with(".vml") {
             true => {
                 let text = root.to_xml("").replace("]&gt;", "]>");
@@ -151,7 +170,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Writes a tree back, unless that would only change the part's spelling.
-    pub fn update_xml(&mut self, part: &str, root: &Node) -> Result<()> {
+    pub fn update_xml(&mut self, part: &str, root: &Element) -> Result<()> {
         if self.xml(part)? != *root {
             self.put_xml(part, root);
         }
@@ -290,7 +309,7 @@ impl<'a> Parts<'a> {
             if links.is_changed && links.all.is_empty() {
                 gone.insert(part_key(listing));
             } else if links.is_changed {
-                let mut root = Node::new("Relationships").with("xmlns", RELATIONSHIPS);
+                let mut root = Element::new("Relationships").with_attr("xmlns", RELATIONSHIPS);
                 root.children = links.all.iter().map(|link| link.to_node(&owner)).collect();
                 self.put_xml(listing, &root);
             }
@@ -319,8 +338,9 @@ impl<'a> Parts<'a> {
             let extension = part.rsplit('.').next().unwrap_or_default();
             let by_extension = self.content_types.of(&format!("any.{extension}"));
             if !gone.contains(&part_key(part)) && by_extension != Some(content_type) {
-                let entry = Node::new("Override").with("PartName", format!("/{part}"));
-                root.children.push(entry.with("ContentType", content_type));
+                let entry = Element::new("Override").with_attr("PartName", format!("/{part}"));
+                root.children
+                    .push(entry.with_attr("ContentType", content_type));
             }
         }
         self.update_xml(ContentTypes::PART, &root)

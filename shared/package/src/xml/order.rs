@@ -1,7 +1,7 @@
 //! Puts an element where the schema wants it. Excel offers to repair a part whose elements are in
 //! any other order (ECMA-376 part 1, annex A.2).
 
-use super::Node;
+use super::element::Element;
 
 fn order_of(parent: &str) -> &'static str {
     match parent {
@@ -53,7 +53,7 @@ const EXTENSIONS: [(&str, &str); 3] = [
     ("sparklineGroups", "{05C60535-1F16-4fd2-B633-F4F36F0B64E0}"),
 ];
 
-impl Node {
+impl Element {
     /// The name that decides its place: for `mc:AlternateContent`, that of what it holds.
     fn ranked_name(&self) -> &str {
         let branch = self
@@ -67,7 +67,7 @@ impl Node {
     }
 
     /// Adds a child after those of its name. Gives its index.
-    pub fn insert(&mut self, child: Node) -> usize {
+    pub fn insert(&mut self, child: Element) -> usize {
         let order = order_of(&self.name);
         let rank = |name: &str| order.split_whitespace().position(|it| it == name);
         let own = rank(&child.name).unwrap_or(usize::MAX);
@@ -79,14 +79,14 @@ impl Node {
     }
 
     /// The child with this name, which is added if it is missing.
-    pub fn ensure(&mut self, name: &str) -> &mut Node {
+    pub fn ensure(&mut self, name: &str) -> &mut Element {
         let known = self.children.iter().position(|child| child.name == name);
-        let index = known.unwrap_or_else(|| self.insert(Node::new(name)));
+        let index = known.unwrap_or_else(|| self.insert(Element::new(name)));
         &mut self.children[index]
     }
 
     /// Gives a list its items, and keeps its count true. An empty list is not allowed, and goes.
-    pub fn set_list(&mut self, name: &str, items: Vec<Node>) {
+    pub fn set_list(&mut self, name: &str, items: Vec<Element>) {
         if items.is_empty() {
             self.take(name);
             return;
@@ -103,7 +103,7 @@ impl Node {
     }
 
     /// Appends to a list. Gives the item's index.
-    pub fn append_to(&mut self, name: &str, item: Node) -> usize {
+    pub fn append_to(&mut self, name: &str, item: Element) -> usize {
         let list = self.ensure(name);
         list.children.push(item);
         list.recount();
@@ -111,13 +111,13 @@ impl Node {
     }
 
     /// The items of a list among the extensions.
-    pub fn extension_list(&self, name: &str) -> &[Node] {
+    pub fn extension_list(&self, name: &str) -> &[Element] {
         let list = self.list("extLst").iter().find_map(|it| it.child(name));
         list.map_or(&[], |list| &list.children)
     }
 
-    /// As [`Node::set_list`], for one of [`EXTENSIONS`].
-    pub fn set_extension_list(&mut self, name: &str, items: Vec<Node>) {
+    /// As [`Element::set_list`], for one of [`EXTENSIONS`].
+    pub fn set_extension_list(&mut self, name: &str, items: Vec<Element>) {
         let mut extensions = self.list("extLst").to_vec();
         let rank = |name: &str| EXTENSIONS.iter().position(|it| it.0 == name);
         match extensions.iter().position(|it| it.child(name).is_some()) {
@@ -126,14 +126,14 @@ impl Node {
             None if items.is_empty() => return,
             None => {
                 let own = rank(name).unwrap_or_default();
-                let is_earlier = |it: &&Node| {
+                let is_earlier = |it: &&Element| {
                     let held = it.children.first().and_then(|list| rank(&list.name));
                     held.is_some_and(|held| held < own)
                 };
                 let index = extensions.iter().take_while(is_earlier).count();
-                let mut list = Node::new(&format!("x14:{name}"));
+                let mut list = Element::new(&format!("x14:{name}"));
                 list.children = items;
-                let extension = Node::new("ext").with("uri", EXTENSIONS[own].1);
+                let extension = Element::new("ext").with_attr("uri", EXTENSIONS[own].1);
                 extensions.insert(index, extension.with_child(list));
             }
         }

@@ -4,21 +4,21 @@ use std::panic::resume_unwind;
 use std::thread::{self, JoinHandle};
 use std::{io, mem};
 
-use xldiff_package::{Effort, PackedPart, PartWriter};
+use crate::{Effort, PackedPart, PartWriter};
 
-use super::stream::{CHUNK, RowReader};
-use crate::error::Result;
-use crate::package::Node;
+use super::Result;
+use super::row_reader::{CHUNK, RowReader};
+use crate::xml::Element;
 
 /// Writes a frame around the rows that are put into `xml`.
-pub(crate) struct RowWriter {
+pub struct RowWriter {
     part: Compressor,
     pub xml: String,
     tail: String,
 }
 
 impl RowWriter {
-    pub fn new(part: &str, mut frame: Node, effort: Effort) -> Result<Self> {
+    pub fn new(part: &str, mut frame: Element, effort: Effort) -> Result<Self> {
         // No XML can hold this character.
         const ROWS: &str = "\0";
         if let Some(rows) = frame.child_mut("sheetData") {
@@ -34,7 +34,7 @@ impl RowWriter {
     }
 
     /// Another frame around the same rows.
-    pub fn with_rows_of(mut rows: RowReader, part: &str, frame: Node) -> Result<PackedPart> {
+    pub fn with_rows_of(mut rows: RowReader, part: &str, frame: Element) -> Result<PackedPart> {
         let mut out = Self::new(part, frame, Effort::Quick)?;
         while let Some(row) = rows.next_row()? {
             out.xml += &row.xml;

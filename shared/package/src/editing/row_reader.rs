@@ -3,17 +3,17 @@
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
 
+use crate::xml::to_text;
+use crate::{Package, ReadError};
 use memchr::memmem::Finder;
-use xldiff_package::xml::to_text;
-use xldiff_package::{Package, ReadError};
 
-use super::scan::{Raw, element_end, elements, next_tag};
-use crate::error::Result;
-use crate::package::Node;
+use super::Result;
+use crate::xml::Element;
+use crate::xml::scan::{Raw, element_end, elements, next_tag};
 
 pub(super) const CHUNK: usize = 256 << 10;
 
-pub(crate) struct RowReader<'a> {
+pub struct RowReader<'a> {
     content: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// What comes before this in the buffer has been dealt with.
@@ -26,7 +26,7 @@ pub(crate) struct RowReader<'a> {
 }
 
 /// A `<row>` with all that is in it.
-pub(crate) struct StoredRow {
+pub struct StoredRow {
     pub number: u32,
     /// If not, it follows the row before it.
     pub has_number: bool,
@@ -157,12 +157,12 @@ impl<'a> RowReader<'a> {
     fn fill_or_fail(&mut self) -> Result<()> {
         match self.fill()? {
             true => Ok(()),
-            false => Err(ReadError::damaged("the XML ends too early").into()),
+            false => Err(ReadError::damaged("the XML ends too early")),
         }
     }
 
     /// The whole sheet but for its rows.
-    pub fn into_frame(mut self) -> Result<Node> {
+    pub fn into_frame(mut self) -> Result<Element> {
         if let Some(closer) = self.closer.take() {
             let finder = Finder::new(&closer);
             loop {
@@ -178,7 +178,7 @@ impl<'a> RowReader<'a> {
         }
         self.head.extend_from_slice(&self.buffer[self.done..]);
         self.content.read_to_end(&mut self.head)?;
-        Node::parse(&to_text(&self.head))
+        Element::parse_verbatim(&to_text(&self.head))
     }
 }
 

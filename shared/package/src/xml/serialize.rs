@@ -1,8 +1,6 @@
 //! Writes a tree as XML, declaring the namespaces that copied and new elements need.
 
-use std::fmt::Write;
-
-use super::node::{Namespace, Node};
+use super::element::{Element, Namespace};
 
 const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\r\n";
 
@@ -22,7 +20,7 @@ fn usual_namespace(prefix: &str, is_strict: bool) -> Option<&'static str> {
 }
 
 /// Appends the content of an element.
-pub(crate) fn push_escaped(text: &str, out: &mut String) {
+pub fn push_escaped(text: &str, out: &mut String) {
     for character in text.chars() {
         match character {
             '&' => out.push_str("&amp;"),
@@ -47,33 +45,13 @@ fn push_attribute(key: &str, value: &str, out: &mut String) {
     out.push('"');
 }
 
-/// Text as an `ST_Xstring` (ECMA-376 part 1, 22.9.2.19): what XML cannot hold becomes `_x0007_`,
-/// and text that already looks so gets its underscore escaped.
-pub(crate) fn escaped_text(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for (at, character) in text.char_indices() {
-        let is_illegal = match character {
-            '\t' | '\n' => false,
-            '_' => matches!(text.as_bytes()[at..], [_, b'x', a, b, c, d, b'_', ..]
-                if [a, b, c, d].iter().all(u8::is_ascii_hexdigit)),
-            other => other < ' ' || matches!(other, '\u{FFFE}' | '\u{FFFF}'),
-        };
-        if is_illegal {
-            let _ = write!(out, "_x{:04X}_", u32::from(character));
-        } else {
-            out.push(character);
-        }
-    }
-    out
-}
-
 struct Serializer {
     out: String,
     scope: Vec<Namespace>,
     is_strict: bool,
 }
 
-impl Node {
+impl Element {
     pub fn to_document(&self) -> String {
         format!("{DECLARATION}{}", self.to_xml(""))
     }
@@ -91,8 +69,9 @@ impl Node {
 }
 
 impl Serializer {
-    fn element(&mut self, node: &Node, inherited: &str) {
-        let prefix = node.prefix.as_deref().unwrap_or(inherited);
+    fn element(&mut self, node: &Element, inherited: &str) {
+        let own = node.spelling.as_ref().map(|it| it.prefix.as_str());
+        let prefix = own.unwrap_or(inherited);
         let colon = if prefix.is_empty() { "" } else { ":" };
         let outer = self.scope.len();
         self.out.extend(["<", prefix, colon, &node.name]);
@@ -103,8 +82,7 @@ impl Serializer {
         let of_attributes = node.attributes.iter();
         let of_attributes = of_attributes.filter_map(|(key, _)| Some(key.split_once(':')?.0));
         let required = node.attr("Requires").unwrap_or_default().split_whitespace();
-        let own = node.prefix.as_deref().into_iter();
-        for used in own.chain(of_attributes).chain(required) {
+        for used in own.into_iter().chain(of_attributes).chain(required) {
             self.declare(used, node);
         }
         if node.children.is_empty() && node.text.is_empty() {
@@ -114,15 +92,19 @@ impl Serializer {
             push_escaped(&node.text, &mut self.out);
             for child in &node.children {
                 self.element(child, prefix);
-                push_escaped(&child.tail, &mut self.out);
+                let tail = child.spelling.as_ref().map_or("", |it| &it.tail);
+                push_escaped(tail, &mut self.out);
             }
             self.out.extend(["</", prefix, colon, &node.name, ">"]);
         }
         self.scope.truncate(outer);
     }
 
-    fn declare(&mut self, prefix: &str, node: &Node) {
-        let wanted = Namespace::find(&node.scope, prefix);
+    fn declare(&mut self, prefix: &str, node: &Element) {
+        let wanted = node
+            .spelling
+            .as_ref()
+            .and_then(|it| Namespace::find(&it.scope, prefix));
         let Some(uri) = wanted.or_else(|| usual_namespace(prefix, self.is_strict)) else {
             return;
         };
@@ -141,17 +123,13 @@ mod tests {
 
     #[test]
     fn a_copied_element_brings_its_namespaces() {
-        let from = Node::parse(r#"<x:a xmlns:x="main" xmlns:n="newer"><x:b n:c="1"/></x:a>"#);
-        let mut into = Node::parse(r#"<a xmlns="main">1 &lt; 2</a>"#).unwrap();
+        let from =
+            Element::parse_verbatim(r#"<x:a xmlns:x="main" xmlns:n="newer"><x:b n:c="1"/></x:a>"#);
+        let mut into = Element::parse_verbatim(r#"<a xmlns="main">1 &lt; 2</a>"#).unwrap();
         into.children = from.unwrap().children;
         assert_eq!(
             into.to_xml(""),
             r#"<a xmlns="main">1 &lt; 2<x:b n:c="1" xmlns:x="main" xmlns:n="newer"/></a>"#
         );
-    }
-
-    #[test]
-    fn text_that_looks_like_an_escape_stays_text() {
-        assert_eq!(escaped_text("a_x0041_\u{7}_x"), "a_x005F_x0041__x0007__x");
     }
 }

@@ -3,27 +3,27 @@
 use xldiff_diff::Rewriter;
 use xldiff_formula::Spelling;
 use xldiff_package::ReadError;
-use xldiff_package::xml::decode_escapes;
+use xldiff_package::editing::{Link, Parts};
+use xldiff_package::xml::{Element, decode_escapes};
 use xldiff_snapshot::Snapshot;
 
 use crate::error::{Result, WriteError};
 use crate::formulas::Speller;
-use crate::package::{Link, Node, Parts};
 use crate::styles::StyleSheet;
 
-pub(crate) struct Side<'a> {
+pub(crate) struct InputPackage<'a> {
     pub snapshot: &'a Snapshot,
     pub to_output: &'a Rewriter<'a>,
     pub parts: Parts<'a>,
     /// The name of the workbook part.
     pub main: String,
-    pub workbook: Node,
+    pub workbook: Element,
     /// The file names of its links, as formulas number them.
     pub links: Vec<String>,
     pub spelling: Spelling,
 }
 
-impl<'a> Side<'a> {
+impl<'a> InputPackage<'a> {
     pub fn new(snapshot: &'a Snapshot, to_output: &'a Rewriter<'a>) -> Result<Self> {
         let original = snapshot.original.as_deref().unwrap_or_default();
         let parts = Parts::new(original)?;
@@ -47,8 +47,9 @@ impl<'a> Side<'a> {
     /// The relationship to a sheet's part. A module sheet of Excel 5 has none.
     pub fn sheet_link(&self, sheet: usize) -> Result<Option<Link>> {
         let entry = self.workbook.list("sheets").get(sheet);
-        self.parts
-            .link(&self.main, entry.and_then(|it| it.attr("r:id")))
+        Ok(self
+            .parts
+            .link(&self.main, entry.and_then(|it| it.attr("r:id")))?)
     }
 
     pub fn sheet_part(&self, sheet: usize) -> Result<String> {
@@ -72,16 +73,16 @@ impl<'a> Side<'a> {
         };
         let theme = with_theme.related(&self.main, "theme")?;
         let theme = theme.and_then(|part| with_theme.xml(&part).ok());
-        Ok(StyleSheet::new(root, theme.map(|it| it.to_element())))
+        Ok(StyleSheet::new(root, theme.map(|it| it.plain())))
     }
 
     /// The root of a new part in the workbook's own namespace.
-    pub fn new_root(&self, name: &str) -> Node {
+    pub fn new_root(&self, name: &str) -> Element {
         let namespace = match self.workbook.is_strict() {
             true => "http://purl.oclc.org/ooxml/spreadsheetml/main",
             false => "http://schemas.openxmlformats.org/spreadsheetml/2006/main",
         };
-        Node::parse(&format!("<{name} xmlns=\"{namespace}\"/>")).unwrap_or_default()
+        Element::parse_verbatim(&format!("<{name} xmlns=\"{namespace}\"/>")).unwrap_or_default()
     }
 
     pub fn link_type(&self, kind: &str) -> String {
