@@ -28,7 +28,6 @@ pub fn run(request: &str, workbooks: Vec<Uint8Array>, listener: Function) -> Res
         serde_json::from_str(request)?,
         workbooks.iter().map(Uint8Array::to_vec).collect(),
         |stage| notify("stage", stage),
-        || notify("stage", "analysing"),
     )?;
     let answer = Map::new();
     for (link, bytes) in files {

@@ -2,21 +2,24 @@
 //! in the API, so that the page can treat both alike.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use xldiff_ops::commands::{audit, calc, check, compare, describe, grid, merge, trace};
-use xldiff_ops::{Artifact, Command, Content, Context, Error, FieldValues, Reader, Source, Style};
+use xldiff_ops::{
+    AnyCommand, App, Artifact, Content, Error, ErrorKind, FieldValues, Given, Source, Style,
+};
 
 /// Only those that the page has a screen for, since each adds to the download.
-const COMMANDS: [fn() -> Command; 8] = [
-    Command::of::<audit::Audit>,
-    Command::of::<calc::Calc>,
-    Command::of::<check::Check>,
-    Command::of::<compare::Compare>,
-    Command::of::<describe::Describe>,
-    Command::of::<grid::Grid>,
-    Command::of::<merge::Merge>,
-    Command::of::<trace::Trace>,
+const COMMANDS: [fn() -> AnyCommand; 8] = [
+    AnyCommand::of::<audit::Audit>,
+    AnyCommand::of::<calc::Calc>,
+    AnyCommand::of::<check::Check>,
+    AnyCommand::of::<compare::Compare>,
+    AnyCommand::of::<describe::Describe>,
+    AnyCommand::of::<grid::Grid>,
+    AnyCommand::of::<merge::Merge>,
+    AnyCommand::of::<trace::Trace>,
 ];
 
 #[derive(Deserialize)]
@@ -42,9 +45,9 @@ pub fn run(
     request: Request,
     workbooks: Vec<Vec<u8>>,
     tell: fn(&str),
-    after_reading: fn(),
 ) -> Result<BTreeMap<String, Vec<u8>>, Error> {
-    let unknown = |what: &str| Error::Invalid(format!("{} has no {what}", request.command));
+    let unknown =
+        |what: &str| ErrorKind::Options.because(format!("{} has no {what}", request.command));
     let command = (COMMANDS.iter().map(|make| make()))
         .find(|command| command.name == request.command)
         .ok_or_else(|| unknown("implementation here"))?;
@@ -61,21 +64,28 @@ pub fn run(
     }
 
     tell("reading");
-    let reader = Reader::default();
-    let mut context = Context::new(&reader, sources);
-    context.after_reading = after_reading;
-    let finished = command.run(options, &context)?;
+    let app = App {
+        on_progress: Some(Arc::new(move |_| tell("analysing"))),
+        ..App::default()
+    };
+    let reply = command.run(
+        &app,
+        options,
+        Given {
+            sources,
+            ..Given::default()
+        },
+    )?;
 
     tell("writing");
     let mut files = BTreeMap::new();
     let is_wanted = |link: &str| request.links.iter().any(|wanted| wanted == link);
     for format in command.formats.iter().filter(|it| is_wanted(it.link)) {
         let mut bytes = Vec::new();
-        (finished.write(format, Style::default(), &mut bytes)).map_err(Error::invalid)?;
+        reply.report(format)?(Style::default(), &mut bytes)?;
         files.insert(format.link.to_owned(), bytes);
     }
-    if let (Some(kind), Some(Artifact::Workbook { bytes, .. })) = (command.makes, finished.artifact)
-    {
+    if let (Some(kind), Some(Artifact::Workbook { bytes, .. })) = (command.makes, reply.artifact) {
         files.insert(kind.link().to_owned(), bytes);
     }
     Ok(files)

@@ -1,34 +1,32 @@
-//! The command line. Most subcommands follow from a [`Command`] of `xldiff_ops`, through `operation`.
-//! Those that work on git, on the Snapshot Repo or on the program itself have a file each.
+//! The command line. It builds an `App` from the arguments, calls it, and prints what it gives. Most
+//! subcommands follow from an [`AnyCommand`], through `command`. The others have a file each.
 
-mod folders;
+mod app;
+mod command;
 mod git;
-mod input;
+mod init;
 mod manual;
-mod operation;
+mod mergetool;
 mod output;
-mod remote;
 mod review;
 mod rules;
 #[cfg(feature = "server")]
 mod service;
-mod settings;
 mod unmask;
-mod versions;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{FromArgMatches, Subcommand};
-use xldiff_ops::{Command, FAILED_INSPECTION, FailedInspection};
+use xldiff_ops::{AnyCommand, ErrorKind, FAILED_INSPECTION};
 
-/// As for diff(1).
+/// diff(1) gives this status too.
 const TROUBLE: u8 = 2;
 
 #[derive(Subcommand)]
 enum Other {
     Review(Box<review::Args>),
-    Init(settings::init::Args),
+    Init(init::Args),
     Rules(Box<rules::Args>),
     Git(git::Args),
     #[cfg(feature = "server")]
@@ -38,27 +36,22 @@ enum Other {
     Manual(manual::Subcommand),
 }
 
-pub fn main(commands: Vec<Command>) -> ExitCode {
-    run(commands).unwrap_or_else(|error| {
+pub fn main(commands: Vec<AnyCommand>) -> ExitCode {
+    ExitCode::from(run(commands).unwrap_or_else(|error| {
         output::say("error", &format!("{error:#}"));
-        ExitCode::from(exit_status(&error))
-    })
+        match error.downcast_ref::<xldiff_ops::Error>().map(|it| it.kind) {
+            Some(ErrorKind::Inspection) => FAILED_INSPECTION,
+            _ => TROUBLE,
+        }
+    }))
 }
 
-fn exit_status(error: &anyhow::Error) -> u8 {
-    let cause = error.downcast_ref().and_then(std::io::Error::get_ref);
-    match cause.is_some_and(|cause| cause.is::<FailedInspection>()) {
-        true => FAILED_INSPECTION,
-        false => TROUBLE,
-    }
-}
-
-fn definition(commands: &[Command]) -> clap::Command {
-    let operations = commands.iter().map(|command| match command.name {
-        "mask" => unmask::add_to(operation::definition(command)),
-        _ => folders::add_to(operation::definition(command)),
+fn definition(commands: &[AnyCommand]) -> clap::Command {
+    let subcommands = commands.iter().map(|command| match command.name {
+        "mask" => unmask::add_to(command::definition(command)),
+        _ => command::with_many_inputs(command::definition(command)),
     });
-    Other::augment_subcommands(clap::Command::new("xldiff").subcommands(operations))
+    Other::augment_subcommands(clap::Command::new("xldiff").subcommands(subcommands))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION").trim_end_matches('.'))
         .after_help(
@@ -68,22 +61,18 @@ fn definition(commands: &[Command]) -> clap::Command {
         .arg_required_else_help(true)
 }
 
-fn run(commands: Vec<Command>) -> Result<ExitCode> {
+fn run(commands: Vec<AnyCommand>) -> Result<u8> {
     let all_matches = definition(&commands).get_matches();
     let (name, matches) = all_matches.subcommand().context("name a subcommand")?;
     if let Some(folder) = unmask::folder(matches) {
         return unmask::run(folder, matches);
     }
     if let Some(command) = commands.iter().find(|command| command.name == name) {
-        let status = match folders::task(command, matches) {
-            Some(task) => folders::run(task, command, matches),
-            None => operation::run(command, matches),
-        };
-        return status.map(ExitCode::from);
+        return command::run(command, matches);
     }
     match Other::from_arg_matches(&all_matches)? {
-        Other::Review(args) => review::run(*args, matches),
-        Other::Init(args) => settings::init::run(args),
+        Other::Review(args) => review::run(*args),
+        Other::Init(args) => init::run(args),
         Other::Rules(args) => rules::run(*args),
         Other::Git(args) => git::run(args),
         Other::Manual(subcommand) => manual::run(subcommand, definition(&commands)),

@@ -1,7 +1,6 @@
 //! `xldiff completions` and `xldiff man`, made from the same definitions as `--help`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
@@ -15,7 +14,7 @@ pub enum Subcommand {
     Man { folder: PathBuf },
 }
 
-pub fn run(subcommand: Subcommand, mut definition: clap::Command) -> Result<ExitCode> {
+pub fn run(subcommand: Subcommand, mut definition: clap::Command) -> Result<u8> {
     match subcommand {
         Subcommand::Completions { shell } => {
             let mut script = Vec::new();
@@ -26,5 +25,5 @@ pub fn run(subcommand: Subcommand, mut definition: clap::Command) -> Result<Exit
             .and_then(|()| clap_mangen::generate_to(definition, &folder))
             .with_context(|| format!("cannot write {}", folder.display()))?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

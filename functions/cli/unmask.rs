@@ -1,16 +1,16 @@
 //! `xldiff mask --reverse`. It reads no workbook, and its map must not leave this computer, so it is
-//! no operation and never goes to a service.
+//! no command of `xldiff_ops` and never goes to a service.
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, value_parser};
 
-use crate::input;
-use crate::operation::{OUTPUT, output_path};
-use crate::output::{self, Destination, Protected};
+use xldiff_ops::files::{Protected, read_text};
+
+use crate::command::{OUTPUT, output_path};
+use crate::output::{self, Destination};
 
 const REVERSE: &str = "reverse";
 const FILE: &str = xldiff_ops::Input::FILE.name;
@@ -35,7 +35,7 @@ pub fn folder(matches: &ArgMatches) -> Option<&Path> {
     Some(matches.try_get_one::<PathBuf>(REVERSE).ok()??)
 }
 
-pub fn run(folder: &Path, matches: &ArgMatches) -> Result<ExitCode> {
+pub fn run(folder: &Path, matches: &ArgMatches) -> Result<u8> {
     let map_path = match folder.is_file() {
         true => folder.to_owned(),
         false => folder.join(xldiff_mask::MAP),
@@ -45,9 +45,9 @@ pub fn run(folder: &Path, matches: &ArgMatches) -> Result<ExitCode> {
     protected.extend([map_path.as_path()].into_iter().chain(text_path));
     let destination = Destination::for_report(output_path(matches), &protected)?;
 
-    let map = input::read_text(&map_path)?;
+    let map = read_text(&map_path)?;
     let text = match text_path {
-        Some(path) => input::read_text(path)?,
+        Some(path) => read_text(path)?,
         None => io::read_to_string(io::stdin()).context("cannot read standard input")?,
     };
     anyhow::ensure!(
@@ -63,5 +63,5 @@ pub fn run(folder: &Path, matches: &ArgMatches) -> Result<ExitCode> {
         )]);
     }
     destination.write(|out| out.write_all(reversed.text.as_bytes()))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

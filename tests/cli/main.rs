@@ -23,6 +23,7 @@ mod release;
 mod row_rules;
 mod rules;
 mod safe_output;
+mod secrets;
 mod settings;
 mod snapshots;
 mod support;

@@ -45,7 +45,11 @@ fn repo(with_lfs: bool, theirs: &str) -> Desk {
 
 fn mergetool(desk: &Desk, typed: &str) -> Ran {
     desk.write(".home/typed", typed);
-    desk.run_with("sh", &["-c", "git mergetool < .home/typed"], &[])
+    desk.run_with(
+        "sh",
+        &["-c", "git mergetool --tool=xldiff < .home/typed"],
+        &[],
+    )
 }
 
 #[test]
@@ -145,14 +149,24 @@ fn uninstall_leaves_the_settings_as_they_were() {
         own_tool.inspect(|tool| drop(desk.git(&["config", "merge.tool", tool])));
         let before = fs::read_to_string(desk.path(".git/config")).unwrap();
         desk.run(&["git", "install"]);
-        assert_eq!(
-            desk.git(&["config", "merge.tool"]).trim(),
-            own_tool.unwrap_or("xldiff")
-        );
+        let tool = desk.run_with("git", &["config", "merge.tool"], &[]).out;
+        assert_eq!(tool.trim(), own_tool.unwrap_or_default());
         desk.run(&["git", "uninstall"]);
         assert_eq!(
             fs::read_to_string(desk.path(".git/config")).unwrap(),
             before
         );
     }
+}
+
+#[test]
+fn install_takes_back_the_merge_tool_that_broke_git_for_text_files() {
+    let desk = Desk::new();
+    desk.git(&["init", "--quiet"]);
+    desk.git(&["config", "merge.tool", "xldiff"]);
+    desk.run(&["git", "install"]);
+    assert_eq!(
+        desk.run_with("git", &["config", "merge.tool"], &[]).status,
+        1
+    );
 }

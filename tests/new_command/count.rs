@@ -1,8 +1,7 @@
 //! `count`: the worked example of the docs' "Add a command". It is all that the command needs.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use xldiff_ops::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use xldiff_ops::{Answer, Command, Context, Format, Input, Inputs, Result};
 
 /// Count the cells of a workbook
 #[derive(clap::Args, Serialize, Deserialize)]
@@ -19,11 +18,17 @@ pub struct Counted {
     cells: usize,
 }
 
-impl Operation for Count {
+#[derive(Serialize, Deserialize)]
+pub struct Headline {
+    passed: bool,
+}
+
+impl Command for Count {
     const NAME: &str = "count";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = Counted;
+    type Headline = Headline;
 
     fn formats() -> Vec<Format<Counted>> {
         vec![
@@ -34,16 +39,20 @@ impl Operation for Count {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Counted>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let snapshot = context.snapshot(Input::FILE)?;
         let sheets = snapshot.sheets.iter();
         let chosen = sheets.filter(|it| self.sheets.is_empty() || self.sheets.contains(&it.name));
         let cells = chosen.map(|sheet| sheet.cells.len()).sum();
         let passed = self.max_cells.is_none_or(|most| cells <= most);
-        Ok(Answer::new(snapshot.warnings, Counted { cells }).with_headline("passed", passed))
+        Ok(Answer::new(
+            snapshot.warnings,
+            Headline { passed },
+            Counted { cells },
+        ))
     }
 
-    fn exit_status(headline: &Value) -> u8 {
-        u8::from(headline["passed"] != true)
+    fn exit_status(headline: &Headline) -> u8 {
+        u8::from(!headline.passed)
     }
 }

@@ -14,7 +14,7 @@ use std::process::{self, Child, ExitCode, Output, Stdio};
 
 use reqwest::blocking::{Client, multipart::Form};
 use serde_json::{Value, json};
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 
 const V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/model-v1.xlsx");
 const V2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/model-v2.xlsx");
@@ -26,9 +26,9 @@ fn main() -> ExitCode {
     let is_job = std::env::args().any(|word| word == xldiff_service::sandbox::ARGUMENT);
     if is_job || std::env::var_os(AS_XLDIFF).is_some() {
         let mut commands = xldiff_ops::commands::all();
-        commands.push(Command::of::<count::Count>());
-        commands.push(Command::of::<writers::Pick>());
-        commands.push(Command::of::<writers::Split>());
+        commands.push(AnyCommand::of::<count::Count>());
+        commands.push(AnyCommand::of::<writers::Pick>());
+        commands.push(AnyCommand::of::<writers::Split>());
         return xldiff_cli::main(commands);
     }
     let server = Server::start();

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use xldiff_ops::{Answer, Artifact, ArtifactKind, Context, Error, Folder, Format};
-use xldiff_ops::{Input, Inputs, Operation};
+use xldiff_ops::{Answer, Artifact, ArtifactKind, Command, Context, Folder, Format};
+use xldiff_ops::{Input, Inputs, NoHeadline, Result};
 
 const BASE: Input = Input::new("base", "_base", "The common version").workbook_only();
 const OURS: Input = Input::new("ours", "_ours", "One side").workbook_only();
@@ -13,18 +13,19 @@ const THEIRS: Input = Input::new("theirs", "_theirs", "The other side").workbook
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Pick {}
 
-impl Operation for Pick {
+impl Command for Pick {
     const NAME: &str = "pick";
     const INPUTS: Inputs = Inputs::Workbooks(&[BASE, OURS, THEIRS]);
     const MAKES: Option<ArtifactKind> = Some(ArtifactKind::Workbook { may_replace: false });
 
+    type Headline = NoHeadline;
     type Report = Value;
 
     fn formats() -> Vec<Format<Value>> {
         vec![Format::json("pick.json")]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Value>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let is_ours_unchanged = context.source(OURS)?.bytes()? == context.source(BASE)?.bytes()?;
         let side = if is_ours_unchanged { THEIRS } else { OURS };
         let source = context.source(side)?;
@@ -32,7 +33,10 @@ impl Operation for Pick {
             filename: source.file_name(),
             bytes: source.bytes()?,
         };
-        Ok(Answer::new(Vec::new(), json!({"side": side.name})).with_artifact(workbook))
+        Ok(
+            Answer::new(Vec::new(), NoHeadline {}, json!({"side": side.name}))
+                .with_artifact(workbook),
+        )
     }
 }
 
@@ -40,23 +44,24 @@ impl Operation for Pick {
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Split {}
 
-impl Operation for Split {
+impl Command for Split {
     const NAME: &str = "split";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
     const MAKES: Option<ArtifactKind> = Some(ArtifactKind::Folder);
 
+    type Headline = NoHeadline;
     type Report = ();
 
     fn formats() -> Vec<Format<()>> {
         Vec::new()
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<()>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let mut folder = Folder::default();
         for (index, sheet) in context.snapshot(Input::FILE)?.sheets.iter().enumerate() {
             let path = format!("sheets/{index}.txt");
             folder.files.insert(path, sheet.name.clone().into_bytes());
         }
-        Ok(Answer::new(Vec::new(), ()).with_artifact(Artifact::Folder(folder)))
+        Ok(Answer::new(Vec::new(), NoHeadline {}, ()).with_artifact(Artifact::Folder(folder)))
     }
 }

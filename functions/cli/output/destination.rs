@@ -1,21 +1,16 @@
 //! Where a report goes.
 
-use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::file::write_whole;
-use super::protected::Protected;
+use xldiff_ops::files::{Protected, write_whole};
+
 use super::terminal::Terminal;
-use crate::input::has_workbook_name;
 
 /// A report can be hundreds of megabytes, and this keeps its system calls few.
 const BUFFER_BYTES: usize = 1 << 16;
-
-/// How a zip and a compound file start. Every workbook is one or the other.
-const WORKBOOK_SIGNATURES: [[u8; 4]; 2] = [*b"PK\x03\x04", [0xd0, 0xcf, 0x11, 0xe0]];
 
 pub enum Destination {
     Stdout,
@@ -28,16 +23,11 @@ impl Destination {
         let Some(path) = path else {
             return Ok(Self::Stdout);
         };
-        protected.check(path)?;
-        ensure!(
-            !is_workbook(path),
-            "{} is a workbook, and the report would replace it; choose another name after -o",
-            path.display()
-        );
+        protected.check_report(path)?;
         Ok(Self::File(path.to_owned()))
     }
 
-    /// For results that hold a workbook's text as it is, such as JSON and patches.
+    /// Writes a result that holds a workbook's text as it is, such as JSON and patches.
     pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         if self.is_terminal() {
             return self.explained(buffered(&mut Terminal::new(io::stdout()), render));
@@ -45,7 +35,7 @@ impl Destination {
         self.write_listing(|_, out| render(out))
     }
 
-    /// For listings, which make a workbook's text printable themselves. `render` is told whether it may
+    /// Writes a listing, which makes a workbook's text printable itself. `render` is told whether it may
     /// use colour, which honours `NO_COLOR` and `CLICOLOR_FORCE`.
     pub fn write_listing(
         &self,
@@ -86,16 +76,4 @@ fn buffered(
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
     render(&mut out)?;
     out.flush()
-}
-
-fn is_workbook(path: &Path) -> bool {
-    let Ok(path) = path.canonicalize() else {
-        return false;
-    };
-    let mut start = [0; 4];
-    let mut read_start = || File::open(&path)?.read_exact(&mut start);
-    path.is_file()
-        && has_workbook_name(&path.to_string_lossy())
-        && read_start().is_ok()
-        && WORKBOOK_SIGNATURES.contains(&start)
 }

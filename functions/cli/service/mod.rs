@@ -1,15 +1,12 @@
-//! The subcommands of the service, and in [`client`] the way to use one that is deployed.
+//! The subcommands of the service.
 
-pub mod client;
 mod data;
 mod extract;
 mod repo;
 mod serve;
 
-use std::process::ExitCode;
-
 use anyhow::Result;
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 use xldiff_service::sandbox;
 
 #[derive(clap::Subcommand)]
@@ -25,11 +22,11 @@ pub enum Subcommand {
     Sandbox,
 }
 
-pub fn run(subcommand: Subcommand, commands: Vec<Command>) -> Result<ExitCode> {
+pub fn run(subcommand: Subcommand, commands: Vec<AnyCommand>) -> Result<u8> {
     match subcommand {
         Subcommand::Extract(args) => extract::run(*args),
         Subcommand::Repo(subcommand) => repo::run(subcommand),
-        Subcommand::Serve(args) => serve::run(args, commands).map(|()| ExitCode::SUCCESS),
-        Subcommand::Sandbox => sandbox::main(&commands).map(|()| ExitCode::SUCCESS),
+        Subcommand::Serve(args) => serve::run(args, commands).map(|()| 0),
+        Subcommand::Sandbox => sandbox::main(&commands).map(|()| 0),
     }
 }

@@ -1,21 +1,17 @@
-//! `xldiff repo`, and how a subcommand reaches a Snapshot Repo.
+//! `xldiff repo`
 
-use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::HumanBytes;
 use jiff::Timestamp;
 use serde_json::json;
-use xldiff_repo::{Archived, Remote, Retention, SnapshotRepo};
-use xldiff_service::Settings;
+use xldiff_local::open_repo;
+use xldiff_repo::{Archived, Remote, Retention};
 
 use super::data::DataArgs;
-use crate::output::Destination;
-
-/// A person would rather hear of a mistyped host than wait for it.
-const PATIENCE: Duration = Duration::from_secs(5);
+use crate::output::{Destination, TextOrJson};
 
 /// Archiving moves a whole repo three times, so a job's timeout would be too short.
 const TIME_TO_ARCHIVE: Duration = Duration::from_secs(24 * 3600);
@@ -45,15 +41,9 @@ pub struct ArchiveArgs {
     #[arg(long, value_name = "URL")]
     repo: Option<String>,
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     data: DataArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
 }
 
 fn parse_date_or_time(text: &str) -> Result<Timestamp, &'static str> {
@@ -61,42 +51,25 @@ fn parse_date_or_time(text: &str) -> Result<Timestamp, &'static str> {
     time.map_err(|_| "expected a date such as 2025-01-31, or a time such as 2025-01-31T17:00:00Z")
 }
 
-/// The repo at `url`, or else the one of the settings, whose login also serves others on its host.
-pub(super) fn open(settings: &Settings, url: Option<&str>, time: Duration) -> Result<SnapshotRepo> {
-    let own = settings.remote(None)?;
-    let mut remote = url.map_or(Ok(own.clone()), Remote::parse)?;
-    if remote.login.is_none() && remote.shares_server_with(&own) {
-        remote.login = own.login;
-    }
-    let mut config = settings.repo_config.clone();
-    config.interactive = io::stdin().is_terminal();
-    Ok(SnapshotRepo {
-        remote,
-        config,
-        deadline: Instant::now() + time,
-        patience: PATIENCE,
-    })
-}
-
-pub fn run(Subcommand::Archive(args): Subcommand) -> Result<ExitCode> {
+pub fn run(Subcommand::Archive(args): Subcommand) -> Result<u8> {
     let settings = args.data.open()?.settings()?;
-    let repo = open(&settings, args.repo.as_deref(), TIME_TO_ARCHIVE)?;
-    let archive = open(&settings, Some(&args.to), TIME_TO_ARCHIVE)?;
+    let repo = open_repo(&settings, args.repo.as_deref(), TIME_TO_ARCHIVE)?;
+    let archive = open_repo(&settings, Some(&args.to), TIME_TO_ARCHIVE)?;
     let retention = Retention {
         newest: args.keep.unwrap_or(1).try_into()?,
         since: args.before,
     };
     let archived = repo.archive(&archive, &retention, args.dry_run)?;
     Destination::Stdout.write(|out| match args.format {
-        Format::Text => write_text(&archived, &archive.remote, args.dry_run, out),
-        Format::Json => {
+        TextOrJson::Text => write_text(&archived, &archive.remote, args.dry_run, out),
+        TextOrJson::Json => {
             let mut result = json!(archived);
             result["schema_version"] = json!(1);
             result["dry_run"] = json!(args.dry_run);
             writeln!(out, "{result:#}")
         }
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 fn write_text(

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use xldiff_local::Server;
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 
 use super::data::DataArgs;
 
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 #[tokio::main]
-pub async fn run(args: Args, commands: Vec<Command>) -> Result<()> {
+pub async fn run(args: Args, commands: Vec<AnyCommand>) -> Result<()> {
     xldiff_service::sandbox::protect_parent();
     let data = args.data.open()?;
     let settings = data.settings()?;

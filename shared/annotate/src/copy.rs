@@ -1,38 +1,31 @@
 //! A new workbook with another's values and formats, and nothing else of it.
 
-use xldiff_diff::Options;
-use xldiff_formula::Range;
+use xldiff_diff::{HIDDEN, Options};
 use xldiff_snapshot::{Cells, CellsBuilder, Kind, Sheet, SheetKind, Snapshot, Value};
 use xldiff_writer::WriteStep;
 
 use crate::error::Error;
 use crate::list::blank_workbook;
 
-const HIDDEN: &str = "[hidden]";
-
 pub(crate) fn read(bytes: Vec<u8>) -> Result<Snapshot, Error> {
     Ok(xldiff_workbook::read(bytes, &Default::default())?)
 }
 
-/// `secrets` are ranges whose content is left out, each with its sheet.
-pub(crate) fn values(workbook: &Snapshot, secrets: &[(usize, Range)]) -> Result<Snapshot, Error> {
+pub(crate) fn values(workbook: &Snapshot) -> Result<Snapshot, Error> {
     let blank = read(blank_workbook().save_to_buffer()?)?;
-    let sheet = |(index, sheet): (usize, &Sheet)| {
-        let secrets = secrets.iter().filter(|it| it.0 == index);
-        Sheet {
-            name: sheet.name.clone(),
-            kind: SheetKind::Worksheet,
-            visibility: sheet.visibility,
-            cells: plain_cells(&sheet.cells, &Vec::from_iter(secrets.map(|it| it.1))),
-            formats: sheet.formats.clone(),
-            rows: sheet.rows.clone(),
-            columns: sheet.columns.clone(),
-            objects: sheet.objects_of(Kind::MergedRange).cloned().collect(),
-            ..Sheet::default()
-        }
+    let sheet = |sheet: &Sheet| Sheet {
+        name: sheet.name.clone(),
+        kind: SheetKind::Worksheet,
+        visibility: sheet.visibility,
+        cells: plain_cells(&sheet.cells),
+        formats: sheet.formats.clone(),
+        rows: sheet.rows.clone(),
+        columns: sheet.columns.clone(),
+        objects: sheet.objects_of(Kind::MergedRange).cloned().collect(),
+        ..Sheet::default()
     };
     let mut wanted = Snapshot {
-        sheets: workbook.sheets.iter().enumerate().map(sheet).collect(),
+        sheets: workbook.sheets.iter().map(sheet).collect(),
         formats: workbook.formats.clone(),
         calendar: workbook.calendar,
         ..blank.clone()
@@ -51,12 +44,13 @@ pub(crate) fn values(workbook: &Snapshot, secrets: &[(usize, Range)]) -> Result<
 }
 
 /// Each formula gives way to its stored result or, if it has none, to its text.
-fn plain_cells(cells: &Cells, secrets: &[Range]) -> Cells {
+fn plain_cells(cells: &Cells) -> Cells {
     let mut plain = CellsBuilder::default();
     for cell in cells.iter() {
         let formula = cell.formula.filter(|_| cell.value == Value::Empty);
         let value = match formula {
-            _ if secrets.iter().any(|range| range.contains(cell.at)) => {
+            // A snapshot holds a hidden value as an error that names its type: `[number]`.
+            _ if matches!(cell.value, Value::Error(text) if text.starts_with('[')) => {
                 Value::Text(plain.text(HIDDEN))
             }
             Some(id) => Value::Text(plain.text(&cells.formula(id).text(cell.at))),

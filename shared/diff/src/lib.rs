@@ -37,7 +37,7 @@ pub use diff::Diff;
 pub use mapping::{Alignment, Block, LineMap, Segment, SheetPair, broken_references};
 pub use model::*;
 pub use options::{Options, OptionsError};
-pub use redaction::{Secrets, hidden_warnings, outline};
+pub use redaction::{HIDDEN, hidden_warnings, outline};
 pub use revision::{readers_differ, with_same_reader};
 
 use xldiff_snapshot::Snapshot;

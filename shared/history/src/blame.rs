@@ -23,6 +23,10 @@ pub struct Blame {
     /// What was asked about, in the newest version: `Model!H101`, `Model!B2:D9` or `Model`.
     pub cell: String,
     pub is_range: bool,
+    #[serde(skip)]
+    pub sheet: usize,
+    #[serde(skip)]
+    pub only_cell: Option<CellRef>,
     /// What the one cell holds, and its labels.
     pub content: Option<String>,
     pub label: Option<String>,
@@ -112,6 +116,8 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
         schema_version: SCHEMA_VERSION,
         cell: target.name,
         is_range: target.is_range,
+        sheet: target.sheet,
+        only_cell: only_cell.map(|(_, at)| at),
         content,
         label,
         changes: walk.changes,

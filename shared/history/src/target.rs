@@ -8,6 +8,7 @@ use xldiff_snapshot::{Kind, Snapshot, folded};
 pub(crate) struct Target {
     /// `Model!H101`, `Model!B2:D9` or `Model`.
     pub name: String,
+    pub sheet: usize,
     /// One cell, even if it is empty; or those cells of a range that hold something.
     pub places: Vec<Place>,
     pub is_range: bool,
@@ -29,6 +30,7 @@ impl Target {
             let place = (sheet, formulas.next().unwrap_or(range.first));
             return Ok(Self {
                 name: address(snapshot, place),
+                sheet,
                 places: vec![place],
                 is_range: false,
             });
@@ -44,6 +46,7 @@ impl Target {
                 true => name,
                 false => Spot { sheet: name, range }.to_string(),
             },
+            sheet,
             places: outside.chain(typed).map(|at| (sheet, at)).collect(),
             is_range: true,
         })

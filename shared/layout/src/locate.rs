@@ -1,7 +1,7 @@
 //! Finds the cells that a person means: by address, by defined name, or by label.
 
-use xldiff_formula::{CellRef, Expr, Prefix, Range};
-use xldiff_snapshot::{Cell, Kind, Snapshot, folded};
+use xldiff_formula::{CellRef, Expr, MAX_ROWS, Prefix, Range};
+use xldiff_snapshot::{Cell, Cells, Kind, Snapshot, folded};
 
 use crate::place::{Captions, Spot};
 
@@ -38,13 +38,7 @@ pub fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> 
 /// sheet, `H101` is enough.
 pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceError> {
     let text = text.trim().trim_start_matches('=');
-    let (sheet, rest) = match text.rsplit_once('!') {
-        Some((sheet, rest)) if !rest.is_empty() => {
-            let name = Prefix::parse(sheet.trim()).sheet;
-            (Some(find_sheet(snapshot, &name)?), rest.trim())
-        }
-        _ => (None, text),
-    };
+    let (sheet, rest) = sheet_and_rest(snapshot, text)?;
     if let Some(found) = by_name(snapshot, sheet, rest) {
         return Ok(found);
     }
@@ -56,6 +50,63 @@ pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceEr
             by_label(snapshot, sheet, rest)?.ok_or_else(|| PlaceError::Address(text.to_owned()))
         }
     }
+}
+
+fn sheet_and_rest<'t>(
+    snapshot: &Snapshot,
+    text: &'t str,
+) -> Result<(Option<usize>, &'t str), PlaceError> {
+    Ok(match text.rsplit_once('!') {
+        Some((sheet, rest)) if !rest.is_empty() => {
+            let name = Prefix::parse(sheet.trim()).sheet;
+            (Some(find_sheet(snapshot, &name)?), rest.trim())
+        }
+        _ => (None, text),
+    })
+}
+
+/// Every place that a text may mean. Unlike [`locate`], it takes a label wherever that stands, and a
+/// header for the column under it.
+pub fn locate_all(snapshot: &Snapshot, text: &str) -> Result<Vec<(usize, Range)>, PlaceError> {
+    let (only_sheet, rest) = sheet_and_rest(snapshot, text.trim().trim_start_matches('='))?;
+    let mut found = Vec::from_iter(by_name(snapshot, only_sheet, rest));
+    let (captions, wanted) = (
+        Captions::new(snapshot),
+        as_label(rest.trim_matches(['"', '\''])),
+    );
+    let sheets = (0..snapshot.sheets.len()).filter(|&it| only_sheet.is_none_or(|only| only == it));
+    for sheet in sheets.filter(|_| !is_address(text)) {
+        for label in cells_saying(&snapshot.sheets[sheet].cells, &wanted) {
+            let ranges = meanings(&captions, sheet, label.at);
+            found.extend(ranges.into_iter().flatten().map(|range| (sheet, range)));
+        }
+    }
+    if found.is_empty() {
+        found.push(locate(snapshot, text)?);
+    }
+    Ok(found)
+}
+
+/// The column under a text and the values beside it, where each may be what the text names.
+fn meanings(captions: &Captions<'_>, sheet: usize, at: CellRef) -> [Option<Range>; 2] {
+    let cells = &captions.snapshot.sheets[sheet].cells;
+    let Some(below) = at.offset(1, 0) else {
+        return [None, None];
+    };
+    let is_amount = |at: Option<CellRef>| {
+        let cell = at.and_then(|at| cells.get(at));
+        cell.is_some_and(|cell| cell.value.text().is_none())
+    };
+    let tops_amounts = is_amount(Some(below)) && !is_amount(at.offset(0, 1));
+    let header = captions.labels(sheet).column(below);
+    let own_text = cells.get(at).and_then(|cell| cell.value.text());
+    let is_header = tops_amounts || header.as_deref().map(as_label) == own_text.map(as_label);
+    // `IBAN | DE89…` at the top of a form cannot be told from two headers.
+    let may_be_label = !is_header
+        || (!tops_amounts && cells.row(at.row).is_some_and(|row| row.cells().len() == 2));
+    let column = Range::new(below, CellRef::new(MAX_ROWS - 1, at.col));
+    let beside = may_be_label.then(|| values_beside(captions, sheet, at, |_| true));
+    [is_header.then_some(column), beside.flatten()]
 }
 
 /// A defined name that stands for one range. That of the given sheet comes first.
@@ -99,13 +150,13 @@ fn by_label(
         };
         let sheets = (0..snapshot.sheets.len()).filter(|&it| sheet.is_none_or(|sheet| sheet == it));
         let found = sheets.flat_map(|sheet| {
-            let ranges = labelled(snapshot, &captions, sheet, &wanted);
+            let ranges = labelled(&captions, sheet, &wanted);
             ranges.into_iter().map(move |range| (sheet, range))
         });
         match Vec::from_iter(found)[..] {
             [] => {}
             [only] => return Ok(Some(only)),
-            ref several => return Err(ambiguous(snapshot, &captions, typed, several)),
+            ref several => return Err(ambiguous(snapshot, typed, several)),
         }
     }
     Ok(None)
@@ -115,64 +166,55 @@ fn as_label(text: &str) -> String {
     folded(text.trim().trim_end_matches(':'))
 }
 
-/// For each cell with the wanted label, the values that it labels. Gives up soon after a list is full.
-fn labelled(
-    snapshot: &Snapshot,
-    captions: &Captions<'_>,
-    sheet: usize,
-    wanted: &Wanted,
-) -> Vec<Range> {
-    let cells = &snapshot.sheets[sheet].cells;
+/// `label` is folded.
+fn cells_saying<'a>(cells: &'a Cells, label: &'a str) -> impl Iterator<Item = Cell<'a>> {
     // Folding every text of a large sheet would take seconds, and one in ASCII folds as it is.
-    let first_word = wanted.row.split(' ').next().unwrap_or_default();
-    let may_match = |text: &str| {
+    let first_word = label.split(' ').next().unwrap_or_default();
+    let may_match = move |text: &str| {
         let start = text.trim_start().get(..first_word.len());
         !text.is_ascii() || start.is_some_and(|start| start.eq_ignore_ascii_case(first_word))
     };
-    let is_label = |cell: &Cell<'_>| {
+    cells.iter().filter(move |cell| {
         let text = cell.value.text();
-        text.is_some_and(|text| may_match(text) && as_label(text) == wanted.row)
-    };
-    let is_in_column = |at: CellRef| {
-        wanted.column.as_ref().is_none_or(|column| {
-            captions
-                .labels(sheet)
-                .column(at)
-                .is_some_and(|it| as_label(&it) == *column)
-        })
-    };
-    let values_of = |label: Cell<'_>| {
-        let right = cells
-            .row(label.at.row)?
-            .between(label.at.col + 1, u32::MAX)
-            .cells();
-        let own_label = captions.labels(sheet).row(right.clone().next()?.at);
-        let own = right.take_while(|cell| captions.labels(sheet).row(cell.at) == own_label);
-        let own = Vec::from_iter(own.filter(|cell| is_in_column(cell.at)));
-        // Units and notes stand among the values. Text is the value only where there is no other.
-        let values = own
-            .iter()
-            .filter(|cell| cell.value.text().is_none() || cell.formula.is_some());
-        let values = values.map(|cell| Range::from(cell.at)).reduce(Range::union);
-        values.or(own.first().map(|cell| cell.at.into()))
-    };
-    let labels = cells.iter().filter(is_label);
-    labels.filter_map(values_of).take(MOST_LISTED + 1).collect()
+        text.is_some_and(|text| may_match(text) && as_label(text) == label)
+    })
 }
 
-fn ambiguous(
-    snapshot: &Snapshot,
-    captions: &Captions<'_>,
-    label: &str,
-    found: &[(usize, Range)],
-) -> PlaceError {
-    let spell = |&(sheet, range): &(usize, Range)| {
-        let spot = Spot::new(snapshot, sheet, range);
-        match captions.value(sheet, range.first) {
-            Some(value) => format!("{spot} ({value})"),
-            None => spot.to_string(),
-        }
+/// For each cell with the wanted label, the values that it labels. Gives up soon after a list is full.
+fn labelled(captions: &Captions<'_>, sheet: usize, wanted: &Wanted) -> Vec<Range> {
+    let is_in_column = |at: CellRef| {
+        wanted.column.as_ref().is_none_or(|column| {
+            let header = captions.labels(sheet).column(at);
+            header.is_some_and(|it| as_label(&it) == *column)
+        })
     };
+    let labels = cells_saying(&captions.snapshot.sheets[sheet].cells, &wanted.row);
+    let values = labels.filter_map(|label| values_beside(captions, sheet, label.at, is_in_column));
+    values.take(MOST_LISTED + 1).collect()
+}
+
+fn values_beside(
+    captions: &Captions<'_>,
+    sheet: usize,
+    label: CellRef,
+    is_wanted: impl Fn(CellRef) -> bool,
+) -> Option<Range> {
+    let row = captions.snapshot.sheets[sheet].cells.row(label.row)?;
+    let right = row.between(label.col + 1, u32::MAX).cells();
+    let own_label = captions.labels(sheet).row(right.clone().next()?.at);
+    let own = right.take_while(|cell| captions.labels(sheet).row(cell.at) == own_label);
+    let own = Vec::from_iter(own.filter(|cell| is_wanted(cell.at)));
+    // Units and notes stand among the values. Text is the value only where there is no other.
+    let values = own
+        .iter()
+        .filter(|cell| cell.value.text().is_none() || cell.formula.is_some());
+    let values = values.map(|cell| Range::from(cell.at)).reduce(Range::union);
+    values.or(own.first().map(|cell| cell.at.into()))
+}
+
+/// The message gives addresses alone, since the values there may be sensitive.
+fn ambiguous(snapshot: &Snapshot, label: &str, found: &[(usize, Range)]) -> PlaceError {
+    let spell = |&(sheet, range): &(usize, Range)| Spot::new(snapshot, sheet, range).to_string();
     let mut candidates = Vec::from_iter(found.iter().take(MOST_LISTED).map(spell));
     if found.len() > MOST_LISTED {
         candidates.push("and more".to_owned());

@@ -4,8 +4,10 @@
 mod blobs;
 mod data_dir;
 mod database;
+mod extract;
 mod links;
 mod listener;
+mod repo;
 mod signer;
 mod workers;
 
@@ -17,10 +19,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 use xldiff_service::{Lookups, Scratch, Service, Settings};
 
 pub use data_dir::DataDir;
+pub use extract::{ExtractOptions, Extracted, Extractor};
+pub use repo::open_repo;
 
 use blobs::Files;
 use database::Database;
@@ -38,7 +42,7 @@ impl Server {
         address: &str,
         data: &DataDir,
         mut settings: Settings,
-        commands: Vec<Command>,
+        commands: Vec<AnyCommand>,
     ) -> Result<Self> {
         let lock = data.lock()?;
         let listener = TcpListener::bind(address).await;

@@ -14,11 +14,14 @@ use crate::masker::Masker;
 /// Each file's content, by its path.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// This puts a description into Markdown.
+pub type WriteDescription = fn(&xldiff_describe::Description, &mut dyn io::Write) -> io::Result<()>;
+
 /// What is under this may be shared, and nothing else.
-const SHARED: &str = "package/";
-const WORKBOOK: &str = "masked.xlsx";
+pub const SHARED: &str = "package/";
+pub const WORKBOOK: &str = "masked.xlsx";
 pub const MAP: &str = "local_only/map.json";
-const KEPT_LABELS: &str = "local_only/kept_labels.txt";
+pub const KEPT_LABELS: &str = "local_only/kept_labels.txt";
 const REFUSAL: &str = "REFUSED.txt";
 
 const NOT_COUNTED: [&str; 5] = [
@@ -69,10 +72,14 @@ impl Secrets {
     }
 }
 
-pub fn mask(snapshot: &Snapshot, keeps_labels: bool) -> Result<Masked, MaskError> {
+pub fn mask(
+    snapshot: &Snapshot,
+    keeps_labels: bool,
+    write_description: WriteDescription,
+) -> Result<Masked, MaskError> {
     let graph = Graph::new(snapshot);
     let mut masker = Masker::new(&graph, keeps_labels);
-    let mut files = shared_files(masker.workbook()?)?;
+    let mut files = shared_files(masker.workbook()?, write_description)?;
     let Masker {
         words,
         real_numbers,
@@ -97,7 +104,7 @@ pub fn mask(snapshot: &Snapshot, keeps_labels: bool) -> Result<Masked, MaskError
         let lines = words
             .kept
             .iter()
-            .map(|label| format!("{}\n", xldiff_report::printable(label)));
+            .map(|label| format!("{}\n", label.replace(char::is_control, " ")));
         files.insert(
             KEPT_LABELS.to_owned(),
             String::from_iter(lines).into_bytes(),
@@ -117,35 +124,19 @@ pub fn mask(snapshot: &Snapshot, keeps_labels: bool) -> Result<Masked, MaskError
 }
 
 impl Manifest {
-    fn refusal(&self) -> String {
+    pub fn refusal(&self) -> String {
         format!(
             "Refused: words or numbers of the workbook stood {} times in the masked package, so it was not written.\n",
             self.raw_value_occurrences
         )
     }
-
-    /// What happened, for a terminal.
-    pub fn summary(&self) -> String {
-        if self.raw_value_occurrences > 0 {
-            return self.refusal();
-        }
-        let mut text = format!(
-            "Share only {SHARED}, which holds {WORKBOOK} and its description. Keep {MAP}, the way back.\n\
-             Words and numbers of the workbook that were searched for in the package: {}. Found: 0.\n",
-            self.raw_values_searched
-        );
-        if self.labels_kept > 0 {
-            text += &format!(
-                "Names and labels kept as they are: {}. Read {KEPT_LABELS} before you share.\n",
-                self.labels_kept
-            );
-        }
-        text
-    }
 }
 
 /// The description is of the masked workbook, so it cannot know more than that does.
-fn shared_files(workbook: Vec<u8>) -> Result<Files, MaskError> {
+fn shared_files(
+    workbook: Vec<u8>,
+    write_description: WriteDescription,
+) -> Result<Files, MaskError> {
     let options = ReadOptions {
         filename: WORKBOOK.to_owned(),
         ..ReadOptions::default()
@@ -153,7 +144,7 @@ fn shared_files(workbook: Vec<u8>) -> Result<Files, MaskError> {
     let description =
         xldiff_describe::describe(&xldiff_workbook::read(workbook.clone(), &options)?);
     let mut markdown = Vec::new();
-    xldiff_report::write_description(&description, &mut markdown)?;
+    write_description(&description, &mut markdown)?;
     let files = [
         (WORKBOOK, workbook),
         ("description.md", markdown),
@@ -166,7 +157,5 @@ fn shared_files(workbook: Vec<u8>) -> Result<Files, MaskError> {
 }
 
 fn json(value: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    xldiff_report::write_json(value, &mut bytes)?;
-    Ok(bytes)
+    Ok((serde_json::to_string_pretty(value)? + "\n").into_bytes())
 }

@@ -2,7 +2,7 @@
 
 use xldiff_calc::Scalar;
 use xldiff_impact::{CalcOptions, calculate};
-use xldiff_mask::{MAP, Masked, mask, reverse};
+use xldiff_mask::{MAP, Masked, reverse};
 use xldiff_snapshot::{FillKind, Kind, Snapshot};
 use xldiff_testkit::{Book, listing, object};
 
@@ -177,4 +177,11 @@ fn a_reply_gets_the_real_names_back() {
         "On Falcon deal, use ='Falcon deal'!B2*margin for *Initech*, not TextX999."
     );
     assert_eq!(reversed.unknown, ["TextX999"]);
+}
+
+fn mask(
+    snapshot: &xldiff_snapshot::Snapshot,
+    keeps_labels: bool,
+) -> Result<xldiff_mask::Masked, xldiff_mask::MaskError> {
+    xldiff_mask::mask(snapshot, keeps_labels, xldiff_report::write_description)
 }

@@ -1,6 +1,6 @@
 //! What a merge says of itself, in the shape of its JSON.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xldiff_diff::{Change, Summary};
 
 use crate::conflict::Conflict;
@@ -20,7 +20,7 @@ pub struct Outcome {
     pub resolved: Vec<Conflict>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MergeSummary {
     pub our_edits: usize,
     pub their_edits: usize,

@@ -1,4 +1,4 @@
-//! What an operation makes besides its report: a workbook, a folder or a snapshot.
+//! What a command makes besides its report: a workbook, a folder or a snapshot.
 //!
 //! On the command line `-o` then names the artifact, and the report goes to standard output. A job
 //! links to both.
@@ -10,6 +10,8 @@ use xldiff_snapshot::Snapshot;
 use xldiff_snapshot::archive::ArchiveFormat;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
+
+use crate::error::{Error, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArtifactKind {
@@ -53,10 +55,6 @@ type Inspection = Box<dyn Fn(&Files) -> Result<(), String> + Send + Sync>;
 /// The exit status when what a command made fails its own check.
 pub const FAILED_INSPECTION: u8 = 4;
 
-#[derive(Debug, thiserror::Error)]
-#[error("nothing was written, because {0}")]
-pub struct FailedInspection(String);
-
 #[derive(Default)]
 pub struct Folder {
     pub files: Files,
@@ -66,12 +64,11 @@ pub struct Folder {
 
 impl Folder {
     /// Whoever writes the folder calls this on the draft, and throws the draft away if it fails.
-    /// A failed check is an error that holds a [`FailedInspection`].
-    pub fn inspect(&self, read_back: impl FnOnce() -> io::Result<Files>) -> io::Result<()> {
+    pub fn inspect(&self, read_back: impl FnOnce() -> io::Result<Files>) -> Result<(), Error> {
         match &self.inspection {
-            Some(inspect) => {
-                inspect(&read_back()?).map_err(|why| io::Error::other(FailedInspection(why)))
-            }
+            Some(inspect) => inspect(&read_back()?).map_err(|why| {
+                ErrorKind::Inspection.because(format!("nothing was written, because {why}"))
+            }),
             None => Ok(()),
         }
     }

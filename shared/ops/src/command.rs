@@ -1,109 +1,89 @@
-//! An operation with its types erased, so that the command line and the service can hold a list of them.
+//! What a command states about itself.
 
-use std::io::{self, Write};
-
-use serde_json::{Map, Value, json};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::artifact::{Artifact, ArtifactKind};
 use crate::context::Context;
-use crate::error::Error;
-use crate::fields::{self, Field, FieldValues};
-use crate::format::{FormatInfo, Style};
-use crate::input::Inputs;
-use crate::operation::Operation;
+use crate::error::Result;
+use crate::format::Format;
+use crate::given::Given;
+use crate::input::{Input, Inputs};
 
-/// An operation's options, parsed and checked, in the form that a queued job stores.
-pub type Options = Map<String, Value>;
+/// The implementing struct is the command's options, and its doc comment is the command's help.
+///
+/// Each field is a flag or argument on the command line, as clap's attributes say, and a field of the
+/// API under its own name. A queued job stores the struct as JSON, so an option that is added after a
+/// release needs `#[serde(default)]`.
+pub trait Command: clap::Args + Serialize + DeserializeOwned + 'static {
+    /// This names the subcommand, the route and the job's `type`.
+    const NAME: &str;
+    const INPUTS: Inputs;
+    /// The settings are those of this input, and their addresses are its addresses.
+    const MAIN: Input = Input::FILE;
+    const SETTINGS: SettingsUse = SettingsUse::SecretsAndKeys;
+    const MAKES: Option<ArtifactKind> = None;
 
-#[derive(Clone)]
-pub struct Command {
-    pub name: &'static str,
-    /// One line that says what it does.
-    pub about: String,
-    pub inputs: Inputs,
-    pub fields: Vec<Field>,
-    /// The first is the default.
-    pub formats: Vec<FormatInfo>,
-    pub makes: Option<ArtifactKind>,
-    parse: fn(&[Field], &FieldValues) -> Result<Options, Error>,
-    run: fn(Options, &Context<'_>) -> Result<Finished, Error>,
-    exit_status: fn(&Value) -> u8,
+    /// The formats are written from this.
+    type Report: 'static;
+    /// A job's result holds these fields however large the report is, so a caller is sure of them
+    /// wherever the command ran.
+    type Headline: Serialize + DeserializeOwned;
+
+    /// The first format is the default.
+    fn formats() -> Vec<Format<Self::Report>>;
+
+    /// Refuses options that do not fit together, before any workbook is read or any job is accepted.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fills in the options that follow from where the files are, which a service cannot know.
+    /// `contract` is the text of the one that the settings name.
+    fn prepare(&mut self, _given: &Given<'_>, _contract: Option<String>) {}
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>>;
+
+    /// This is 0 for same or fine, and 1 for different or found something.
+    fn exit_status(_headline: &Self::Headline) -> u8 {
+        0
+    }
 }
 
-impl Command {
-    pub fn of<O: Operation>() -> Self {
-        let definition = O::augment_args(clap::Command::new(O::NAME));
-        let about = definition.get_about().map(ToString::to_string);
+/// How much of a workbook's settings a command obeys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingsUse {
+    /// The command gives no report of a workbook's content.
+    Nothing,
+    SecretsAndKeys,
+    All,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NoHeadline {}
+
+pub struct Answer<C: Command> {
+    pub report: C::Report,
+    pub headline: C::Headline,
+    pub warnings: Vec<String>,
+    pub artifact: Option<Artifact>,
+    /// The names of the formats that a job's result is not to repeat, even if they are small.
+    pub not_inline: Vec<&'static str>,
+}
+
+impl<C: Command> Answer<C> {
+    pub fn new(warnings: Vec<String>, headline: C::Headline, report: C::Report) -> Self {
         Self {
-            name: O::NAME,
-            about: about.unwrap_or_default(),
-            inputs: O::INPUTS,
-            fields: definition.get_arguments().map(Field::new).collect(),
-            formats: O::formats().iter().map(|format| format.info).collect(),
-            makes: O::MAKES,
-            parse: parse::<O>,
-            run: run::<O>,
-            exit_status: O::exit_status,
+            report,
+            headline,
+            warnings,
+            artifact: None,
+            not_inline: Vec::new(),
         }
     }
 
-    pub fn has_field(&self, name: &str) -> bool {
-        self.fields.iter().any(|field| field.name() == name)
+    pub fn with_artifact(mut self, artifact: impl Into<Option<Artifact>>) -> Self {
+        self.artifact = artifact.into();
+        self
     }
-
-    pub fn parse(&self, values: &FieldValues) -> Result<Options, Error> {
-        (self.parse)(&self.fields, values)
-    }
-
-    pub fn run(&self, options: Options, context: &Context<'_>) -> Result<Finished, Error> {
-        (self.run)(options, context)
-    }
-
-    /// `headline` is [`Finished::headline`], or a job's whole result.
-    pub fn exit_status(&self, headline: &Value) -> u8 {
-        (self.exit_status)(headline)
-    }
-}
-
-type Renderer = Box<dyn Fn(&str, Style, &mut dyn Write) -> io::Result<()>>;
-
-/// An [`crate::Answer`] whose report can be written in any of the command's formats.
-pub struct Finished {
-    pub warnings: Vec<String>,
-    pub headline: Map<String, Value>,
-    pub artifact: Option<Artifact>,
-    pub not_inline: Vec<&'static str>,
-    render: Renderer,
-}
-
-impl Finished {
-    pub fn write(&self, format: &FormatInfo, style: Style, out: &mut dyn Write) -> io::Result<()> {
-        (self.render)(format.name, style, out)
-    }
-}
-
-fn parse<O: Operation>(fields: &[Field], values: &FieldValues) -> Result<Options, Error> {
-    let matches = fields::parse(fields, values)?;
-    let options = O::from_arg_matches(&matches).map_err(Error::invalid)?;
-    options.validate()?;
-    serde_json::from_value(json!(options)).map_err(Error::invalid)
-}
-
-fn run<O: Operation>(options: Options, context: &Context<'_>) -> Result<Finished, Error> {
-    let operation: O = serde_json::from_value(options.into()).map_err(Error::invalid)?;
-    let answer = operation.run(context)?;
-    let (report, formats) = (answer.report, O::formats());
-    let render = move |name: &str, style, out: &mut dyn Write| {
-        let format = formats.iter().find(|format| format.info.name == name);
-        let format =
-            format.ok_or_else(|| io::Error::other(format!("there is no format {name}")))?;
-        (format.render)(&report, style, out)
-    };
-    Ok(Finished {
-        warnings: answer.warnings,
-        headline: answer.headline,
-        artifact: answer.artifact,
-        not_inline: answer.not_inline,
-        render: Box::new(render),
-    })
 }

@@ -1,92 +1,136 @@
-//! What the command line or a job hands to an operation when it runs.
+//! What the application hands to a command when it runs.
+//!
+//! [`Context::snapshot`] gives a workbook without its sensitive values, so a command that uses only
+//! that cannot show one. A command that has to calculate takes the whole workbook and its
+//! [`Context::secrets`], and passes its report through `hiding`.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use xldiff_history::Store;
+use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
 
-use crate::error::Error;
+use crate::app::{App, Progress};
+use crate::error::{Error, Result};
+use crate::given::Given;
 use crate::input::Input;
-use crate::reader::{Reader, Source};
+use crate::reader::Source;
 
 pub struct Context<'a> {
-    reader: &'a Reader,
-    /// By [`Input::name`].
-    sources: BTreeMap<&'static str, Source>,
+    app: &'a App,
+    given: &'a Given<'a>,
+    versions: Option<&'a (dyn Store + Sync)>,
     opened: AtomicUsize,
-    /// For an operation that reads [`crate::Inputs::History`].
-    pub versions: Option<&'a (dyn Store + Sync)>,
-    /// Is called once every input has been read, so that a job can show its progress.
-    pub after_reading: fn(),
-    /// Whether the names of the sources are paths that the user knows. A job's are not.
-    pub names_are_paths: bool,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(reader: &'a Reader, sources: BTreeMap<&'static str, Source>) -> Self {
+    pub(crate) fn new(
+        app: &'a App,
+        given: &'a Given<'a>,
+        versions: Option<&'a (dyn Store + Sync)>,
+    ) -> Self {
         Self {
-            reader,
-            sources,
+            app,
+            given,
+            versions,
             opened: AtomicUsize::new(0),
-            versions: None,
-            after_reading: || (),
-            names_are_paths: false,
         }
     }
 
-    pub fn snapshot(&self, input: Input) -> Result<Snapshot, Error> {
-        let snapshot = self.reader.open(self.source(input)?)?;
-        if self.opened.fetch_add(1, Relaxed) + 1 == self.sources.len() {
-            (self.after_reading)();
+    pub fn settings(&self) -> Option<&Settings> {
+        self.given.settings.as_ref()
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.settings().is_some_and(Settings::has_secrets)
+    }
+
+    /// The columns that identify a row: those that were typed, or else those of the settings.
+    pub fn keys(&self, typed: Vec<String>) -> Vec<String> {
+        match self.settings() {
+            Some(settings) if typed.is_empty() => settings.keys.clone(),
+            _ => typed,
+        }
+    }
+
+    /// The workbook as a report may show it.
+    pub fn snapshot(&self, input: Input) -> Result<Snapshot> {
+        let whole = self.whole_snapshot(input)?;
+        Ok(self.secrets(&whole)?.map_or(whole, |secrets| secrets.shown))
+    }
+
+    /// The workbook with its sensitive values.
+    pub fn whole_snapshot(&self, input: Input) -> Result<Snapshot> {
+        let snapshot = self.app.reader.open(self.source(input)?)?;
+        if self.opened.fetch_add(1, Relaxed) + 1 == self.given.sources.len() {
+            self.app.tell(Progress::Read);
         }
         Ok(snapshot)
     }
 
-    /// `None` if the input was not given.
-    pub fn optional_snapshot(&self, input: Input) -> Result<Option<Snapshot>, Error> {
-        let is_given = self.sources.contains_key(input.name);
-        is_given.then(|| self.snapshot(input)).transpose()
+    /// This is `None` if the input was not given, or does not exist in that version.
+    pub fn whole_snapshot_if_any(&self, input: Input) -> Result<Option<Snapshot>> {
+        let exists = self.given.source(input).is_some_and(|it| !it.is_missing());
+        exists.then(|| self.whole_snapshot(input)).transpose()
     }
 
-    /// Reads two versions at once, and sees to it that one revision of the reader made both.
-    pub fn pair(&self, old: Input, new: Input) -> Result<[Snapshot; 2], Error> {
-        let (before, after) = rayon::join(|| self.snapshot(old), || self.snapshot(new));
+    /// Reads two whole versions at once, and sees to it that one revision of the reader made both.
+    pub fn whole_pair(&self, old: Input, new: Input) -> Result<[Snapshot; 2]> {
+        let (before, after) = rayon::join(|| self.whole_snapshot(old), || self.whole_snapshot(new));
         let (mut before, mut after) = (before?, after?);
         self.with_same_reader([(old, &mut before), (new, &mut after)]);
         Ok([before, after])
     }
 
+    /// This is `None` if the settings call nothing sensitive.
+    pub fn secrets(&self, main: &Snapshot) -> Result<Option<Secrets>> {
+        Ok(self.secrets_of_versions(main, &[])?.pop())
+    }
+
+    /// Gives those of `main` and then those of each other version, or none if nothing is sensitive.
+    pub fn secrets_of_versions(
+        &self,
+        main: &Snapshot,
+        others: &[Aligned<'_>],
+    ) -> Result<Vec<Secrets>> {
+        match self.settings().filter(|it| it.has_secrets()) {
+            Some(settings) => Ok(settings.secrets(main, others)?),
+            None => Ok(Vec::new()),
+        }
+    }
+
     pub fn with_same_reader(&self, [(old, before), (new, after)]: [(Input, &mut Snapshot); 2]) {
         xldiff_diff::with_same_reader(before, after, |original, filename| {
             let with_password_of = |input| {
-                self.reader
+                self.app
+                    .reader
                     .read(original.clone(), filename, self.password(input))
             };
             with_password_of(old).or_else(|_| with_password_of(new))
         });
     }
 
-    pub fn source(&self, input: Input) -> Result<&Source, Error> {
-        let missing = || Error::Invalid(format!("no workbook was given as {}", input.name));
-        self.sources.get(input.name).ok_or_else(missing)
+    /// Reads a workbook that was made from another.
+    pub(crate) fn read(&self, bytes: Vec<u8>, from: &Snapshot) -> Result<Snapshot> {
+        self.app
+            .reader
+            .read(bytes, &from.provenance.workbook_filename, None)
+    }
+
+    pub fn source(&self, input: Input) -> Result<&Source> {
+        let missing = || Error::options(format!("no workbook was given as {}", input.name));
+        self.given.source(input).ok_or_else(missing)
     }
 
     pub fn password(&self, input: Input) -> Option<&str> {
-        let own = self.sources.get(input.name)?.password.as_deref();
-        own.or(self.reader.options.password.as_deref())
+        let own = self.given.source(input)?.password.as_deref();
+        own.or(self.app.reader.options.password.as_deref())
     }
 
-    /// The input's path as the user typed it, if there is one.
-    pub fn path(&self, input: Input) -> Option<&str> {
-        let source = self.sources.get(input.name)?;
-        self.names_are_paths.then_some(&*source.name)
-    }
-
-    pub fn history(&self) -> Result<&dyn Store, Error> {
+    pub fn history(&self) -> Result<&dyn Store> {
         match self.versions {
             Some(versions) => Ok(versions),
-            None => Err(Error::invalid("no workbook in a repo was named")),
+            None => Err(Error::options("no workbook in a repo was named")),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An operation's options as named fields of text.
+//! A command's options as named fields of text.
 //!
 //! The command line and the API both reduce what they were given to [`FieldValues`], and one parser
 //! turns those into the options. So both have the same defaults, and refuse the same values.
@@ -29,7 +29,7 @@ impl From<String> for TextFile {
     }
 }
 
-/// One option of an operation.
+/// One option of a command.
 #[derive(Clone, Debug)]
 pub struct Field {
     /// As the command line has it.
@@ -105,9 +105,9 @@ impl Field {
         }
         match values.len() {
             0 if self.arg.is_required_set() => {
-                return Err(Error::Invalid(format!("{name} is missing")));
+                return Err(Error::options(format!("{name} is missing")));
             }
-            2.. if !self.is_list() => return Err(Error::Invalid(format!("{name} is given twice"))),
+            2.. if !self.is_list() => return Err(Error::options(format!("{name} is given twice"))),
             _ => {}
         }
         let word = |value: &str| match self.kind {
@@ -116,6 +116,12 @@ impl Field {
         };
         Ok(values.into_iter().map(word).collect())
     }
+}
+
+/// Gives the options as they are when none is typed. They must have no required one.
+pub(crate) fn defaults<T: clap::Args>() -> T {
+    let matches = T::augment_args(clap::Command::new("defaults")).get_matches_from(["defaults"]);
+    T::from_arg_matches(&matches).expect("every option has a default")
 }
 
 /// A yes or a no, as people write one in a form or a setting.
@@ -160,5 +166,5 @@ fn refusal(error: &clap::Error) -> Error {
         }
         (kind, _) => kind.to_string(),
     };
-    Error::Invalid(format!("{}: {why}", field(ContextKind::InvalidArg)))
+    Error::options(format!("{}: {why}", field(ContextKind::InvalidArg)))
 }

@@ -92,7 +92,7 @@ impl<T> Format<T> {
         Self::new("html", "report_url", "report.html", render).help("A visual report in one file")
     }
 
-    /// At `xlsx_url`. The operation needs a flag `xlsx`.
+    /// At `xlsx_url`. The command needs a flag `xlsx`.
     pub fn xlsx(render: Render<T>) -> Self {
         let mut format = Self::new("xlsx", "xlsx_url", "report.xlsx", render);
         format.info.is_workbook = true;
@@ -118,6 +118,12 @@ impl<T> Format<T> {
         self.info.inline = inline;
         self
     }
+}
+
+/// The name must be that of one of the formats.
+pub(crate) fn format_named<T>(formats: Vec<Format<T>>, name: &str) -> FormatInfo {
+    let format = formats.iter().find(|format| format.info.name == name);
+    format.expect("the command has that format").info
 }
 
 fn write_json<T: Serialize>(value: &T, style: Style, out: &mut dyn Write) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! What an operation reads.
+//! What a command reads.
 
 #[derive(Clone, Copy, Debug)]
 pub enum Inputs {
@@ -18,7 +18,7 @@ impl Inputs {
     }
 }
 
-/// One workbook that an operation reads.
+/// One workbook that a command reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Input {
     /// On the command line, `old` is the argument `OLD`, or the flag `--old` if it is optional.
@@ -32,12 +32,20 @@ pub struct Input {
 }
 
 impl Input {
-    /// The input of an operation that reads one workbook.
+    /// The input of a command that reads one workbook.
     pub const FILE: Self = Self::new(
         "file",
         "",
         "A workbook, a snapshot folder or an archive of one",
     );
+
+    /// These are the inputs of a command that reads two versions.
+    pub const OLD: Self = Self::new(
+        "old",
+        "_a",
+        "A workbook, a snapshot folder or an archive of one; in git, as HEAD~1:model.xlsx",
+    );
+    pub const NEW: Self = Self::new("new", "_b", "The same, for the later version");
 
     pub const fn new(name: &'static str, suffix: &'static str, help: &'static str) -> Self {
         Self {
@@ -54,7 +62,7 @@ impl Input {
         self
     }
 
-    /// For an operation that needs the workbook's own bytes.
+    /// For a command that needs the workbook's own bytes.
     pub const fn workbook_only(mut self) -> Self {
         self.job_takes_snapshot = false;
         self

@@ -1,29 +1,51 @@
-//! Each operation, once.
+//! The whole application. Each front end builds an [`App`] and calls it.
 //!
-//! An [`Operation`] states its inputs, its options and the formats of its result. [`Command`] is the
-//! same with the types erased. From a list of commands the command line makes its subcommands and its
-//! `--server` calls, and the service makes its routes, its jobs and its OpenAPI document.
+//! ```text
+//! let app = App { settings: vec![Finder::on_disk()], ..App::default() };
+//! let given = Given::from([(Input::OLD, files::find("v1.xlsx")?), (Input::NEW, files::find("v2.xlsx")?)]);
+//! let answer = app.answer(Compare::default(), given)?;
+//! ```
 //!
-//! The operations themselves are in [`commands`], one file each.
+//! A [`Command`] states its inputs, its options and the formats of its result. [`AnyCommand`] is the
+//! same with the types erased. From a list of those the command line makes its subcommands, and the
+//! service makes its routes, its jobs and its OpenAPI document. The commands are in [`commands`], one
+//! file each. [`many`], [`review`], [`git`] and [`rules`] are built on them.
 
+mod any_command;
+mod app;
 mod artifact;
 mod command;
 pub mod commands;
 mod context;
 mod error;
 mod fields;
+pub mod files;
 mod format;
+pub mod git;
+mod given;
+mod hiding;
+mod history;
 mod input;
+pub mod many;
 pub mod merging;
-mod operation;
 mod reader;
+mod reply;
+pub mod review;
+pub mod rules;
+mod service;
+pub mod settings;
 
-pub use artifact::{Artifact, ArtifactKind, FAILED_INSPECTION, FailedInspection, Folder};
-pub use command::{Command, Finished, Options};
+pub use any_command::{AnyCommand, Options};
+pub use app::{App, Progress};
+pub use artifact::{Artifact, ArtifactKind, FAILED_INSPECTION, Folder};
+pub use command::{Answer, Command, NoHeadline, SettingsUse};
 pub use context::Context;
-pub use error::Error;
+pub use error::{Error, ErrorKind, Result};
 pub use fields::{API_ONLY, Field, FieldKind, FieldValues, TextFile, parse_flag};
 pub use format::{Format, FormatInfo, Inline, Style};
+pub use given::Given;
+pub use history::WorkbookInRepo;
 pub use input::{Input, Inputs};
-pub use operation::{Answer, Operation};
 pub use reader::{Content, Reader, Source, is_null_device};
+pub use reply::Reply;
+pub use service::Service;

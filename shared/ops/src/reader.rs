@@ -8,23 +8,29 @@ use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::{Snapshot, folder};
 use xldiff_workbook::{ReadError, ReadOptions};
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// One input, as it was given.
+#[derive(Clone)]
 pub struct Source {
     /// For messages: the path as it was typed, or an upload's file name.
     pub name: String,
     pub content: Content,
+    /// Where the workbook is on disk, or would be if it were checked out. Its settings are found from there.
+    pub home: Option<PathBuf>,
     /// Takes the place of the reader's password, for this input alone.
     pub password: Option<String>,
     /// False if an archived snapshot is to be refused, as any other file that is no workbook.
     pub may_be_snapshot: bool,
 }
 
+#[derive(Clone)]
 pub enum Content {
     /// A file, or a snapshot's folder.
     Path(PathBuf),
     Bytes(Vec<u8>),
+    /// The workbook does not exist in this version, since it was added or deleted.
+    Missing,
 }
 
 /// What git gives for the side of a file that was added or deleted.
@@ -38,9 +44,26 @@ impl Source {
         Self {
             name: name.into(),
             content,
+            home: None,
             password: None,
             may_be_snapshot: true,
         }
+    }
+
+    /// A file or a snapshot's folder on disk.
+    pub fn at(path: &Path) -> Self {
+        Self::new(path.to_string_lossy(), Content::Path(path.to_owned())).living_at(path)
+    }
+
+    pub fn living_at(self, home: impl Into<PathBuf>) -> Self {
+        Self {
+            home: Some(home.into()),
+            ..self
+        }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self.content, Content::Missing)
     }
 
     /// The name without its folders.
@@ -52,10 +75,10 @@ impl Source {
     pub fn bytes(&self) -> Result<Vec<u8>, Error> {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.clone()),
-            Content::Path(path) => std::fs::read(path).map_err(|cause| Error::Io {
-                name: self.name.clone(),
-                cause,
+            Content::Path(path) => std::fs::read(path).map_err(|cause| {
+                Error::from(cause).within(format_args!("cannot read {}", self.name))
             }),
+            Content::Missing => Ok(Vec::new()),
         }
     }
 
@@ -63,6 +86,7 @@ impl Source {
     pub fn is_empty(&self) -> bool {
         match &self.content {
             Content::Bytes(bytes) => bytes.is_empty(),
+            Content::Missing => true,
             Content::Path(path) => {
                 is_null_device(path)
                     || path
@@ -73,7 +97,7 @@ impl Source {
     }
 
     fn invalid(&self, why: impl Display) -> Error {
-        Error::Invalid(format!("{}: {why}", self.name))
+        ErrorKind::Workbook.because(why).within(&self.name)
     }
 }
 
@@ -98,7 +122,7 @@ impl Reader {
             Some(format) => archive::read(&bytes, format).map_err(|why| source.invalid(why)),
             None => self
                 .read(bytes, &source.file_name(), source.password.as_deref())
-                .map_err(|why| source.invalid(why)),
+                .map_err(|error| error.within(&source.name)),
         }
     }
 
@@ -113,8 +137,11 @@ impl Reader {
         options.filename = filename.to_owned();
         options.password = password.map(str::to_owned).or(options.password);
         let mut snapshot = xldiff_workbook::read(bytes, &options).map_err(|error| match error {
-            ReadError::PasswordNeeded => Error::Invalid(format!("{error}{}", self.password_hint)),
-            _ => Error::invalid(error),
+            ReadError::PasswordNeeded => {
+                ErrorKind::Password.because(format!("{error}{}", self.password_hint))
+            }
+            ReadError::WrongPassword => ErrorKind::Password.because(error),
+            _ => ErrorKind::Workbook.because(error),
         })?;
         if let Some(time) = self.extracted_at {
             snapshot.provenance.extracted_at = time;

@@ -1,14 +1,16 @@
 //! The commands as their two hosts use them: fields in, an answer out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use xldiff_ops::{Command, Content, Context, FieldValues, Reader, Source, Style, commands};
+use xldiff_ops::commands::{self, compare::Compare};
+use xldiff_ops::{AnyCommand, App, Content, ErrorKind, FieldValues, Given, Input, Source, Style};
+use xldiff_settings::Settings;
 
 const V1: &[u8] = include_bytes!("../../../fixtures/model-v1.xlsx");
 const V2: &[u8] = include_bytes!("../../../fixtures/model-v2.xlsx");
 
-fn command(name: &str) -> Command {
+fn command(name: &str) -> AnyCommand {
     let mut all = commands::all().into_iter();
     all.find(|command| command.name == name).unwrap()
 }
@@ -66,19 +68,22 @@ fn a_wrong_field_is_refused_by_its_own_name() {
     }
 }
 
-#[test]
-fn an_operation_runs_on_bytes_alone_and_writes_each_of_its_formats() {
-    let (compare, reader) = (command("compare"), Reader::default());
+fn versions(old: &[u8], new: &[u8]) -> Given<'static> {
     let source = |bytes: &[u8]| Source::new("model.xlsx", Content::Bytes(bytes.to_vec()));
-    let sources = BTreeMap::from([("old", source(V1)), ("new", source(V2))]);
+    Given::from([(Input::OLD, source(old)), (Input::NEW, source(new))])
+}
+
+#[test]
+fn a_command_runs_on_bytes_alone_and_writes_each_of_its_formats() {
+    let compare = command("compare");
     let mut options = compare.parse(&FieldValues::new()).unwrap();
     options.insert("xlsx".to_owned(), true.into());
-    let finished = compare
-        .run(options, &Context::new(&reader, sources))
+    let reply = compare
+        .run(&App::default(), options, versions(V1, V2))
         .unwrap();
     for format in &compare.formats {
         let mut out = Vec::new();
-        finished.write(format, Style::default(), &mut out).unwrap();
+        reply.report(format).unwrap()(Style::default(), &mut out).unwrap();
         if format.name == "xlsx" {
             assert!(out.starts_with(b"PK"));
         } else {
@@ -86,7 +91,62 @@ fn an_operation_runs_on_bytes_alone_and_writes_each_of_its_formats() {
             assert!(text.contains("0.27"), "{}", format.name);
         }
     }
-    assert_eq!(compare.exit_status(&finished.headline.into()), 1);
+    assert_eq!(reply.exit_status, 1);
+}
+
+#[test]
+fn a_caller_gets_a_typed_answer_and_can_tell_errors_apart() {
+    let app = App::default();
+    let answer = app.answer(Compare::default(), versions(V1, V2)).unwrap();
+    assert_eq!(
+        (
+            answer.headline.summary.edits,
+            answer.report.diff.edits().len()
+        ),
+        (5, 5)
+    );
+
+    let kind = |command, given| {
+        app.answer::<Compare>(command, given)
+            .err()
+            .map(|it| it.kind)
+    };
+    let with_output = Compare {
+        key_outputs: vec!["Nowhere!A1".to_owned()],
+        ..Compare::default()
+    };
+    let with_inputs = Compare {
+        inputs: vec!["A1".to_owned()],
+        ..Compare::default()
+    };
+    let settings = Settings::parse("sensitive: [Nowhere]").ok();
+    let absent = Source::at("absent.xlsx".as_ref());
+    assert_eq!(
+        [
+            kind(Compare::default(), versions(V1, &V2[..100])),
+            kind(
+                Compare::default(),
+                Given::from([(Input::OLD, absent.clone()), (Input::NEW, absent)])
+            ),
+            kind(with_output, versions(V1, V2)),
+            kind(with_inputs, versions(V1, V2)),
+            kind(
+                Compare::default(),
+                Given {
+                    settings,
+                    ..versions(V1, V2)
+                }
+            ),
+        ],
+        [
+            ErrorKind::Workbook,
+            ErrorKind::Io(std::io::ErrorKind::NotFound),
+            ErrorKind::Place,
+            ErrorKind::Options,
+            ErrorKind::Settings
+        ]
+        .map(Some)
+    );
 }
 
 /// In a job's request and result, one name would otherwise hide the other.

@@ -51,12 +51,22 @@ pub struct Entry {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_saved_by: Option<String>,
-    /// In the format that the batch is written in. Empty if there is none.
+    /// It is in the format that the batch is written in, and empty if there is none.
     #[serde(skip)]
     pub report: String,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 impl Entry {
+    pub fn failed(status: Outcome, why: &impl std::fmt::Display) -> Self {
+        Self {
+            status,
+            error: Some(why.to_string()),
+            ..Self::default()
+        }
+    }
+
     fn title(&self) -> String {
         let from = self.old_path.as_ref().map(|old| format!("{old} → "));
         let aside = match (self.status, &self.last_saved_by) {

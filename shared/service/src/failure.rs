@@ -79,8 +79,8 @@ impl From<xldiff_repo::Error> for Failure {
 
 impl From<xldiff_ops::Error> for Failure {
     fn from(error: xldiff_ops::Error) -> Self {
-        match error {
-            xldiff_ops::Error::Io { cause, .. } => cause.into(),
+        match error.kind {
+            xldiff_ops::ErrorKind::Io(kind) => std::io::Error::new(kind, error).into(),
             _ => FailureCode::InvalidInput.because(error),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 use xldiff_snapshot::folder::Scratch;
 
 use crate::backend::{Blobs, JobRecords, Queue, Stat};
@@ -15,7 +15,7 @@ use crate::settings::Settings;
 pub struct Service {
     pub settings: Settings,
     /// Each has a route of its name.
-    pub commands: Vec<Command>,
+    pub commands: Vec<AnyCommand>,
     pub blobs: Arc<dyn Blobs>,
     pub jobs: Arc<dyn JobRecords>,
     pub queue: Arc<dyn Queue>,
@@ -59,7 +59,7 @@ impl Service {
         Ok(None)
     }
 
-    pub(crate) fn command(&self, name: &str) -> Option<&Command> {
+    pub(crate) fn command(&self, name: &str) -> Option<&AnyCommand> {
         self.commands.iter().find(|command| command.name == name)
     }
 

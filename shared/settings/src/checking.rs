@@ -1,7 +1,6 @@
 //! What the settings ask of one version of a workbook.
 
 use xldiff_calc::{Model, Scalar, Status};
-use xldiff_formula::Range;
 use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::Snapshot;
 
@@ -52,16 +51,8 @@ impl Settings {
             .collect())
     }
 
-    /// Each with its sheet.
-    pub fn sensitive_ranges(
-        &self,
-        snapshot: &Snapshot,
-    ) -> Result<Vec<(usize, Range)>, SettingsError> {
-        places::ranges(snapshot, "sensitive", &self.sensitive)
-    }
-
-    /// Adds the failed check cells, and takes the words out of the findings in sensitive ranges.
-    pub fn apply_to_check(
+    /// Puts the failed check cells before the other findings.
+    pub fn add_failed_checks(
         &self,
         snapshot: &Snapshot,
         check: &mut Check,
@@ -77,18 +68,6 @@ impl Settings {
             .findings
             .splice(0..0, self.failed_checks(snapshot)?.into_iter().map(finding));
         check.passed = check.findings.is_empty();
-        // A finding may quote the rest of its row, so the whole sheet counts. A row rule may read any sheet.
-        for (sheet, range) in self.sensitive_ranges(snapshot)? {
-            check.sensitive.push((sheet, range));
-            let findings = check.findings.iter_mut().filter(|it| {
-                it.rule == Rule::RowRule
-                    || it
-                        .sheet
-                        .as_ref()
-                        .is_none_or(|name| *name == snapshot.sheets[sheet].name)
-            });
-            findings.for_each(|it| it.message = it.rule.about().1.to_owned());
-        }
         Ok(())
     }
 }

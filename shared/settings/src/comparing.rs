@@ -1,6 +1,6 @@
 //! A comparison under the settings.
 
-use xldiff_diff::{Bridge, Diff, Options, Secrets};
+use xldiff_diff::{Bridge, Diff, Options};
 use xldiff_graph::Place;
 use xldiff_snapshot::Snapshot;
 
@@ -14,11 +14,10 @@ use xldiff_layout::find_sheet;
 const ROUNDING: f64 = 1e-9;
 
 impl Settings {
-    /// As [`compare_outputs`], with `results.breaches`. Addresses are those of `new`. The sensitive
-    /// cells are taken out of the diff and of both snapshots.
+    /// As [`compare_outputs`], with `results.breaches`. Addresses are those of `new`.
     pub fn compare(
         &self,
-        [old, new]: [&mut Snapshot; 2],
+        [old, new]: [&Snapshot; 2],
         options: &Options,
         outputs: &[String],
     ) -> Result<Diff, SettingsError> {
@@ -35,7 +34,7 @@ impl Settings {
                 .map(|(place, why)| (place, why.to_owned())),
         );
         diff.results.breaches = result_list(old, new, &diff.alignment, &breaches);
-        Ok(Secrets(self.sensitive_ranges(new)?).hide(diff, [old, new]))
+        Ok(diff)
     }
 
     fn options(&self, new: &Snapshot, given: &Options) -> Result<Options, SettingsError> {

@@ -5,6 +5,7 @@ use xldiff_formula::Range;
 use xldiff_graph::Place;
 use xldiff_snapshot::Snapshot;
 
+use crate::secrets::carried_forward;
 use crate::terms::SettingsError;
 use xldiff_layout::Spot;
 use xldiff_layout::locate;
@@ -63,4 +64,28 @@ pub fn followed(
     };
     let (sheet, range) = moved.ok_or_else(|| no_match(address, "those cells have been deleted"))?;
     Ok(Spot::new(now, sheet, range).to_string())
+}
+
+/// As [`followed`], for a sensitive address. It takes in the cells that joined it, and it follows
+/// each part that was moved, so there may be several addresses. There are none if one of the two
+/// versions lacks its sheet.
+pub fn followed_with_its_list(
+    address: &str,
+    [then, now]: [&Snapshot; 2],
+    alignment: &Alignment,
+) -> Result<Vec<String>, SettingsError> {
+    let Some(place) = locate(then, address)
+        .ok()
+        .filter(|it| alignment.of_old(it.0).is_some())
+    else {
+        return Ok(Vec::new());
+    };
+    let ranges = carried_forward(place, [then, now], alignment);
+    if ranges.is_empty() {
+        return Err(no_match(address, "those cells have been deleted"));
+    }
+    let ranges = ranges.into_iter();
+    Ok(ranges
+        .map(|(sheet, range)| Spot::new(now, sheet, range).to_string())
+        .collect())
 }

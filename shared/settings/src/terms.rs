@@ -21,7 +21,9 @@ pub struct Settings {
     pub(crate) checks: Vec<String>,
     pub keys: Vec<String>,
     pub(crate) ignore: Ignored,
-    pub(crate) sensitive: Vec<String>,
+    pub sensitive: Vec<String>,
+    /// The cells that may be shown although they are calculated from sensitive ones.
+    pub public: Vec<String>,
     /// A path from the settings file's folder.
     pub contract: Option<String>,
     pub fail_on: Vec<String>,
@@ -114,6 +116,7 @@ impl Settings {
             keys,
             ignore,
             sensitive,
+            public,
             contract,
             fail_on,
         } = later;
@@ -124,6 +127,7 @@ impl Settings {
         self.ignore.ranges.extend(ignore.ranges);
         self.ignore.categories.extend(ignore.categories);
         self.sensitive.extend(sensitive);
+        self.public.extend(public);
         self.contract = contract.or(self.contract.take());
         self.fail_on.extend(fail_on);
     }
@@ -132,11 +136,27 @@ impl Settings {
         !self.sensitive.is_empty()
     }
 
+    pub fn only_sensitive(&self) -> Self {
+        Self {
+            sensitive: self.sensitive.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn only_secrets_and_keys(&self) -> Self {
+        Self {
+            public: self.public.clone(),
+            keys: self.keys.clone(),
+            ..self.only_sensitive()
+        }
+    }
+
+    /// Every place but the sensitive ones, which follow their cells by another rule.
     pub fn places_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let outputs = self.outputs.iter_mut().map(|output| &mut output.cell);
         outputs
             .chain(&mut self.checks)
             .chain(&mut self.ignore.ranges)
-            .chain(&mut self.sensitive)
+            .chain(&mut self.public)
     }
 }

@@ -39,6 +39,12 @@ impl Labels {
         Some(self.row.as_ref()?)
     }
 
+    /// Drops each of the two labels that is not the one given for it.
+    pub fn keep_only(&mut self, row: Option<String>, column: Option<String>) {
+        self.row.take_if(|own| Some(&**own) != row.as_ref());
+        self.column.take_if(|own| Some(&**own) != column.as_ref());
+    }
+
     pub fn column(&self) -> Option<&str> {
         Some(self.column.as_ref()?)
     }

@@ -97,7 +97,7 @@ impl Content {
     }
 
     /// Stands for any content of its type: `[number]`, `[other number]`.
-    pub(crate) fn hidden(kind: ValueType, prefix: &str) -> Self {
+    pub fn hidden(kind: ValueType, prefix: &str) -> Self {
         let text = format!("[{prefix}{kind:?}]").to_lowercase();
         Details::new(kind, &text, Value::Empty).into()
     }

@@ -7,7 +7,21 @@ use crate::model::*;
 use xldiff_formula::Range;
 use xldiff_snapshot::{Category, Kind, Object, Script};
 
-pub(super) const HIDDEN: &str = "[hidden]";
+/// This stands for a value that may not be shown.
+pub const HIDDEN: &str = "[hidden]";
+
+impl Output {
+    /// Two values that differ must not come to look the same.
+    pub fn hide_values(&mut self) {
+        let now = if self.old == self.new {
+            HIDDEN
+        } else {
+            "[hidden, changed]"
+        };
+        self.old = self.old.take().map(|_| HIDDEN.to_owned());
+        self.new = self.new.take().map(|_| now.to_owned());
+    }
+}
 
 pub(super) fn result_list(ResultList { count, cells }: ResultList) -> ResultList {
     let hide = |MovedResult { output, reason: _ }| {
@@ -18,15 +32,16 @@ pub(super) fn result_list(ResultList { count, cells }: ResultList) -> ResultList
             old,
             new,
         } = output;
-        let [old, new] = [old, new].map(|side| side.map(|_| HIDDEN.to_owned()));
+        let mut output = Output {
+            sheet,
+            cell,
+            label: None,
+            old,
+            new,
+        };
+        output.hide_values();
         MovedResult {
-            output: Output {
-                sheet,
-                cell,
-                label: None,
-                old,
-                new,
-            },
+            output,
             reason: None,
         }
     };

@@ -2,14 +2,19 @@
 //! flags and counts.
 
 mod changes;
-mod secrets;
 
 use xldiff_snapshot::{CellsBuilder, Provenance, Sheet, Snapshot, Value};
 
 use crate::diff::Diff;
-use crate::model::{Content, Results};
+use crate::model::{Change, Content, Results};
+pub use changes::HIDDEN;
 use changes::{change, result_list};
-pub use secrets::Secrets;
+
+impl Change {
+    pub fn redacted(self) -> Self {
+        change(self)
+    }
+}
 
 impl Diff {
     pub fn redacted(self) -> Self {

@@ -67,8 +67,9 @@ impl Repo {
         Ok(files)
     }
 
-    /// The commit that a range starts from. Of `A...B` that is `A`, which may be newer than where `B` left it.
-    pub fn base_of(&self, range: &str) -> Result<String> {
+    /// Gives the commit that a range starts from, and the one that it ends at unless that is the work
+    /// tree. The start of `A...B` is `A`, which may be newer than where `B` left it.
+    pub fn ends_of(&self, range: &str) -> Result<(String, Option<String>)> {
         // git lists `A...B` as B, A and their base, and marks the start of any other range with `^`.
         let listing = self.text(&["rev-parse", "--revs-only", "--end-of-options", range])?;
         let ends = Vec::from_iter(listing.lines());
@@ -77,9 +78,9 @@ impl Repo {
             false => ends.iter().find_map(|end| end.strip_prefix('^')),
         };
         let base = start.or(ends.first().copied());
-        Ok(base
-            .with_context(|| format!("{range} names no commit"))?
-            .to_owned())
+        let base = base.with_context(|| format!("{range} names no commit"))?;
+        let head = ends.first().filter(|_| start.is_some());
+        Ok((base.to_owned(), head.map(ToString::to_string)))
     }
 
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xldiff_calc::{Outcome, Scalar, Status};
 use xldiff_formula::CellRef;
 use xldiff_graph::Place;
@@ -22,7 +22,7 @@ pub struct Calculation {
 }
 
 /// How many of the listed cells have each status.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CalcSummary {
     pub cells: usize,
     pub verified: usize,
@@ -91,6 +91,8 @@ impl Cause {
 #[derive(Debug, Default)]
 pub struct Digest {
     pub is_what_if: bool,
+    /// A cell was set to a formula, and not to a value.
+    pub tries_formula: bool,
     /// The cells that were set.
     pub set: Vec<ShownCell>,
     /// The cells that were asked for, or else those key outputs that have a new value.

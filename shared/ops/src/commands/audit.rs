@@ -1,21 +1,21 @@
 //! `audit`
 
 use serde::{Deserialize, Serialize};
-use xldiff_snapshot::Kind;
+use xldiff_snapshot::{Kind, Snapshot};
 use xldiff_writer::compact::{self, CompactPlan};
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use crate::{Answer, Context, Result, Error, Format, Input, Inputs, Command};
 
 /// Say why a workbook is large, and what it depends on
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Audit {
     /// Show the folders, servers and commands of links and connections. Passwords stay masked
     #[arg(long)]
-    reveal_paths: bool,
+    pub reveal_paths: bool,
     /// In place of the audit, give a plan for `xldiff compact` that can be read and cut down
     #[arg(long)]
     #[serde(default)]
-    plan: bool,
+    pub plan: bool,
 }
 
 #[derive(Serialize)]
@@ -25,11 +25,19 @@ pub enum Report {
     Plan(CompactPlan),
 }
 
-impl Operation for Audit {
+#[derive(Serialize, Deserialize)]
+pub struct Headline {
+    /// A plan does not count them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_links: Option<usize>,
+}
+
+impl Command for Audit {
     const NAME: &str = "audit";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = Report;
+    type Headline = Headline;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -41,16 +49,20 @@ impl Operation for Audit {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let snapshot = context.snapshot(Input::FILE)?;
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let mut snapshot = context.whole_snapshot(Input::FILE)?;
         if self.plan {
-            let plan = compact::plan(&snapshot).map_err(Error::invalid)?;
-            return Ok(Answer::new(snapshot.warnings, Report::Plan(plan)));
+            let plan = compact::plan(&snapshot).map_err(Error::refused)?;
+            let headline = Headline { external_links: None };
+            return Ok(Answer::new(snapshot.warnings, headline, Report::Plan(plan)));
+        }
+        if let Some(secrets) = context.secrets(&snapshot)? {
+            // The audit takes only sizes from the package.
+            snapshot = Snapshot { original: snapshot.original, ..secrets.shown };
         }
         let password = context.password(Input::FILE);
         let audit = xldiff_describe::audit(&snapshot, password, self.reveal_paths);
-        let links = snapshot.objects_of(Kind::ExternalLink).count();
-        let answer = Answer::new(audit.warnings.clone(), Report::Audit(Box::new(audit)));
-        Ok(answer.with_headline("external_links", links))
+        let external_links = Some(snapshot.objects_of(Kind::ExternalLink).count());
+        Ok(Answer::new(audit.warnings.clone(), Headline { external_links }, Report::Audit(Box::new(audit))))
     }
 }

@@ -1,21 +1,23 @@
 //! `blame`
 
 use serde::{Deserialize, Serialize};
+use xldiff_history::BlameError;
 
-use crate::{Answer, Context, Error, Format, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, ErrorKind, hiding, Format, Inputs, Command};
 
 /// Say when, in which commit and by whom a cell was changed
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Blame {
     /// In the newest version: a cell such as 'Model!H101', a range, a sheet, a defined name or a label
-    cell: String,
+    pub cell: String,
 }
 
-impl Operation for Blame {
+impl Command for Blame {
     const NAME: &str = "blame";
     const INPUTS: Inputs = Inputs::History;
 
     type Report = xldiff_history::Blame;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -26,9 +28,16 @@ impl Operation for Blame {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let blame =
-            xldiff_history::blame(context.history()?, &self.cell).map_err(Error::invalid)?;
-        Ok(Answer::new(blame.warnings.clone(), blame))
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let history = context.history()?;
+        let mut blame = xldiff_history::blame(history, &self.cell).map_err(|error| match error {
+            BlameError::Place(error) => error.into(),
+            other => ErrorKind::Workbook.because(other),
+        })?;
+        if context.has_secrets() {
+            let newest = history.load(0).map_err(|why| ErrorKind::Workbook.because(why))?;
+            context.secrets(&newest)?.inspect(|secrets| hiding::in_blame(&mut blame, secrets));
+        }
+        Ok(Answer::new(blame.warnings.clone(), NoHeadline {}, blame))
     }
 }

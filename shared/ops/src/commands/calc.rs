@@ -1,27 +1,32 @@
 //! `calc`
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use xldiff_impact::{CalcOptions, Calculation};
+use xldiff_impact::{CalcOptions, CalcSummary, Calculation};
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use crate::{Answer, Context, Result, hiding, Format, Input, Inputs, Command};
 
 /// Recalculate a workbook and name its stale results, or try other values in it
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Calc {
     /// Try a value in a cell, a name or a label: 'Inputs!B3=27%', 'Start=2026-01-31', 'B3==B2*2'. No file is changed
     #[arg(long, value_name = "CELL=VALUE")]
-    set: Vec<String>,
+    pub set: Vec<String>,
     /// List only this cell, range, name or label [default: all formulas, or all that --set feeds]
     #[arg(long = "cell", value_name = "CELL")]
-    cells: Vec<String>,
+    pub cells: Vec<String>,
 }
 
-impl Operation for Calc {
+#[derive(Serialize, Deserialize)]
+pub struct Headline {
+    pub summary: CalcSummary,
+}
+
+impl Command for Calc {
     const NAME: &str = "calc";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = Calculation;
+    type Headline = Headline;
 
     fn formats() -> Vec<Format<Calculation>> {
         vec![
@@ -32,18 +37,21 @@ impl Operation for Calc {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Calculation>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let options = CalcOptions {
             set: self.set,
             cells: self.cells,
         };
-        let snapshot = context.snapshot(Input::FILE)?;
-        let calculation = xldiff_impact::calculate(&snapshot, &options).map_err(Error::invalid)?;
+        let snapshot = context.whole_snapshot(Input::FILE)?;
+        let mut calculation = xldiff_impact::calculate(&snapshot, &options)?;
+        if let Some(secrets) = context.secrets(&snapshot)? {
+            hiding::in_calculation(&mut calculation, &secrets)?;
+        }
         let (warnings, summary) = (calculation.warnings.clone(), calculation.summary.clone());
-        Ok(Answer::new(warnings, calculation).with_headline("summary", summary))
+        Ok(Answer::new(warnings, Headline { summary }, calculation))
     }
 
-    fn exit_status(headline: &Value) -> u8 {
-        u8::from(headline["summary"]["stale"] != 0)
+    fn exit_status(headline: &Headline) -> u8 {
+u8::from(headline.summary.stale != 0)
     }
 }

@@ -1,14 +1,14 @@
 //! `check`
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use xldiff_annotate::Withheld;
-use xldiff_check::Rule;
+use xldiff_check::{Rule, TeamRules};
+use xldiff_settings::Secrets;
 use xldiff_contract::Contract;
 use xldiff_report::Worklist;
 
-use super::compare::{annotated, parse_settings};
-use crate::{API_ONLY, Answer, Context, Error, Format, Input, Inputs, Operation, TextFile};
+use super::compare::annotated;
+use crate::{API_ONLY, Answer, Context, Result, ErrorKind, Given, SettingsUse, hiding, Format, Input, Inputs, Command, TextFile};
 
 pub const BASELINE: Input = Input::new(
     "baseline",
@@ -18,46 +18,54 @@ pub const BASELINE: Input = Input::new(
 .optional();
 
 /// Find errors and slips in a workbook, and test it against a contract
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Check {
     /// A YAML file that says what the workbook's tables must be like
     #[arg(long, value_name = "FILE")]
-    contract: Option<TextFile>,
+    pub contract: Option<TextFile>,
     /// Show each finding's place and rule, but no values or labels
     #[arg(long)]
     #[serde(default)]
-    redact: bool,
-    /// What one entry of .xldiff.yaml says, as YAML or JSON. Addresses are those of the workbook
-    #[arg(long, help_heading = API_ONLY)]
-    #[serde(default)]
-    settings: Option<TextFile>,
+    pub redact: bool,
     /// The workbook's path in its repo, which SARIF gives as the place of the findings [default: its file name]
     #[arg(long, help_heading = API_ONLY)]
     #[serde(default)]
-    workbook_path: Option<String>,
+    pub workbook_path: Option<String>,
     /// Also write the report as a workbook, at xlsx_url
     #[arg(long, help_heading = API_ONLY)]
     #[serde(default)]
-    xlsx: bool,
+    pub xlsx: bool,
 }
 
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Checked {
-    check: xldiff_check::Check,
-    /// Where SARIF says that the findings are.
+    pub check: xldiff_check::Check,
+    /// SARIF gives this as the place of the findings.
     #[serde(skip)]
     path: String,
-    /// Empty unless it was asked for.
+    /// This is empty unless it was asked for.
     #[serde(skip)]
     xlsx: Vec<u8>,
 }
 
-impl Operation for Check {
+#[derive(Serialize, Deserialize)]
+pub struct Headline {
+    pub passed: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
+    /// So many of the settings' check cells do not pass. It is there only if there are settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breaches: Option<usize>,
+}
+
+impl Command for Check {
     const NAME: &str = "check";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE, BASELINE]);
+    const SETTINGS: SettingsUse = SettingsUse::All;
 
     type Report = Checked;
+    type Headline = Headline;
 
     fn formats() -> Vec<Format<Checked>> {
         vec![
@@ -75,58 +83,51 @@ impl Operation for Check {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Checked>, Error> {
-        let contract = self.contract.as_ref().map(parse_contract).transpose()?;
-        let snapshot = context.snapshot(Input::FILE)?;
-        let baseline = context.optional_snapshot(BASELINE)?;
-        let mut check = xldiff_check::check(
-            &snapshot,
-            contract.as_ref().map(|it| it as _),
-            baseline.as_ref(),
-        );
-        if let Some(settings) = parse_settings(self.settings.as_ref())? {
-            settings
-                .apply_to_check(&snapshot, &mut check)
-                .map_err(Error::invalid)?;
-        }
-        let failed = check
-            .findings
-            .iter()
-            .filter(|it| it.rule == Rule::FailedCheck)
-            .count();
-        let check = if self.redact { check.redacted() } else { check };
-        let path = self.workbook_path.as_deref().or(context.path(Input::FILE));
-        let path = path
-            .unwrap_or(&snapshot.provenance.workbook_filename)
-            .into();
-        let (mut warnings, passed) = (check.warnings.clone(), check.passed);
-        let mut xlsx = Vec::new();
-        if self.xlsx {
-            let withheld = Withheld::new(self.redact, check.sensitive.clone());
-            let list = Worklist::of_check(&check, &snapshot);
-            xlsx = annotated(&snapshot, &list, withheld, &mut warnings)?;
-        }
-        let mut answer =
-            Answer::new(warnings, Checked { check, path, xlsx }).with_headline("passed", passed);
-        answer
-            .headline
-            .extend(self.redact.then(|| ("redacted".to_owned(), true.into())));
-        answer.headline.extend(
-            self.settings
-                .is_some()
-                .then(|| ("breaches".to_owned(), failed.into())),
-        );
-        Ok(answer)
+    fn prepare(&mut self, given: &Given<'_>, contract: Option<String>) {
+        let on_disk = given.source(Input::FILE).filter(|it| it.home.is_some());
+        self.workbook_path = self.workbook_path.take().or(on_disk.map(|it| it.name.clone()));
+        self.contract = self.contract.take().or(contract.map(TextFile));
     }
 
-    fn exit_status(headline: &Value) -> u8 {
-        u8::from(headline["passed"] != true)
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let contract = self.parsed_contract()?;
+        let snapshot = context.whole_snapshot(Input::FILE)?;
+        let baseline = context.whole_snapshot_if_any(BASELINE)?;
+        let rules = contract.as_ref().map(|it| it as &dyn TeamRules);
+        let mut check = xldiff_check::check(&snapshot, rules, baseline.as_ref());
+        if let Some(settings) = context.settings() {
+            settings.add_failed_checks(&snapshot, &mut check)?;
+        }
+        let secrets = context.secrets(&snapshot)?;
+        secrets.iter().for_each(|secrets| hiding::in_check(&mut check, secrets));
+        let check = if self.redact { check.redacted() } else { check };
+        let failed = check.findings.iter().filter(|it| it.rule == Rule::FailedCheck);
+        let headline = Headline {
+            passed: check.passed,
+            redacted: self.redact,
+            breaches: context.settings().map(|_| failed.count()),
+        };
+        let path = self.workbook_path.unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
+        let (mut warnings, mut xlsx) = (check.warnings.clone(), Vec::new());
+        if self.xlsx {
+            let withheld = Withheld::new(self.redact, secrets.is_some() || !check.sensitive.is_empty());
+            let mut shown = secrets.map_or(snapshot, |it| it.shown);
+            if !check.sensitive.is_empty() {
+                shown = Secrets::of_ranges(&shown, check.sensitive.clone()).shown;
+            }
+            xlsx = annotated(&shown, &Worklist::of_check(&check, &shown), withheld, &mut warnings)?;
+        }
+        Ok(Answer::new(warnings, headline, Checked { check, path, xlsx }))
+    }
+
+    fn exit_status(headline: &Headline) -> u8 {
+        u8::from(!headline.passed)
     }
 }
 
-fn parse_contract(TextFile(yaml): &TextFile) -> Result<Contract, Error> {
-    Contract::parse(yaml.as_bytes()).map_err(|why| Error::InvalidFile {
-        field: "contract",
-        why: why.to_string(),
-    })
+impl Check {
+    pub(crate) fn parsed_contract(&self) -> Result<Option<Contract>> {
+        let parsed = self.contract.as_ref().map(|TextFile(yaml)| Contract::parse(yaml.as_bytes()));
+        parsed.transpose().map_err(|why| ErrorKind::OptionFile("contract").because(why))
+    }
 }

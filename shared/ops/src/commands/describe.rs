@@ -2,17 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, Format, Input, Inputs, Command};
 
 /// Describe a workbook for a newcomer or a language model
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Describe {}
 
-impl Operation for Describe {
+impl Command for Describe {
     const NAME: &str = "describe";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = xldiff_describe::Description;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -24,9 +25,9 @@ impl Operation for Describe {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let mut description = xldiff_describe::describe(&context.snapshot(Input::FILE)?);
         xldiff_report::add_passages(&mut description);
-        Ok(Answer::new(description.warnings.clone(), description))
+        Ok(Answer::new(description.warnings.clone(), NoHeadline {}, description))
     }
 }

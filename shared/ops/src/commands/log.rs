@@ -2,21 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Error, Format, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, hiding, Format, Inputs, Command};
 
 /// List a workbook's versions, with a summary of what each changed
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Log {
     /// Show only this many versions
     #[arg(short = 'n', long, value_name = "N")]
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
-impl Operation for Log {
+impl Command for Log {
     const NAME: &str = "log";
     const INPUTS: Inputs = Inputs::History;
 
     type Report = xldiff_history::Log;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -27,8 +28,11 @@ impl Operation for Log {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let log = xldiff_history::log(context.history()?, self.limit.unwrap_or(usize::MAX));
-        Ok(Answer::new(log.warnings.clone(), log))
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let mut log = xldiff_history::log(context.history()?, self.limit.unwrap_or(usize::MAX));
+        if context.has_secrets() {
+ hiding::in_log(&mut log);
+ }
+        Ok(Answer::new(log.warnings.clone(), NoHeadline {}, log))
     }
 }

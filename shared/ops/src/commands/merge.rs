@@ -1,42 +1,41 @@
 //! `merge`
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use xldiff_merge::Outcome;
+use xldiff_merge::{MergeSummary, Outcome};
 
-use crate::merging::{Answers, Side, Versions};
+use crate::merging::{Answers, Preference, Versions};
 use crate::{
-    Answer, Artifact, ArtifactKind, Context, Error, Format, Input, Inputs, Operation, TextFile,
+    Answer, Artifact, ArtifactKind, Context, Result, hiding, Format, Input, Inputs, Command, TextFile,
 };
 
-const BASE: Input = Input::new(
+pub const BASE: Input = Input::new(
     "base",
     "_base",
     "The version that both started from; an empty file if there is none",
 );
-const OURS: Input = Input::new(
+pub const OURS: Input = Input::new(
     "ours",
     "_ours",
     "Our version. The result is this workbook, with their edits in it",
 );
-const THEIRS: Input = Input::new("theirs", "_theirs", "Their version");
+pub const THEIRS: Input = Input::new("theirs", "_theirs", "Their version");
 
 /// Merge two people's edits to one workbook
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Merge {
     /// Settle every conflict for this side
     #[arg(long, value_name = "SIDE")]
-    prefer: Option<Side>,
+    pub prefer: Option<Preference>,
     /// A JSON file that settles conflicts by their ids: {"3f9a1c07d2": "theirs", "b81e44a9c0": 0.28}
     #[arg(long, value_name = "FILE")]
-    resolve: Option<TextFile>,
+    pub resolve: Option<TextFile>,
     /// A column that identifies a row, as for compare. Repeatable
     #[arg(long = "key", value_name = "COLUMN")]
-    keys: Vec<String>,
+    pub keys: Vec<String>,
 }
 
 impl Merge {
-    fn answers(&self) -> Result<Answers, Error> {
+    fn answers(&self) -> Result<Answers> {
         let answers = self
             .resolve
             .as_ref()
@@ -49,12 +48,19 @@ impl Merge {
     }
 }
 
-impl Operation for Merge {
+#[derive(Serialize, Deserialize)]
+pub struct Headline {
+    pub summary: MergeSummary,
+}
+
+impl Command for Merge {
     const NAME: &str = "merge";
     const INPUTS: Inputs = Inputs::Workbooks(&[BASE, OURS, THEIRS]);
+    const MAIN: Input = OURS;
     const MAKES: Option<ArtifactKind> = Some(ArtifactKind::Workbook { may_replace: true });
 
     type Report = Outcome;
+    type Headline = Headline;
 
     fn formats() -> Vec<Format<Outcome>> {
         vec![
@@ -65,24 +71,27 @@ impl Operation for Merge {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Outcome>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let answers = self.answers()?;
         let has_base = !context.source(BASE)?.is_empty();
         let (base, sides) = rayon::join(
-            || has_base.then(|| context.snapshot(BASE)).transpose(),
-            || context.pair(OURS, THEIRS),
+            || has_base.then(|| context.whole_snapshot(BASE)).transpose(),
+            || context.whole_pair(OURS, THEIRS),
         );
         let (mut base, [mut ours, theirs]) = (base?, sides?);
         if let Some(base) = &mut base {
             context.with_same_reader([(BASE, base), (OURS, &mut ours)]);
         }
         let versions = Versions::new(base, ours, theirs);
-        let merged = versions.merge(&self.keys, &answers)?;
+        let mut merged = versions.merge(&context.keys(self.keys), &answers)?;
+        if context.has_secrets() {
+            hiding::in_merge(&mut merged, &versions, context)?;
+        }
         let (warnings, summary) = (
             merged.outcome.warnings.clone(),
             merged.outcome.summary.clone(),
         );
-        let mut answer = Answer::new(warnings, merged.outcome).with_headline("summary", summary);
+        let mut answer = Answer::new(warnings, Headline { summary }, merged.outcome);
         let filename = versions.ours.provenance.workbook_filename;
         answer.artifact = merged
             .bytes
@@ -90,10 +99,10 @@ impl Operation for Merge {
         Ok(answer)
     }
 
-    fn exit_status(headline: &Value) -> u8 {
-        match headline["summary"]["written"] == true {
-            true => u8::from(headline["summary"]["conflicts"] != 0),
-            false => 2,
-        }
+    fn exit_status(headline: &Headline) -> u8 {
+match headline.summary.written {
+ true => u8::from(headline.summary.conflicts != 0),
+ false => 2,
+}
     }
 }

@@ -1,14 +1,18 @@
-//! The operations. To add one, write its file and give it a line here.
+//! The commands. To add one, write its file and give it a line here.
 
-use crate::command::Command;
+use crate::any_command::AnyCommand;
+
+mod diff_options;
+
+pub use diff_options::DiffOptions;
 
 macro_rules! register {
-    ($($module:ident::$operation:ident,)*) => {
+    ($($module:ident::$command:ident,)*) => {
         $(pub mod $module;)*
 
         /// Every command, in the order of `xldiff --help`.
-        pub fn all() -> Vec<Command> {
-            vec![$(Command::of::<$module::$operation>(),)*]
+        pub fn all() -> Vec<AnyCommand> {
+            vec![$(AnyCommand::of::<$module::$command>(),)*]
         }
     };
 }

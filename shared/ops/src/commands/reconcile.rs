@@ -3,34 +3,35 @@
 use serde::{Deserialize, Serialize};
 use xldiff_diff::{Diff, Options};
 
-use super::compare::{NEW, OLD};
-use crate::{Answer, Context, Error, Format, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, ErrorKind, Input, hiding, Format, Inputs, Command};
 
 /// Apply the edits one at a time, and say what each did to an output
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Reconcile {
     /// A cell of the new workbook such as 'Model!H101', a defined name or a label [default: the key outputs]
     #[arg(value_name = "OUTPUT")]
-    outputs: Vec<String>,
+    pub outputs: Vec<String>,
     /// A column that identifies a row, as for compare. Repeatable
     #[arg(long = "key", value_name = "COLUMN")]
-    keys: Vec<String>,
+    pub keys: Vec<String>,
 }
 
 /// The JSON is that of a comparison, whose `results.outputs` are the bridges.
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Reconciliation {
-    diff: Diff,
+    pub diff: Diff,
     #[serde(skip)]
     names: [String; 2],
 }
 
-impl Operation for Reconcile {
+impl Command for Reconcile {
     const NAME: &str = "reconcile";
-    const INPUTS: Inputs = Inputs::Workbooks(&[OLD, NEW]);
+    const INPUTS: Inputs = Inputs::Workbooks(&[Input::OLD, Input::NEW]);
+    const MAIN: Input = Input::NEW;
 
     type Report = Reconciliation;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Reconciliation>> {
         vec![
@@ -44,17 +45,18 @@ impl Operation for Reconcile {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Reconciliation>, Error> {
-        let [old, new] = context.pair(OLD, NEW)?;
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let [old, new] = context.whole_pair(Input::OLD, Input::NEW)?;
         let options = Options {
-            keys: self.keys,
+            keys: context.keys(self.keys),
             ..Options::default()
         };
-        let diff = xldiff_impact::reconcile(&old, &new, &options, &self.outputs)
-            .map_err(Error::invalid)?;
+        let mut diff = xldiff_impact::reconcile(&old, &new, &options, &self.outputs)?;
+        hiding::in_diff(&mut diff, [&old, &new], &options, context)?;
+        let why = "each output is calculated from sensitive cells; name another, or give --no-settings";
+        ErrorKind::Sensitive.unless(!diff.results.outputs.is_empty(), why)?;
         let names = [old, new].map(|snapshot| snapshot.provenance.workbook_filename);
-        Ok(Answer::new(
-            diff.warnings.clone(),
+        Ok(Answer::new(diff.warnings.clone(), NoHeadline {},
             Reconciliation { diff, names },
         ))
     }

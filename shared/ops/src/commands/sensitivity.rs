@@ -2,21 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, hiding, Format, Input, Inputs, Command};
 
 /// Move each input by 1%, and rank the inputs by their effect on an output
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Sensitivity {
     /// A cell such as 'Model!H101', a defined name or a label [default: the model's foremost output]
     #[arg(value_name = "OUTPUT")]
-    outputs: Vec<String>,
+    pub outputs: Vec<String>,
 }
 
-impl Operation for Sensitivity {
+impl Command for Sensitivity {
     const NAME: &str = "sensitivity";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = xldiff_impact::Sensitivity;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Self::Report>> {
         vec![
@@ -28,10 +29,12 @@ impl Operation for Sensitivity {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Self::Report>, Error> {
-        let snapshot = context.snapshot(Input::FILE)?;
-        let ranking =
-            xldiff_impact::sensitivity(&snapshot, &self.outputs).map_err(Error::invalid)?;
-        Ok(Answer::new(ranking.warnings.clone(), ranking))
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let snapshot = context.whole_snapshot(Input::FILE)?;
+        let mut ranking = xldiff_impact::sensitivity(&snapshot, &self.outputs)?;
+        if let Some(secrets) = context.secrets(&snapshot)? {
+            hiding::in_sensitivity(&mut ranking, &secrets)?;
+        }
+        Ok(Answer::new(ranking.warnings.clone(), NoHeadline {}, ranking))
     }
 }

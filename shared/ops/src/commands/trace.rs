@@ -3,24 +3,25 @@
 use serde::{Deserialize, Serialize};
 use xldiff_describe::TraceOptions;
 
-use crate::{Answer, Context, Error, Format, Input, Inputs, Operation};
+use crate::{Answer, Context, Result, NoHeadline, Format, Input, Inputs, Command};
 
 /// Show what feeds a cell, and what it feeds
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 pub struct Trace {
     /// A cell such as 'Model!H101', a range, a defined name or a label [default: the whole workbook]
-    cell: Option<String>,
+    pub cell: Option<String>,
     /// Which way to go from the cell
     #[arg(long, default_value = "both")]
-    direction: Direction,
+    pub direction: Direction,
     /// How many steps to follow [default: all]
     #[arg(long, value_name = "N")]
-    depth: Option<usize>,
+    pub depth: Option<usize>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Direction {
+pub enum Direction {
+    #[default]
     Both,
     Precedents,
     Dependents,
@@ -29,16 +30,17 @@ enum Direction {
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Traced {
-    trace: xldiff_describe::Trace,
+    pub trace: xldiff_describe::Trace,
     #[serde(skip)]
     direction: xldiff_describe::Direction,
 }
 
-impl Operation for Trace {
+impl Command for Trace {
     const NAME: &str = "trace";
     const INPUTS: Inputs = Inputs::Workbooks(&[Input::FILE]);
 
     type Report = Traced;
+    type Headline = NoHeadline;
 
     fn formats() -> Vec<Format<Traced>> {
         vec![
@@ -55,7 +57,7 @@ impl Operation for Trace {
         ]
     }
 
-    fn run(self, context: &Context<'_>) -> Result<Answer<Traced>, Error> {
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let direction = match self.direction {
             Direction::Both => xldiff_describe::Direction::Both,
             Direction::Precedents => xldiff_describe::Direction::Precedents,
@@ -67,8 +69,8 @@ impl Operation for Trace {
             depth: self.depth,
         };
         let snapshot = context.snapshot(Input::FILE)?;
-        let trace = xldiff_describe::trace(&snapshot, &options).map_err(Error::invalid)?;
+        let trace = xldiff_describe::trace(&snapshot, &options)?;
         let warnings = trace.warnings.clone();
-        Ok(Answer::new(warnings, Traced { trace, direction }))
+        Ok(Answer::new(warnings, NoHeadline {}, Traced { trace, direction }))
     }
 }

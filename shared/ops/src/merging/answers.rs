@@ -7,11 +7,11 @@ use serde_json::Value;
 use xldiff_merge::{Choice, Choices, Conflict};
 use xldiff_snapshot::Calendar;
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Side {
+pub enum Preference {
     Ours,
     Theirs,
 }
@@ -21,14 +21,11 @@ pub struct Answers {
     /// By a conflict's id: `ours`, `theirs`, or what to type into its cell.
     pub by_id: BTreeMap<String, String>,
     /// For all other conflicts.
-    pub preferred: Option<Side>,
+    pub preferred: Option<Preference>,
 }
 
 fn invalid(why: String) -> Error {
-    Error::InvalidFile {
-        field: "resolve",
-        why,
-    }
+    ErrorKind::OptionFile("resolve").because(why)
 }
 
 impl Answers {
@@ -74,8 +71,8 @@ impl Answers {
                 .map(choice)
                 .collect::<Result<_, Error>>()?,
             preferred: self.preferred.map(|side| match side {
-                Side::Ours => Choice::Ours,
-                Side::Theirs => Choice::Theirs,
+                Preference::Ours => Choice::Ours,
+                Preference::Theirs => Choice::Theirs,
             }),
         })
     }

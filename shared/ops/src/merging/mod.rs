@@ -1,4 +1,4 @@
-//! Plans a merge, writes it, and checks the result. The `merge` command and git's driver both use it.
+//! Plans a merge, writes it, and checks the result.
 
 mod answers;
 
@@ -12,15 +12,15 @@ use xldiff_writer::{SourceWorkbook, WriteError, Written};
 
 use crate::Error;
 use crate::commands::compare::empty_like;
-pub use answers::{Answers, Side, choice};
+pub use answers::{Answers, Preference};
 
 /// Of the findings that a merge brought about, so many are named.
 const MAX_FINDINGS: usize = 20;
 
 pub struct Versions {
-    base: Snapshot,
+    pub base: Snapshot,
     pub ours: Snapshot,
-    theirs: Snapshot,
+    pub theirs: Snapshot,
 }
 
 pub struct Merged {
@@ -52,7 +52,7 @@ impl Versions {
 
     pub fn merge(&self, keys: &[String], answers: &Answers) -> Result<Merged, Error> {
         xldiff_diff::check_keys(&self.ours, keys).map_err(|why| {
-            Error::Invalid(format!("{why}; correct it after --key, or in .xldiff.yaml"))
+            Error::options(format!("{why}; correct it after --key, or in .xldiff.yaml"))
         })?;
         let options = Options {
             keys: keys.to_vec(),

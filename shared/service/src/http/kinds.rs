@@ -1,7 +1,7 @@
 //! Reads the fields of a `POST` that starts a job: those of `extract`, or those of a command.
 
 use serde_json::json;
-use xldiff_ops::{Command, FieldKind, FieldValues, Inputs};
+use xldiff_ops::{AnyCommand, FieldKind, FieldValues, Inputs};
 use xldiff_snapshot::Origin;
 
 use super::error::ApiError;
@@ -16,7 +16,7 @@ pub(super) struct Submission {
 }
 
 pub(super) async fn command(
-    command: &Command,
+    command: &AnyCommand,
     form: &mut Form,
     service: &Service,
 ) -> Result<Submission, ApiError> {

@@ -3,11 +3,11 @@
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use xldiff_ops::{Command, Field, FieldKind, Inline, Input, Inputs};
+use xldiff_ops::{AnyCommand, Field, FieldKind, Inline, Input, Inputs};
 
 use crate::request::HISTORY_FIELD;
 
-pub(super) fn document(commands: &[Command]) -> Result<Value> {
+pub(super) fn document(commands: &[AnyCommand]) -> Result<Value> {
     let mut document: Value = serde_json::from_str(include_str!("openapi_base.json"))?;
     // Every route that starts a job answers as this one does.
     let responses = document["paths"]["/api/v1/extract"]["post"]["responses"].clone();
@@ -31,7 +31,7 @@ pub(super) fn document(commands: &[Command]) -> Result<Value> {
     Ok(document)
 }
 
-fn request_schema(command: &Command, common_fields: &Value) -> Value {
+fn request_schema(command: &AnyCommand, common_fields: &Value) -> Value {
     let mut properties = Map::new();
     let mut required = Vec::new();
     for input in command.inputs.workbooks() {
@@ -128,7 +128,7 @@ fn field_schema(field: &Field) -> Value {
 }
 
 /// Describes each field by the names of the commands whose results have it.
-fn add_result_fields(command: &Command, properties: &mut Value) {
+fn add_result_fields(command: &AnyCommand, properties: &mut Value) {
     let mut add = |field: &str, new_schema: Value| {
         let schema = &mut properties[field];
         let description = match schema["description"].as_str() {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use xldiff_ops::Command;
+use xldiff_ops::AnyCommand;
 
 use super::parent::{Parent, enter, send};
 use super::protocol::{Report, Task};
@@ -14,7 +14,7 @@ use crate::outcome::Outcome;
 use crate::request::Work;
 
 /// Does the one task on standard input, in the current folder.
-pub fn main(commands: &[Command]) -> anyhow::Result<()> {
+pub fn main(commands: &[AnyCommand]) -> anyhow::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let task: Task = serde_json::from_str(&line)?;
@@ -24,7 +24,7 @@ pub fn main(commands: &[Command]) -> anyhow::Result<()> {
     Ok(send(&Report::Done(perform(&task, commands, &parent)))?)
 }
 
-fn perform(task: &Task, commands: &[Command], parent: &Parent) -> Result<Outcome, Failure> {
+fn perform(task: &Task, commands: &[AnyCommand], parent: &Parent) -> Result<Outcome, Failure> {
     let mut results = Results::new(task.job_id, Path::new("."))?;
     enter(Stage::Reading);
     let kind = task.work.kind();

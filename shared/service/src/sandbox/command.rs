@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use xldiff_history::{Store, Version};
-use xldiff_ops::{Artifact, Command, Content, Context, Finished, Inline, Reader, Source, Style};
+use xldiff_ops::{AnyCommand, App, Artifact, Content, Given, Inline, Reader, Reply, Source, Style};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::{Snapshot, escape_name, folder};
 
@@ -19,7 +20,7 @@ use crate::request::Call;
 const MOST_WARNINGS: usize = 200;
 
 pub(super) fn run(
-    command: &Command,
+    command: &AnyCommand,
     call: &Call,
     task: &Task,
     parent: &Parent,
@@ -31,23 +32,30 @@ pub(super) fn run(
         parent,
         reader,
     };
-    let mut context = Context::new(reader, sources(command, task));
-    context.after_reading = || enter(Stage::Analysing);
+    let mut given = Given {
+        sources: sources(command, task),
+        ..Given::default()
+    };
     if !task.versions.is_empty() {
-        context.versions = Some(&history);
+        given.versions = Some(&history);
         enter(Stage::Analysing);
     }
+    let app = App {
+        reader: reader.clone(),
+        on_progress: Some(Arc::new(|_| enter(Stage::Analysing))),
+        ..App::default()
+    };
     // Every route has this field, so it is stored beside the options.
     let mut options = call.options.clone();
     options.insert("include_evaluated".into(), task.include_evaluated.into());
-    let finished = command.run(options, &context)?;
+    let reply = command.run(&app, options, given)?;
 
     enter(Stage::Writing);
-    let warnings = &finished.warnings[..finished.warnings.len().min(MOST_WARNINGS)];
+    let warnings = &reply.warnings[..reply.warnings.len().min(MOST_WARNINGS)];
     results.outcome.set("warnings", warnings)?;
-    results.outcome.extend(&finished.headline)?;
-    write_formats(command, call, &finished, results)?;
-    if let Some((kind, artifact)) = command.makes.zip(finished.artifact.as_ref()) {
+    results.outcome.extend(&reply.headline)?;
+    write_formats(command, call, &reply, results)?;
+    if let Some((kind, artifact)) = command.makes.zip(reply.artifact.as_ref()) {
         let path = write_artifact(artifact, kind.link(), command.name, results)?;
         let size = fs::metadata(path)?.len();
         results.outcome.set("size_bytes", &size)?;
@@ -55,7 +63,7 @@ pub(super) fn run(
     Ok(())
 }
 
-fn sources(command: &Command, task: &Task) -> BTreeMap<&'static str, Source> {
+fn sources(command: &AnyCommand, task: &Task) -> BTreeMap<&'static str, Source> {
     let declared = command.inputs.workbooks();
     let mut sources = BTreeMap::new();
     for (index, given) in task.inputs.iter().enumerate() {
@@ -67,6 +75,7 @@ fn sources(command: &Command, task: &Task) -> BTreeMap<&'static str, Source> {
         let source = Source {
             name: given.filename.clone(),
             content: Content::Path(input_path(Path::new("."), index)),
+            home: None,
             password: given.password.clone(),
             may_be_snapshot: input.job_takes_snapshot,
         };
@@ -76,9 +85,9 @@ fn sources(command: &Command, task: &Task) -> BTreeMap<&'static str, Source> {
 }
 
 fn write_formats(
-    command: &Command,
+    command: &AnyCommand,
     call: &Call,
-    finished: &Finished,
+    reply: &Reply<impl Sized>,
     results: &mut Results,
 ) -> Result<(), Failure> {
     let mut to_repeat = Vec::new();
@@ -86,10 +95,11 @@ fn write_formats(
         if format.is_workbook && call.options.get(format.name) != Some(&true.into()) {
             continue;
         }
+        let report = reply.report(format)?;
         let path = results.write(format.link, format.file, |out| {
-            finished.write(format, Style::default(), out)
+            report(Style::default(), out)
         })?;
-        if format.inline != Inline::Nothing && !finished.not_inline.contains(&format.name) {
+        if format.inline != Inline::Nothing && !reply.not_inline.contains(&format.name) {
             to_repeat.push((format.inline, path));
         }
     }

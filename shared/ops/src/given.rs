@@ -1,0 +1,39 @@
+//! What a command is to work on.
+
+use std::collections::BTreeMap;
+
+use xldiff_history::Store;
+use xldiff_settings::Settings;
+
+use crate::history::WorkbookInRepo;
+use crate::input::Input;
+use crate::reader::Source;
+
+#[derive(Default)]
+pub struct Given<'a> {
+    /// Each workbook is under its [`Input::name`].
+    pub sources: BTreeMap<&'static str, Source>,
+    /// A command that reads [`crate::Inputs::History`] needs this or `versions`.
+    pub in_repo: Option<WorkbookInRepo>,
+    pub versions: Option<&'a (dyn Store + Sync)>,
+    /// These take the place of the settings that would be looked for.
+    pub settings: Option<Settings>,
+}
+
+impl Given<'_> {
+    pub fn source(&self, input: Input) -> Option<&Source> {
+        self.sources.get(input.name)
+    }
+}
+
+impl<const N: usize> From<[(Input, Source); N]> for Given<'_> {
+    fn from(sources: [(Input, Source); N]) -> Self {
+        Self {
+            sources: sources
+                .into_iter()
+                .map(|(input, it)| (input.name, it))
+                .collect(),
+            ..Self::default()
+        }
+    }
+}
