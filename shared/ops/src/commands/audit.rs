@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xldiff_snapshot::{Kind, Snapshot};
 use xldiff_writer::compact::{self, CompactPlan};
 
-use crate::{Answer, Context, Result, Error, Format, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Error, Format, Input, Inputs, Result};
 
 /// Say why a workbook is large, and what it depends on
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -53,16 +53,25 @@ impl Command for Audit {
         let mut snapshot = context.whole_snapshot(Input::FILE)?;
         if self.plan {
             let plan = compact::plan(&snapshot).map_err(Error::refused)?;
-            let headline = Headline { external_links: None };
+            let headline = Headline {
+                external_links: None,
+            };
             return Ok(Answer::new(snapshot.warnings, headline, Report::Plan(plan)));
         }
         if let Some(secrets) = context.secrets(&snapshot)? {
             // The audit takes only sizes from the package.
-            snapshot = Snapshot { original: snapshot.original, ..secrets.shown };
+            snapshot = Snapshot {
+                original: snapshot.original,
+                ..secrets.shown
+            };
         }
         let password = context.password(Input::FILE);
         let audit = xldiff_describe::audit(&snapshot, password, self.reveal_paths);
         let external_links = Some(snapshot.objects_of(Kind::ExternalLink).count());
-        Ok(Answer::new(audit.warnings.clone(), Headline { external_links }, Report::Audit(Box::new(audit))))
+        Ok(Answer::new(
+            audit.warnings.clone(),
+            Headline { external_links },
+            Report::Audit(Box::new(audit)),
+        ))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xldiff_history::BlameError;
 
-use crate::{Answer, Context, Result, NoHeadline, ErrorKind, hiding, Format, Inputs, Command};
+use crate::{Answer, Command, Context, ErrorKind, Format, Inputs, NoHeadline, Result, hiding};
 
 /// Say when, in which commit and by whom a cell was changed
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -30,13 +30,18 @@ impl Command for Blame {
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let history = context.history()?;
-        let mut blame = xldiff_history::blame(history, &self.cell).map_err(|error| match error {
-            BlameError::Place(error) => error.into(),
-            other => ErrorKind::Workbook.because(other),
-        })?;
+        let mut blame =
+            xldiff_history::blame(history, &self.cell).map_err(|error| match error {
+                BlameError::Place(error) => error.into(),
+                other => ErrorKind::Workbook.because(other),
+            })?;
         if context.has_secrets() {
-            let newest = history.load(0).map_err(|why| ErrorKind::Workbook.because(why))?;
-            context.secrets(&newest)?.inspect(|secrets| hiding::in_blame(&mut blame, secrets));
+            let newest = history
+                .load(0)
+                .map_err(|why| ErrorKind::Workbook.because(why))?;
+            context
+                .secrets(&newest)?
+                .inspect(|secrets| hiding::in_blame(&mut blame, secrets));
         }
         Ok(Answer::new(blame.warnings.clone(), NoHeadline {}, blame))
     }

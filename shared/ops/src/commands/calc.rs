@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xldiff_impact::{CalcOptions, CalcSummary, Calculation};
 
-use crate::{Answer, Context, Result, hiding, Format, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Input, Inputs, Result, hiding};
 
 /// Recalculate a workbook and name its stale results, or try other values in it
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -52,6 +52,6 @@ impl Command for Calc {
     }
 
     fn exit_status(headline: &Headline) -> u8 {
-u8::from(headline.summary.stale != 0)
+        u8::from(headline.summary.stale != 0)
     }
 }

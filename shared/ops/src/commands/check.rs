@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 use xldiff_annotate::Withheld;
 use xldiff_check::{Rule, TeamRules};
-use xldiff_settings::Secrets;
 use xldiff_contract::Contract;
 use xldiff_report::Worklist;
+use xldiff_settings::Secrets;
 
 use super::compare::annotated;
-use crate::{API_ONLY, Answer, Context, Result, ErrorKind, Given, SettingsUse, hiding, Format, Input, Inputs, Command, TextFile};
+use crate::{
+    API_ONLY, Answer, Command, Context, ErrorKind, Format, Given, Input, Inputs, Result,
+    SettingsUse, TextFile, hiding,
+};
 
 pub const BASELINE: Input = Input::new(
     "baseline",
@@ -85,7 +88,10 @@ impl Command for Check {
 
     fn prepare(&mut self, given: &Given<'_>, contract: Option<String>) {
         let on_disk = given.source(Input::FILE).filter(|it| it.home.is_some());
-        self.workbook_path = self.workbook_path.take().or(on_disk.map(|it| it.name.clone()));
+        self.workbook_path = self
+            .workbook_path
+            .take()
+            .or(on_disk.map(|it| it.name.clone()));
         self.contract = self.contract.take().or(contract.map(TextFile));
     }
 
@@ -99,25 +105,44 @@ impl Command for Check {
             settings.add_failed_checks(&snapshot, &mut check)?;
         }
         let secrets = context.secrets(&snapshot)?;
-        secrets.iter().for_each(|secrets| hiding::in_check(&mut check, secrets));
+        secrets
+            .iter()
+            .for_each(|secrets| hiding::in_check(&mut check, secrets));
         let check = if self.redact { check.redacted() } else { check };
-        let failed = check.findings.iter().filter(|it| it.rule == Rule::FailedCheck);
+        let failed = check
+            .findings
+            .iter()
+            .filter(|it| it.rule == Rule::FailedCheck);
         let headline = Headline {
             passed: check.passed,
             redacted: self.redact,
             breaches: context.settings().map(|_| failed.count()),
         };
-        let path = self.workbook_path.unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
+        let path = self
+            .workbook_path
+            .unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
         let (mut warnings, mut xlsx) = (check.warnings.clone(), Vec::new());
         if self.xlsx {
-            let withheld = Withheld::new(self.redact, secrets.is_some() || !check.sensitive.is_empty());
+            let withheld = Withheld::new(
+                self.redact,
+                secrets.is_some() || !check.sensitive.is_empty(),
+            );
             let mut shown = secrets.map_or(snapshot, |it| it.shown);
             if !check.sensitive.is_empty() {
                 shown = Secrets::of_ranges(&shown, check.sensitive.clone()).shown;
             }
-            xlsx = annotated(&shown, &Worklist::of_check(&check, &shown), withheld, &mut warnings)?;
+            xlsx = annotated(
+                &shown,
+                &Worklist::of_check(&check, &shown),
+                withheld,
+                &mut warnings,
+            )?;
         }
-        Ok(Answer::new(warnings, headline, Checked { check, path, xlsx }))
+        Ok(Answer::new(
+            warnings,
+            headline,
+            Checked { check, path, xlsx },
+        ))
     }
 
     fn exit_status(headline: &Headline) -> u8 {
@@ -127,7 +152,12 @@ impl Command for Check {
 
 impl Check {
     pub(crate) fn parsed_contract(&self) -> Result<Option<Contract>> {
-        let parsed = self.contract.as_ref().map(|TextFile(yaml)| Contract::parse(yaml.as_bytes()));
-        parsed.transpose().map_err(|why| ErrorKind::OptionFile("contract").because(why))
+        let parsed = self
+            .contract
+            .as_ref()
+            .map(|TextFile(yaml)| Contract::parse(yaml.as_bytes()));
+        parsed
+            .transpose()
+            .map_err(|why| ErrorKind::OptionFile("contract").because(why))
     }
 }

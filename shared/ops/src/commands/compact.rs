@@ -5,7 +5,8 @@ use xldiff_report::Compaction;
 use xldiff_writer::compact::{self, Cleanup, CompactPlan};
 
 use crate::{
-    Answer, Artifact, ArtifactKind, Context, Result, Error, Format, Input, Inputs, Command, TextFile, ErrorKind, SettingsUse,
+    Answer, Artifact, ArtifactKind, Command, Context, Error, ErrorKind, Format, Input, Inputs,
+    Result, SettingsUse, TextFile,
 };
 
 // A saving below both of these is not worth a second version of the file.
@@ -45,7 +46,9 @@ impl Command for Compact {
 
     fn formats() -> Vec<Format<Compaction>> {
         vec![
-            Format::text("compact.txt", |it, _, out| xldiff_report::write_compaction(it, out)),
+            Format::text("compact.txt", |it, _, out| {
+                xldiff_report::write_compaction(it, out)
+            }),
             Format::json("compact.json"),
         ]
     }
@@ -53,9 +56,11 @@ impl Command for Compact {
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let snapshot = context.whole_snapshot(Input::FILE)?;
         let mut plan: CompactPlan = match &self.plan {
-            Some(TextFile(json)) => {
-                serde_json::from_str(json).map_err(|error| ErrorKind::OptionFile("plan").because(format!("this is not a plan from xldiff audit --plan: {error}")))?
-            }
+            Some(TextFile(json)) => serde_json::from_str(json).map_err(|error| {
+                ErrorKind::OptionFile("plan").because(format!(
+                    "this is not a plan from xldiff audit --plan: {error}"
+                ))
+            })?,
             None => compact::plan(&snapshot).map_err(Error::refused)?,
         };
         plan.operations

@@ -11,7 +11,10 @@ use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use super::DiffOptions;
 use crate::fields::defaults;
-use crate::{API_ONLY, Answer, Command, Context, Error, Format, Inline, Input, Inputs, Result, SettingsUse, hiding};
+use crate::{
+    API_ONLY, Answer, Command, Context, Error, Format, Inline, Input, Inputs, Result, SettingsUse,
+    hiding,
+};
 
 /// Say what a person changed between two workbooks
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
@@ -67,9 +70,9 @@ pub enum InlineForms {
 }
 
 impl Default for Compare {
- fn default() -> Self {
- defaults()
- }
+    fn default() -> Self {
+        defaults()
+    }
 }
 
 #[derive(Serialize)]
@@ -162,7 +165,10 @@ impl Command for Compare {
         let [mut old, mut new] = versions(context)?;
         old.provenance.include_evaluated |= self.include_evaluated;
         new.provenance.include_evaluated |= self.include_evaluated;
-        let template = self.template.then(|| Template::new(&old, &self.inputs)).transpose()?;
+        let template = self
+            .template
+            .then(|| Template::new(&old, &self.inputs))
+            .transpose()?;
         let mut options = self.options.checked()?;
         if let Some(template) = &template {
             options = template.best_options(&new, &options);
@@ -178,7 +184,10 @@ impl Command for Compare {
         let copy = template.map(|template| {
             template.leave_out_inputs(&mut diff);
             let saver = new.metadata.get("last_modified_by").filter(|_| !redact);
-            CopyOfTemplate { input_cells: template.input_cells, last_saved_by: saver.map(String::from) }
+            CopyOfTemplate {
+                input_cells: template.input_cells,
+                last_saved_by: saver.map(String::from),
+            }
         });
         let shown = match settings {
             Some(_) => hiding::in_diff(&mut diff, [&old, &new], &options, context)?,
@@ -197,14 +206,23 @@ impl Command for Compare {
         let (mut warnings, mut xlsx) = (diff.warnings.clone(), Vec::new());
         if self.xlsx {
             let names = [&old, &new].map(|it| it.provenance.workbook_filename.as_str());
-            xlsx = annotated(&new, &Worklist::of_diff(&diff, names), withheld, &mut warnings)?;
+            xlsx = annotated(
+                &new,
+                &Worklist::of_diff(&diff, names),
+                withheld,
+                &mut warnings,
+            )?;
         }
         let comparison = Comparison {
             xlsx,
             diff,
             old,
             new,
-            length: if self.all { Length::All } else { Length::Summarised },
+            length: if self.all {
+                Length::All
+            } else {
+                Length::Summarised
+            },
             markdown_bytes: self.max_markdown_bytes.unwrap_or(usize::MAX),
             // No file has more lines than this, and sums of it cannot overflow.
             context_lines: self.diff_context.min(u32::MAX as usize),
@@ -229,7 +247,10 @@ fn versions(context: &Context<'_>) -> Result<[Snapshot; 2]> {
     if !context.source(old)?.is_missing() && !context.source(new)?.is_missing() {
         return context.whole_pair(old, new);
     }
-    let (old, new) = (context.whole_snapshot_if_any(old)?, context.whole_snapshot_if_any(new)?);
+    let (old, new) = (
+        context.whole_snapshot_if_any(old)?,
+        context.whole_snapshot_if_any(new)?,
+    );
     let empty = empty_like(old.as_ref().or(new.as_ref()));
     Ok([old, new].map(|version| version.unwrap_or_else(|| empty.clone())))
 }

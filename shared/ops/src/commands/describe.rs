@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Result, NoHeadline, Format, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Input, Inputs, NoHeadline, Result};
 
 /// Describe a workbook for a newcomer or a language model
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ impl Command for Describe {
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let mut description = xldiff_describe::describe(&context.snapshot(Input::FILE)?);
         xldiff_report::add_passages(&mut description);
-        Ok(Answer::new(description.warnings.clone(), NoHeadline {}, description))
+        Ok(Answer::new(
+            description.warnings.clone(),
+            NoHeadline {},
+            description,
+        ))
     }
 }

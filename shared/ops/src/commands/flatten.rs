@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xldiff_snapshot::archive::ArchiveFormat;
 
-use crate::{API_ONLY, Answer, Artifact, ArtifactKind, Context, Result, NoHeadline, Format};
+use crate::{API_ONLY, Answer, Artifact, ArtifactKind, Context, Format, NoHeadline, Result};
 use crate::{Command, Input, Inputs, SettingsUse};
 
 pub const WORKBOOK: Input = Input::new("file", "", "The workbook").workbook_only();

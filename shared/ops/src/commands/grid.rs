@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xldiff_report::Grids;
 
-use crate::{Answer, Context, Result, NoHeadline, Format, Inline, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Inline, Input, Inputs, NoHeadline, Result};
 
 /// Give a workbook's cells as the web page draws them, in JSON that may change with any release
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]

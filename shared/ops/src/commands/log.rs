@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Result, NoHeadline, hiding, Format, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Inputs, NoHeadline, Result, hiding};
 
 /// List a workbook's versions, with a summary of what each changed
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -31,8 +31,8 @@ impl Command for Log {
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let mut log = xldiff_history::log(context.history()?, self.limit.unwrap_or(usize::MAX));
         if context.has_secrets() {
- hiding::in_log(&mut log);
- }
+            hiding::in_log(&mut log);
+        }
         Ok(Answer::new(log.warnings.clone(), NoHeadline {}, log))
     }
 }

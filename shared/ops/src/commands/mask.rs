@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use xldiff_mask::{Files, Manifest, Masked};
 
-use crate::{Answer, Artifact, ArtifactKind, Context, Result, Error, FAILED_INSPECTION, Folder, Format};
+use crate::{
+    Answer, Artifact, ArtifactKind, Context, Error, FAILED_INSPECTION, Folder, Format, Result,
+};
 use crate::{Command, Input, Inputs};
 
 /// Make a copy of a workbook's logic, without its values, that can be shared
@@ -44,7 +46,12 @@ impl Command for Mask {
             files,
             manifest,
             secrets,
-        } = xldiff_mask::mask(&snapshot, self.keep_labels, xldiff_report::write_description).map_err(Error::refused)?;
+        } = xldiff_mask::mask(
+            &snapshot,
+            self.keep_labels,
+            xldiff_report::write_description,
+        )
+        .map_err(Error::refused)?;
         let inspect = move |written: &Files| match secrets.in_package(written) {
             Ok(0) => Ok(()),
             Ok(count) => Err(format!(
@@ -58,11 +65,18 @@ impl Command for Mask {
             files,
             inspection: Some(Box::new(inspect)),
         };
-        let headline = Headline { raw_value_occurrences: manifest.raw_value_occurrences };
-        Ok(Answer::new(snapshot.warnings, headline, manifest).with_artifact(Artifact::Folder(folder)))
+        let headline = Headline {
+            raw_value_occurrences: manifest.raw_value_occurrences,
+        };
+        Ok(Answer::new(snapshot.warnings, headline, manifest)
+            .with_artifact(Artifact::Folder(folder)))
     }
 
     fn exit_status(headline: &Headline) -> u8 {
-if headline.raw_value_occurrences == 0 { 0 } else { FAILED_INSPECTION }
+        if headline.raw_value_occurrences == 0 {
+            0
+        } else {
+            FAILED_INSPECTION
+        }
     }
 }

@@ -5,7 +5,8 @@ use xldiff_merge::{MergeSummary, Outcome};
 
 use crate::merging::{Answers, Preference, Versions};
 use crate::{
-    Answer, Artifact, ArtifactKind, Context, Result, hiding, Format, Input, Inputs, Command, TextFile,
+    Answer, Artifact, ArtifactKind, Command, Context, Format, Input, Inputs, Result, TextFile,
+    hiding,
 };
 
 pub const BASE: Input = Input::new(
@@ -100,9 +101,9 @@ impl Command for Merge {
     }
 
     fn exit_status(headline: &Headline) -> u8 {
-match headline.summary.written {
- true => u8::from(headline.summary.conflicts != 0),
- false => 2,
-}
+        match headline.summary.written {
+            true => u8::from(headline.summary.conflicts != 0),
+            false => 2,
+        }
     }
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use xldiff_diff::{Diff, Options};
 
-use crate::{Answer, Context, Result, NoHeadline, ErrorKind, Input, hiding, Format, Inputs, Command};
+use crate::{
+    Answer, Command, Context, ErrorKind, Format, Input, Inputs, NoHeadline, Result, hiding,
+};
 
 /// Apply the edits one at a time, and say what each did to an output
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -53,10 +55,13 @@ impl Command for Reconcile {
         };
         let mut diff = xldiff_impact::reconcile(&old, &new, &options, &self.outputs)?;
         hiding::in_diff(&mut diff, [&old, &new], &options, context)?;
-        let why = "each output is calculated from sensitive cells; name another, or give --no-settings";
+        let why =
+            "each output is calculated from sensitive cells; name another, or give --no-settings";
         ErrorKind::Sensitive.unless(!diff.results.outputs.is_empty(), why)?;
         let names = [old, new].map(|snapshot| snapshot.provenance.workbook_filename);
-        Ok(Answer::new(diff.warnings.clone(), NoHeadline {},
+        Ok(Answer::new(
+            diff.warnings.clone(),
+            NoHeadline {},
             Reconciliation { diff, names },
         ))
     }

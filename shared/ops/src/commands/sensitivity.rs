@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Context, Result, NoHeadline, hiding, Format, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Input, Inputs, NoHeadline, Result, hiding};
 
 /// Move each input by 1%, and rank the inputs by their effect on an output
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -35,6 +35,10 @@ impl Command for Sensitivity {
         if let Some(secrets) = context.secrets(&snapshot)? {
             hiding::in_sensitivity(&mut ranking, &secrets)?;
         }
-        Ok(Answer::new(ranking.warnings.clone(), NoHeadline {}, ranking))
+        Ok(Answer::new(
+            ranking.warnings.clone(),
+            NoHeadline {},
+            ranking,
+        ))
     }
 }

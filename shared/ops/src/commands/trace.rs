@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use xldiff_describe::TraceOptions;
 
-use crate::{Answer, Context, Result, NoHeadline, Format, Input, Inputs, Command};
+use crate::{Answer, Command, Context, Format, Input, Inputs, NoHeadline, Result};
 
 /// Show what feeds a cell, and what it feeds
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -71,6 +71,10 @@ impl Command for Trace {
         let snapshot = context.snapshot(Input::FILE)?;
         let trace = xldiff_describe::trace(&snapshot, &options)?;
         let warnings = trace.warnings.clone();
-        Ok(Answer::new(warnings, NoHeadline {}, Traced { trace, direction }))
+        Ok(Answer::new(
+            warnings,
+            NoHeadline {},
+            Traced { trace, direction },
+        ))
     }
 }
