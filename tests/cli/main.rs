@@ -10,6 +10,7 @@ mod excel_report;
 mod flags;
 mod folders;
 mod git;
+mod layers;
 mod links;
 mod manual;
 mod mask;

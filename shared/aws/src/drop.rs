@@ -4,7 +4,7 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use xldiff_service::job::{Failure, FailureCode, JobId, Recipient};
-use xldiff_service::request::{Extract, Input, Origin, Request, Source, Work};
+use xldiff_service::request::{Extract, Input, InputLocation, Origin, Request, Work};
 use xldiff_service::{Caller, NewJob};
 
 use crate::Backend;
@@ -142,7 +142,7 @@ impl Backend {
         extract.sequencer = object.sequencer.clone();
         let input = Input {
             name: None,
-            source: Source::Stored,
+            source: InputLocation::Stored,
             filename: filename.to_owned(),
             password: None,
         };

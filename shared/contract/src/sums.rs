@@ -4,7 +4,7 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Reading, Value, folded};
 
 use crate::table::{Table, filled};
-use crate::terms::{Balance, Source, TableRules};
+use crate::terms::{Balance, ColumnOrRange, TableRules};
 use crate::tester::{ROUNDING, Tester, sides};
 use crate::yaml::Names;
 use xldiff_check::{Fault, Rule};
@@ -18,7 +18,7 @@ pub(crate) struct Found<'a> {
 
 impl<'a> Tester<'a> {
     /// The contract's table that a source means, or else a plain one on its sheet.
-    pub(crate) fn rules_for(&self, source: &Source) -> TableRules {
+    pub(crate) fn rules_for(&self, source: &ColumnOrRange) -> TableRules {
         let same = |a: &Option<String>, b: &Option<String>| {
             a.as_ref()
                 .zip(b.as_ref())
@@ -50,7 +50,7 @@ impl<'a> Tester<'a> {
             })
     }
 
-    pub(crate) fn source(&self, source: &Source) -> Result<Found<'a>, String> {
+    pub(crate) fn source(&self, source: &ColumnOrRange) -> Result<Found<'a>, String> {
         let found = match (&source.range, &source.column) {
             (Some(range), None) => {
                 let text = source.sheet.as_ref().map_or_else(

@@ -150,7 +150,7 @@ pub(crate) enum Type {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ForeignKey {
     pub column: String,
-    pub references: Source,
+    pub references: ColumnOrRange,
     /// The column of the day on which the value must be valid there.
     pub as_of: Option<String>,
     #[serde(default)]
@@ -160,7 +160,7 @@ pub(crate) struct ForeignKey {
 /// A column of a table, or a range.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub(crate) struct Source {
+pub(crate) struct ColumnOrRange {
     pub sheet: Option<String>,
     pub table: Option<String>,
     pub column: Option<String>,
@@ -172,9 +172,9 @@ pub(crate) struct Source {
 pub(crate) struct Balance {
     pub name: Option<String>,
     #[serde(deserialize_with = "sources")]
-    pub left: Vec<Source>,
+    pub left: Vec<ColumnOrRange>,
     #[serde(deserialize_with = "sources")]
-    pub right: Vec<Source>,
+    pub right: Vec<ColumnOrRange>,
     #[serde(default)]
     pub tolerance: Number<f64>,
 }
@@ -196,7 +196,7 @@ impl TryFrom<String> for Type {
     }
 }
 
-impl Source {
+impl ColumnOrRange {
     pub(crate) fn title(&self) -> String {
         [&self.table, &self.sheet, &self.column, &self.range]
             .into_iter()
@@ -208,11 +208,11 @@ impl Source {
 }
 
 /// Text alone is a range: `Summary!B9`.
-fn sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
+fn sources<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<ColumnOrRange>, D::Error> {
     let source = |item| match item {
-        Value::String(range) => Ok(Source {
+        Value::String(range) => Ok(ColumnOrRange {
             range: Some(range),
-            ..Source::default()
+            ..ColumnOrRange::default()
         }),
         mut item => {
             // A sheet or a column may be named after a year.

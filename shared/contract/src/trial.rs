@@ -2,7 +2,7 @@
 
 use xldiff_graph::Graph;
 
-use crate::terms::{Contract, Source};
+use crate::terms::{ColumnOrRange, Contract};
 use xldiff_check::{Rule, TeamRules};
 use xldiff_layout::Spot;
 use xldiff_layout::{PlaceError, locate};
@@ -69,7 +69,7 @@ impl Contract {
             Err(PlaceError::Address(_)) => text.contains('!'),
             _ => true,
         };
-        let has_source = |source: &Source| match (&source.range, &source.sheet) {
+        let has_source = |source: &ColumnOrRange| match (&source.range, &source.sheet) {
             (Some(range), None) => has_place(range),
             _ => has(&source.table, &source.sheet),
         };

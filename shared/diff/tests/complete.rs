@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use xldiff_diff::{Action, Category, Change, Operation, Options, PartOf, apply, compare};
+use xldiff_diff::{Action, Category, Change, EditList, Operation, Options, PartOf, apply, compare};
 use xldiff_formula::{Axis, CellRef, Range, TokenKind, tokenize};
 use xldiff_snapshot::{Kind, Snapshot};
 use xldiff_testkit::{Book, object};
@@ -339,7 +339,10 @@ proptest! {
         let new = edits.iter().fold(old.clone(), edited);
         let (before, after) = (decorated(&old), decorated(&new));
         let diff = compare(&before, &after, &Options::default());
-        let result = apply(&before, diff.edits().iter().flat_map(|edit| edit.operations()));
+        let operations = EditList(diff.edits().iter().flat_map(|edit| edit.operations()).cloned().collect());
+        let read_back: EditList = serde_json::from_str(&serde_json::to_string(&operations).unwrap()).unwrap();
+        prop_assert_eq!(&read_back, &operations);
+        let result = apply(&before, &read_back.0);
         prop_assert_eq!(loosely(cells_of(&result), &diff.changes), loosely(new, &diff.changes));
         let left = compare(&result, &after, &Options { align: false, ..Options::default() }).changes;
         // As with references, a note may follow a sort or stay, and neither is an edit.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use xldiff_diff::{Diff, Options};
 use xldiff_snapshot::Snapshot;
 
-use crate::step::Step;
+use crate::step::VersionChange;
 use crate::store::Store;
 
 /// Enough for a merge, one of its sides and their common ancestor.
@@ -35,7 +35,7 @@ pub(crate) struct Loader<'a> {
     pub warnings: Vec<String>,
     readable: BTreeSet<usize>,
     /// By the old version and the new.
-    steps: BTreeMap<(usize, usize), Arc<Step>>,
+    steps: BTreeMap<(usize, usize), Arc<VersionChange>>,
     /// How many steps this run has worked out. It looks no further ahead, since `blame` may soon be done.
     worked_out: usize,
 }
@@ -130,10 +130,10 @@ impl<'a> Loader<'a> {
         Ok(Compared { old, new, diff })
     }
 
-    pub fn step(&mut self, old: usize, new: usize) -> Result<Arc<Step>, String> {
+    pub fn step(&mut self, old: usize, new: usize) -> Result<Arc<VersionChange>, String> {
         if !self.recall((old, new)) {
             let (store, compared) = (self.store, self.compare(old, new)?);
-            let step = Step::new(compared.old, compared.new, &compared.diff);
+            let step = VersionChange::new(compared.old, compared.new, &compared.diff);
             keep(store, (old, new), [compared.old, compared.new], &step);
             self.add_step((old, new), step);
         }
@@ -142,7 +142,7 @@ impl<'a> Loader<'a> {
         Ok(step)
     }
 
-    fn add_step(&mut self, (old, new): (usize, usize), step: Step) {
+    fn add_step(&mut self, (old, new): (usize, usize), step: VersionChange) {
         self.readable.extend([old, new]);
         self.steps.insert((old, new), Arc::new(step));
     }
@@ -193,7 +193,7 @@ impl<'a> Loader<'a> {
                 return None;
             }
             let diff = xldiff_diff::compare(old, new, &Options::default());
-            Some((pair, [old, new], Step::new(old, new, &diff)))
+            Some((pair, [old, new], VersionChange::new(old, new, &diff)))
         });
         for (pair, snapshots, step) in steps.collect::<Vec<_>>() {
             keep(store, pair, snapshots, &step);
@@ -211,7 +211,12 @@ fn add_warnings(warnings: &mut Vec<String>, more: &[String]) {
 }
 
 /// For a later run. A step holds values, so none is kept of an encrypted workbook.
-fn keep(store: &dyn Store, (old, new): (usize, usize), snapshots: [&Snapshot; 2], step: &Step) {
+fn keep(
+    store: &dyn Store,
+    (old, new): (usize, usize),
+    snapshots: [&Snapshot; 2],
+    step: &VersionChange,
+) {
     if snapshots.iter().all(|it| !it.provenance.encrypted)
         && let Some(file) = store.step_file(old, new)
         && let Ok(json) = serde_json::to_vec(step)

@@ -1,7 +1,6 @@
 //! One extract job, one commit.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use gix::ObjectId;
 use gix::objs::Tree;
@@ -13,13 +12,9 @@ use xldiff_snapshot::{Provenance, compact_time};
 
 use crate::cache::Cache;
 use crate::history::commits_of_jobs;
-use crate::pusher::{self, Pushed};
 use crate::read::{entry, read_versions};
 use crate::tree::{set, write, write_folder};
 use crate::{Error, Person, RepoPath, SnapshotRepo};
-
-/// How long the remote is watched for a push that got no answer, even past the deadline.
-pub const OVERTIME: Duration = Duration::from_secs(15);
 
 /// Snapshots hold their own hashes, so git must not touch their line ends. `git log -p` is about
 /// `latest/`, and there about what a person changed.
@@ -79,34 +74,6 @@ impl Committed {
 }
 
 impl SnapshotRepo {
-    /// Commits and pushes a snapshot.
-    pub fn commit(&self, new: &NewSnapshot) -> Result<Committed, Error> {
-        let Pushed { result, unanswered } = pusher::push(self, new);
-        match result {
-            Err(cause) if unanswered => self.await_arrival(new).ok_or_else(|| Error::Unanswered {
-                cause: Box::new(cause),
-                job_id: new.job_id.clone(),
-            }),
-            result => result,
-        }
-    }
-
-    /// A remote goes on with a push that it has received, whether or not we still listen.
-    fn await_arrival(&self, new: &NewSnapshot) -> Option<Committed> {
-        let deadline = Instant::now() + OVERTIME;
-        let repo = Self {
-            deadline,
-            ..self.clone()
-        };
-        while Instant::now() < deadline {
-            match repo.commit_of(&new.workbook, &new.job_id) {
-                Ok(None) | Err(Error::Unreachable { .. }) => std::thread::sleep(OVERTIME / 15),
-                seen => return seen.ok().flatten(),
-            }
-        }
-        None
-    }
-
     /// The commit that a job has already made, if it has.
     pub fn commit_of(&self, workbook: &RepoPath, job_id: &str) -> Result<Option<Committed>, Error> {
         self.retrying(|cache| {

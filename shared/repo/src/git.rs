@@ -1,25 +1,13 @@
 //! Runs the `git` program against a remote, with a deadline, and sorts its failures.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::ErrorKind;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
-
-#[cfg(unix)]
-use rustix::process::{Pid, Signal, kill_process_group};
+use std::process::Command;
 
 use crate::{Error, SnapshotRepo};
 
-/// Between looks at a running git. The pause grows with its time, so a quick one is not kept waiting.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
-const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-
-#[cfg(unix)]
-const TIME_TO_UNLOCK: Duration = Duration::from_secs(1);
-
-/// Set by git for its hooks, from which we may be run. They would point us at the wrong repo.
+/// git sets these for its hooks, from which we may be run. They would point us at the wrong repo.
 const HOOK_VARIABLES: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -31,7 +19,7 @@ const HOOK_VARIABLES: [&str; 8] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 ];
 
-/// Hands git the login from the environment, so that it is in no file and no command line.
+/// This hands git the login from the environment, so that it is in no file and no command line.
 const CREDENTIAL_HELPER: &str = concat!(
     r#"!f() { test "$1" = get && printf 'username=%s\npassword=%s\n' "#,
     r#""$XLDIFF_GIT_USERNAME" "$XLDIFF_GIT_PASSWORD"; }; f"#
@@ -98,7 +86,7 @@ impl<'a> Git<'a> {
         git
     }
 
-    /// Must come before [`Self::args`].
+    /// This must come before [`Self::args`].
     pub fn config(mut self, key: &str, value: &str) -> Self {
         self.command.arg("-c").arg(format!("{key}={value}"));
         self
@@ -116,59 +104,20 @@ impl<'a> Git<'a> {
 
     /// Returns what git printed.
     pub fn run(mut self) -> Result<String, Error> {
-        // Files, unlike pipes, need no thread to drain them while we watch the clock.
-        let file = || tempfile::tempfile_in(&self.repo.config.cache_dir);
-        let (mut stdin, stdout, stderr) = (file()?, file()?, file()?);
-        stdin.write_all(self.input.as_bytes())?;
-        stdin.rewind()?;
-        self.command
-            .stdin(stdin)
-            .stdout(stdout.try_clone()?)
-            .stderr(stderr.try_clone()?);
-        let child = self.command.spawn();
-        let mut child = child.map_err(|error| Error::NoGit(error.to_string()))?;
-        match wait_until(&mut child, self.repo.deadline)? {
-            None => {
-                stop(&mut child)?;
-                Err(Error::TimedOut(self.repo.remote.to_string()))
+        let (scratch, deadline) = (&self.repo.config.cache_dir, Some(self.repo.deadline));
+        match xldiff_history::git::run(&mut self.command, self.input.as_bytes(), scratch, deadline)
+        {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Err(Error::NoGit(error.to_string()))
             }
-            Some(status) if status.success() => text_of(stdout),
-            Some(_) => Err(failure(self.repo, &text_of(stderr)?)),
+            Err(error) => Err(error.into()),
+            Ok(None) => Err(Error::TimedOut(self.repo.remote.to_string())),
+            Ok(Some(done)) if done.status.success() => {
+                Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+            }
+            Ok(Some(done)) => Err(failure(self.repo, &String::from_utf8_lossy(&done.stderr))),
         }
     }
-}
-
-fn text_of(mut file: File) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn wait_until(child: &mut Child, deadline: Instant) -> std::io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while Instant::now() < deadline {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        let pause = started.elapsed() / 8;
-        std::thread::sleep(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
-    }
-    Ok(None)
-}
-
-/// Takes ssh and git's other helpers too. For a remote on this machine one of them is its
-/// `receive-pack`, which must be given the chance to unlock the branch.
-fn stop(child: &mut Child) -> std::io::Result<()> {
-    #[cfg(unix)]
-    for signal in [Signal::TERM, Signal::KILL] {
-        // An interactive git leads no group, so this may fail.
-        if kill_process_group(Pid::from_child(child), signal).is_ok() && signal == Signal::TERM {
-            std::thread::sleep(TIME_TO_UNLOCK);
-        }
-    }
-    child.kill()?;
-    child.wait().map(drop)
 }
 
 fn failure(repo: &SnapshotRepo, stderr: &str) -> Error {

@@ -8,6 +8,7 @@ mod archive;
 mod cache;
 mod commit;
 mod config;
+mod delivery;
 mod error;
 mod git;
 mod history;
@@ -21,8 +22,9 @@ mod retry;
 mod tree;
 
 pub use archive::{Archived, ArchivedWorkbook, Retention};
-pub use commit::{Committed, NewSnapshot, OVERTIME};
+pub use commit::{Committed, NewSnapshot};
 pub use config::{Config, SnapshotRepo};
+pub use delivery::OVERTIME;
 pub use error::{Error, in_doubt};
 pub use path::RepoPath;
 pub use person::Person;

@@ -128,14 +128,14 @@ pub struct Input {
     /// Which of its command's inputs this is. Without it, the one at the same place in their list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    pub source: Source,
+    pub source: InputLocation,
     pub filename: String,
     pub password: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum InputLocation {
     /// Stored with the job, at [`crate::job::JobId::input_key`].
     Stored,
     Url(Url),

@@ -5,9 +5,12 @@ use std::fmt::Write;
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, date};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Number;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Calendar {
     #[default]
     From1900,

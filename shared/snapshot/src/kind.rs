@@ -3,6 +3,8 @@
 //! The rows may stand in any order. The field keys that their comments name are read by the diff
 //! and the dependency graph.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Category;
 
 /// What makes an old object and a new one the same object.
@@ -108,7 +110,8 @@ const fn list_in(folder: &'static str, file: &'static str, if_empty: IfEmpty) ->
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident => $info:expr,)*) => {
         /// What an object is. [`Kind::info`] gives its row of the table.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
         pub enum Kind {
             $($(#[$doc])* $kind,)*
         }

@@ -198,7 +198,7 @@ impl Sheet {
 }
 
 /// Neighbouring rows or columns in one state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LineState {
     pub first: u32,
     pub last: u32,
@@ -226,7 +226,8 @@ impl LineState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ScriptKind {
     /// The VBA module of the workbook itself.
     Workbook,
@@ -239,7 +240,7 @@ pub enum ScriptKind {
 }
 
 /// A VBA module or a query.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Script {
     pub kind: ScriptKind,
     pub name: String,

@@ -150,6 +150,20 @@ impl fmt::Debug for Number {
     }
 }
 
+/// JSON has it as text, which a double could not always give back.
+impl serde::Serialize for Number {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Number {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(text.as_bytes()).ok_or_else(|| serde::de::Error::custom("expected a number"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

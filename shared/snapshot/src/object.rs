@@ -6,12 +6,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::Range;
 
 use crate::typed::with_line_feeds;
 use crate::{Category, Kind};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FieldValue {
     Text(String),
     /// Spelled as Excel shows it, without its `=`. A range on the object's own sheet is one too.
@@ -34,14 +36,14 @@ impl fmt::Display for FieldValue {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Field {
     pub key: String,
     pub value: FieldValue,
 }
 
 /// Ordered fields. A key that repeats is a list: the diff then says "columns added: Region".
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fields(pub Vec<Field>);
 
 impl Fields {
@@ -86,7 +88,7 @@ impl Fields {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Object {
     pub kind: Kind,
     pub name: String,

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::CellRef;
 
 use crate::Font;
 
 /// Characters of a cell's text that name a font of their own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextRun {
     /// Unicode characters from zero, `end` being the first that is not in the run.
     pub start: u32,
@@ -18,7 +19,7 @@ pub struct TextRun {
 /// In order and not overlapping. All cells with one shared string share them.
 pub type TextRuns = Arc<[TextRun]>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RichText(Vec<(CellRef, TextRuns)>);
 
 impl RichText {

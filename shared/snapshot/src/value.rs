@@ -1,11 +1,12 @@
 //! What a cell holds, or what its formula gave.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Calendar, DateStyle, Number, date};
 
 /// `T` is `&str` when a value is read, and [`crate::TextId`] when one is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Value<T> {
     /// A formula with no stored result.
     #[default]
@@ -25,7 +26,7 @@ pub enum Value<T> {
     Error(T),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ValueType {
     Formula,

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::CellRef;
 use xldiff_snapshot::FillKind;
 
-use super::content::Content;
+use super::content::{Content, Place};
 use super::names::Action;
 use super::sheet::SheetRef;
 
-/// A cell of a workbook: the index of its sheet among the tabs, and its address.
-pub type Place = (usize, CellRef);
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CellEdit {
     pub sheet: Arc<SheetRef>,
     /// Where the cell was. `None` if it came with a new row, column or sheet.

@@ -1,21 +1,25 @@
 //! What a cell holds. A long diff has millions of these, so most take 24 bytes and no allocation.
 
 use ecow::EcoString;
+use serde::{Deserialize, Serialize};
+use xldiff_formula::CellRef;
 use xldiff_snapshot::{Calendar, Cell, Fill, Number, Snapshot, TextRun, Value, ValueType};
 
-use super::cell::Place;
+/// A cell of a workbook: the index of its sheet among the tabs, and its address.
+pub type Place = (usize, CellRef);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Content(Form);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Form {
     /// Its type and text say all that there is to say.
     Plain(ValueType, EcoString),
     Detailed(Box<Details>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Details {
     kind: ValueType,
     text: EcoString,

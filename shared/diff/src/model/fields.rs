@@ -1,6 +1,6 @@
 //! One thing that differs in an object or a format, and a sentence about several.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Fields;
 
 use super::names::Action;
@@ -10,7 +10,7 @@ const MAX_FIELDS_IN_SENTENCE: usize = 6;
 /// In characters: about a line of a terminal.
 const LONGEST_VALUE: usize = 120;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FieldChange {
     pub field: String,
     pub old: Option<String>,

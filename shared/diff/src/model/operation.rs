@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{Calendar, Format, Object, Script};
 
@@ -13,12 +14,14 @@ use super::fields::FieldChange;
 use super::names::Action;
 use super::sheet::{Appearance, SheetProperties, SheetRef};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Operation {
     /// Its cells and objects are operations of their own.
     AddSheet {
         sheet: Arc<SheetRef>,
         properties: SheetProperties,
+        #[serde(skip)]
         appearance: Arc<Appearance>,
     },
     RemoveSheet {
@@ -40,6 +43,7 @@ pub enum Operation {
     /// Makes room. The cells in the new lines are operations of their own.
     InsertLines {
         lines: Lines,
+        #[serde(skip)]
         appearance: Arc<Appearance>,
     },
     DeleteLines {
@@ -60,12 +64,14 @@ pub enum Operation {
     SortLines {
         lines: Lines,
         order: Vec<LineMove>,
+        #[serde(skip)]
         appearance: Arc<Appearance>,
     },
     /// Hides, shows, groups or ungroups lines.
     SetLineState {
         lines: Lines,
         field: Box<FieldChange>,
+        #[serde(skip)]
         appearance: Arc<Appearance>,
     },
 
@@ -94,6 +100,7 @@ pub enum Operation {
     SetDefaultFormat {
         format: Box<Format>,
         fields: Vec<FieldChange>,
+        #[serde(skip)]
         sheets: Vec<Arc<Appearance>>,
     },
     SetCalendar {
@@ -116,7 +123,7 @@ pub enum Operation {
 }
 
 /// Neighbouring rows or columns.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lines {
     pub sheet: Arc<SheetRef>,
     pub axis: Axis,
@@ -130,24 +137,26 @@ impl Lines {
 }
 
 /// Where a sort put one line. Lines count from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LineMove {
     pub old: u32,
     pub new: u32,
 }
 
 /// Ranges whose look changed in one way.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FormatEdit {
     pub sheet: Arc<SheetRef>,
     pub ranges: Vec<Range>,
     pub origin: FormatOrigin,
     pub fields: Vec<FieldChange>,
+    #[serde(skip)]
     pub appearance: Arc<Appearance>,
 }
 
 /// What shows whether a person chose some formats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FormatOrigin {
     #[default]
     Person,
@@ -159,7 +168,7 @@ pub enum FormatOrigin {
     Save,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ObjectEdit {
     /// `None` for an object of the workbook.
     pub sheet: Option<Arc<SheetRef>>,
@@ -187,7 +196,7 @@ impl ObjectEdit {
 }
 
 /// Overlapping rules that changed their priority.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleOrder {
     pub sheet: Arc<SheetRef>,
     /// Where they overlap.
@@ -197,7 +206,7 @@ pub struct RuleOrder {
     pub rules: Vec<Object>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Refresh {
     pub sheet: Arc<SheetRef>,
     pub name: String,
@@ -210,14 +219,14 @@ pub struct Refresh {
 }
 
 /// How many rows or columns a refresh added, removed or moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineCount {
     pub axis: Axis,
     pub action: Action,
     pub count: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScriptEdit {
     /// At least one of the two is there.
     pub old: Option<Script>,

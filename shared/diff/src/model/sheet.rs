@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xldiff_snapshot::{Format, Formats, LineState, RichText, Sheet, SheetKind, Visibility};
 
 use super::fields::FieldChange;
 
 /// A sheet of either workbook, or of both.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SheetRef {
     /// The new name whenever the sheet survives.
     pub name: String,
@@ -19,7 +20,7 @@ pub struct SheetRef {
 }
 
 /// What a sheet has besides its name and content.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SheetProperties {
     pub visibility: Visibility,
     pub protection: Option<String>,
@@ -55,7 +56,7 @@ impl SheetProperties {
 
 /// How a new sheet looks. The operations on that sheet share one, and each says which of its
 /// ranges to copy.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Appearance {
     pub formats: Formats,
     /// What the ids in `formats` stand for.

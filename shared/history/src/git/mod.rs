@@ -2,10 +2,12 @@
 
 mod changed;
 mod commits;
+mod process;
 mod repo;
 mod simplify;
 mod versions;
 
 pub use changed::{Blob, ChangedFile};
+pub use process::run;
 pub use repo::Repo;
 pub use versions::Versions;

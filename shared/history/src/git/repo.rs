@@ -1,9 +1,9 @@
 //! Runs git in one repo.
 
 use std::ffi::OsStr;
-use std::io::{BufRead, Seek, Write};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -22,14 +22,16 @@ impl Repo {
         }
     }
 
-    fn output(&self, args: &[impl AsRef<OsStr>], input: Stdio) -> Result<Vec<u8>> {
+    pub(super) fn with_input(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
         let mut git = Command::new("git");
         git.arg("-C")
             .arg(&self.folder)
             .arg("--literal-pathspecs")
-            .args(args)
-            .stdin(input);
-        let output = git.output().context("cannot run git; is it installed?")?;
+            .args(args);
+        let output = super::process::run(&mut git, input, &std::env::temp_dir(), None);
+        let output = output
+            .context("cannot run git; is it installed?")?
+            .context("git was stopped")?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             bail!(
@@ -44,29 +46,22 @@ impl Repo {
     }
 
     pub fn bytes(&self, args: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
-        self.output(args, Stdio::null())
+        self.with_input(args, &[])
     }
 
-    /// The input goes through a file, so that neither side can wait for the other on a full pipe.
-    pub(super) fn with_input(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(input).and_then(|()| file.rewind())?;
-        self.output(args, file.into())
-    }
-
-    /// Without the last line end.
+    /// Gives what git printed, without the last line end.
     pub fn text(&self, args: &[impl AsRef<OsStr>]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(args)?)
             .trim_end_matches('\n')
             .to_owned())
     }
 
-    /// The id of what `HEAD~1:model.xlsx` or the like names.
+    /// Gives the id of what `HEAD~1:model.xlsx` or the like names.
     pub fn resolve(&self, name: &str) -> Result<String> {
         self.text(&["rev-parse", "--verify", "--end-of-options", name])
     }
 
-    /// A file's bytes or, for a snapshot's folder, a zip of it.
+    /// Gives a file's bytes or, for a snapshot's folder, a zip of it.
     pub fn content(&self, name: &str) -> Result<Vec<u8>> {
         let id = self.resolve(name)?;
         if self.text(&["cat-file", "-t", &id])? == "blob" {
@@ -111,7 +106,7 @@ impl Repo {
         ])
     }
 
-    /// What a git-lfs pointer stands for. Other bytes are themselves.
+    /// Gives what a git-lfs pointer stands for. Other bytes are themselves.
     pub fn smudged(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
         if !bytes.starts_with(LFS_POINTER) {
             return Ok(bytes);
@@ -120,7 +115,7 @@ impl Repo {
             .context("it is a git-lfs pointer, and its content cannot be fetched")
     }
 
-    /// What git stores for `content` at `path`: a pointer, if git-lfs keeps such files.
+    /// Gives what git stores for `content` at `path`: a pointer, if git-lfs keeps such files.
     pub fn cleaned(&self, content: &[u8], path: &str) -> Result<Vec<u8>> {
         let id = self.with_input(
             &["hash-object", "-w", "--stdin", &format!("--path={path}")],
@@ -129,12 +124,12 @@ impl Repo {
         self.bytes(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])
     }
 
-    /// The top of the work tree, with no link in its path.
+    /// Gives the top of the work tree, with no link in its path.
     pub fn top(&self) -> Result<PathBuf> {
         Ok(Path::new(&self.text(&["rev-parse", "--show-toplevel"])?).canonicalize()?)
     }
 
-    /// A path as typed, from the repo's root.
+    /// Gives a path as typed, from the repo's root.
     pub(super) fn relative(&self, path: &Path) -> Result<String> {
         let path = match path.is_absolute() {
             true => path
@@ -160,7 +155,7 @@ impl Repo {
         Ok(names.join("/"))
     }
 
-    /// The same repo, from its root if it has a work tree.
+    /// Gives the same repo, from its root if it has a work tree.
     pub(super) fn root(&self) -> Result<Repo> {
         Ok(Repo::at(
             self.folder.join(self.text(&["rev-parse", "--show-cdup"])?),

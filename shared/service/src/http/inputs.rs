@@ -9,7 +9,7 @@ use super::form::{Form, SentFile};
 use super::uploads::{self, base_name};
 use crate::job::JobId;
 use crate::net::Guard;
-use crate::request::{Input, Source};
+use crate::request::{Input, InputLocation};
 use crate::{Service, Settings};
 
 /// In bytes. A callback's URL is kept in the job's record, which must stay small.
@@ -28,7 +28,7 @@ enum Location {
     File(SentFile),
     /// The key of the blob.
     Upload(String),
-    Elsewhere(Source),
+    Elsewhere(InputLocation),
 }
 
 impl GivenInput {
@@ -66,11 +66,11 @@ impl GivenInput {
                 let filename = percent_decode_str(url.path())
                     .decode_utf8_lossy()
                     .into_owned();
-                (filename, Location::Elsewhere(Source::Url(url)))
+                (filename, Location::Elsewhere(InputLocation::Url(url)))
             }
             (None, None, None, Some(path)) => (
                 path.to_string(),
-                Location::Elsewhere(Source::Snapshot(path)),
+                Location::Elsewhere(InputLocation::Snapshot(path)),
             ),
             _ => {
                 return Err(ApiError::invalid(format!(
@@ -89,7 +89,10 @@ impl GivenInput {
 
     /// Refuses a path in the Snapshot Repo, for a job that has to read the workbook itself.
     pub fn workbook_only(self) -> Result<Self, ApiError> {
-        match matches!(self.location, Location::Elsewhere(Source::Snapshot(_))) {
+        match matches!(
+            self.location,
+            Location::Elsewhere(InputLocation::Snapshot(_))
+        ) {
             true => Err(ApiError::invalid(
                 "this route needs the workbook itself, so it has no field \"snapshot_path\"",
             )),
@@ -99,7 +102,7 @@ impl GivenInput {
 
     /// The end of a URL is often `raw` or `download`, so a path that is known names the file.
     pub fn name_url_after(&mut self, path: &str) {
-        if matches!(self.location, Location::Elsewhere(Source::Url(_))) {
+        if matches!(self.location, Location::Elsewhere(InputLocation::Url(_))) {
             self.filename = base_name(path);
         }
     }
@@ -118,12 +121,12 @@ impl GivenInput {
                 .blobs
                 .put_file(&key, &file.path)
                 .await
-                .map(|()| Source::Stored)?,
+                .map(|()| InputLocation::Stored)?,
             Location::Upload(from) => service
                 .blobs
                 .copy(&from, &key)
                 .await
-                .map(|()| Source::Stored)?,
+                .map(|()| InputLocation::Stored)?,
             Location::Elsewhere(source) => source,
         };
         Ok(Input {

@@ -18,7 +18,7 @@ use crate::Service;
 use crate::backend::Queue;
 use crate::job::{Failure, FailureCode, Job, Stage, read_stored};
 use crate::outcome::{self, Outcome};
-use crate::request::{self, Source, Work};
+use crate::request::{self, InputLocation, Work};
 use crate::sandbox::{self, Report, Sandbox, Task};
 
 /// A job that this many workers died on is probably what kills them.
@@ -176,14 +176,14 @@ impl Attempt<'_> {
         for (index, input) in self.request.inputs.iter().enumerate() {
             let to = sandbox::input_path(self.folder.path(), index);
             match &input.source {
-                Source::Stored => {
+                InputLocation::Stored => {
                     let key = self.job.id.input_key(index);
                     if !self.service.blobs.get_file(&key, &to).await? {
                         return Err(input_gone());
                     }
                 }
-                Source::Url(url) => fetch(&self.service.settings, url, &to).await?,
-                Source::Snapshot(path) => self.export(path.clone(), to).await?,
+                InputLocation::Url(url) => fetch(&self.service.settings, url, &to).await?,
+                InputLocation::Snapshot(path) => self.export(path.clone(), to).await?,
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ mod texts;
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::{CellRef, Formula, Range};
 
 pub use texts::{TextId, Texts};
@@ -23,7 +24,8 @@ impl FormulaId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FillKind {
     /// Entered with Ctrl+Shift+Enter.
     Array,
@@ -43,7 +45,7 @@ impl FillKind {
 }
 
 /// The range that the formula in its first cell fills.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fill {
     pub kind: FillKind,
     pub range: Range,

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Kind, Snapshot};
 
 /// A cell numbers the roles in this order. Unlike the theme part, it has light before dark.
@@ -11,7 +13,8 @@ pub const THEME_ROLES: [&str; 12] = [
     "hlink", "folHlink",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum BaseColor {
     Rgb([u8; 3]),
     /// A place in [`THEME_ROLES`].
@@ -19,7 +22,7 @@ pub enum BaseColor {
 }
 
 /// Its text form is `#FFCC00`, `theme:accent1` or `theme:accent1+40%`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Color {
     pub base: BaseColor,
     /// In percent, how far the colour is moved towards white or, if negative, towards black.

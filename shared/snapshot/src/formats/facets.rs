@@ -5,6 +5,8 @@
 //! first, and what is left over is its name or keyword. So any text prints as it was read, even with
 //! a font that is called `Frutiger, bold`.
 
+use serde::{Deserialize, Serialize};
+
 use super::color::Color;
 use crate::Number;
 
@@ -67,7 +69,7 @@ fn present(words: impl IntoIterator<Item = Option<String>>) -> Vec<String> {
 }
 
 /// Its text form is such as `Calibri, 11, bold, #FF0000`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Font {
     pub name: Option<String>,
     /// In points.
@@ -127,7 +129,8 @@ impl Facet for Font {
 }
 
 /// What Excel calls a fill. Its text form is such as `#FFCC00` or `gray125, #000000, #FFFFFF`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Background {
     #[default]
     None,
@@ -202,7 +205,7 @@ crate::named_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct BorderLine {
     pub edge: Edge,
     /// Such as `thin` or `mediumDashed`.
@@ -211,7 +214,7 @@ pub struct BorderLine {
 }
 
 /// Its text form is such as `top thin, bottom double #000000`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Border(pub Vec<BorderLine>);
 
 impl Facet for Border {
@@ -239,7 +242,7 @@ impl Facet for Border {
 }
 
 /// How a value stands in its cell. Its text form is such as `center, wrap, indent 1`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Placement {
     pub horizontal: Option<String>,
     pub vertical: Option<String>,
@@ -283,7 +286,7 @@ impl Facet for Placement {
 }
 
 /// What holds for a cell once its sheet is protected. Its text form is `unlocked, formula hidden`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Protection {
     pub unlocked: bool,
     pub formula_hidden: bool,

@@ -1,9 +1,11 @@
 //! A cell's format, known by what it looks like and never by its index.
 
+use serde::{Deserialize, Serialize};
+
 use super::facets::{Background, Border, Facet, Font, Placement, Protection};
 use crate::Fields;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format {
     /// The number format's code, such as `#,##0.00`.
     pub number: String,

@@ -7,10 +7,13 @@ pub(crate) mod format;
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use xldiff_formula::{Axis, CellRef, Range};
 
 /// A place in [`crate::Snapshot::formats`], where no two formats look the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct FormatId(pub u32);
 
 impl FormatId {
@@ -18,7 +21,7 @@ impl FormatId {
 }
 
 /// Neighbouring columns with one format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Run {
     pub first: u16,
     pub last: u16,
@@ -35,7 +38,7 @@ impl Run {
 }
 
 /// Neighbouring rows that are formatted alike.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Band {
     pub first: u32,
     pub last: u32,
@@ -43,7 +46,7 @@ pub struct Band {
     runs: std::ops::Range<usize>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Formats {
     columns: Vec<Run>,
     bands: Vec<Band>,

@@ -62,17 +62,17 @@ impl Line {
 }
 
 /// The text as displayed, the formula, the look, and whether it is a number.
-pub(crate) type Side = (String, Option<String>, usize, bool);
+pub(crate) type CellVersion = (String, Option<String>, usize, bool);
 
 #[derive(Serialize)]
 pub(crate) struct GridCell {
     #[serde(rename = "c")]
     pub column: usize,
     #[serde(rename = "n", skip_serializing_if = "Option::is_none")]
-    pub new: Option<Side>,
+    pub new: Option<CellVersion>,
     /// Left out if it is as the new one.
     #[serde(rename = "o", skip_serializing_if = "Option::is_none")]
-    pub old: Option<Option<Side>>,
+    pub old: Option<Option<CellVersion>>,
     /// The action, or `format`.
     #[serde(rename = "k", skip_serializing_if = "Option::is_none")]
     pub mark: Option<&'static str>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use xldiff_diff::Place;
 use xldiff_snapshot::{Color, Edge, Format, FormatId, Formatter, Snapshot, Theme, Value};
 
-use super::model::Side;
+use super::model::CellVersion;
 use crate::wording::shortened;
 
 /// In characters: the longest formula that Excel takes.
@@ -98,7 +98,12 @@ impl<'a> Painter<'a> {
         self.bytes < ROOM
     }
 
-    pub fn cell(&mut self, version: usize, (sheet, at): Place, is_whole: bool) -> Option<Side> {
+    pub fn cell(
+        &mut self,
+        version: usize,
+        (sheet, at): Place,
+        is_whole: bool,
+    ) -> Option<CellVersion> {
         let (snapshot, formatter) = &self.versions[version];
         let sheet = &snapshot.sheets[sheet];
         let format = sheet.formats.at(at);
