@@ -8,18 +8,11 @@ use crate::command::{Answer, Command, SettingsUse};
 use crate::context::Context;
 use crate::error::Result;
 use crate::given::Given;
+use crate::progress::{Listener, Progress};
 use crate::reader::{Reader, Source};
 use crate::reply::Reply;
 use crate::service::{self, Service};
 use crate::settings::{self, Finder};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    /// Every input of a command has been read.
-    Read,
-    /// One more of so many workbooks is done.
-    WorkbookDone { of: usize },
-}
 
 /// By default it reads no settings file, and does the work itself.
 #[derive(Clone, Default)]
@@ -28,7 +21,7 @@ pub struct App {
     /// The settings are those that the first finds. Any other only adds what it calls sensitive.
     pub settings: Vec<Finder>,
     pub service: Option<Arc<dyn Service>>,
-    pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub on_progress: Option<Listener>,
 }
 
 impl App {
@@ -53,7 +46,12 @@ impl App {
         let history = given.in_repo.as_ref().map(|it| it.history(&self.reader));
         let history = history.transpose()?;
         let versions = history.as_ref().map(|it| it as &(dyn Store + Sync));
-        command.run(&Context::new(self, &given, versions.or(given.versions)))
+        command.run(&Context::new(
+            &self.reader,
+            self.on_progress.as_ref(),
+            &given,
+            versions.or(given.versions),
+        ))
     }
 
     fn prepare<C: Command>(&self, command: &mut C, given: &mut Given<'_>) -> Result<()> {

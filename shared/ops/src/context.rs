@@ -10,14 +10,15 @@ use xldiff_history::Store;
 use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
 
-use crate::app::{App, Progress};
 use crate::error::{Error, Result};
 use crate::given::Given;
 use crate::input::Input;
-use crate::reader::Source;
+use crate::progress::{Listener, Progress};
+use crate::reader::{Reader, Source};
 
 pub struct Context<'a> {
-    app: &'a App,
+    reader: &'a Reader,
+    on_progress: Option<&'a Listener>,
     given: &'a Given<'a>,
     versions: Option<&'a (dyn Store + Sync)>,
     opened: AtomicUsize,
@@ -25,12 +26,14 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(
-        app: &'a App,
+        reader: &'a Reader,
+        on_progress: Option<&'a Listener>,
         given: &'a Given<'a>,
         versions: Option<&'a (dyn Store + Sync)>,
     ) -> Self {
         Self {
-            app,
+            reader,
+            on_progress,
             given,
             versions,
             opened: AtomicUsize::new(0),
@@ -61,9 +64,10 @@ impl<'a> Context<'a> {
 
     /// The workbook with its sensitive values.
     pub fn whole_snapshot(&self, input: Input) -> Result<Snapshot> {
-        let snapshot = self.app.reader.open(self.source(input)?)?;
+        let snapshot = self.reader.open(self.source(input)?)?;
         if self.opened.fetch_add(1, Relaxed) + 1 == self.given.sources.len() {
-            self.app.tell(Progress::Read);
+            self.on_progress
+                .inspect(|listener| listener(Progress::Read));
         }
         Ok(snapshot)
     }
@@ -102,8 +106,7 @@ impl<'a> Context<'a> {
     pub fn with_same_reader(&self, [(old, before), (new, after)]: [(Input, &mut Snapshot); 2]) {
         xldiff_diff::with_same_reader(before, after, |original, filename| {
             let with_password_of = |input| {
-                self.app
-                    .reader
+                self.reader
                     .read(original.clone(), filename, self.password(input))
             };
             with_password_of(old).or_else(|_| with_password_of(new))
@@ -112,8 +115,7 @@ impl<'a> Context<'a> {
 
     /// Reads a workbook that was made from another.
     pub(crate) fn read(&self, bytes: Vec<u8>, from: &Snapshot) -> Result<Snapshot> {
-        self.app
-            .reader
+        self.reader
             .read(bytes, &from.provenance.workbook_filename, None)
     }
 
@@ -124,7 +126,7 @@ impl<'a> Context<'a> {
 
     pub fn password(&self, input: Input) -> Option<&str> {
         let own = self.given.source(input)?.password.as_deref();
-        own.or(self.app.reader.options.password.as_deref())
+        own.or(self.reader.options.password.as_deref())
     }
 
     pub fn history(&self) -> Result<&dyn Store> {

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use crate::app::{App, Progress};
+use crate::app::App;
 use crate::error::{ErrorKind, Result};
+use crate::progress::Progress;
 
 /// This is as much as the main thread has, on which a single workbook runs.
 const STACK_BYTES: usize = 8 << 20;

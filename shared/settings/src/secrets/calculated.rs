@@ -1,15 +1,12 @@
 //! Follows the sensitive cells of one version through its formulas and pivots.
 
-use foldhash::HashSet;
 use xldiff_formula::Range;
 use xldiff_graph::{Graph, Place, Reach};
 use xldiff_layout::locate;
 use xldiff_snapshot::{Cell, FillKind, Kind, Object, Snapshot};
 
-use super::named::Ranges;
+use super::sets::{Places, Ranges};
 use super::telltales::Telltales;
-
-pub(super) type Places = HashSet<Place>;
 
 /// What is known so far of one version.
 pub(super) struct Spread<'a> {

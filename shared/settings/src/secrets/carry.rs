@@ -4,7 +4,29 @@ use xldiff_diff::{Alignment, Place, SheetPair};
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::Snapshot;
 
-use super::calculated::Places;
+use super::sets::Places;
+
+/// Another version of the workbook, and where its cells are in the one that the settings are for.
+pub type Aligned<'a> = (&'a Snapshot, &'a Alignment);
+
+/// Some versions of a workbook, and the ways from the first to each other one and back.
+pub(super) struct Versions<'a> {
+    pub snapshots: Vec<&'a Snapshot>,
+    pub ways: Vec<Way<'a>>,
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(main: &'a Snapshot, others: &[Aligned<'a>]) -> Self {
+        let snapshots = [main].into_iter().chain(others.iter().map(|it| it.0));
+        let numbered = || (1..).zip(others.iter().map(|it| it.1));
+        let outward = numbered().map(|(other, alignment)| Way::backward(0, other, alignment));
+        let inward = numbered().map(|(other, alignment)| Way::forward(other, 0, alignment));
+        Self {
+            snapshots: snapshots.collect(),
+            ways: outward.chain(inward).collect(),
+        }
+    }
+}
 
 /// One direction of an alignment. `from` and `to` are the numbers of the two versions.
 pub(super) struct Way<'a> {

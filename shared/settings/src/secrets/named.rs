@@ -6,14 +6,10 @@ use xldiff_formula::{Axis, Range};
 use xldiff_layout::{is_address, locate, locate_all};
 use xldiff_snapshot::{Cell, Cells, Labels, Sheet, Snapshot, Value};
 
-use super::Versions;
-use super::calculated::Places;
-use super::carry::{carried_forward, grown};
+use super::carry::{Versions, carried_forward, grown};
+use super::sets::{Places, Ranges};
 use crate::places::no_match;
 use crate::terms::SettingsError;
-
-/// Ranges of one version, each with its sheet.
-pub(super) type Ranges = Vec<(usize, Range)>;
 
 pub(super) fn sensitive(
     versions: &Versions<'_>,

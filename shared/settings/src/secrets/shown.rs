@@ -8,8 +8,7 @@ use xldiff_snapshot::{
     Anchor, CellsBuilder, FieldValue, Kind, Object, RichText, Script, Sheet, Snapshot, Value,
 };
 
-use super::calculated::Places;
-use super::named::Ranges;
+use super::sets::{Places, Ranges};
 use super::telltales::Telltales;
 
 pub(super) struct Sieve {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use xldiff_formula::{TokenKind, tokenize};
 use xldiff_snapshot::{Labels, Snapshot, Value};
 
-use super::calculated::Places;
+use super::sets::Places;
 
 const FEWEST_DIGITS: usize = 4;
 const FEWEST_LETTERS: usize = 3;

@@ -8,7 +8,8 @@ use xldiff_graph::Place;
 use xldiff_layout::Captions;
 use xldiff_snapshot::Snapshot;
 
-use super::calculated::{Places, Spread};
+use super::calculated::Spread;
+use super::sets::Places;
 use super::shown::Sieve;
 use super::telltales::Telltales;
 
