@@ -18,6 +18,7 @@ mod merge;
 mod merge_in_git;
 mod merged_history;
 mod outside_cells;
+mod periods;
 mod pinned;
 mod redact;
 mod release;

@@ -1,63 +1,56 @@
 //! Knows a check cell, such as a balance test, and whether it passes.
 //!
 //! Many cells turn from `TRUE` to `FALSE`, or leave zero, and are no checks. So a cell counts only if
-//! its own words say pass and fail, or its label says that it is a check.
+//! its own words say pass and fail, its label says that it is a check, or it is built as one.
 
-use xldiff_formula::{Expr, Operator};
+use xldiff_formula::{Expr, Operator, Prefix};
 use xldiff_graph::Place;
-use xldiff_snapshot::{Snapshot, Value};
+use xldiff_snapshot::{Cell, Snapshot, Value};
 
 use crate::place::Captions;
 use crate::truth::stored_value;
+use crate::words::{ALARMS, CHECKS, FAILURES, PASSES, TESTS, Terms};
 
-/// The starts of words that label a check.
-const CHECK_WORDS: [&str; 9] = [
-    "check",
-    "chk",
-    "reconcil",
-    "imbalance",
-    "unbalanced",
-    "balanced",
-    "balances",
-    "integrity",
-    "sanity",
-];
-/// These label a check that is `TRUE` or `FALSE`. A number under them is more often an amount.
-const TEST_WORDS: [&str; 5] = ["balance", "test", "valid", "match", "agree"];
-/// Under these, `TRUE` is the alarm.
-const ALARM_WORDS: [&str; 4] = ["error", "alert", "fail", "warning"];
-const PASSING: [&str; 10] = [
-    "ok", "okay", "pass", "passed", "balanced", "balances", "correct", "valid", "✓", "✔",
-];
-const FAILING: [&str; 11] = [
-    "error",
-    "err",
-    "fail",
-    "not",
-    "check",
-    "unbalanced",
-    "imbalance",
-    "wrong",
-    "invalid",
-    "✗",
-    "✘",
-];
 /// A difference under this is rounding, and prints as zero.
 const ROUNDING: f64 = 0.005;
 
-fn has_word(text: &str, starts: &[&str]) -> bool {
-    let text = text.to_lowercase();
-    let mut words = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
-    words.any(|word| starts.iter().any(|start| word.starts_with(start)))
+fn says_pass(text: &str) -> bool {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
+    ["✓", "✔"].contains(&text) || (!text.contains(' ') && PASSES.are_in(text) && !FAILURES.are_in(text))
 }
 
-fn says_pass(text: &str) -> bool {
-    PASSING.contains(
-        &text
-            .trim_matches(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
-            .to_lowercase()
-            .as_str(),
-    )
+fn says_failure(text: &str) -> bool {
+    text.contains(['✗', '✘']) || FAILURES.are_in(text)
+}
+
+/// Whether a formula is built as a check, whatever its label says: it tests that two calculated
+/// amounts agree, or rounds their difference.
+fn is_built_as_check(snapshot: &Snapshot, (sheet, at): Place) -> bool {
+    let cells = &snapshot.sheets[sheet].cells;
+    let Some(Ok(tree)) = cells.get(at).and_then(|it| it.formula).map(|id| cells.formula(id).tree()) else {
+        return false;
+    };
+    let is_constant = |it: &Expr<'_>| it.is_constant() || matches!(it.bare(), Expr::Text(_) | Expr::Boolean(_));
+    let has_the_shape = match tree.bare() {
+        Expr::Call(call) if call.function.name == "IF" => {
+            call.arguments.len() == 3 && on_agreement(&call.arguments[0]).is_some() && call.arguments[1..].iter().all(is_constant)
+        }
+        Expr::Call(_) => is_difference(&tree),
+        _ => on_agreement(&tree) == Some(true),
+    };
+    // `=A5=B1` on typed cells or on dates is a switch or a flag.
+    let mut amounts = 0;
+    let mut only_amounts = true;
+    tree.walk(&mut |expr| {
+        if let Expr::Area { prefix, area } = expr {
+            let own = if prefix.is_empty() { Some(sheet) } else { snapshot.sheet_index(&Prefix::parse(prefix).sheet) };
+            let cell = own.and_then(|it| snapshot.sheets[it].cells.get(area.placed_at(at).range().first));
+            let is_amount = |cell: Cell<'_>| matches!(cell.value, Value::Number(it) if it.to_f64().abs() > 1.0) && !cell.value.is_year();
+            amounts += usize::from(cell.is_some_and(|it| it.formula.is_some() && is_amount(it)));
+            only_amounts &= cell.is_none_or(|it| matches!(it.value, Value::Number(_)));
+        }
+    });
+    has_the_shape && only_amounts && amounts >= 2
 }
 
 /// Whether it is `a-b`, perhaps inside `ABS` or `ROUND`.
@@ -71,7 +64,7 @@ fn is_difference(expr: &Expr<'_>) -> bool {
     }
 }
 
-/// What a condition gives when two amounts agree: `TRUE` for `a=b` and `ABS(a-b)<0.01`, and `FALSE`
+/// Says what a condition gives when two amounts agree: `TRUE` for `a=b` and `ABS(a-b)<0.01`, and `FALSE`
 /// for `a<>b`. Of any other, such as `errors=1` or `cash<0`, we cannot tell which way is good.
 fn on_agreement(condition: &Expr<'_>) -> Option<bool> {
     let Expr::Operation { first, rest } = condition.bare() else {
@@ -131,7 +124,7 @@ pub fn passes(snapshot: &Snapshot, (sheet, at): Place, value: Value<&str>) -> bo
     }
 }
 
-/// The formulas that pass, under a label that says that they are checks.
+/// Gives the checks that pass.
 pub fn check_cells<'a>(
     snapshot: &'a Snapshot,
     captions: &'a Captions<'a>,
@@ -150,7 +143,7 @@ pub fn check_cells<'a>(
     let is_labelled = |&(sheet, at): &Place| {
         captions
             .label(sheet, at.into())
-            .is_some_and(|label| has_word(&label, &CHECK_WORDS))
+            .is_some_and(|label| CHECKS.are_in(&label)) || is_built_as_check(snapshot, (sheet, at))
     };
     passing
         .map(|(sheet, cell)| (sheet, cell.at))
@@ -165,26 +158,27 @@ pub fn has_failed(both: [(&Captions<'_>, Place); 2]) -> bool {
         return false;
     };
     // An edit may have put another text between the cell and its label.
-    let is_labelled = |words: &[&str]| {
+    let is_labelled = |words: &Terms| {
         both.iter().any(|(version, (sheet, at))| {
             let label = version.label(*sheet, (*at).into());
-            label.is_some_and(|label| has_word(&label, words))
+            label.is_some_and(|label| words.are_in(&label))
         })
     };
-    let is_a_test = || is_labelled(&CHECK_WORDS) || is_labelled(&TEST_WORDS);
+    let is_a_check = || is_labelled(&CHECKS) || is_built_as_check(before.snapshot, from);
+    let is_a_test = || is_a_check() || is_labelled(&TESTS);
     match (old, new) {
-        (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARM_WORDS),
-        (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARM_WORDS),
+        (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARMS),
+        (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARMS),
         (Value::Number(_), Value::Number(_)) => {
             passes(before.snapshot, from, old)
                 && !passes(after.snapshot, place, new)
-                && is_labelled(&CHECK_WORDS)
+                && is_a_check()
         }
         (Value::Text(old), Value::Text(new)) if says_pass(old) => {
-            !says_pass(new) && (has_word(new, &FAILING) || is_a_test())
+            !says_pass(new) && (says_failure(new) || is_a_test())
         }
         (Value::Text(old), _) if says_pass(old) => true,
-        (Value::Text(""), Value::Text(new)) => has_word(new, &FAILING) && is_labelled(&CHECK_WORDS),
+        (Value::Text(""), Value::Text(new)) => says_failure(new) && is_a_check(),
         _ => false,
     }
 }

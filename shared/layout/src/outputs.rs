@@ -1,5 +1,5 @@
-//! Chooses a model's key outputs as a modeller would: by what they are called, by who looks at
-//! them (charts, what-if tables, names), and by how much of the model feeds them.
+//! Chooses a model's key outputs as a modeller would: by how much of the model feeds them, by who
+//! looks at them (charts, what-if tables, names), by how they are set off, and by what they are called.
 
 use std::cmp::Reverse;
 
@@ -9,89 +9,20 @@ use xldiff_graph::{Graph, Place, Run, Sheets, swept};
 use xldiff_snapshot::{FieldValue, FillKind, Kind, Value, folded};
 
 use crate::place::Captions;
+use crate::headings::headings;
 use crate::truth::stored_value;
+use crate::words::{BOTTOM_LINES, FIGURES, RESULTS, TOTALS, Terms, VALUATIONS, WORKINGS};
 
-/// What a label says, and the points that it earns. The first entry that fits counts.
-const TERMS: [(i32, &[&str]); 4] = [
-    (
-        -60,
-        &[
-            "check",
-            "checks",
-            "test",
-            "error",
-            "opening",
-            "beginning",
-            "less",
-            "add",
-            "plus",
-        ],
-    ),
-    (
-        60,
-        &[
-            "share price",
-            "price per share",
-            "value per share",
-            "npv",
-            "net present value",
-            "irr",
-            "internal rate of return",
-            "enterprise value",
-            "equity value",
-            "valuation",
-        ],
-    ),
-    (
-        45,
-        &[
-            "net income",
-            "net profit",
-            "net earnings",
-            "profit after tax",
-            "net result",
-            "net loss",
-            "grand total",
-            "total due",
-            "amount due",
-            "balance due",
-            "payback",
-            "lcoe",
-            "dscr",
-        ],
-    ),
-    (
-        25,
-        &[
-            "ebitda",
-            "ebit",
-            "profit",
-            "free cash flow",
-            "free cashflow",
-            "net cash flow",
-            "net cashflow",
-            "closing cash",
-            "ending cash",
-            "cash at the end",
-            "eps",
-            "net margin",
-            "payment",
-            "result",
-            "surplus",
-            "total",
-        ],
-    ),
-];
-/// Sheets with these words in their names hold what a model is for.
-const SUMMARY_SHEETS: [&str; 6] = [
-    "summary",
-    "output",
-    "outputs",
-    "results",
-    "dashboard",
-    "overview",
-];
+/// A label earns the points of the first of these that it has a word of.
+const POINTS_FOR_WORDS: [(Terms, i32); 5] = [(WORKINGS, -60), (VALUATIONS, 60), (BOTTOM_LINES, 45), (FIGURES, 25), (TOTALS, 12)];
 
+/// Each of bold type and a line above or below, as a statement's totals have.
+const POINTS_FOR_EMPHASIS: i32 = 8;
+/// A formula that repeats another cell far away puts it on show.
+const POINTS_FOR_BEING_SHOWN: i32 = 8;
+/// Rows that are all calculated alike are the items of a list, and none of them is its result.
+const POINTS_FOR_LIST_ITEM: i32 = -25;
+const POINTS_FOR_RESULTS_HEADING: i32 = 25;
 const POINTS_FOR_WHAT_IF_TABLE: i32 = 50;
 const POINTS_FOR_SUMMARY_SHEET: i32 = 20;
 const POINTS_FOR_NAME: i32 = 15;
@@ -103,15 +34,15 @@ const POINTS_FOR_NO_LABEL: i32 = -30;
 /// A result of zero is mostly a check, or a line that is not in use.
 const POINTS_FOR_ZERO: i32 = -25;
 const POINTS_FOR_HIDING: i32 = -40;
-/// For the candidate that the most formulas feed. The others get their share.
-const POINTS_FOR_FEEDERS: usize = 40;
+/// The candidate that the most formulas feed gets these. The others get their share.
+const POINTS_FOR_FEEDERS: usize = 45;
 
 const ROUNDING_NOISE: f64 = 1e-6;
 /// A taller run, or one with no labels, is a column of data, of which only the last row can be an output.
 const TALLEST_STATEMENT: u32 = 40;
 /// Bounds on the work for a very large model.
 const MOST_CANDIDATES: usize = 20_000;
-const MOST_WEIGHED: usize = 60;
+const MOST_WEIGHED: usize = 100;
 const MOST_RUNS_FOLLOWED: usize = 5000;
 const LONGEST_CHAIN_OF_COPIES: usize = 16;
 
@@ -129,7 +60,7 @@ struct Candidate {
     points: i32,
 }
 
-/// Up to `count` cells, the most important first. Of a series it takes the last cell.
+/// Gives up to `count` cells, the most important first. Of a series it takes the last cell.
 pub fn key_outputs(graph: &Graph<'_>, count: usize) -> Vec<KeyOutput> {
     let judge = Judge::new(graph);
     // Outputs tend to come last, so a workbook with too many candidates loses its first.
@@ -185,16 +116,6 @@ struct Judge<'g> {
 impl<'g> Judge<'g> {
     fn new(graph: &'g Graph<'g>) -> Self {
         let snapshot = graph.snapshot;
-        let mut names = HashMap::default();
-        for (_, name) in snapshot.objects_of(Kind::Name) {
-            let formula = name.as_name().refers_to;
-            if let [(sheet, range)] = ranges_in(graph, formula)[..]
-                && range.cell_count() == 1
-                && !name.as_name().is_hidden
-            {
-                names.insert((sheet, range.first), name.name.as_str());
-            }
-        }
         let fields = snapshot
             .objects_of(Kind::Chart)
             .flat_map(|(_, chart)| chart.fields.iter());
@@ -205,7 +126,7 @@ impl<'g> Judge<'g> {
         Self {
             graph,
             captions: Captions::new(snapshot),
-            names,
+            names: named_cells(graph),
             charted: charted.take(MOST_RUNS_FOLLOWED).collect(),
             tabulated: tabulated(graph),
         }
@@ -255,7 +176,11 @@ impl<'g> Judge<'g> {
         let said = row_label.as_ref().or(name.as_ref()).or(label.as_ref());
         let left = at.offset(0, -1).and_then(|left| sheet.cells.get(left));
         let number = sheet.cells.get(at).and_then(|cell| cell.value.number());
-        let sheet_words = words(&sheet.name);
+        let format = self.graph.snapshot.format(sheet.formats.at(at));
+        let is_ruled = format.border.0.iter().any(|it| it.style == "double") || (1..=2).contains(&format.border.0.len());
+        let formula = sheet.cells.get(at).and_then(|cell| cell.formula);
+        let is_alike = |rows| at.offset(rows, 0).and_then(|it| sheet.cells.get(it)).is_some_and(|it| it.formula == formula);
+        let (source, _) = original(self.graph, (index, at));
         let signs = [
             (
                 POINTS_FOR_WHAT_IF_TABLE,
@@ -263,11 +188,14 @@ impl<'g> Judge<'g> {
             ),
             (
                 POINTS_FOR_SUMMARY_SHEET,
-                SUMMARY_SHEETS
-                    .iter()
-                    .any(|word| has_term(&sheet_words, word)),
+                RESULTS.are_in(&sheet.name),
             ),
             (POINTS_FOR_NAME, name.is_some()),
+            (POINTS_FOR_EMPHASIS, format.font.bold),
+            (POINTS_FOR_EMPHASIS, is_ruled),
+            (POINTS_FOR_BEING_SHOWN, source != index),
+            (POINTS_FOR_LIST_ITEM, [[-1, -2], [-1, 1], [1, 2]].iter().any(|it| it.iter().all(|&rows| is_alike(rows)))),
+            (POINTS_FOR_RESULTS_HEADING, headings(sheet, at).any(|it| RESULTS.are_in(it))),
             (
                 POINTS_FOR_CHART,
                 self.charted
@@ -299,31 +227,31 @@ impl<'g> Judge<'g> {
     }
 }
 
-/// The words of a text in lower case, with a space before and after each.
-fn words(text: &str) -> String {
-    let words = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase())
-}
-
-fn has_term(words: &str, term: &str) -> bool {
-    words.contains(&format!(" {term} "))
-}
-
 fn points_for_label(label: &str) -> i32 {
-    let words = words(label);
     // `Debt / EBITDA` and `Profit growth` are about an output, and are not it.
-    if label.contains('/') || has_term(&words, "growth") {
+    if label.contains(" / ") || label.contains("/ ") || label.contains('%') || label.to_lowercase().contains("growth") {
         return 0;
     }
-    let fitting = TERMS
-        .iter()
-        .find(|(_, terms)| terms.iter().any(|term| has_term(&words, term)));
-    fitting.map_or(0, |&(points, _)| points)
+    let fitting = POINTS_FOR_WORDS.iter().find(|(terms, _)| terms.are_in(label));
+    fitting.map_or(0, |&(_, points)| points)
 }
 
-/// The ranges of this workbook that a name's or a chart's formula spells out.
+/// Gives each cell that has a defined name to itself, with that name.
+pub(crate) fn named_cells<'g>(graph: &Graph<'g>) -> HashMap<Place, &'g str> {
+        let mut names = HashMap::default();
+        for (_, name) in graph.snapshot.objects_of(Kind::Name) {
+            let formula = name.as_name().refers_to;
+            if let [(sheet, range)] = ranges_in(graph, formula)[..]
+                && range.cell_count() == 1
+                && !name.as_name().is_hidden
+            {
+                names.insert((sheet, range.first), name.name.as_str());
+            }
+        }
+names
+}
+
+/// Gives the ranges of this workbook that a name's or a chart's formula spells out.
 fn ranges_in(graph: &Graph<'_>, formula: &str) -> Vec<(usize, Range)> {
     let mut ranges = Vec::new();
     if let Ok(tree) = Expr::parse(formula) {
@@ -363,7 +291,7 @@ fn tabulated(graph: &Graph<'_>) -> HashSet<Place> {
     outputs
 }
 
-/// The cell that a formula such as `=Model!H101` only repeats, or else the cell itself.
+/// Gives the cell that a formula such as `=Model!H101` only repeats, or else the cell itself.
 fn original(graph: &Graph<'_>, mut place: Place) -> Place {
     let copied_from = |(sheet, at): Place| {
         let cells = &graph.snapshot.sheets[sheet].cells;
@@ -389,7 +317,7 @@ fn original(graph: &Graph<'_>, mut place: Place) -> Place {
     place
 }
 
-/// How many runs feed a cell, directly or not.
+/// Counts the runs that feed a cell, directly or not.
 fn feeders(graph: &Graph<'_>, output: &KeyOutput) -> usize {
     let mut seen = HashSet::default();
     let mut pending = Vec::from_iter(graph.sources(output.sheet, output.cell.into()));

@@ -7,10 +7,14 @@ use std::sync::OnceLock;
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
 use xldiff_graph::Place;
-use xldiff_snapshot::{Formatter, Kind, Labels, Sheet, Snapshot, Value};
+use xldiff_snapshot::{Number, Formatter, Kind,  Sheet, Snapshot, Value};
+use crate::labels::Labels;
 
 /// In characters. A cell can hold a page of text, and a report needs only its start.
 const LONGEST_VALUE: usize = 200;
+
+/// A number with no format is shown to so many significant digits.
+const GENERAL_DIGITS: i32 = 7;
 
 /// A range of a named sheet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -93,14 +97,24 @@ impl<'a> Captions<'a> {
     pub fn display(&self, (sheet, at): Place, value: Value<&str>) -> Option<String> {
         let formatter = self.formatter.get_or_init(|| Formatter::new(self.snapshot));
         let text = formatter.display(value, self.snapshot.sheets[sheet].formats.at(at));
+        // An accounting format shows 0 as a dash, and General shows fifteen digits.
+        let text = match value {
+            Value::Number(number) if !text.contains(char::is_alphanumeric) => number.to_string(),
+            Value::Number(number) if self.number_format((sheet, at)) == "General" => to_digits(number.to_f64(), GENERAL_DIGITS),
+            _ => text,
+        };
         (value != Value::Empty).then(|| text.chars().take(LONGEST_VALUE).collect())
     }
 
-    /// Two values of one cell. Where its format would hide that they differ, they are given in full.
+    /// Two values of one cell. Where its format would hide that they differ, they get the digits that it takes.
     pub fn display_pair(&self, place: Place, values: [Value<&str>; 2]) -> [Option<String>; 2] {
         let shown = values.map(|value| self.display(place, value));
         if shown[0] != shown[1] || values[0].plain() == values[1].plain() {
             return shown;
+        }
+        if let [Some(old), Some(new)] = values.map(|value| value.number()) {
+            let is_percent = self.number_format(place).contains('%');
+            return told_apart([old, new].map(|it| it.to_f64()), is_percent).map(Some);
         }
         values.map(|value| match value {
             Value::Text(text) => Some(format!(
@@ -110,4 +124,19 @@ impl<'a> Captions<'a> {
             other => Some(other.plain().content(self.snapshot.calendar)),
         })
     }
+}
+
+/// Rounds to some significant digits, but keeps all the whole ones.
+fn to_digits(number: f64, digits: i32) -> String {
+    let decimals = (f64::from(digits - 1) - number.abs().log10().floor()).clamp(0.0, 300.0) as usize;
+    let rounded = format!("{number:.decimals$}").parse().ok().and_then(Number::from_f64);
+    rounded.map_or_else(|| number.to_string(), |it| it.to_string())
+}
+
+/// Gives one digit more than it takes to tell two numbers apart.
+fn told_apart(numbers: [f64; 2], is_percent: bool) -> [String; 2] {
+    let (scale, sign) = if is_percent { (100.0, "%") } else { (1.0, "") };
+    let spelled = |digits| numbers.map(|it| to_digits(it * scale, digits) + sign);
+    let needed = (2..15).find(|&digits| matches!(spelled(digits), [old, new] if old != new));
+    spelled(needed.map_or(15, |digits| digits + 1))
 }

@@ -1,7 +1,8 @@
 //! Finds the tables of a sheet.
 
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Kind, Labels, Sheet};
+use xldiff_snapshot::{Kind,  Sheet};
+use crate::labels::Labels;
 
 /// Excel's tables with their names, and each header row with at least two rows right under it.
 pub fn find_tables(sheet: &Sheet, labels: &Labels<'_>) -> Vec<(Range, Option<String>)> {

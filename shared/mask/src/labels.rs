@@ -2,7 +2,8 @@
 //! rows. It errs towards masking, since the first column of a list holds customers and not labels.
 
 use xldiff_formula::Range;
-use xldiff_snapshot::{Cell, Kind, Labels, Row, Sheet, Snapshot};
+use xldiff_snapshot::{Cell, Kind,  Row, Sheet, Snapshot};
+use xldiff_layout::Labels;
 
 use crate::words::Words;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use xldiff_diff::{Alignment, Category, Diff, Operation, Options, Rewriter, compare};
 use xldiff_formula::Range;
-use xldiff_snapshot::{Kind, Labels, Snapshot};
+use xldiff_snapshot::{Kind,  Snapshot};
+use xldiff_layout::Labels;
 
 use crate::conflict::{Choices, Conflict};
 use crate::layout::{self, SheetLayout};

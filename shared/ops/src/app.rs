@@ -36,34 +36,40 @@ impl App {
         let Some(service) = self.service.as_ref().filter(|_| can_be_sent) else {
             return self.answer(command, given).map(Reply::from_answer);
         };
-        self.prepare(&mut command, &mut given)?;
-        service::run(service, &command, &given, &self.reader)
+        let warnings = self.prepare(&mut command, &mut given)?;
+        let mut reply = service::run(service, &command, &given, &self.reader)?;
+        reply.warnings.extend(warnings);
+        Ok(reply)
     }
 
     /// Runs a command here, and so gives its report as a value.
     pub fn answer<C: Command>(&self, mut command: C, mut given: Given<'_>) -> Result<Answer<C>> {
-        self.prepare(&mut command, &mut given)?;
+        let warnings = self.prepare(&mut command, &mut given)?;
         let history = given.in_repo.as_ref().map(|it| it.history(&self.reader));
         let history = history.transpose()?;
         let versions = history.as_ref().map(|it| it as &(dyn Store + Sync));
-        command.run(&Context::new(
+        let mut answer = command.run(&Context::new(
             &self.reader,
             self.on_progress.as_ref(),
             &given,
             versions.or(given.versions),
-        ))
+        ))?;
+        answer.warnings.extend(warnings);
+        Ok(answer)
     }
 
-    fn prepare<C: Command>(&self, command: &mut C, given: &mut Given<'_>) -> Result<()> {
+    /// Gives the warnings about the settings file.
+    fn prepare<C: Command>(&self, command: &mut C, given: &mut Given<'_>) -> Result<Vec<String>> {
         command.validate()?;
-        let mut contract = None;
+        let (mut contract, mut warnings) = (None, Vec::new());
         if given.settings.is_none() && C::SETTINGS != SettingsUse::Nothing {
+            warnings = settings::warnings(&self.settings, given, C::MAIN);
             let found = settings::find(&self.settings, given, C::MAIN, C::SETTINGS, &self.reader)?;
             (given.settings, contract) =
                 found.map_or((None, None), |it| (Some(it.settings), it.contract));
         }
         command.prepare(given, contract);
-        Ok(())
+        Ok(warnings)
     }
 
     pub(crate) fn tell(&self, progress: Progress) {

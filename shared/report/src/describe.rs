@@ -8,6 +8,7 @@ use xldiff_snapshot::Visibility;
 
 use crate::check::URI_PATH;
 use crate::markdown::{code, escape_markdown};
+use crate::tokens::estimate;
 use crate::wording::counted;
 
 const URI_FRAGMENT: &AsciiSet = &URI_PATH.remove(b'!').remove(b':').remove(b'\'');
@@ -18,7 +19,48 @@ pub fn write_description(description: &Description, out: &mut dyn Write) -> io::
     let sections = description.chunks.iter().map(section);
     sections
         .filter(|text| !text.is_empty())
-        .try_for_each(|text| write!(out, "\n{text}"))
+        .try_for_each(|text| write!(out, "\n{text}"))?;
+    match description.chunks_left_out {
+        Some(count) => writeln!(out, "\nLeft out for length: {}. Ask for one sheet at a time.", counted(count, "section")),
+        None => Ok(()),
+    }
+}
+
+/// Drops chunks until the Markdown takes about so many tokens. The opening always stays, and then
+/// outputs and inputs are kept before the formulas that join them.
+pub fn fit_description(description: &mut Description, most_tokens: usize) -> io::Result<()> {
+    const LAST_LINE_TOKENS: usize = 20;
+    let mut opening = Vec::new();
+    write_opening(description, &mut opening).and_then(|()| write_sheets(description, &mut opening))?;
+    let mut room = most_tokens.saturating_sub(estimate(&String::from_utf8_lossy(&opening)) + LAST_LINE_TOKENS);
+    let mut is_kept = vec![false; description.chunks.len()];
+    use ChunkKind::*;
+    for kind in [Outputs, Inputs, Tables, Formulas, Objects] {
+        for (chunk, is_kept) in description.chunks.iter().zip(&mut is_kept).filter(|it| it.0.kind == kind) {
+            if let Some(left) = room.checked_sub(estimate(&section(chunk)) + 1) {
+                (room, *is_kept) = (left, true);
+            }
+        }
+    }
+    description.chunks_left_out = Some(is_kept.iter().filter(|it| !**it).count()).filter(|&it| it > 0);
+    let mut is_kept = is_kept.into_iter();
+    description.chunks.retain(|_| is_kept.next() == Some(true));
+    Ok(())
+}
+
+/// `It works out Share price and Net income from inputs such as WACC, over 8 periods (FY25 to FY32).`
+fn what_it_does(description: &Description) -> Option<String> {
+    let names = |items: &[Item]| {
+        let rows = items.iter().filter_map(|it| it.label.as_ref()?.split(" · ").next());
+        let names = Vec::from_iter(rows.take(3).map(escape_markdown));
+        let (last, others) = names.split_last()?;
+        Some(if others.is_empty() { last.clone() } else { format!("{} and {last}", others.join(", ")) })
+    };
+    let from = names(&description.main_inputs).map(|it| format!(" from inputs such as {it}"));
+    let over = description.timeline.as_ref().map(|it| {
+        format!(", over {} ({} to {})", counted(it.count, "period"), escape_markdown(&it.first), escape_markdown(&it.last))
+    });
+    Some(format!("It works out {}{}{}.", names(&description.main_outputs)?, from.unwrap_or_default(), over.unwrap_or_default()))
 }
 
 fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<()> {
@@ -26,6 +68,7 @@ fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<(
     for text in &description.purpose {
         writeln!(out, "\n> {}", escape_markdown(text))?;
     }
+    what_it_does(description).iter().try_for_each(|sentence| writeln!(out, "\n{sentence}"))?;
     let sections = [
         ("Main inputs", &description.main_inputs),
         ("Main outputs", &description.main_outputs),
@@ -105,7 +148,7 @@ pub fn add_passages(description: &mut Description) {
         let place = chunk.address.as_ref().or(chunk.sheet.as_ref());
         let fragment = place.map(|place| format!("#{}", utf8_percent_encode(place, URI_FRAGMENT)));
         chunk.passage = Some(Passage {
-            token_count: crate::tokens::estimate(&text),
+            token_count: estimate(&text),
             source_uri: format!("{file}{}", fragment.unwrap_or_default()),
             content_hash: xldiff_snapshot::sha256(text.as_bytes()),
             text,
@@ -113,7 +156,7 @@ pub fn add_passages(description: &mut Description) {
     }
 }
 
-/// Empty for a chunk that has only leftover names.
+/// This is empty for a chunk that has only leftover names.
 fn section(chunk: &Chunk) -> String {
     let items = chunk.items.iter().filter(|item| !item.leftover);
     let mut lines = String::from_iter(items.map(|item| format!("- {}\n", line(item, chunk.kind))));

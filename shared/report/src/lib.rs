@@ -37,7 +37,7 @@ pub use batch::{Batch, Entry, Outcome, Task};
 pub use calculation::write_calculation;
 pub use check::{write_check, write_sarif};
 pub use compact::{Compaction, write_compaction};
-pub use describe::{add_passages, write_description};
+pub use describe::{add_passages, fit_description, write_description};
 pub use digest::Length;
 pub use flat::write_flat;
 pub use history::{write_blame, write_log};

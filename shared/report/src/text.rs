@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use xldiff_diff::{Action, Diff, Edit};
 
 use crate::digest::{Item, Length, Summary, digest};
-use crate::marks::{Marked, changed_tokens};
+use crate::marks::{Marked, changed_tokens, cut_to_changes};
 use crate::printable;
 use crate::wording::{self, ImpactWriter, Notice};
 
@@ -31,6 +31,7 @@ pub fn write_text(diff: &Diff, length: Length, color: bool, out: &mut dyn Write)
         color,
         indent: 0,
         needs_gap: false,
+        lists_all: length == Length::All,
         impact: ImpactWriter::new(&diff.results, length == Length::Summarised),
     };
     for notice in wording::overview(diff, &edits) {
@@ -73,6 +74,7 @@ struct Page<'a> {
     indent: usize,
     /// Something is written, so the next part starts with a blank line.
     needs_gap: bool,
+    lists_all: bool,
     impact: ImpactWriter<'a>,
 }
 
@@ -178,6 +180,10 @@ impl Page<'_> {
         for line in self.impact.lines(edit) {
             self.line(&self.paint(FAINT, &line))?;
         }
+        let lists_all = self.lists_all;
+ for other in edit.rest().iter().filter(|it| lists_all && it.operation.cell_edit().is_none()) {
+            self.line(&printable(&wording::happened(&Edit::of(edit.index, other))))?;
+        }
         self.code(code.as_deref().filter(|_| with_code))
     }
 
@@ -207,11 +213,11 @@ impl Page<'_> {
         writeln!(self.out, "{}", head.join(" "))?;
         if pair.is_none() {
             let [old, new] = if both_formulas {
-                changed_tokens(&old, &new)
+                cut_to_changes(changed_tokens(change, &old, &new))
             } else {
-                [&old, &new].map(|text| vec![(text.as_str(), false)])
+                [old, new].map(|text| vec![(text, false)])
             };
-            let is_removal = new.iter().all(|stretch| !stretch.1);
+            let is_removal = new.iter().all(|(text, changed)| !changed || text.is_empty());
             self.marked('-', OLD, &old, is_removal)?;
             self.marked('+', NEW, &new, true)?;
         }
@@ -223,12 +229,12 @@ impl Page<'_> {
         &mut self,
         sign: char,
         style: Style,
-        stretches: &Marked<'_>,
+        stretches: &Marked,
         with_carets: bool,
     ) -> io::Result<()> {
-        let paint = |&(text, changed): &(&str, bool)| {
+        let paint = |(text, changed): &(String, bool)| {
             self.paint(
-                if changed {
+                if *changed {
                     style.bold().underline()
                 } else {
                     style
@@ -236,10 +242,10 @@ impl Page<'_> {
                 text,
             )
         };
-        let text: String = stretches.iter().map(paint).collect();
+        let text: String = stretches.iter().filter(|it| !it.0.is_empty()).map(paint).collect();
         self.line(&format!("{} {text}", self.paint(style, &sign.to_string())))?;
-        let caret = |&(text, changed): &(&str, bool)| {
-            if changed { "^" } else { " " }.repeat(printable(text).width())
+        let caret = |(text, changed): &(String, bool)| {
+            if *changed { "^" } else { " " }.repeat(printable(text).width())
         };
         let carets: String = stretches.iter().map(caret).collect();
         if with_carets && !self.color && carets.contains('^') {

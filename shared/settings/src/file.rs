@@ -18,7 +18,7 @@ struct Written {
 
 /// As in `.gitignore`, a pattern with no folder in it matches in every folder. Letter case does not
 /// count, and a backslash parts folders too, since that is how Windows has them.
-fn matcher(pattern: &str) -> Result<GlobMatcher, String> {
+pub(crate) fn matcher(pattern: &str) -> Result<GlobMatcher, String> {
     let pattern = match pattern.trim().replace('\\', "/") {
         empty if empty.is_empty() => return Err("each entry of workbooks needs a path".to_owned()),
         folder if folder.ends_with('/') => format!("{folder}**"),
@@ -60,18 +60,34 @@ impl SettingsFile {
             })
     }
 
-    /// A mistyped pattern would leave its workbooks without their rules, so each must match one of `paths`.
-    pub fn check_patterns(
-        &self,
-        mut paths: impl Iterator<Item = String>,
-    ) -> Result<(), SettingsError> {
-        let mut unmatched = Vec::from_iter(&self.entries);
-        while let Some((_, first)) = unmatched.first() {
-            let path = paths.next().ok_or_else(|| {
-                SettingsError(format!("the path {:?} matches no workbook", first.path))
-            })?;
-            unmatched.retain(|(pattern, _)| !pattern.is_match(&path));
+    /// Gives the patterns that match none of `paths`.
+    pub fn idle_patterns(&self, mut paths: impl Iterator<Item = String>) -> Vec<String> {
+        let mut idle = Vec::from_iter(&self.entries);
+        while let Some(path) = (!idle.is_empty()).then(|| paths.next()).flatten() {
+            idle.retain(|(pattern, _)| !pattern.is_match(&path));
         }
-        Ok(())
+        idle.into_iter().map(|(_, settings)| settings.path.clone()).collect()
     }
+}
+
+/// Whether a pattern that matches nothing was probably meant for this workbook, but for a slip of the
+/// hand or a rename. The workbook would then go without its rules.
+pub fn is_meant_for(pattern: &str, path: &str) -> bool {
+    const MOST_SLIPS: usize = 2;
+    // A workbook that is not there yet, such as one that a commit adds, may match it as it is.
+    if matcher(pattern).is_ok_and(|it| it.is_match(path)) {
+        return false;
+    }
+    let (pattern, path) = (pattern.trim().replace('\\', "/").to_lowercase(), path.to_lowercase());
+    let typed = pattern.rsplit('/').filter(|it| !["", ".", "**"].contains(it));
+    let is_near = |(typed, name): (&str, &str)| {
+        let stem = |name: &str| name.split(['.', '*']).next().unwrap_or_default().to_owned();
+        let (typed_stem, own_stem) = (stem(typed), stem(name));
+        let is_alike = typed_stem.len() > 2 * MOST_SLIPS - 1 && (strsim::damerau_levenshtein(&typed_stem, &own_stem) <= MOST_SLIPS || own_stem.starts_with(&typed_stem));
+        is_alike || matcher(typed).is_ok_and(|it| it.is_match(name))
+    };
+    let is_named = |typed: &str| !typed.starts_with('*');
+    let mut both = typed.clone().zip(path.rsplit('/'));
+    // A file that keeps its own name is the same workbook in whichever folder.
+    both.clone().next().is_some_and(|it| is_named(it.0) && is_near(it)) || (typed.count() <= path.split('/').count() && both.all(is_near))
 }

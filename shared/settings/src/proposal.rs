@@ -8,6 +8,8 @@ use xldiff_layout::key_outputs;
 use xldiff_layout::locate;
 use xldiff_layout::{Captions, Spot};
 
+use crate::file::matcher;
+
 const OUTPUTS: usize = 3;
 const CHECKS: usize = 10;
 
@@ -15,8 +17,47 @@ fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
-/// One entry of `workbooks`, as YAML. `None` if nothing in the workbook looks like an output or a check.
-pub fn propose(path: &str, snapshot: &Snapshot) -> Option<String> {
+/// What is proposed for one workbook.
+pub struct Proposal {
+    path: String,
+    /// The lists of its entry, as YAML. It is empty if nothing looks like an output or a check.
+    lists: String,
+}
+
+/// Gives `Budget*.xlsx` for `Budget v7 FINAL (2).xlsx`, so that the next copy has the settings too.
+fn pattern_for_copies(path: &str) -> Option<String> {
+    const MARKS: [&str; 8] = ["v", "final", "draft", "copy", "rev", "version", "new", "old"];
+    let (stem, extension) = path.rsplit_once('.')?;
+    let mut kept = stem;
+    while let Some((rest, last)) = kept.trim_end_matches([')', ' ']).rsplit_once([' ', '_', '-', '(', '.']) {
+        let letters = last.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+        if !(letters.is_empty() || MARKS.contains(&&*letters)) || rest.is_empty() || rest.ends_with('/') {
+            break;
+        }
+        kept = rest;
+    }
+    Some(format!("/{}*.{extension}", globset::escape(kept)))
+}
+
+impl Proposal {
+    /// Gives the entries of `workbooks`. A pattern takes in copies only where it fits all that it matches.
+    pub fn entries(all: &[Self]) -> String {
+        let mut entries = Vec::new();
+        for own in all.iter().filter(|it| !it.lists.is_empty()) {
+            let fits_all = |pattern: &String| {
+                let matches = |it: &&Self| matcher(pattern).is_ok_and(|pattern| pattern.is_match(&it.path));
+                all.iter().filter(matches).all(|it| it.lists == own.lists)
+            };
+            let pattern = pattern_for_copies(&own.path).filter(fits_all);
+            let pattern = pattern.unwrap_or_else(|| format!("/{}", globset::escape(&own.path)));
+            let entry = format!("  - path: {}\n{}", quoted(&pattern), own.lists);
+            entries.extend((!entries.contains(&entry)).then_some(entry));
+        }
+        entries.concat()
+    }
+}
+
+pub fn propose(path: &str, snapshot: &Snapshot) -> Proposal {
     let captions = Captions::new(snapshot);
     // A label reads better than an address, if it leads back to this cell alone.
     let name = |(sheet, at): Place| {
@@ -40,10 +81,5 @@ pub fn propose(path: &str, snapshot: &Snapshot) -> Option<String> {
         .into_iter()
         .filter(|(_, list)| !list.is_empty());
     let lists = String::from_iter(lists.map(|(key, list)| format!("    {key}:\n{list}")));
-    (!lists.is_empty()).then(|| {
-        format!(
-            "  - path: {}\n{lists}",
-            quoted(&format!("/{}", globset::escape(path)))
-        )
-    })
+    Proposal { path: path.to_owned(), lists }
 }

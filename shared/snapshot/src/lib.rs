@@ -12,7 +12,6 @@ mod error;
 pub mod folder;
 mod formats;
 mod kind;
-mod labels;
 mod locale;
 mod manifest;
 mod model;
@@ -45,7 +44,6 @@ pub use formats::facets::{
 pub use formats::format::Format;
 pub use formats::{Band, FormatId, Formats, Run};
 pub use kind::{Anchor, Identity, IfEmpty, Kind, KindInfo, Storage};
-pub use labels::Labels;
 pub use locale::{Language, Locale};
 pub use manifest::{FORMAT_VERSION, FileEntry, Manifest, SheetEntry};
 pub use model::{LineState, Script, ScriptKind, Sheet, SheetKind, Snapshot, Visibility};

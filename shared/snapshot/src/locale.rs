@@ -75,7 +75,7 @@ impl Language {
     }
 
     /// The month whose name starts with a word of three letters or more, such as `Sept`.
-    pub(crate) fn month_named(&self, word: &str) -> Option<i64> {
+    pub fn month_named(&self, word: &str) -> Option<i64> {
         let word = Some(word.to_lowercase()).filter(|it| it.len() >= 3)?;
         let mut names = self.months.split(' ');
         let index = names.position(|name| name.to_lowercase().starts_with(&word))?;

@@ -8,12 +8,15 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{FormulaId, Kind, Number, Value};
 
 use crate::mapping::Mapper;
-use crate::model::{Action, Category, CellEdit, Change, Flag, Operation};
+use crate::model::{Action, Category, CellEdit, Change, FieldChange, Flag, Operation};
 
 /// Two equal values side by side may well have been typed one by one.
 const MIN_FILLED_VALUES: u32 = 3;
 /// Hyperlinks that change by the dozen on one sheet were pasted or imported.
 const MIN_PASTED_HYPERLINKS: usize = 12;
+
+/// A sheet whose look changed in so many places was restyled.
+const MIN_RESTYLED_PLACES: usize = 5;
 
 /// What a cell was given. Neighbours that were given the same were filled together.
 #[derive(Clone, Copy, PartialEq)]
@@ -151,6 +154,9 @@ enum BulkAction {
     RemoveMacros,
     Styles(Action),
     Hyperlinks(Action),
+    /// Fonts, fills, borders, alignments and sizes change, and nothing that could hide or alter a figure.
+    Restyle,
+    MergeCells(Action),
 }
 
 fn group_bulk_actions(mapper: &Mapper<'_>, changes: &mut [Change]) {
@@ -170,21 +176,40 @@ fn group_bulk_actions(mapper: &Mapper<'_>, changes: &mut [Change]) {
                 BulkAction::Styles(change.action())
             }
             Some(Kind::Hyperlink) => BulkAction::Hyperlinks(change.action()),
+            Some(Kind::MergedRange) => BulkAction::MergeCells(change.action()),
+            _ if only_restyles(mapper, change) => BulkAction::Restyle,
             _ => return None,
         })
     };
     group_by(changes, |change| {
         let action = action(change)?;
-        let needed = if let BulkAction::Hyperlinks(_) = action {
-            MIN_PASTED_HYPERLINKS
-        } else {
-            2
+        let needed = match action {
+            BulkAction::Hyperlinks(_) => MIN_PASTED_HYPERLINKS,
+            BulkAction::Restyle | BulkAction::MergeCells(_) => MIN_RESTYLED_PLACES,
+            _ => 2,
         };
         Some((action, needed))
     });
 }
 
-/// If a number became the text that spells it, or the other way round.
+/// A new number format counts only on cells without a number, where it changes nothing that is read.
+fn only_restyles(mapper: &Mapper<'_>, change: &Change) -> bool {
+    let (Operation::SetFormats(edit) | Operation::ResizeLines(edit)) = &change.operation else {
+        return false;
+    };
+    let was_number = |&range: &Range| {
+        let Some((pair, sheet)) = edit.sheet.new.and_then(|it| Some((mapper.alignment.of_new(it)?, &mapper.new.sheets[it]))) else {
+            return true;
+        };
+        let old = &mapper.old.sheets[pair.old].cells;
+        let mut numbers = sheet.cells.within(range).filter(|it| it.value.number().is_some());
+        numbers.any(|cell| pair.backward(cell.at).is_some_and(|at| old.get(at).is_some()))
+    };
+    let matters = |field: &FieldChange| ["number format", "protection"].contains(&&*field.field);
+    !(edit.fields.iter().any(matters) && edit.ranges.iter().any(was_number))
+}
+
+/// Gives the conversion, if a number became the text that spells it, or the other way round.
 fn conversion(edit: &CellEdit) -> Option<BulkAction> {
     let (old, new) = (edit.old.as_ref()?, edit.new.as_ref()?);
     let spells = |text: Value<&str>, number: Value<&str>| {

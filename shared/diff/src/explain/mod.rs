@@ -4,6 +4,7 @@ mod causes;
 mod flags;
 mod groups;
 mod ignore;
+mod periods;
 mod refresh;
 mod saves;
 mod tables;
@@ -17,6 +18,7 @@ use xldiff_snapshot::Snapshot;
 pub(crate) use causes::own_cause;
 pub(crate) use ignore::drop_ignored;
 
+use crate::apply::Rewriter;
 use crate::compare::{Differences, Operations};
 use crate::mapping::Mapper;
 use crate::model::{Change, Labels, Operation};
@@ -34,10 +36,12 @@ pub(crate) fn changes(
         workbook,
     } = operations;
     let labeller = Labeller::new(mapper.new);
+    let rewriter = OnceLock::new();
     let annotate = |mut changes: Vec<Change>| {
         let mut known_labels = HashSet::new();
         for change in &mut changes {
             change.flags = flags::of(mapper, change);
+            note_followed(mapper, &rewriter, change);
             change.labels = labeller
                 .labels(change, &mut known_labels)
                 .unwrap_or_default();
@@ -48,6 +52,7 @@ pub(crate) fn changes(
         .map(|(pair, operations)| {
             let mut changes = annotate(causes::on_pair(mapper, pair, operations));
             groups::assign(mapper, &mut changes);
+            periods::mark(&mut changes, &mapper.new.sheets[pair.new].cells, || labeller.of_sheet(pair.new));
             changes
         })
         .collect();
@@ -69,6 +74,22 @@ pub(crate) fn changes(
     changes
 }
 
+/// Notes how a changed formula would read had only its references followed, so that a report can
+/// point at what was typed.
+fn note_followed<'a>(mapper: &Mapper<'a>, rewriter: &OnceLock<Rewriter<'a>>, change: &mut Change) {
+    if let Operation::SetCell(edit) = &change.operation
+        && let Some((from, to)) = edit.from.zip(edit.new_place())
+        && let [Some(old), Some(_)] = [&edit.old, &edit.new].map(|it| it.as_ref()?.formula())
+    {
+        let names = || mapper.new.sheets.iter().map(|it| it.name.clone()).collect();
+        let rewriter = rewriter.get_or_init(|| Rewriter::through(mapper.old, mapper.alignment.clone(), names()));
+        let followed = (!rewriter.changes_nothing()).then(|| rewriter.in_cell(old, from, to));
+        if let Some(followed) = followed.filter(|it| it != old) {
+            change.evidence.get_or_insert_default().followed = Some(format!("={followed}"));
+        }
+    }
+}
+
 /// Keeps the longer list where it is, since it may be most of the memory in use.
 fn joined(mut first: Vec<Change>, mut second: Vec<Change>) -> Vec<Change> {
     if first.len() < second.len() {
@@ -82,7 +103,7 @@ fn joined(mut first: Vec<Change>, mut second: Vec<Change>) -> Vec<Change> {
 /// Finds each sheet's headers once, when a cell of it first needs a label.
 struct Labeller<'a> {
     snapshot: &'a Snapshot,
-    sheets: Vec<OnceLock<xldiff_snapshot::Labels<'a>>>,
+    sheets: Vec<OnceLock<xldiff_layout::Labels<'a>>>,
 }
 
 impl<'a> Labeller<'a> {
@@ -93,16 +114,17 @@ impl<'a> Labeller<'a> {
         }
     }
 
+    fn of_sheet(&self, sheet: usize) -> &xldiff_layout::Labels<'a> {
+        let Snapshot { sheets, calendar, .. } = self.snapshot;
+        self.sheets[sheet].get_or_init(|| xldiff_layout::Labels::new(&sheets[sheet], *calendar))
+    }
+
     fn labels(&self, change: &Change, known: &mut HashSet<Arc<String>>) -> Option<Labels> {
         let Operation::SetCell(edit) = &change.operation else {
             return None;
         };
         let sheet = edit.sheet.new.filter(|_| !change.is_carried())?;
-        let Snapshot {
-            sheets, calendar, ..
-        } = self.snapshot;
-        let labels = self.sheets[sheet]
-            .get_or_init(|| xldiff_snapshot::Labels::new(&sheets[sheet], *calendar));
+        let labels = self.of_sheet(sheet);
         let mut shared = |label: String| {
             known.get(&label).cloned().unwrap_or_else(|| {
                 let label = Arc::new(label);

@@ -63,6 +63,8 @@ pub struct Evidence {
     pub errors: Vec<String>,
     /// The check cells that it feeds and that fail now.
     pub checks: Vec<String>,
+    /// The old formula, as it would read had only its references followed their cells.
+    pub followed: Option<String>,
 }
 
 impl Change {

@@ -33,7 +33,7 @@ struct OtherChanges<'a> {
 }
 
 impl<'a> Edit<'a> {
-    pub(crate) fn of(index: usize, first: &'a Change) -> Self {
+    pub fn of(index: usize, first: &'a Change) -> Self {
         Self {
             first,
             index,

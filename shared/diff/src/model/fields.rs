@@ -56,6 +56,12 @@ fn excerpts(old: &str, new: &str) -> [String; 2] {
     })
 }
 
+/// Excel opens a note with its author's name on a line of its own.
+fn on_one_line(text: &str) -> String {
+    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty());
+    Vec::from_iter(lines).join(" ")
+}
+
 /// Whether a field holds a hash of something that has no words. No person is shown one.
 fn is_hash(field: &str) -> bool {
     let mut words = field.split(' ');
@@ -91,10 +97,8 @@ pub(super) fn sentence(fields: &[FieldChange], action: Action) -> Option<String>
             .strip_suffix(suffix)
             .filter(|_| is_one_sided)
             .unwrap_or(&field);
-        let [before, after] = excerpts(
-            old.as_deref().unwrap_or("none"),
-            new.as_deref().unwrap_or("none"),
-        );
+        let [before, after] = [old, new].map(|text| on_one_line(text.as_deref().unwrap_or("none")));
+        let [before, after] = excerpts(&before, &after);
         match (old, new) {
             _ if is_hash(field) => format!("{} changed", hashed_thing(field)),
             (None, _) if is_one_sided || field.ends_with("s added") => format!("{field}: {after}"),

@@ -16,6 +16,10 @@ impl Flags {
         self.0 >> *flag as u32 & 1 == 1
     }
 
+    pub(crate) fn remove(&mut self, flag: Flag) {
+        self.0 &= !(1 << flag as u32);
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -53,8 +53,18 @@ named_enum! {
         VeryHidden = "very_hidden",
         TypeChanged = "type_changed",
         Hidden = "hidden",
+        /// No risk: the figures of a period that has ended were typed over its forecast.
+        Actuals = "actuals",
+        /// No risk: the timeline has more periods.
+        NewPeriods = "new_periods",
         /// No risk: only the letter case of identifiers differs, which the VBA editor does by itself.
         CaseOnly = "case_only",
+    }
+}
+
+impl Flag {
+    pub fn is_risk(self) -> bool {
+        self < Flag::Actuals
     }
 }
 

@@ -68,6 +68,7 @@ pub(super) fn change(change: Change) -> Change {
             stale,
             errors,
             checks,
+            followed: _,
         } = *evidence;
         let is_address = |text: &str| {
             text.rsplit_once('!')
@@ -92,6 +93,7 @@ pub(super) fn change(change: Change) -> Change {
             stale,
             errors,
             checks,
+            followed: None,
         })
     });
     let impact = impact.map(|impact| {

@@ -6,7 +6,16 @@ use crate::{Answer, Command, Context, Format, Input, Inputs, NoHeadline, Result}
 
 /// Describe a workbook for a newcomer or a language model
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
-pub struct Describe {}
+pub struct Describe {
+    /// Describe only this sheet
+    #[arg(long)]
+    #[serde(default)]
+    pub sheet: Option<String>,
+    /// Leave out the least telling sections, until the Markdown takes about so many tokens
+    #[arg(long, value_name = "N")]
+    #[serde(default)]
+    pub max_tokens: Option<usize>,
+}
 
 impl Command for Describe {
     const NAME: &str = "describe";
@@ -26,7 +35,14 @@ impl Command for Describe {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let mut description = xldiff_describe::describe(&context.snapshot(Input::FILE)?);
+        let snapshot = context.snapshot(Input::FILE)?;
+        let mut description = xldiff_describe::describe(&snapshot);
+        if let Some(name) = &self.sheet {
+            description.keep_sheet(&snapshot.sheets[xldiff_layout::find_sheet(&snapshot, name)?].name);
+        }
+        if let Some(most) = self.max_tokens {
+            xldiff_report::fit_description(&mut description, most)?;
+        }
         xldiff_report::add_passages(&mut description);
         Ok(Answer::new(
             description.warnings.clone(),

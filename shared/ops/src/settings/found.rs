@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use xldiff_history::git::Repo;
-use xldiff_settings::{Settings, SettingsFile};
+use xldiff_settings::{Settings, SettingsFile, is_meant_for};
 use xldiff_workbook::xml::to_text;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -20,6 +20,8 @@ pub(super) struct Found {
     pub commit: Option<String>,
     pub text: String,
     file: SettingsFile,
+    /// These patterns match no workbook.
+    pub idle_patterns: Vec<String>,
 }
 
 pub(crate) struct WorkbookSettings {
@@ -101,8 +103,7 @@ impl Found {
         text: String,
         workbooks: impl Iterator<Item = String>,
     ) -> Result<Self> {
-        let file = SettingsFile::parse(&text)
-            .and_then(|file| file.check_patterns(workbooks).map(|()| file));
+        let file = SettingsFile::parse(&text);
         let place = if commit.is_some() {
             name.into()
         } else {
@@ -116,6 +117,7 @@ impl Found {
             name,
             commit,
             text,
+            idle_patterns: file.idle_patterns(workbooks),
             file,
         })
     }
@@ -123,6 +125,10 @@ impl Found {
     /// This is `None` if no entry matches the workbook.
     pub fn of_workbook(&self, workbook: &Path) -> Result<Option<WorkbookSettings>> {
         let path = relative(workbook, &self.folder).unwrap_or_default();
+        if let Some(pattern) = self.idle_patterns.iter().find(|it| is_meant_for(it, &path)) {
+            let why = format!("{} is not valid: the path {pattern:?} matches no workbook; is it meant for {path}?", self.name);
+            return Err(ErrorKind::Settings.because(why));
+        }
         let Some(settings) = self.file.of_workbook(&path) else {
             return Ok(None);
         };

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use xldiff_settings::Proposal;
+
 use super::found::{FILE_NAMES, name_in};
 use crate::app::App;
 use crate::error::{Error, ErrorKind, Result};
@@ -46,15 +48,15 @@ impl App {
             let snapshot = self.reader.open(&Source::at(&workbook.path))?;
             Ok(xldiff_settings::propose(&workbook.relative, &snapshot))
         });
-        let (mut text, mut warnings) = (START.to_owned(), Vec::new());
+        let (mut proposals, mut warnings) = (Vec::new(), Vec::new());
         for entry in entries {
             match entry {
-                Ok(entry) => text.extend(entry),
+                Ok(entry) => proposals.push(entry),
                 Err(why) => warnings.push(why.to_string()),
             }
         }
         let file = folder.join(FILE_NAMES[0]);
-        write_file(&file, text)?;
+        write_file(&file, START.to_owned() + &Proposal::entries(&proposals))?;
         Ok(Proposed { file, warnings })
     }
 }

@@ -89,3 +89,8 @@ pub(crate) fn may_have_secrets(finders: &[Finder], workbook: &Path) -> bool {
             Err(_) => true,
         })
 }
+
+pub(crate) fn warnings(finders: &[Finder], given: &Given<'_>, main: Input) -> Vec<String> {
+    let home = given.source(main).and_then(|it| it.home.as_ref());
+    finders.first().zip(home).map_or(Vec::new(), |(finder, home)| finder.warnings(home))
+}

@@ -203,6 +203,8 @@ fn of_cells<'a>(edits: impl Iterator<Item = &'a CellEdit>) -> String {
         if kind == CellChange::NumberChanged {
             clause.extend(
                 (lowest <= highest).then(|| match [lowest, highest].map(percent) {
+                    // A part of a number near zero says nothing.
+                    _ if lowest.abs().max(highest.abs()) > LARGEST_TELLING_PART => ", some to many times their size".to_owned(),
                     [lowest, highest] if lowest == highest => format!(", by {lowest}"),
                     [lowest, highest] => format!(", by {lowest} to {highest}"),
                 }),
@@ -216,7 +218,9 @@ fn of_cells<'a>(edits: impl Iterator<Item = &'a CellEdit>) -> String {
     Vec::from_iter(counts.into_iter().map(clause)).join("; ")
 }
 
-/// With its sign, and two significant digits if it is small.
+const LARGEST_TELLING_PART: f64 = 10.0;
+
+/// Gives a part with its sign, and two significant digits if it is small.
 fn percent(part: f64) -> String {
     let (sign, size) = (if part < 0.0 { '−' } else { '+' }, 100.0 * part.abs());
     match size {

@@ -34,8 +34,7 @@ fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
     if !wording::has_two_formulas(change) {
         return Some([old, new].map(|text| vec![(text, false)]));
     }
-    let owned = |(text, changed): (&str, bool)| (text.to_owned(), changed);
-    Some(changed_tokens(&old, &new).map(|side| side.into_iter().map(owned).collect()))
+    Some(changed_tokens(change, &old, &new).map(|side| side.into_iter().filter(|it| !it.0.is_empty()).collect()))
 }
 
 pub(super) fn item<'a>(edit: &Edit<'a>, grids: &[Grid], results: &Results) -> Item<'a> {

@@ -1,9 +1,11 @@
 //! A cell before and after, in words.
 
-use xldiff_diff::{Action, Category, Change, Content, Edit};
+use xldiff_diff::{Action, Category, Change, Content, Edit, Flag};
 use xldiff_snapshot::ValueType;
 
 use super::invisible::{told_apart, visible};
+use super::places::range_name;
+use super::risk::warning;
 use super::text::{counted, shortened};
 
 /// In characters: two or three lines of a terminal.
@@ -33,6 +35,10 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
             counted(more + 1, "cell"),
             first.at()
         )),
+        (more, None) if change.category() == Category::Format && change.operation.object_edit().is_none() => {
+            let around = edit.place().map(|it| format!(", in {}", range_name(it))).unwrap_or_default();
+            Some(format!("and {} to the look{around}", counted(more, "more change")))
+        }
         (more, None) => Some(format!("and {more} more like it")),
     };
     let fills = cell
@@ -47,7 +53,8 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
         }
     });
     let displayed = (change.category() == Category::ValueEvaluated).then(|| "displayed".to_owned());
-    [displayed, extent, fill]
+    let routine = [Flag::Actuals, Flag::NewPeriods].into_iter().find(|it| edit.flags.contains(it));
+    [routine.map(|flag| warning(flag, edit)), displayed, extent, fill]
         .into_iter()
         .flatten()
         .reduce(|all, next| format!("{all}; {next}"))

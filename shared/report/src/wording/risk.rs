@@ -49,6 +49,8 @@ pub(crate) fn warning(flag: Flag, edit: &Edit<'_>) -> String {
         Flag::VeryHidden => "very hidden: only a macro can show this sheet".to_owned(),
         Flag::TypeChanged => "changed between number and text".to_owned(),
         Flag::Hidden => "in a hidden place".to_owned(),
+        Flag::Actuals => "actuals typed over the forecast".to_owned(),
+        Flag::NewPeriods => "periods added to the timeline".to_owned(),
         Flag::CaseOnly => "letter case only".to_owned(),
     }
 }
@@ -57,7 +59,7 @@ pub(crate) fn warning(flag: Flag, edit: &Edit<'_>) -> String {
 pub(crate) fn risks<'a>(edit: &'a Edit<'_>) -> impl Iterator<Item = Flag> + 'a {
     let is_pasted = edit.flags.contains(&Flag::PastedAsValues);
     let is_risk = move |&flag: &Flag| {
-        flag != Flag::CaseOnly && !(is_pasted && flag == Flag::FormulaOverwritten)
+        flag.is_risk() && !(is_pasted && flag == Flag::FormulaOverwritten)
     };
     edit.flags.iter().copied().filter(is_risk)
 }

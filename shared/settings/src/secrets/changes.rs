@@ -63,6 +63,7 @@ pub fn hide_changes(changes: &mut [Change], versions @ [old, new]: [&Secrets; 2]
             new.hide_output(&new_captions, output);
         }
         hide_labels(change, [&old_captions, &new_captions]);
+        change.evidence.iter_mut().for_each(|it| it.followed = None);
         match &mut change.operation {
             Operation::SetCell(edit) => hide_cell(edit, versions, Secrets::hides_content),
             Operation::ChangeDisplay(edit) => hide_cell(edit, versions, Secrets::hides_value),

@@ -5,7 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 use xldiff_formula::{TokenKind, tokenize};
-use xldiff_snapshot::{Labels, Snapshot, Value};
+use xldiff_snapshot::{ Snapshot, Value};
+use xldiff_layout::Labels;
 
 use super::sets::Places;
 

@@ -111,7 +111,7 @@ pub(super) fn on_lines(
     let is_hidden = states
         .iter()
         .take_while(|state| state.first <= last)
-        .any(|state| state.hidden);
+        .any(|state| sheet.hides_lines(axis, state));
     raise(
         Flag::Hidden,
         is_hidden || sheet.visibility != Visibility::Visible,

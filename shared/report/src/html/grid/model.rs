@@ -3,7 +3,8 @@
 use serde::Serialize;
 use xldiff_diff::Action;
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Calendar, Kind, Labels, Sheet};
+use xldiff_snapshot::{Calendar, Kind,  Sheet};
+use xldiff_layout::Labels;
 
 /// The first and last row, then the first and last column, as indexes into a grid's lines.
 pub(crate) type Area = [usize; 4];

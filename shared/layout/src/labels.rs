@@ -5,14 +5,19 @@
 
 use xldiff_formula::CellRef;
 
-use crate::{Calendar, Cell, Kind, Locale, Row, Sheet, Value};
+use xldiff_snapshot::{Calendar, Cell, Kind, Row, Sheet, Value};
 
-/// In characters. A longer text is a note, and its start says enough.
+use crate::timeline::{SHORTEST_SERIES, Timeline, timeline_start};
+use crate::words::{ASIDES, is_unit};
+
+/// A text of more characters is a note, and its start says enough.
 const LONGEST_LABEL: usize = 60;
 /// How many header rows, and how many cells of a row, are looked through for one cell.
 const MAX_SEARCHED: usize = 256;
-/// Fewer periods side by side may be chance, and fewer values in a row are no series.
-const SHORTEST_SERIES: usize = 3;
+/// So many empty columns may part the quarters of a row from its years.
+const WIDEST_SPACER: usize = 2;
+/// A column that is empty in so many rows above and below is a spacer.
+const NEAR_ROWS: u32 = 3;
 
 pub struct Labels<'a> {
     sheet: &'a Sheet,
@@ -65,38 +70,81 @@ impl<'a> Labels<'a> {
         }
     }
 
-    /// The text that opens the cell's block of columns, to its left.
+    /// Gives the text, to the left of a cell, that names its row.
     pub fn row(&self, at: CellRef) -> Option<String> {
-        let left = self.sheet.cells.row(at.row)?;
-        let left = left.between(0, at.col.checked_sub(1)?);
+        let left = self.sheet.cells.row(at.row)?.between(0, at.col.checked_sub(1)?);
         let header = self.header_of(at).map(|header| header.at.row);
-        let is_under_header =
-            |col| header.is_some_and(|row| self.sheet.cells.get(CellRef::new(row, col)).is_some());
-        let (mut label, mut next_col) = (None, at.col);
+        let is_titled = |col| header.is_some_and(|row| self.sheet.cells.get(CellRef::new(row, col)).is_some());
+        let (mut texts, mut next_col, mut values) = (Vec::<Cell<'_>>::new(), at.col, 0);
         for cell in left.cells().rev().take(MAX_SEARCHED) {
-            let is_apart = cell.at.col + 1 < next_col;
+            let gap = cell.at.col + 1..next_col;
             let is_value = cell.value.text().is_none();
-            match label {
-                Some(_) if is_apart => break,
+            let has_name = || texts.iter().any(|it| !self.is_aside(it));
+            if !texts.is_empty() {
                 // In `Rate | 5% | Term | 10` each value has its own label. A record has one key.
-                Some(_) if is_value && !is_under_header(cell.at.col) => break,
-                // A value beyond a gap belongs to the block next door, and so does its label.
-                None if is_apart && is_value && !is_under_header(next_col - 1) => return None,
-                _ if is_words(&cell) => label = Some(cell),
-                _ => {}
+                let is_next_door = is_value && !is_titled(cell.at.col);
+                if is_next_door || (!gap.is_empty() && has_name()) {
+                    break;
+                }
+            } else if is_value && !self.bridges(at.row, gap, values > 0 || is_titled(next_col), &is_titled) {
+                return None;
             }
-            next_col = cell.at.col;
+            texts.extend(Some(cell).filter(is_words));
+            (next_col, values) = (cell.at.col, values + usize::from(is_value));
         }
+        let best = texts.into_iter().max_by_key(|it| (!self.is_aside(it), !is_code(it), self.is_among_texts(it)));
         let first_cell = left.cells().next();
-        self.spell(label.or(first_cell.filter(|cell| matches!(cell.value, Value::Date { .. })))?)
+        self.spell(best.or(first_cell.filter(|cell| matches!(cell.value, Value::Date { .. })))?)
     }
 
-    /// The header of the cell's table, or else of its block.
+    /// Whether a row goes on across some empty cells. It does under a header, and across a narrow
+    /// spacer or the columns that the rows around it fill. Beyond anything wider is the block next door.
+    fn bridges(&self, row: u32, gap: std::ops::Range<u32>, is_in_series: bool, is_titled: &dyn Fn(u32) -> bool) -> bool {
+        let is_used = |col: u32| {
+            let mut near = self.sheet.cells.rows_between(row.saturating_sub(NEAR_ROWS), row + NEAR_ROWS);
+            is_titled(col) || near.any(|it| it.get(col).is_some())
+        };
+        let spacers = gap.clone().take(MAX_SEARCHED).filter(|&col| !is_used(col)).count();
+        spacers == 0 || (spacers <= WIDEST_SPACER && (is_in_series || self.is_long(row)))
+    }
+
+    fn is_long(&self, row: u32) -> bool {
+        self.sheet.cells.row(row).is_some_and(|it| it.cells().len() > SHORTEST_SERIES + 1)
+    }
+
+    /// Whether a text is a unit or a remark, which stands beside a row's name.
+    fn is_aside(&self, cell: &Cell<'_>) -> bool {
+        let text = cell.value.text().unwrap_or_default().trim();
+        let title = self.header_of(cell.at).and_then(|it| it.value.text());
+        let is_remark = text.chars().nth(LONGEST_LABEL).is_some() || text.ends_with(['.', '?']) && text.contains(' ') && text.len() > 25;
+        is_remark || is_unit(text) || title.is_some_and(|it| it.len() < 16 && ASIDES.are_in(it))
+    }
+
+    /// A column of names has texts above and below, where a section's title stands alone.
+    fn is_among_texts(&self, cell: &Cell<'_>) -> bool {
+        let mut around = [-1, 1].into_iter().filter_map(|rows| self.sheet.cells.get(cell.at.offset(rows, 0)?));
+        around.any(|it| is_words(&it))
+    }
+
+    /// Gives the timeline that a cell stands under, or in.
+    pub fn timeline(&self, at: CellRef) -> Option<Timeline<'a>> {
+        let above = &self.headers[..self.headers.partition_point(|it| it.row <= at.row)];
+        let header = above.iter().rev().take(MAX_SEARCHED).find(|it| it.timeline_from.is_some())?;
+        Some(Timeline::new(self.sheet.cells.row(header.row)?))
+    }
+
+    /// Gives each timeline of the sheet, top to bottom.
+    pub fn timelines(&self) -> impl Iterator<Item = Timeline<'a>> {
+        let headers = self.headers.iter().filter(|it| it.timeline_from.is_some());
+        headers.filter_map(|it| self.sheet.cells.row(it.row).map(Timeline::new))
+    }
+
+    /// Gives the header of the cell's table, or else of its block.
     pub fn column(&self, at: CellRef) -> Option<String> {
         self.spell(self.header_of(at)?)
     }
 
-    /// The rows that read as headers, top to bottom.
+    /// Gives the rows that read as headers, top to bottom.
     pub fn header_rows(&self) -> Vec<u32> {
         self.headers.iter().map(|header| header.row).collect()
     }
@@ -163,42 +211,24 @@ impl<'a> Labels<'a> {
     }
 }
 
+/// Whether a text is such as `ACC-100`, which a name beside it says more than.
+fn is_code(cell: &Cell<'_>) -> bool {
+    let text = cell.value.text().unwrap_or_default().trim();
+    !text.contains(' ') && text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_lowercase)
+}
+
 fn is_words(cell: &Cell<'_>) -> bool {
     let text = cell.value.text();
     text.is_some_and(|text| text.contains(char::is_alphabetic) && !text.contains("://"))
 }
 
-/// A date, a year, a month's name, or a short code with a number such as `FY25` or `Q3`.
-fn is_period(cell: &Cell<'_>) -> bool {
-    const LONGEST_CODE: usize = "Quarter 4 2025".len();
-    let Some(text) = cell.value.text().map(str::trim) else {
-        return matches!(cell.value, Value::Date { .. }) || cell.value.is_year();
-    };
-    let is_code = text.len() <= LONGEST_CODE && text.contains(|c: char| c.is_ascii_digit());
-    is_code || Locale::US.language.month_named(text).is_some()
-}
-
-/// Words, dates and years, with no more than a tenth of anything else.
+/// A header has words, dates and years, with no more than a tenth of anything else.
 fn reads_as_header(row: Row<'_>) -> bool {
     let fits = |cell: &Cell<'_>| {
         matches!(cell.value, Value::Text(_) | Value::Date { .. }) || cell.value.is_year()
     };
     let width = row.cells().len();
     width >= 2 && row.cells().filter(|it| !fits(it)).nth(width / 10).is_none()
-}
-
-/// The column of the first period, if most of the row is periods, and no dates run backwards.
-fn timeline_start(row: Row<'_>) -> Option<u32> {
-    let periods = row.cells().filter(is_period);
-    let serials = periods.clone().filter_map(|cell| cell.value.number());
-    let count = periods.clone().count();
-    let is_timeline = count >= SHORTEST_SERIES
-        && 2 * count > row.cells().len()
-        && serials.is_sorted_by(|a, b| a.to_f64() <= b.to_f64());
-    periods
-        .map(|cell| cell.at.col)
-        .next()
-        .filter(|_| is_timeline)
 }
 
 /// Whether two words are a label and its value, as in `Method | SLM`, and not two headers.
