@@ -310,7 +310,11 @@ fn a_check_that_gives_one_when_all_is_well_fails_with_zero() {
 fn a_pattern_that_matches_nothing_stops_no_other_workbook() {
     let desk = repo("workbooks: [{path: 'archive/Forecast 2024.xlsx', checks: [Gone]}]");
     let ran = compare(&desk, &plan(1, 0), &[]);
-    assert!(ran.status == 1 && ran.err.contains("warning: in .xldiff.yaml, the path"), "{}", ran.err);
+    assert!(
+        ran.status == 1 && ran.err.contains("warning: in .xldiff.yaml, the path"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
@@ -319,7 +323,15 @@ fn what_init_proposes_holds_for_a_renamed_copy() {
     desk.book("Budget v7 FINAL (2).xlsx", &[("Plan", &plan(47_123, 0))]);
     desk.run(&["init"]);
     std::fs::remove_file(desk.path("Budget v7 FINAL (2).xlsx")).unwrap();
-    desk.book("Budget v8.xlsx", &[("Plan", &plan(47_123, 0).replace("-> 0", "-> 9"))]);
+    desk.book(
+        "Budget v8.xlsx",
+        &[("Plan", &plan(47_123, 0).replace("-> 0", "-> 9"))],
+    );
     let ran = desk.run(&["check", "Budget v8.xlsx"]);
-    assert!(ran.out.contains("this check does not pass") && ran.err.is_empty(), "{}{}", ran.out, ran.err);
+    assert!(
+        ran.out.contains("this check does not pass") && ran.err.is_empty(),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
 }

@@ -1,15 +1,18 @@
 //! Checks a workbook before it is accepted: by rules that need no settings, and by a contract.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
-use xldiff_diff::Alignment;
-use xldiff_formula::{Axis, Range};
+use xldiff_calc::Model;
+use xldiff_diff::{Alignment, Category, Diff};
+use xldiff_formula::{CellRef, Range};
 use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::{Snapshot, Value};
 
-use crate::finding::{Fault, Finding, Rule};
-use crate::{adjustments, errors, runs, text_numbers, totals};
+use crate::audit::Audit;
+use crate::context::Contexts;
+use crate::groups::grouped;
+use crate::{Choices, Fault, Finding, Rule, Severity, errors, harm, rules};
 
 /// The rules that a team wrote for itself, such as a contract.
 pub trait TeamRules {
@@ -24,14 +27,26 @@ pub struct Tested {
     pub sensitive: Vec<(usize, Range)>,
 }
 
+#[derive(Default)]
+pub struct Options<'a> {
+    pub contract: Option<&'a dyn TeamRules>,
+    /// What this has too is left out, wherever its cells have moved since.
+    pub baseline: Option<&'a Snapshot>,
+    pub choices: Choices,
+    /// Harm is measured by these cells. Without any, the key outputs are guessed.
+    pub outputs: Vec<Place>,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Check {
     pub schema_version: u32,
     pub passed: bool,
-    /// In order of sheet, row and column. Neighbouring cells with one fault are one finding.
+    /// They are in order of severity, of harm, and then of place. Neighbouring cells with one fault are one finding.
     pub findings: Vec<Finding>,
     /// How many findings are left out because the baseline has them too.
     pub in_baseline: usize,
+    /// So many are left out because the settings accept them.
+    pub accepted: usize,
     /// How many rows of the contract's tables were tested.
     pub rows_tested: usize,
     pub warnings: Vec<String>,
@@ -41,11 +56,8 @@ pub struct Check {
 }
 
 impl Check {
-    /// Each message becomes what its rule finds in general.
     pub fn redacted(mut self) -> Self {
-        self.findings
-            .iter_mut()
-            .for_each(|it| it.message = it.rule.about().1.to_owned());
+        self.findings.iter_mut().for_each(Finding::redact);
         Self {
             warnings: xldiff_diff::hidden_warnings(&self.warnings),
             ..self
@@ -53,103 +65,216 @@ impl Check {
     }
 }
 
-/// With a `baseline`, only what it does not have too, wherever its cells have moved since.
-pub fn check(
-    snapshot: &Snapshot,
-    contract: Option<&dyn TeamRules>,
-    baseline: Option<&Snapshot>,
-) -> Check {
-    let found = Faults::of(snapshot, contract);
-    let known = baseline.map(|baseline| {
+pub fn check(snapshot: &Snapshot, options: &Options<'_>) -> Check {
+    let known = options.baseline.map(|baseline| {
         let alignment = xldiff_diff::compare(baseline, snapshot, &Default::default()).alignment;
-        known_faults(baseline, &alignment, contract)
+        known_faults(baseline, &alignment, options.contract, Depth::Whole)
     });
-    report(snapshot, found, known)
-}
-
-/// What a workbook has wrong that none of its sources had. Each comes with where its cells are now.
-pub fn new_findings(snapshot: &Snapshot, sources: &[(&Snapshot, &Alignment)]) -> Vec<Finding> {
-    let found = Faults::of(snapshot, None);
-    if found.faults.is_empty() {
-        return Vec::new();
-    }
-    let known = sources
-        .iter()
-        .flat_map(|(source, alignment)| known_faults(source, alignment, None));
-    report(snapshot, found, Some(known.collect())).findings
-}
-
-fn report(snapshot: &Snapshot, found: Faults, known: Option<HashSet<Identity>>) -> Check {
-    let is_new = |fault: &Fault| {
-        // A rule that tests nothing is never excused.
-        let may_excuse = known
-            .as_ref()
-            .filter(|_| fault.rule != Rule::NothingMatched);
-        may_excuse.is_none_or(|known| !known.contains(&Identity::of(fault, fault.place)))
-    };
-    let mut groups = grouped(found.faults, is_new);
-    let count = groups.len();
-    groups.retain(|group| group.is_new);
-    let finding = |group: Group| Finding {
-        rule: group.rule,
-        severity: group.rule.severity(),
-        sheet: group.sheet.map(|sheet| snapshot.sheets[sheet].name.clone()),
-        range: group.new_cells,
-        message: group.message,
-    };
+    let graph = Graph::new(snapshot);
+    let (audit, model) = (Audit::new(&graph, None), Model::new(&graph));
+    let (faults, tested) = all_faults(&audit, Some(&model), options.contract);
+    let is_new = |fault: &Fault| known.as_ref().is_none_or(|known| is_unknown(fault, known));
+    let mut listed = Listed::new(&audit, faults, is_new, &options.choices);
+    harm::weigh(&audit, &model, &options.outputs, &mut listed.findings);
+    let findings = Vec::from_iter(listed.findings.into_iter().map(|it| it.0));
     Check {
         schema_version: xldiff_snapshot::SCHEMA_VERSION,
-        passed: groups.is_empty(),
-        in_baseline: count - groups.len(),
-        findings: groups.into_iter().map(finding).collect(),
-        rows_tested: found.tested.rows,
-        sensitive: found.tested.sensitive,
+        passed: !findings.iter().any(Finding::fails),
+        findings,
+        in_baseline: listed.known,
+        accepted: listed.accepted,
+        rows_tested: tested.rows,
+        sensitive: tested.sensitive,
         warnings: warnings(snapshot),
     }
 }
 
-struct Faults {
-    faults: Vec<Fault>,
-    tested: Tested,
+/// What a workbook has wrong that none of its sources had. Each comes with where its cells are now.
+pub fn new_findings(snapshot: &Snapshot, sources: &[(&Snapshot, &Alignment)]) -> Vec<Finding> {
+    let graph = Graph::new(snapshot);
+    let audit = Audit::new(&graph, None);
+    unknown_findings(
+        &audit,
+        all_faults(&audit, None, None).0,
+        sources,
+        &Choices::default(),
+    )
 }
 
-impl Faults {
-    /// The rules that need no settings quote no value, label or formula, so that nothing of a
-    /// sensitive column can be in them.
-    fn of(snapshot: &Snapshot, contract: Option<&dyn TeamRules>) -> Self {
-        let graph = Graph::new(snapshot);
-        let mut faults = Vec::new();
-        errors::find(&graph, &mut faults);
-        for sheet in 0..snapshot.sheets.len() {
-            runs::find(&graph, sheet, &mut faults);
-            text_numbers::find(&graph, sheet, &mut faults);
-            totals::find(&graph, sheet, &mut faults);
-            adjustments::find(&graph, sheet, &mut faults);
+/// Gives the slips at the edits of a comparison, and in the formulas that read them. The comparison
+/// itself says what it did to error values.
+pub fn findings_brought_in(
+    [old, new]: [&Snapshot; 2],
+    diff: &Diff,
+    choices: &Choices,
+) -> Vec<Finding> {
+    let mut edited = vec![Vec::new(); new.sheets.len()];
+    let content = diff.changes.iter().filter(|it| {
+        it.is_edit()
+            && matches!(
+                it.category(),
+                Category::Formula
+                    | Category::ValueHardcoded
+                    | Category::Row
+                    | Category::Column
+                    | Category::Range
+            )
+    });
+    for (sheet, range) in
+        content.filter_map(|it| Some((new.sheet_index(it.sheet_name()?)?, it.place()?)))
+    {
+        widen(&mut edited[sheet], range);
+    }
+    if edited.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    let graph = Graph::new(new);
+    let mut scope = edited.clone();
+    for (sheet, ranges) in edited.iter().enumerate() {
+        for reader in ranges
+            .iter()
+            .flat_map(|&range| graph.dependents(sheet, range).take(MOST_RANGES))
+        {
+            widen(&mut scope[graph.runs[reader.run].sheet], reader.cells);
         }
-        let tested = contract.map(|contract| contract.test(&graph, &mut faults));
-        Self {
-            faults,
-            tested: tested.unwrap_or_default(),
-        }
+    }
+    let audit = Audit::new(&graph, Some(scope));
+    unknown_findings(
+        &audit,
+        rules::find(&audit, None),
+        &[(old, &diff.alignment)],
+        choices,
+    )
+}
+
+/// Beyond so many ranges on a sheet, the rectangle around them is looked at.
+const MOST_RANGES: usize = 64;
+
+/// Adds a range with the cells around it, since a total beside an edit may now stop short of it.
+fn widen(ranges: &mut Vec<Range>, range: Range) {
+    const MARGIN: u32 = 3;
+    let first = CellRef::new(
+        range.first.row.saturating_sub(MARGIN),
+        range.first.col.saturating_sub(MARGIN),
+    );
+    let range = Range::new(
+        first,
+        range
+            .last
+            .offset(MARGIN as i32, MARGIN as i32)
+            .unwrap_or(range.last),
+    );
+    match ranges
+        .iter()
+        .position(|it| it.intersection(range).is_some())
+    {
+        Some(index) => ranges[index] = ranges[index].union(range),
+        None if ranges.len() >= MOST_RANGES => ranges[0] = ranges[0].union(range),
+        None => ranges.push(range),
     }
 }
 
-/// What makes a fault the same in two versions: its rule, and its cell or else its message.
+fn unknown_findings(
+    audit: &Audit<'_>,
+    mut faults: Vec<Fault>,
+    sources: &[(&Snapshot, &Alignment)],
+    choices: &Choices,
+) -> Vec<Finding> {
+    faults.retain(|it| {
+        choices
+            .severity(it.rule, it.is_minor)
+            .is_some_and(|it| it != Severity::Note)
+    });
+    if faults.is_empty() {
+        return Vec::new();
+    }
+    let known = sources
+        .iter()
+        .flat_map(|(source, alignment)| known_faults(source, alignment, None, Depth::Cells));
+    let known = known.collect();
+    let listed = Listed::new(audit, faults, |it| is_unknown(it, &known), choices);
+    listed.findings.into_iter().map(|it| it.0).collect()
+}
+
+fn all_faults(
+    audit: &Audit<'_>,
+    model: Option<&Model<'_>>,
+    contract: Option<&dyn TeamRules>,
+) -> (Vec<Fault>, Tested) {
+    let mut faults = rules::find(audit, model);
+    errors::find(audit.graph, &mut faults);
+    let tested = contract.map(|contract| contract.test(audit.graph, &mut faults));
+    (faults, tested.unwrap_or_default())
+}
+
+#[derive(Default)]
+struct Listed {
+    findings: Vec<(Finding, Fault)>,
+    known: usize,
+    accepted: usize,
+}
+
+impl Listed {
+    fn new(
+        audit: &Audit<'_>,
+        faults: Vec<Fault>,
+        is_new: impl Fn(&Fault) -> bool,
+        choices: &Choices,
+    ) -> Self {
+        let (mut listed, mut contexts) = (Self::default(), Contexts::new(audit));
+        for group in grouped(faults, is_new) {
+            let fault = group.fault;
+            let Some(severity) = choices.severity(fault.rule, fault.is_minor) else {
+                continue;
+            };
+            let finding = Finding {
+                rule: fault.rule,
+                severity,
+                sheet: fault.cells.map(|it| audit.sheet(it.0).name.clone()),
+                range: fault.cells.map(|it| it.1),
+                message: fault.message.clone(),
+                context: contexts.of(&fault),
+            };
+            match (group.is_new, choices.accepts(&finding)) {
+                (false, _) => listed.known += 1,
+                (true, true) => listed.accepted += 1,
+                (true, false) => listed.findings.push((finding, fault)),
+            }
+        }
+        listed
+    }
+}
+
+/// What makes a fault the same in two versions: its rule, and a corner of its cells or else its message.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity {
-    rule: Rule,
-    place: Option<Place>,
-    message: Option<String>,
+enum Identity {
+    Corner(Rule, Place),
+    Message(Rule, String),
 }
 
-impl Identity {
-    fn of(fault: &Fault, place: Option<Place>) -> Self {
-        Self {
-            rule: fault.rule,
-            place,
-            message: fault.place.is_none().then(|| fault.message.clone()),
-        }
-    }
+fn identities(fault: &Fault, place_now: impl Fn(Place) -> Option<Place>) -> Vec<Identity> {
+    let Some((sheet, range)) = fault.cells else {
+        return vec![Identity::Message(fault.rule, fault.message.clone())];
+    };
+    let corners = [range.first, range.last]
+        .into_iter()
+        .filter_map(|at| place_now((sheet, at)));
+    corners
+        .map(|place| Identity::Corner(fault.rule, place))
+        .collect()
+}
+
+/// A rule that tests nothing is never excused.
+fn is_unknown(fault: &Fault, known: &HashSet<Identity>) -> bool {
+    fault.rule == Rule::NothingMatched
+        || !identities(fault, Some).iter().any(|it| known.contains(it))
+}
+
+#[derive(PartialEq)]
+enum Depth {
+    /// This leaves out the rules that need a calculation.
+    Cells,
+    Whole,
 }
 
 /// The baseline's faults, at the places that their cells have now.
@@ -157,12 +282,14 @@ fn known_faults(
     baseline: &Snapshot,
     alignment: &Alignment,
     contract: Option<&dyn TeamRules>,
+    depth: Depth,
 ) -> HashSet<Identity> {
-    let faults = Faults::of(baseline, contract).faults;
-    let moved = |fault: &Fault| fault.place.and_then(|place| alignment.forward(place));
+    let graph = Graph::new(baseline);
+    let model = (depth == Depth::Whole).then(|| Model::new(&graph));
+    let (faults, _) = all_faults(&Audit::new(&graph, None), model.as_ref(), contract);
     faults
         .iter()
-        .map(|fault| Identity::of(fault, moved(fault)))
+        .flat_map(|fault| identities(fault, |place| alignment.forward(place)))
         .collect()
 }
 
@@ -175,81 +302,4 @@ fn warnings(snapshot: &Snapshot) -> Vec<String> {
         ));
     }
     warnings
-}
-
-/// A rectangle of cells with one fault. Groups are the same with and without a baseline, so that
-/// the new and the known add up to all.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Group {
-    sheet: Option<usize>,
-    /// The rectangle around those of its cells whose fault is new.
-    new_cells: Option<Range>,
-    rule: Rule,
-    message: String,
-    is_new: bool,
-}
-
-/// Cells with one fault, while they are being joined.
-struct Block {
-    cells: Range,
-    new_cells: Option<Range>,
-}
-
-fn grouped(faults: Vec<Fault>, is_new: impl Fn(&Fault) -> bool) -> Vec<Group> {
-    let mut groups = Vec::new();
-    let mut alike: BTreeMap<(usize, Rule, String), Vec<Block>> = BTreeMap::new();
-    for fault in faults {
-        let is_new = is_new(&fault);
-        let Fault {
-            rule,
-            place,
-            message,
-        } = fault;
-        match place {
-            Some((sheet, at)) => alike
-                .entry((sheet, rule, message))
-                .or_default()
-                .push(Block {
-                    cells: at.into(),
-                    new_cells: is_new.then_some(at.into()),
-                }),
-            None => groups.push(Group {
-                sheet: None,
-                new_cells: None,
-                rule,
-                message,
-                is_new,
-            }),
-        }
-    }
-    groups.sort();
-    groups.dedup();
-    for ((sheet, rule, message), mut blocks) in alike {
-        Axis::BOTH
-            .into_iter()
-            .for_each(|axis| join_along(axis, &mut blocks));
-        groups.extend(blocks.into_iter().map(|block| Group {
-            sheet: Some(sheet),
-            new_cells: block.new_cells,
-            rule,
-            message: message.clone(),
-            is_new: block.new_cells.is_some(),
-        }));
-    }
-    groups.sort();
-    groups
-}
-
-fn join_along(axis: Axis, blocks: &mut Vec<Block>) {
-    blocks.sort_unstable_by_key(|block| (block.cells.span(axis.other()), block.cells.span(axis)));
-    blocks.dedup_by(|next, kept| {
-        let adjoins = next.cells.span(axis.other()) == kept.cells.span(axis.other())
-            && next.cells.first.line(axis) <= kept.cells.last.line(axis) + 1;
-        if adjoins {
-            kept.cells = kept.cells.union(next.cells);
-            let new_cells = kept.new_cells.into_iter().chain(next.new_cells);
-            kept.new_cells = new_cells.reduce(Range::union);
-        }
-        adjoins
-    });
 }

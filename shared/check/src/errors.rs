@@ -6,7 +6,7 @@ use xldiff_formula::{CellRef, ERRORS, Expr, Formula, Range};
 use xldiff_graph::{Graph, Links, Place};
 use xldiff_snapshot::{Kind, Sheet, Snapshot, Value};
 
-use crate::finding::{Fault, Rule};
+use crate::{Fault, Rule};
 use xldiff_layout::{Spot, rich_values};
 
 /// How many cells of a cycle its message names.

@@ -1,6 +1,6 @@
 //! The cells around one cell.
 
-use xldiff_formula::{Axis, CellRef};
+use xldiff_formula::{Axis, CellRef, Expr, Formula, Specifier};
 use xldiff_snapshot::{Cell, FormulaId, Sheet};
 
 /// Steps along `Axis::Row` go from row to row, and negative ones go up or to the left.
@@ -29,4 +29,12 @@ impl<'a> Around<'a> {
             Axis::Column => self.at.offset(across, along)?,
         })
     }
+}
+
+/// Whether filling the formula along the axis changes the cells that it reads.
+pub(crate) fn moves(formula: &Formula, axis: Axis) -> bool {
+    let mut areas = formula.references().map(|reference| reference.area);
+    let is_own_row = |expr: &Expr<'_>| matches!(expr, Expr::Table { specifier, .. } if Specifier::parse(specifier).is_this_row());
+    areas.any(|area| !area.first.is_fixed(axis) || !area.last.is_fixed(axis))
+        || formula.tree().is_ok_and(|tree| tree.any(is_own_row))
 }

@@ -1,11 +1,19 @@
 //! The rules that need no settings, on what they must find and what they must pass over.
 
-use xldiff_check::check;
+use xldiff_check::{Options, check};
 use xldiff_snapshot::Snapshot;
 use xldiff_testkit::{Book, sheet};
 
 fn findings(snapshot: &Snapshot, baseline: Option<&Snapshot>) -> Vec<String> {
-    let findings = check(snapshot, None, baseline).findings.into_iter();
+    let findings = check(
+        snapshot,
+        &Options {
+            baseline,
+            ..Options::default()
+        },
+    )
+    .findings
+    .into_iter();
     findings
         .map(|it| format!("{} {}", it.rule.about().0, it.range.unwrap()))
         .collect()
@@ -53,5 +61,15 @@ fn new_and_known_findings_add_up_to_all() {
     let (old, new) = (broken(&["B1:B5", "D1:D5"]), broken(&["B1:B5", "D1:E5"]));
     assert_eq!(findings(&new, None).len(), 2);
     assert_eq!(findings(&new, Some(&old)), ["broken_reference E1:E5"]);
-    assert_eq!(check(&new, None, Some(&old)).in_baseline, 1);
+    assert_eq!(
+        check(
+            &new,
+            &Options {
+                baseline: Some(&old),
+                ..Options::default()
+            }
+        )
+        .in_baseline,
+        1
+    );
 }

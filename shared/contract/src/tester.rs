@@ -27,11 +27,8 @@ pub(crate) struct Tester<'a> {
 impl Tester<'_> {
     /// Adds a fault that belongs to no cell.
     pub fn unplaced(&mut self, rule: Rule, title: &str, problem: &str) {
-        self.faults.push(Fault {
-            rule,
-            place: None,
-            message: format!("{title}: {problem}"),
-        });
+        self.faults
+            .push(Fault::unplaced(rule, format!("{title}: {problem}")));
     }
 
     /// A rule finds nothing to test.

@@ -35,8 +35,8 @@ impl Contract {
         {
             return Trial::Misfit(misfit.message.clone());
         }
-        faults.sort_by_key(|fault| fault.place);
-        let faults = faults.iter().map(|fault| match fault.place {
+        faults.sort_by_key(|fault| fault.cells);
+        let faults = faults.iter().map(|fault| match fault.cells {
             Some((sheet, at)) => Spot::new(snapshot, sheet, at).to_string(),
             None => fault.rule.about().0.to_owned(),
         });

@@ -18,6 +18,9 @@ pub struct Diff {
     /// `xldiff_impact::compare` fills it in; [`crate::compare`] cannot.
     #[serde(skip_serializing_if = "Results::is_empty")]
     pub results: Results,
+    /// These are the slips that the edits brought in. `xldiff_check` finds them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<crate::Finding>,
     /// Whether values, labels and code were taken out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,

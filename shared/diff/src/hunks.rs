@@ -90,19 +90,39 @@ pub(crate) fn between(old: &str, new: &str) -> String {
 /// Names, after each hunk's header, the VBA procedure in which its first change lies.
 fn with_procedures(hunks: &str, old: &str) -> String {
     let opens = |line: &&str| {
-        let mut words = line.split_whitespace().skip_while(|it| ["Public", "Private", "Friend", "Static"].contains(it));
-        words.next().is_some_and(|it| ["Sub", "Function", "Property"].contains(&it))
+        let mut words = line
+            .split_whitespace()
+            .skip_while(|it| ["Public", "Private", "Friend", "Static"].contains(it));
+        words
+            .next()
+            .is_some_and(|it| ["Sub", "Function", "Property"].contains(&it))
     };
     let closes = |line: &&str| ["End Sub", "End Function", "End Property"].contains(&line.trim());
-    let (code, lines) = (Vec::from_iter(old.lines()), Vec::from_iter(hunks.split_inclusive('\n')));
+    let (code, lines) = (
+        Vec::from_iter(old.lines()),
+        Vec::from_iter(hunks.split_inclusive('\n')),
+    );
     let named = lines.iter().enumerate().map(|(index, &line)| {
-        let start = line.strip_prefix("@@ -").and_then(|it| it.split([',', ' ']).next()?.parse::<usize>().ok());
+        let start = line
+            .strip_prefix("@@ -")
+            .and_then(|it| it.split([',', ' ']).next()?.parse::<usize>().ok());
         let procedure = start.and_then(|start| {
-            let unchanged = lines[index + 1..].iter().take_while(|it| it.starts_with(' ')).count();
+            let unchanged = lines[index + 1..]
+                .iter()
+                .take_while(|it| it.starts_with(' '))
+                .count();
             let before = code.get(..start.saturating_sub(1) + unchanged)?;
-            before.iter().copied().rfind(|it| opens(it) || closes(it)).filter(opens)?.split('(').next()
+            before
+                .iter()
+                .copied()
+                .rfind(|it| opens(it) || closes(it))
+                .filter(opens)?
+                .split('(')
+                .next()
         });
-        procedure.map_or(line.to_owned(), |it| format!("{} {}\n", line.trim_end(), it.trim()))
+        procedure.map_or(line.to_owned(), |it| {
+            format!("{} {}\n", line.trim_end(), it.trim())
+        })
     });
     named.collect()
 }

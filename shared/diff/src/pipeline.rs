@@ -53,6 +53,7 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     let tolerated: usize = differences.iter().map(|sheet| sheet.tolerated).sum();
     let summary = Summary::new(&changes, shifted, ignored + tolerated);
     Diff {
+        findings: Vec::new(),
         redacted: false,
         schema_version: xldiff_snapshot::SCHEMA_VERSION,
         changes,

@@ -16,7 +16,8 @@ const ROUNDING: f64 = 0.005;
 
 fn says_pass(text: &str) -> bool {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
-    ["✓", "✔"].contains(&text) || (!text.contains(' ') && PASSES.are_in(text) && !FAILURES.are_in(text))
+    ["✓", "✔"].contains(&text)
+        || (!text.contains(' ') && PASSES.are_in(text) && !FAILURES.are_in(text))
 }
 
 fn says_failure(text: &str) -> bool {
@@ -27,13 +28,20 @@ fn says_failure(text: &str) -> bool {
 /// amounts agree, or rounds their difference.
 fn is_built_as_check(snapshot: &Snapshot, (sheet, at): Place) -> bool {
     let cells = &snapshot.sheets[sheet].cells;
-    let Some(Ok(tree)) = cells.get(at).and_then(|it| it.formula).map(|id| cells.formula(id).tree()) else {
+    let Some(Ok(tree)) = cells
+        .get(at)
+        .and_then(|it| it.formula)
+        .map(|id| cells.formula(id).tree())
+    else {
         return false;
     };
-    let is_constant = |it: &Expr<'_>| it.is_constant() || matches!(it.bare(), Expr::Text(_) | Expr::Boolean(_));
+    let is_constant =
+        |it: &Expr<'_>| it.is_constant() || matches!(it.bare(), Expr::Text(_) | Expr::Boolean(_));
     let has_the_shape = match tree.bare() {
         Expr::Call(call) if call.function.name == "IF" => {
-            call.arguments.len() == 3 && on_agreement(&call.arguments[0]).is_some() && call.arguments[1..].iter().all(is_constant)
+            call.arguments.len() == 3
+                && on_agreement(&call.arguments[0]).is_some()
+                && call.arguments[1..].iter().all(is_constant)
         }
         Expr::Call(_) => is_difference(&tree),
         _ => on_agreement(&tree) == Some(true),
@@ -43,9 +51,20 @@ fn is_built_as_check(snapshot: &Snapshot, (sheet, at): Place) -> bool {
     let mut only_amounts = true;
     tree.walk(&mut |expr| {
         if let Expr::Area { prefix, area } = expr {
-            let own = if prefix.is_empty() { Some(sheet) } else { snapshot.sheet_index(&Prefix::parse(prefix).sheet) };
-            let cell = own.and_then(|it| snapshot.sheets[it].cells.get(area.placed_at(at).range().first));
-            let is_amount = |cell: Cell<'_>| matches!(cell.value, Value::Number(it) if it.to_f64().abs() > 1.0) && !cell.value.is_year();
+            let own = if prefix.is_empty() {
+                Some(sheet)
+            } else {
+                snapshot.sheet_index(&Prefix::parse(prefix).sheet)
+            };
+            let cell = own.and_then(|it| {
+                snapshot.sheets[it]
+                    .cells
+                    .get(area.placed_at(at).range().first)
+            });
+            let is_amount = |cell: Cell<'_>| {
+                matches!(cell.value, Value::Number(it) if it.to_f64().abs() > 1.0)
+                    && !cell.value.is_year()
+            };
             amounts += usize::from(cell.is_some_and(|it| it.formula.is_some() && is_amount(it)));
             only_amounts &= cell.is_none_or(|it| matches!(it.value, Value::Number(_)));
         }
@@ -143,7 +162,8 @@ pub fn check_cells<'a>(
     let is_labelled = |&(sheet, at): &Place| {
         captions
             .label(sheet, at.into())
-            .is_some_and(|label| CHECKS.are_in(&label)) || is_built_as_check(snapshot, (sheet, at))
+            .is_some_and(|label| CHECKS.are_in(&label))
+            || is_built_as_check(snapshot, (sheet, at))
     };
     passing
         .map(|(sheet, cell)| (sheet, cell.at))

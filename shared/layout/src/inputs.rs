@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 use xldiff_formula::{CellRef, Range};
 use xldiff_graph::{Graph, Place, Reach};
-use xldiff_snapshot::{Background, Cell, Cells, FillKind, Kind, Theme, Value};
+use xldiff_snapshot::{
+    Background, Cell, Cells, FillKind, Format, Kind, Sheet, Snapshot, Theme, Value,
+};
 
 use crate::headings::headings;
 use crate::outputs::named_cells;
@@ -20,7 +22,9 @@ const LONG_LIST: usize = 12;
 const LONG_LABELLED_LIST: usize = 60;
 /// A number counts if so many more follow it or lead up to it in steps of one.
 const SHORTEST_COUNTER: i32 = 3;
-const UNIT_SIZES: [f64; 13] = [12.0, 24.0, 52.0, 60.0, 100.0, 360.0, 365.0, 3600.0, 8760.0, 1e3, 1e6, 1e9, 1e-3];
+const UNIT_SIZES: [f64; 13] = [
+    12.0, 24.0, 52.0, 60.0, 100.0, 360.0, 365.0, 3600.0, 8760.0, 1e3, 1e6, 1e9, 1e-3,
+];
 /// The input that feeds the most formulas gets these, and the others their share.
 const POINTS_FOR_FEEDING: f64 = 30.0;
 /// So many inputs of each sheet are looked at.
@@ -53,7 +57,9 @@ pub fn input_ranges(graph: &Graph<'_>) -> Vec<Vec<Range>> {
         let typed = typed
             .filter(|cell| is_typed(cells, cell) && !is_scaffolding(&captions, index, cell))
             .map(|cell| cell.at);
-        joined(&Vec::from_iter(BTreeSet::from_iter(typed)), |at| captions.labels(index).row(at))
+        joined(&Vec::from_iter(BTreeSet::from_iter(typed)), |at| {
+            captions.labels(index).row(at)
+        })
     };
     read.into_iter().enumerate().map(of_sheet).collect()
 }
@@ -67,7 +73,12 @@ fn joined(cells: &[CellRef], label: impl Fn(CellRef) -> Option<String>) -> Vec<R
     let mut ranges = Vec::new();
     for list in rows.chunk_by(is_right_under) {
         match list {
-            [first, .., last] if list.len() >= LONG_LABELLED_LIST || (list.len() >= LONG_LIST && label(first.first) == label(last.first)) => ranges.push(first.union(*last)),
+            [first, .., last]
+                if list.len() >= LONG_LABELLED_LIST
+                    || (list.len() >= LONG_LIST && label(first.first) == label(last.first)) =>
+            {
+                ranges.push(first.union(*last))
+            }
             _ => ranges.extend(list),
         }
     }
@@ -83,18 +94,44 @@ fn is_scaffolding(captions: &Captions<'_>, index: usize, cell: &Cell<'_>) -> boo
     let counts = |(rows, cols): (i32, i32)| {
         let step = |by: i32| {
             let other = at.offset(rows * by, cols * by).and_then(|it| cells.get(it));
-            other.and_then(|it| it.value.number()).is_some_and(|it| it.to_f64() == number + f64::from(by))
+            other
+                .and_then(|it| it.value.number())
+                .is_some_and(|it| it.to_f64() == number + f64::from(by))
         };
-        let length = |sign: i32| (1..=SHORTEST_COUNTER).take_while(|by| step(sign * by)).count();
+        let length = |sign: i32| {
+            (1..=SHORTEST_COUNTER)
+                .take_while(|by| step(sign * by))
+                .count()
+        };
         // A start year is an input, though the years after it are counted on from it.
-        let starts_series = cell.value.is_year() && length(-1) == 0 && at.offset(rows, cols).and_then(|it| cells.get(it)).is_some_and(|it| it.formula.is_some());
-        length(-1) + length(1) >= SHORTEST_COUNTER as usize && !(starts_series && captions.labels(index).timeline(at).is_none_or(|it| it.row() != at.row))
+        let starts_series = cell.value.is_year()
+            && length(-1) == 0
+            && at
+                .offset(rows, cols)
+                .and_then(|it| cells.get(it))
+                .is_some_and(|it| it.formula.is_some());
+        length(-1) + length(1) >= SHORTEST_COUNTER as usize
+            && !(starts_series
+                && captions
+                    .labels(index)
+                    .timeline(at)
+                    .is_none_or(|it| it.row() != at.row))
     };
     let heads_table = cells.fills().iter().any(|fill| {
-        let corner = fill.range.first.offset(-1, -1).filter(|_| fill.kind == FillKind::DataTable);
+        let corner = fill
+            .range
+            .first
+            .offset(-1, -1)
+            .filter(|_| fill.kind == FillKind::DataTable);
         corner.is_some_and(|corner| Range::new(corner, fill.range.last).contains(at))
     });
-    let converts = || UNIT_SIZES.contains(&number) && captions.labels(index).row(at).is_none_or(|it| UNIT_FACTORS.are_in(&it));
+    let converts = || {
+        UNIT_SIZES.contains(&number)
+            && captions
+                .labels(index)
+                .row(at)
+                .is_none_or(|it| UNIT_FACTORS.are_in(&it))
+    };
     (number.fract() == 0.0 && (counts((0, 1)) || counts((1, 0)))) || heads_table || converts()
 }
 
@@ -103,24 +140,60 @@ pub struct Input {
     pub cells: Range,
 }
 
+fn is_under_inputs(sheet: &Sheet, at: CellRef) -> bool {
+    INPUTS.are_in(&sheet.name) || headings(sheet, at).any(|it| INPUTS.are_in(it))
+}
+
+fn is_blue(snapshot: &Snapshot, format: &Format) -> bool {
+    let color = format
+        .font
+        .color
+        .and_then(|it| Theme::of(snapshot).resolve(it));
+    color.is_some_and(|[red, green, blue]| blue > 150 && red < 100 && green < blue - 30)
+}
+
+/// Whether its heading or its blue font says that a cell is an input.
+pub fn is_marked_input(captions: &Captions<'_>, (index, at): Place) -> bool {
+    let (snapshot, sheet) = (captions.snapshot, &captions.snapshot.sheets[index]);
+    is_blue(snapshot, snapshot.format(sheet.formats.at(at))) || is_under_inputs(sheet, at)
+}
+
 /// Counts what marks some cells as inputs, besides their being read.
-fn marks(captions: &Captions<'_>, named: &HashSet<Place>, Input { sheet: index, cells }: &Input) -> i32 {
+fn marks(
+    captions: &Captions<'_>,
+    named: &HashSet<Place>,
+    Input {
+        sheet: index,
+        cells,
+    }: &Input,
+) -> i32 {
     let (snapshot, at) = (captions.snapshot, cells.first);
     let sheet = &snapshot.sheets[*index];
     let format = snapshot.format(sheet.formats.at(at));
-    let is_blue = |[red, green, blue]: [u8; 3]| blue > 150 && red < 100 && green < blue - 30;
-    let label = at.offset(0, -1).map(|left| snapshot.format(sheet.formats.at(left)));
+    let label = at
+        .offset(0, -1)
+        .map(|left| snapshot.format(sheet.formats.at(left)));
     let mut rules = sheet.objects_of(Kind::Validation).flat_map(|it| &it.ranges);
     let value = sheet.cells.get(at).map_or(Value::Empty, |it| it.value);
     let signs = [
-        (30, INPUTS.are_in(&sheet.name) || headings(sheet, at).any(|it| INPUTS.are_in(it))),
-        (15, format.font.color.and_then(|it| Theme::of(snapshot).resolve(it)).is_some_and(is_blue)),
-        (10, format.fill != Background::None && label.is_none_or(|it| it.fill != format.fill)),
+        (30, is_under_inputs(sheet, at)),
+        (15, is_blue(snapshot, format)),
+        (
+            10,
+            format.fill != Background::None && label.is_none_or(|it| it.fill != format.fill),
+        ),
         (15, format.protection.unlocked),
         (15, rules.any(|range| range.contains(at))),
         (15, named.contains(&(*index, at))),
         // Rates and other single assumptions often enter late, and feed less than a series of past figures.
-        (20, cells.cell_count() == 1 && captions.labels(*index).timeline(at).is_none_or(|it| !it.has_period(at.col))),
+        (
+            20,
+            cells.cell_count() == 1
+                && captions
+                    .labels(*index)
+                    .timeline(at)
+                    .is_none_or(|it| !it.has_period(at.col)),
+        ),
         (15, format.number.contains('%')),
         (-30, value.text().is_some()),
         (-15, value.number().is_some_and(|it| it.to_f64() == 0.0)),
@@ -136,11 +209,21 @@ pub fn main_inputs(graph: &Graph<'_>, inputs: &[Vec<Range>], count: usize) -> Ve
     let captions = Captions::new(graph.snapshot);
     let named = HashSet::from_iter(named_cells(graph).into_keys());
     let all = inputs.iter().enumerate();
-    let all = all.flat_map(|(sheet, ranges)| ranges.iter().take(MOST_MARKED).map(move |&cells| Input { sheet, cells }));
+    let all = all.flat_map(|(sheet, ranges)| {
+        ranges
+            .iter()
+            .take(MOST_MARKED)
+            .map(move |&cells| Input { sheet, cells })
+    });
     let labelled = all.filter(|it| captions.label(it.sheet, it.cells).is_some());
     let mut marked = Vec::from_iter(labelled.map(|it| (marks(&captions, &named, &it), it)));
     // A text is an input only where it is marked as one, as a choice from a list is.
-    marked.retain(|(points, it)| *points > 0 || captions.value(it.sheet, it.cells.first).is_some_and(|it| !it.contains(char::is_alphabetic)));
+    marked.retain(|(points, it)| {
+        *points > 0
+            || captions
+                .value(it.sheet, it.cells.first)
+                .is_some_and(|it| !it.contains(char::is_alphabetic))
+    });
     marked.sort_by_key(|&(points, _)| Reverse(points));
     marked.truncate(MOST_WEIGHED);
     let fed = Vec::from_iter(marked.iter().map(|(_, input)| {

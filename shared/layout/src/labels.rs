@@ -18,6 +18,8 @@ const MAX_SEARCHED: usize = 256;
 const WIDEST_SPACER: usize = 2;
 /// A column that is empty in so many rows above and below is a spacer.
 const NEAR_ROWS: u32 = 3;
+/// In a wide table, a column may be empty for so many rows above.
+const TALLEST_TABLE: u32 = 40;
 
 pub struct Labels<'a> {
     sheet: &'a Sheet,
@@ -70,11 +72,39 @@ impl<'a> Labels<'a> {
         }
     }
 
-    /// Gives the text, to the left of a cell, that names its row.
+    /// Gives the text that names a cell's row. It stands to the left, or else above a figure that is shown alone.
     pub fn row(&self, at: CellRef) -> Option<String> {
-        let left = self.sheet.cells.row(at.row)?.between(0, at.col.checked_sub(1)?);
+        self.card_title(at).or_else(|| self.name_at_left(at))
+    }
+
+    /// A dashboard puts each of a few figures under a title of its own, with nothing to their left.
+    fn card_title(&self, at: CellRef) -> Option<String> {
+        const MOST_CARDS: i32 = 4;
+        let cell = |rows, cols| self.sheet.cells.get(at.offset(rows, cols)?);
+        let is_value = |rows, cols| cell(rows, cols).is_some_and(|it| it.value.text().is_none());
+        let title = cell(-1, 0)
+            .filter(|it| is_words(it) && !is_code(it) && is_value(0, 0) && !is_value(1, 0))?;
+        let edge = (1..=MOST_CARDS).find(|&cols| !is_value(0, -cols))?;
+        let is_alone = cell(0, -edge).is_none()
+            && cell(0, -edge - 1).is_none()
+            && self.timeline(at).is_none_or(|it| !it.has_period(at.col));
+        // In a column of labelled settings, the text above is the value of the setting before.
+        let is_setting = self.name_at_left(title.at).is_some()
+            && self.name_at_left(at).is_some()
+            && !is_value(0, 1)
+            && edge == 1;
+        self.spell(title).filter(|_| is_alone && !is_setting)
+    }
+
+    fn name_at_left(&self, at: CellRef) -> Option<String> {
+        let left = self
+            .sheet
+            .cells
+            .row(at.row)?
+            .between(0, at.col.checked_sub(1)?);
         let header = self.header_of(at).map(|header| header.at.row);
-        let is_titled = |col| header.is_some_and(|row| self.sheet.cells.get(CellRef::new(row, col)).is_some());
+        let is_titled =
+            |col| header.is_some_and(|row| self.sheet.cells.get(CellRef::new(row, col)).is_some());
         let (mut texts, mut next_col, mut values) = (Vec::<Cell<'_>>::new(), at.col, 0);
         for cell in left.cells().rev().take(MAX_SEARCHED) {
             let gap = cell.at.col + 1..next_col;
@@ -86,50 +116,81 @@ impl<'a> Labels<'a> {
                 if is_next_door || (!gap.is_empty() && has_name()) {
                     break;
                 }
-            } else if is_value && !self.bridges(at.row, gap, values > 0 || is_titled(next_col), &is_titled) {
+            } else if is_value
+                && !self.bridges(at.row, gap, values > 0 || is_titled(next_col), &is_titled)
+            {
                 return None;
             }
             texts.extend(Some(cell).filter(is_words));
             (next_col, values) = (cell.at.col, values + usize::from(is_value));
         }
-        let best = texts.into_iter().max_by_key(|it| (!self.is_aside(it), !is_code(it), self.is_among_texts(it)));
+        let best = texts
+            .into_iter()
+            .max_by_key(|it| (!self.is_aside(it), !is_code(it), self.is_among_texts(it)));
         let first_cell = left.cells().next();
         self.spell(best.or(first_cell.filter(|cell| matches!(cell.value, Value::Date { .. })))?)
     }
 
     /// Whether a row goes on across some empty cells. It does under a header, and across a narrow
     /// spacer or the columns that the rows around it fill. Beyond anything wider is the block next door.
-    fn bridges(&self, row: u32, gap: std::ops::Range<u32>, is_in_series: bool, is_titled: &dyn Fn(u32) -> bool) -> bool {
+    fn bridges(
+        &self,
+        row: u32,
+        gap: std::ops::Range<u32>,
+        is_in_series: bool,
+        is_titled: &dyn Fn(u32) -> bool,
+    ) -> bool {
         let is_used = |col: u32| {
-            let mut near = self.sheet.cells.rows_between(row.saturating_sub(NEAR_ROWS), row + NEAR_ROWS);
+            let mut near = self.sheet.cells.rows_between(
+                row.saturating_sub(if self.is_long(row) {
+                    TALLEST_TABLE
+                } else {
+                    NEAR_ROWS
+                }),
+                row + NEAR_ROWS,
+            );
             is_titled(col) || near.any(|it| it.get(col).is_some())
         };
-        let spacers = gap.clone().take(MAX_SEARCHED).filter(|&col| !is_used(col)).count();
+        let spacers = gap
+            .clone()
+            .take(MAX_SEARCHED)
+            .filter(|&col| !is_used(col))
+            .count();
         spacers == 0 || (spacers <= WIDEST_SPACER && (is_in_series || self.is_long(row)))
     }
 
     fn is_long(&self, row: u32) -> bool {
-        self.sheet.cells.row(row).is_some_and(|it| it.cells().len() > SHORTEST_SERIES + 1)
+        self.sheet
+            .cells
+            .row(row)
+            .is_some_and(|it| it.cells().len() > SHORTEST_SERIES + 1)
     }
 
     /// Whether a text is a unit or a remark, which stands beside a row's name.
     fn is_aside(&self, cell: &Cell<'_>) -> bool {
         let text = cell.value.text().unwrap_or_default().trim();
         let title = self.header_of(cell.at).and_then(|it| it.value.text());
-        let is_remark = text.chars().nth(LONGEST_LABEL).is_some() || text.ends_with(['.', '?']) && text.contains(' ') && text.len() > 25;
+        let is_remark = text.chars().nth(LONGEST_LABEL).is_some()
+            || text.ends_with(['.', '?']) && text.contains(' ') && text.len() > 25;
         is_remark || is_unit(text) || title.is_some_and(|it| it.len() < 16 && ASIDES.are_in(it))
     }
 
     /// A column of names has texts above and below, where a section's title stands alone.
     fn is_among_texts(&self, cell: &Cell<'_>) -> bool {
-        let mut around = [-1, 1].into_iter().filter_map(|rows| self.sheet.cells.get(cell.at.offset(rows, 0)?));
+        let mut around = [-1, 1]
+            .into_iter()
+            .filter_map(|rows| self.sheet.cells.get(cell.at.offset(rows, 0)?));
         around.any(|it| is_words(&it))
     }
 
     /// Gives the timeline that a cell stands under, or in.
     pub fn timeline(&self, at: CellRef) -> Option<Timeline<'a>> {
         let above = &self.headers[..self.headers.partition_point(|it| it.row <= at.row)];
-        let header = above.iter().rev().take(MAX_SEARCHED).find(|it| it.timeline_from.is_some())?;
+        let header = above
+            .iter()
+            .rev()
+            .take(MAX_SEARCHED)
+            .find(|it| it.timeline_from.is_some())?;
         Some(Timeline::new(self.sheet.cells.row(header.row)?))
     }
 
@@ -214,7 +275,9 @@ impl<'a> Labels<'a> {
 /// Whether a text is such as `ACC-100`, which a name beside it says more than.
 fn is_code(cell: &Cell<'_>) -> bool {
     let text = cell.value.text().unwrap_or_default().trim();
-    !text.contains(' ') && text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_lowercase)
+    !text.contains(' ')
+        && text.contains(|c: char| c.is_ascii_digit())
+        && !text.contains(char::is_lowercase)
 }
 
 fn is_words(cell: &Cell<'_>) -> bool {

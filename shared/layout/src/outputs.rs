@@ -8,13 +8,19 @@ use xldiff_formula::{Axis, CellRef, Expr, Range};
 use xldiff_graph::{Graph, Place, Run, Sheets, swept};
 use xldiff_snapshot::{FieldValue, FillKind, Kind, Value, folded};
 
-use crate::place::Captions;
 use crate::headings::headings;
+use crate::place::Captions;
 use crate::truth::stored_value;
 use crate::words::{BOTTOM_LINES, FIGURES, RESULTS, TOTALS, Terms, VALUATIONS, WORKINGS};
 
 /// A label earns the points of the first of these that it has a word of.
-const POINTS_FOR_WORDS: [(Terms, i32); 5] = [(WORKINGS, -60), (VALUATIONS, 60), (BOTTOM_LINES, 45), (FIGURES, 25), (TOTALS, 12)];
+const POINTS_FOR_WORDS: [(Terms, i32); 5] = [
+    (WORKINGS, -60),
+    (VALUATIONS, 60),
+    (BOTTOM_LINES, 45),
+    (FIGURES, 25),
+    (TOTALS, 12),
+];
 
 /// Each of bold type and a line above or below, as a statement's totals have.
 const POINTS_FOR_EMPHASIS: i32 = 8;
@@ -58,6 +64,8 @@ struct Candidate {
     output: KeyOutput,
     row_label: Option<String>,
     points: i32,
+    /// It is one row of many alike, with a label that says nothing of an output.
+    is_mere_item: bool,
 }
 
 /// Gives up to `count` cells, the most important first. Of a series it takes the last cell.
@@ -83,13 +91,16 @@ pub fn key_outputs(graph: &Graph<'_>, count: usize) -> Vec<KeyOutput> {
     // One figure often stands in several places, and what scores under half the best is filler.
     let least_points = candidates.first().map_or(0, |best| best.points / 2).max(0);
     let (mut labels, mut originals) = (HashSet::default(), HashSet::default());
+    let mut has_item = false;
     candidates.retain(
         |Candidate {
              output,
              row_label,
              points,
+             is_mere_item,
          }| {
             *points >= least_points
+                && !(*is_mere_item && std::mem::replace(&mut has_item, true))
                 && originals.insert(original(graph, (output.sheet, output.cell)))
                 && row_label
                     .as_ref()
@@ -177,25 +188,33 @@ impl<'g> Judge<'g> {
         let left = at.offset(0, -1).and_then(|left| sheet.cells.get(left));
         let number = sheet.cells.get(at).and_then(|cell| cell.value.number());
         let format = self.graph.snapshot.format(sheet.formats.at(at));
-        let is_ruled = format.border.0.iter().any(|it| it.style == "double") || (1..=2).contains(&format.border.0.len());
+        let is_ruled = format.border.0.iter().any(|it| it.style == "double")
+            || (1..=2).contains(&format.border.0.len());
         let formula = sheet.cells.get(at).and_then(|cell| cell.formula);
-        let is_alike = |rows| at.offset(rows, 0).and_then(|it| sheet.cells.get(it)).is_some_and(|it| it.formula == formula);
+        let is_alike = |rows| {
+            at.offset(rows, 0)
+                .and_then(|it| sheet.cells.get(it))
+                .is_some_and(|it| it.formula == formula)
+        };
+        let is_item = [[-1, -2], [-1, 1], [1, 2]]
+            .iter()
+            .any(|it| it.iter().all(|&rows| is_alike(rows)));
         let (source, _) = original(self.graph, (index, at));
         let signs = [
             (
                 POINTS_FOR_WHAT_IF_TABLE,
                 self.tabulated.contains(&(index, at)),
             ),
-            (
-                POINTS_FOR_SUMMARY_SHEET,
-                RESULTS.are_in(&sheet.name),
-            ),
+            (POINTS_FOR_SUMMARY_SHEET, RESULTS.are_in(&sheet.name)),
             (POINTS_FOR_NAME, name.is_some()),
             (POINTS_FOR_EMPHASIS, format.font.bold),
             (POINTS_FOR_EMPHASIS, is_ruled),
             (POINTS_FOR_BEING_SHOWN, source != index),
-            (POINTS_FOR_LIST_ITEM, [[-1, -2], [-1, 1], [1, 2]].iter().any(|it| it.iter().all(|&rows| is_alike(rows)))),
-            (POINTS_FOR_RESULTS_HEADING, headings(sheet, at).any(|it| RESULTS.are_in(it))),
+            (POINTS_FOR_LIST_ITEM, is_item),
+            (
+                POINTS_FOR_RESULTS_HEADING,
+                headings(sheet, at).any(|it| RESULTS.are_in(it)),
+            ),
             (
                 POINTS_FOR_CHART,
                 self.charted
@@ -217,6 +236,9 @@ impl<'g> Judge<'g> {
         let points: i32 = signs.iter().filter(|sign| sign.1).map(|sign| sign.0).sum();
         Candidate {
             points: points + said.map_or(0, |said| points_for_label(said)),
+            is_mere_item: is_item
+                && name.is_none()
+                && said.is_none_or(|it| points_for_label(it) <= 0),
             row_label,
             output: KeyOutput {
                 sheet: index,
@@ -229,26 +251,32 @@ impl<'g> Judge<'g> {
 
 fn points_for_label(label: &str) -> i32 {
     // `Debt / EBITDA` and `Profit growth` are about an output, and are not it.
-    if label.contains(" / ") || label.contains("/ ") || label.contains('%') || label.to_lowercase().contains("growth") {
+    if label.contains(" / ")
+        || label.contains("/ ")
+        || label.contains('%')
+        || label.to_lowercase().contains("growth")
+    {
         return 0;
     }
-    let fitting = POINTS_FOR_WORDS.iter().find(|(terms, _)| terms.are_in(label));
+    let fitting = POINTS_FOR_WORDS
+        .iter()
+        .find(|(terms, _)| terms.are_in(label));
     fitting.map_or(0, |&(_, points)| points)
 }
 
 /// Gives each cell that has a defined name to itself, with that name.
 pub(crate) fn named_cells<'g>(graph: &Graph<'g>) -> HashMap<Place, &'g str> {
-        let mut names = HashMap::default();
-        for (_, name) in graph.snapshot.objects_of(Kind::Name) {
-            let formula = name.as_name().refers_to;
-            if let [(sheet, range)] = ranges_in(graph, formula)[..]
-                && range.cell_count() == 1
-                && !name.as_name().is_hidden
-            {
-                names.insert((sheet, range.first), name.name.as_str());
-            }
+    let mut names = HashMap::default();
+    for (_, name) in graph.snapshot.objects_of(Kind::Name) {
+        let formula = name.as_name().refers_to;
+        if let [(sheet, range)] = ranges_in(graph, formula)[..]
+            && range.cell_count() == 1
+            && !name.as_name().is_hidden
+        {
+            names.insert((sheet, range.first), name.name.as_str());
         }
-names
+    }
+    names
 }
 
 /// Gives the ranges of this workbook that a name's or a chart's formula spells out.

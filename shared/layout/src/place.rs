@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
 
+use crate::labels::Labels;
 use serde::Serialize;
 use xldiff_formula::{CellRef, Prefix, Range};
 use xldiff_graph::Place;
-use xldiff_snapshot::{Number, Formatter, Kind,  Sheet, Snapshot, Value};
-use crate::labels::Labels;
+use xldiff_snapshot::{Formatter, Kind, Number, Sheet, Snapshot, Value};
 
 /// In characters. A cell can hold a page of text, and a report needs only its start.
 const LONGEST_VALUE: usize = 200;
@@ -77,7 +77,13 @@ impl<'a> Captions<'a> {
             .into_iter()
             .flatten()
             .flatten()
-            .reduce(|row, column| format!("{row} · {column}"))
+            .reduce(|row, column| {
+                if row == column {
+                    row
+                } else {
+                    format!("{row} · {column}")
+                }
+            })
     }
 
     pub fn number_format(&self, (sheet, at): Place) -> &'a str {
@@ -100,7 +106,9 @@ impl<'a> Captions<'a> {
         // An accounting format shows 0 as a dash, and General shows fifteen digits.
         let text = match value {
             Value::Number(number) if !text.contains(char::is_alphanumeric) => number.to_string(),
-            Value::Number(number) if self.number_format((sheet, at)) == "General" => to_digits(number.to_f64(), GENERAL_DIGITS),
+            Value::Number(number) if self.number_format((sheet, at)) == "General" => {
+                to_digits(number.to_f64(), GENERAL_DIGITS)
+            }
             _ => text,
         };
         (value != Value::Empty).then(|| text.chars().take(LONGEST_VALUE).collect())
@@ -128,8 +136,12 @@ impl<'a> Captions<'a> {
 
 /// Rounds to some significant digits, but keeps all the whole ones.
 fn to_digits(number: f64, digits: i32) -> String {
-    let decimals = (f64::from(digits - 1) - number.abs().log10().floor()).clamp(0.0, 300.0) as usize;
-    let rounded = format!("{number:.decimals$}").parse().ok().and_then(Number::from_f64);
+    let decimals =
+        (f64::from(digits - 1) - number.abs().log10().floor()).clamp(0.0, 300.0) as usize;
+    let rounded = format!("{number:.decimals$}")
+        .parse()
+        .ok()
+        .and_then(Number::from_f64);
     rounded.map_or_else(|| number.to_string(), |it| it.to_string())
 }
 

@@ -1,8 +1,8 @@
 //! Finds the tables of a sheet.
 
-use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Kind,  Sheet};
 use crate::labels::Labels;
+use xldiff_formula::{Axis, Range};
+use xldiff_snapshot::{Kind, Sheet};
 
 /// Excel's tables with their names, and each header row with at least two rows right under it.
 pub fn find_tables(sheet: &Sheet, labels: &Labels<'_>) -> Vec<(Range, Option<String>)> {

@@ -22,9 +22,15 @@ enum Shape {
 
 fn shape(cell: &Cell<'_>) -> Shape {
     let Some(text) = cell.value.text().map(str::trim) else {
-        return if cell.value.is_year() { Shape::Year } else { Shape::Date };
+        return if cell.value.is_year() {
+            Shape::Year
+        } else {
+            Shape::Date
+        };
     };
-    let up_to_last_digit = &text[..text.rfind(|c: char| c.is_ascii_digit()).unwrap_or(text.len())];
+    let up_to_last_digit = &text[..text
+        .rfind(|c: char| c.is_ascii_digit())
+        .unwrap_or(text.len())];
     let letters = String::from_iter(up_to_last_digit.chars().filter(|c| c.is_alphabetic()));
     match Locale::US.language.month_named(&letters) {
         _ if letters.is_empty() => Shape::Year,
@@ -53,8 +59,17 @@ impl<'a> Timeline<'a> {
     /// Gives the column of the period before, passing over a year's total among quarters.
     pub fn previous(self, col: u32) -> Option<u32> {
         let own = shape(&self.0.get(col).filter(is_period)?);
-        let before = self.0.between(col.saturating_sub(MOST_COLUMNS_BETWEEN + 1), col.checked_sub(1)?);
-        Some(before.cells().rfind(|it| is_period(it) && shape(it) == own)?.at.col)
+        let before = self.0.between(
+            col.saturating_sub(MOST_COLUMNS_BETWEEN + 1),
+            col.checked_sub(1)?,
+        );
+        Some(
+            before
+                .cells()
+                .rfind(|it| is_period(it) && shape(it) == own)?
+                .at
+                .col,
+        )
     }
 }
 
@@ -81,4 +96,3 @@ pub(crate) fn timeline_start(row: Row<'_>) -> Option<u32> {
         .next()
         .filter(|_| is_timeline)
 }
-

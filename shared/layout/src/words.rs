@@ -6,10 +6,14 @@ pub(crate) struct Terms(&'static str);
 
 impl Terms {
     pub fn are_in(&self, text: &str) -> bool {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+        let words = text
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|it| !it.is_empty());
         let words = format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase());
         self.0.split(", ").any(|term| {
-            let (stem, may_go_on) = term.strip_suffix('*').map_or((term, false), |it| (it, true));
+            let (stem, may_go_on) = term
+                .strip_suffix('*')
+                .map_or((term, false), |it| (it, true));
             // Chinese has no spaces between its words.
             let is_chinese = stem.starts_with(|c: char| c >= '\u{4e00}');
             words.match_indices(stem).any(|(start, _)| {
@@ -55,7 +59,7 @@ pub(crate) const WORKINGS: Terms = Terms(
 /// These label what a whole model is built to find.
 pub(crate) const VALUATIONS: Terms = Terms(
     "share price, price per share, value per share, target price, npv, net present value, irr, \
-    internal rate of return, enterprise value, equity value, valuation, kapitalwert, \
+    internal rate of return, enterprise value, equity value, intrinsic value, valuation, kapitalwert, \
     unternehmenswert, interner zinsfuß, van, tri, tir, vpl, valor presente, valor da empresa, 净现值, \
     内部收益率, 企业价值, 股权价值, 每股价值, 目标价",
 );
@@ -78,9 +82,7 @@ pub(crate) const FIGURES: Terms = Terms(
 );
 
 /// These label a total.
-pub(crate) const TOTALS: Terms = Terms(
-    "total*, sum, gesamt*, summe, soma, suma, totaal, 合计",
-);
+pub(crate) const TOTALS: Terms = Terms("total*, sum, gesamt*, summe, soma, suma, totaal, 合计");
 
 /// These label a check.
 pub(crate) const CHECKS: Terms = Terms(
@@ -90,14 +92,11 @@ pub(crate) const CHECKS: Terms = Terms(
 );
 
 /// These label a check that is `TRUE` or `FALSE`. A number under them is more often an amount.
-pub(crate) const TESTS: Terms = Terms(
-    "balance*, test*, valid*, match*, agree*",
-);
+pub(crate) const TESTS: Terms = Terms("balance*, test*, valid*, match*, agree*");
 
 /// Under these, `TRUE` is the alarm.
-pub(crate) const ALARMS: Terms = Terms(
-    "error*, alert*, fail*, warning*, fehler*, erreur*, erro, 错误",
-);
+pub(crate) const ALARMS: Terms =
+    Terms("error*, alert*, fail*, warning*, fehler*, erreur*, erro, 错误");
 
 /// A check that passes says one of these, and no more.
 pub(crate) const PASSES: Terms = Terms(
@@ -112,9 +111,14 @@ pub(crate) const FAILURES: Terms = Terms(
 
 /// Whether a text is such as `%`, `USD m`, `(€000)`, `Years` or `TWh/yr`.
 pub(crate) fn is_unit(text: &str) -> bool {
-    const NAMES: Terms = Terms("years, months, days, hours, units, usd, eur, gbp, chf, brl, cny, rmb, mm, bn, mio, pa");
+    const NAMES: Terms = Terms(
+        "years, months, days, hours, units, usd, eur, gbp, chf, brl, cny, rmb, mm, bn, mio, pa",
+    );
     let is_short = text.chars().count() <= 8;
     let has_sign = text.contains(['%', '$', '€', '£', '¥', '/']) || text.starts_with(['(', '[']);
-    let longest_word = text.split(|c: char| !c.is_alphabetic()).map(|it| it.chars().count()).max();
+    let longest_word = text
+        .split(|c: char| !c.is_alphabetic())
+        .map(|it| it.chars().count())
+        .max();
     is_short && ((has_sign && longest_word <= Some(4)) || NAMES.are_in(text))
 }

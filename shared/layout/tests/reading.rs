@@ -1,9 +1,9 @@
 //! What cells are called, how they are found by that, and which are a model's outputs.
 
 use xldiff_graph::Graph;
-use xldiff_layout::{Captions, check_cells, input_ranges, key_outputs, locate, main_inputs};
-use xldiff_snapshot::{ Snapshot};
 use xldiff_layout::Labels;
+use xldiff_layout::{Captions, check_cells, input_ranges, key_outputs, locate, main_inputs};
+use xldiff_snapshot::Snapshot;
 use xldiff_testkit::{Book, sheet};
 
 const MODEL: &str = "
@@ -82,7 +82,6 @@ fn a_key_output_need_not_be_final_and_a_check_is_none() {
     assert_eq!(labels, ["Share price", "Net income · FY27"]);
 }
 
-
 #[test]
 fn a_row_keeps_its_label_across_blank_cells_spacers_units_notes_and_codes() {
     let model = sheet(
@@ -91,7 +90,10 @@ fn a_row_keeps_its_label_across_blank_cells_spacers_units_notes_and_codes() {
         ACC-100 | Revenue |   | USD m | 1  | 2  | 3  |  | 6
         ACC-200 | CAPEX   |   | USD m | 5  |    |    |  | 5",
     );
-    assert_eq!(["G2", "I2", "I3"].map(|cell| label(&model, cell)), ["Revenue · Q3", "Revenue · FY25", "CAPEX · FY25"]);
+    assert_eq!(
+        ["G2", "I2", "I3"].map(|cell| label(&model, cell)),
+        ["Revenue · Q3", "Revenue · FY25", "CAPEX · FY25"]
+    );
     let side_by_side = sheet("Rate | 0.05 | | | | | 24\nYears | 2 | | | | | 12");
     assert_eq!(label(&side_by_side, "G1"), "");
 }
@@ -110,29 +112,56 @@ fn counters_and_unit_factors_are_no_inputs_and_a_rate_is() {
     );
     let graph = Graph::new(&model);
     let inputs = main_inputs(&graph, &input_ranges(&graph), 10);
-    assert_eq!(Vec::from_iter(inputs.iter().map(|it| it.cells.to_string())), ["B2", "B4"]);
+    assert_eq!(
+        Vec::from_iter(inputs.iter().map(|it| it.cells.to_string())),
+        ["B2", "B4"]
+    );
 }
 
 #[test]
 fn the_last_line_of_a_statement_is_its_output_in_any_language() {
-    for [item, cost, last] in [["Umsatz", "Material", "Jahresüberschuss"], ["收入", "成本", "净利润"], ["Tulot", "Menot", "Voitto"]] {
-        let model = sheet(&format!("{item} | 900\nx | 0.4\n{cost} | =B1*B2 -> 360\ny | =B1*0.1 -> 90\n{last} | =B1-B3-B4 -> 450"));
-        assert_eq!(key_outputs(&Graph::new(&model), 1)[0].label.as_deref(), Some(last));
+    for [item, cost, last] in [
+        ["Umsatz", "Material", "Jahresüberschuss"],
+        ["收入", "成本", "净利润"],
+        ["Tulot", "Menot", "Voitto"],
+    ] {
+        let model = sheet(&format!(
+            "{item} | 900\nx | 0.4\n{cost} | =B1*B2 -> 360\ny | =B1*0.1 -> 90\n{last} | =B1-B3-B4 -> 450"
+        ));
+        assert_eq!(
+            key_outputs(&Graph::new(&model), 1)[0].label.as_deref(),
+            Some(last)
+        );
     }
 }
 
 #[test]
 fn a_check_is_known_by_how_it_is_built() {
-    let model = sheet("Varat | =D1*2 -> 200 | | 100\nVelat | =D1+100 -> 200\nTäsmää | =B1=B2 -> TRUE\nKytkin | =D1=100 -> TRUE");
+    let model = sheet(
+        "Varat | =D1*2 -> 200 | | 100\nVelat | =D1+100 -> 200\nTäsmää | =B1=B2 -> TRUE\nKytkin | =D1=100 -> TRUE",
+    );
     let captions = Captions::new(&model);
-    assert_eq!(Vec::from_iter(check_cells(&model, &captions).map(|it| it.1.to_string())), ["B3"]);
+    assert_eq!(
+        Vec::from_iter(check_cells(&model, &captions).map(|it| it.1.to_string())),
+        ["B3"]
+    );
 }
 
 #[test]
 fn two_numbers_get_the_digits_that_tell_them_apart() {
-    let model = Book::new().sheet("S", "0.093183525538385 | 0.092362112315958 | 0").format("A1", |it| it.number = "0%".into()).format("C1", |it| it.number = "0;-0;-".into()).build();
-    let [old, new, zero] = ["A1", "B1", "C1"].map(|it| model.sheets[0].cells.get(it.parse().unwrap()).unwrap());
+    let model = Book::new()
+        .sheet("S", "0.093183525538385 | 0.092362112315958 | 0")
+        .format("A1", |it| it.number = "0%".into())
+        .format("C1", |it| it.number = "0;-0;-".into())
+        .build();
+    let [old, new, zero] =
+        ["A1", "B1", "C1"].map(|it| model.sheets[0].cells.get(it.parse().unwrap()).unwrap());
     let captions = Captions::new(&model);
-    assert_eq!(captions.display_pair((0, old.at), [old.value, new.value]).map(Option::unwrap), ["9.32%", "9.24%"]);
+    assert_eq!(
+        captions
+            .display_pair((0, old.at), [old.value, new.value])
+            .map(Option::unwrap),
+        ["9.32%", "9.24%"]
+    );
     assert_eq!(captions.value(0, zero.at).unwrap(), "0");
 }

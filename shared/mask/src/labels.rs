@@ -2,8 +2,8 @@
 //! rows. It errs towards masking, since the first column of a list holds customers and not labels.
 
 use xldiff_formula::Range;
-use xldiff_snapshot::{Cell, Kind,  Row, Sheet, Snapshot};
 use xldiff_layout::Labels;
+use xldiff_snapshot::{Cell, Kind, Row, Sheet, Snapshot};
 
 use crate::words::Words;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use xldiff_diff::{Alignment, Category, Diff, Operation, Options, Rewriter, compare};
 use xldiff_formula::Range;
-use xldiff_snapshot::{Kind,  Snapshot};
 use xldiff_layout::Labels;
+use xldiff_snapshot::{Kind, Snapshot};
 
 use crate::conflict::{Choices, Conflict};
 use crate::layout::{self, SheetLayout};

@@ -2,7 +2,7 @@
 //! decided in `xldiff_settings`, and here it is only looked up.
 
 use xldiff_calc::Scalar;
-use xldiff_check::{Check, Rule};
+use xldiff_check::{Check, Finding, Rule};
 use xldiff_diff::{Diff, HIDDEN, Options};
 use xldiff_formula::Range;
 use xldiff_history::{Blame, Log};
@@ -36,18 +36,31 @@ pub(crate) fn in_diff(
         return Ok(None);
     };
     xldiff_settings::hide_diff(diff, [&old, &new]);
+    in_findings(diff.findings.iter_mut(), &new);
     Ok(Some([old.shown, new.shown]))
 }
 
 /// A finding may quote the rest of its row, and some of a contract's rules read other sheets too.
 pub(crate) fn in_check(check: &mut Check, secrets: &Secrets) {
+    in_findings(check.findings.iter_mut(), secrets);
+    secrets.hide_in_warnings(&mut check.warnings);
+}
+
+/// A contract's own findings already keep its sensitive columns to themselves.
+pub(crate) fn beside_contract(check: &mut Check, secrets: &Secrets) {
+    in_findings(
+        check
+            .findings
+            .iter_mut()
+            .filter(|it| !it.rule.is_of_contract()),
+        secrets,
+    );
+}
+
+fn in_findings<'f>(findings: impl Iterator<Item = &'f mut Finding>, secrets: &Secrets) {
     let sheets = 0..secrets.shown.sheets.len();
     let has_secrets = Vec::from_iter(sheets.map(|sheet| secrets.touch(sheet, Range::SHEET)));
-    for finding in check
-        .findings
-        .iter_mut()
-        .filter(|it| it.rule != Rule::FailedCheck)
-    {
+    for finding in findings.filter(|it| it.rule != Rule::FailedCheck) {
         let sheet = finding
             .sheet
             .as_ref()
@@ -56,11 +69,30 @@ pub(crate) fn in_check(check: &mut Check, secrets: &Secrets) {
             finding.rule,
             Rule::RowRule | Rule::Balance | Rule::RollForward
         );
-        if reads_far || sheet.is_none_or(|it| has_secrets[it]) || secrets.are_in(&finding.message) {
-            finding.rule.about().1.clone_into(&mut finding.message);
+        // A sheet's name ends in `!`, and a label from there may stand beside it.
+        let texts = [
+            &finding.context.label,
+            &finding.context.formula,
+            &finding.context.expected,
+        ]
+        .map(|it| it.as_deref().is_some_and(|it| secrets.are_in(it)));
+        let quotes_secrets = finding.message.contains('!')
+            || secrets.are_in(&finding.message)
+            || texts.contains(&true);
+        if reads_far || quotes_secrets || sheet.is_none_or(|it| has_secrets[it]) {
+            finding.redact();
         }
+        let is_open = |place| !secrets.hides_value(place) && !secrets.are_under(place);
+        finding.context.effects.retain(|it| {
+            let place = secrets
+                .shown
+                .sheet_index(&it.sheet)
+                .map(|sheet| (sheet, it.cell));
+            place.is_some_and(|place| {
+                is_open(place) && it.label == secrets.captions().label(place.0, it.cell.into())
+            })
+        });
     }
-    secrets.hide_in_warnings(&mut check.warnings);
 }
 
 /// In a what-if, a public cell is hidden too, since setting a salary to 0 would move it by that salary.

@@ -21,7 +21,11 @@ pub fn write_description(description: &Description, out: &mut dyn Write) -> io::
         .filter(|text| !text.is_empty())
         .try_for_each(|text| write!(out, "\n{text}"))?;
     match description.chunks_left_out {
-        Some(count) => writeln!(out, "\nLeft out for length: {}. Ask for one sheet at a time.", counted(count, "section")),
+        Some(count) => writeln!(
+            out,
+            "\nLeft out for length: {}. Ask for one sheet at a time.",
+            counted(count, "section")
+        ),
         None => Ok(()),
     }
 }
@@ -31,18 +35,26 @@ pub fn write_description(description: &Description, out: &mut dyn Write) -> io::
 pub fn fit_description(description: &mut Description, most_tokens: usize) -> io::Result<()> {
     const LAST_LINE_TOKENS: usize = 20;
     let mut opening = Vec::new();
-    write_opening(description, &mut opening).and_then(|()| write_sheets(description, &mut opening))?;
-    let mut room = most_tokens.saturating_sub(estimate(&String::from_utf8_lossy(&opening)) + LAST_LINE_TOKENS);
+    write_opening(description, &mut opening)
+        .and_then(|()| write_sheets(description, &mut opening))?;
+    let mut room =
+        most_tokens.saturating_sub(estimate(&String::from_utf8_lossy(&opening)) + LAST_LINE_TOKENS);
     let mut is_kept = vec![false; description.chunks.len()];
     use ChunkKind::*;
     for kind in [Outputs, Inputs, Tables, Formulas, Objects] {
-        for (chunk, is_kept) in description.chunks.iter().zip(&mut is_kept).filter(|it| it.0.kind == kind) {
+        for (chunk, is_kept) in description
+            .chunks
+            .iter()
+            .zip(&mut is_kept)
+            .filter(|it| it.0.kind == kind)
+        {
             if let Some(left) = room.checked_sub(estimate(&section(chunk)) + 1) {
                 (room, *is_kept) = (left, true);
             }
         }
     }
-    description.chunks_left_out = Some(is_kept.iter().filter(|it| !**it).count()).filter(|&it| it > 0);
+    description.chunks_left_out =
+        Some(is_kept.iter().filter(|it| !**it).count()).filter(|&it| it > 0);
     let mut is_kept = is_kept.into_iter();
     description.chunks.retain(|_| is_kept.next() == Some(true));
     Ok(())
@@ -51,16 +63,32 @@ pub fn fit_description(description: &mut Description, most_tokens: usize) -> io:
 /// `It works out Share price and Net income from inputs such as WACC, over 8 periods (FY25 to FY32).`
 fn what_it_does(description: &Description) -> Option<String> {
     let names = |items: &[Item]| {
-        let rows = items.iter().filter_map(|it| it.label.as_ref()?.split(" · ").next());
+        let rows = items
+            .iter()
+            .filter_map(|it| it.label.as_ref()?.split(" · ").next());
         let names = Vec::from_iter(rows.take(3).map(escape_markdown));
         let (last, others) = names.split_last()?;
-        Some(if others.is_empty() { last.clone() } else { format!("{} and {last}", others.join(", ")) })
+        Some(if others.is_empty() {
+            last.clone()
+        } else {
+            format!("{} and {last}", others.join(", "))
+        })
     };
     let from = names(&description.main_inputs).map(|it| format!(" from inputs such as {it}"));
     let over = description.timeline.as_ref().map(|it| {
-        format!(", over {} ({} to {})", counted(it.count, "period"), escape_markdown(&it.first), escape_markdown(&it.last))
+        format!(
+            ", over {} ({} to {})",
+            counted(it.count, "period"),
+            escape_markdown(&it.first),
+            escape_markdown(&it.last)
+        )
     });
-    Some(format!("It works out {}{}{}.", names(&description.main_outputs)?, from.unwrap_or_default(), over.unwrap_or_default()))
+    Some(format!(
+        "It works out {}{}{}.",
+        names(&description.main_outputs)?,
+        from.unwrap_or_default(),
+        over.unwrap_or_default()
+    ))
 }
 
 fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<()> {
@@ -68,7 +96,9 @@ fn write_opening(description: &Description, out: &mut dyn Write) -> io::Result<(
     for text in &description.purpose {
         writeln!(out, "\n> {}", escape_markdown(text))?;
     }
-    what_it_does(description).iter().try_for_each(|sentence| writeln!(out, "\n{sentence}"))?;
+    what_it_does(description)
+        .iter()
+        .try_for_each(|sentence| writeln!(out, "\n{sentence}"))?;
     let sections = [
         ("Main inputs", &description.main_inputs),
         ("Main outputs", &description.main_outputs),

@@ -22,12 +22,22 @@ pub(crate) fn changed_tokens(change: &Change, old: &str, new: &str) -> [Marked; 
     if sides.iter().any(|it| it.len() > MAX_TOKENS) {
         return [old, new].map(|it| vec![(it.to_owned(), true)]);
     }
-    let followed = change.evidence.as_ref().and_then(|it| it.followed.as_deref()).map(tokens);
-    let expected = followed.as_ref().filter(|it| it.len() == sides[0].len()).unwrap_or(&sides[0]);
+    let followed = change
+        .evidence
+        .as_ref()
+        .and_then(|it| it.followed.as_deref())
+        .map(tokens);
+    let expected = followed
+        .as_ref()
+        .filter(|it| it.len() == sides[0].len())
+        .unwrap_or(&sides[0]);
     let mut marked = [Vec::new(), Vec::new()];
     for operation in similar::capture_diff_slices(Algorithm::Myers, expected, &sides[1]) {
         let (tag, before, after) = operation.as_tag_tuple();
-        for (side, text) in [sides[0][before].concat(), sides[1][after].concat()].into_iter().enumerate() {
+        for (side, text) in [sides[0][before].concat(), sides[1][after].concat()]
+            .into_iter()
+            .enumerate()
+        {
             marked[side].push((text, tag != DiffTag::Equal));
         }
     }
@@ -44,9 +54,14 @@ pub(crate) fn cut_to_changes(sides: [Marked; 2]) -> [Marked; 2] {
         let last = side.len() - 1;
         for (index, (text, _)) in side.iter_mut().enumerate().filter(|(_, it)| !it.1) {
             let chars = Vec::from_iter(text.chars());
-            let [head, tail] = [index > 0, index < last].map(|is_beside_change| if is_beside_change { CONTEXT } else { 0 });
+            let [head, tail] = [index > 0, index < last]
+                .map(|is_beside_change| if is_beside_change { CONTEXT } else { 0 });
             if chars.len() > head + tail + CONTEXT && head + tail > 0 {
-                *text = format!("{}…{}", String::from_iter(&chars[..head]), String::from_iter(&chars[chars.len() - tail..]));
+                *text = format!(
+                    "{}…{}",
+                    String::from_iter(&chars[..head]),
+                    String::from_iter(&chars[chars.len() - tail..])
+                );
             }
         }
         side

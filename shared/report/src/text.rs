@@ -181,7 +181,11 @@ impl Page<'_> {
             self.line(&self.paint(FAINT, &line))?;
         }
         let lists_all = self.lists_all;
- for other in edit.rest().iter().filter(|it| lists_all && it.operation.cell_edit().is_none()) {
+        for other in edit
+            .rest()
+            .iter()
+            .filter(|it| lists_all && it.operation.cell_edit().is_none())
+        {
             self.line(&printable(&wording::happened(&Edit::of(edit.index, other))))?;
         }
         self.code(code.as_deref().filter(|_| with_code))
@@ -217,7 +221,9 @@ impl Page<'_> {
             } else {
                 [old, new].map(|text| vec![(text, false)])
             };
-            let is_removal = new.iter().all(|(text, changed)| !changed || text.is_empty());
+            let is_removal = new
+                .iter()
+                .all(|(text, changed)| !changed || text.is_empty());
             self.marked('-', OLD, &old, is_removal)?;
             self.marked('+', NEW, &new, true)?;
         }
@@ -242,7 +248,11 @@ impl Page<'_> {
                 text,
             )
         };
-        let text: String = stretches.iter().filter(|it| !it.0.is_empty()).map(paint).collect();
+        let text: String = stretches
+            .iter()
+            .filter(|it| !it.0.is_empty())
+            .map(paint)
+            .collect();
         self.line(&format!("{} {text}", self.paint(style, &sign.to_string())))?;
         let caret = |(text, changed): &(String, bool)| {
             if *changed { "^" } else { " " }.repeat(printable(text).width())

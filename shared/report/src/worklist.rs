@@ -103,7 +103,7 @@ impl Worklist {
             let place = sheet.zip(finding.range);
             let tone = match finding.severity {
                 Severity::Error => Tone::Alarm,
-                Severity::Warning => Tone::Changed,
+                Severity::Warning | Severity::Note => Tone::Changed,
             };
             let level = crate::check::level(finding.severity);
             lines.push(Line {
@@ -113,9 +113,14 @@ impl Worklist {
                     .map_or("contract".to_owned(), wording::range_name),
                 place,
                 tone: Some(tone),
-                texts: [level, &finding.message, finding.rule.about().0]
-                    .map(String::from)
-                    .into(),
+                texts: [
+                    level,
+                    &finding.message,
+                    finding.rule.about().0,
+                    &crate::check::details(finding).join("\n"),
+                ]
+                .map(String::from)
+                .into(),
             });
             marks.extend(place.map(|(sheet, range)| Mark {
                 sheet,
@@ -129,8 +134,13 @@ impl Worklist {
             name: "Findings",
             title: format!("Findings in {}", snapshot.provenance.workbook_filename),
             summary: crate::check::conclusion(check),
-            columns: &[("Severity", 11), ("Finding", 70), ("Rule", 24)],
-            legend: &[(Tone::Alarm, "error"), (Tone::Changed, "warning")],
+            columns: &[
+                ("Severity", 11),
+                ("Finding", 70),
+                ("Rule", 24),
+                ("Details", 70),
+            ],
+            legend: &[(Tone::Alarm, "error"), (Tone::Changed, "warning or note")],
             lines,
             marks,
         }

@@ -51,6 +51,11 @@ impl Settings {
             .collect())
     }
 
+    pub fn output_cells(&self, snapshot: &Snapshot) -> Result<Vec<Place>, SettingsError> {
+        let named = Vec::from_iter(self.outputs.iter().map(|output| output.cell.clone()));
+        places::formulas(snapshot, "outputs", &named)
+    }
+
     /// Puts the failed check cells before the other findings.
     pub fn add_failed_checks(
         &self,
@@ -63,11 +68,12 @@ impl Settings {
             sheet: Some(snapshot.sheets[sheet].name.clone()),
             range: Some(at.into()),
             message: why.to_owned(),
+            context: Default::default(),
         };
         check
             .findings
             .splice(0..0, self.failed_checks(snapshot)?.into_iter().map(finding));
-        check.passed = check.findings.is_empty();
+        check.passed = !check.findings.iter().any(Finding::fails);
         Ok(())
     }
 }

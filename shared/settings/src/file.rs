@@ -66,7 +66,9 @@ impl SettingsFile {
         while let Some(path) = (!idle.is_empty()).then(|| paths.next()).flatten() {
             idle.retain(|(pattern, _)| !pattern.is_match(&path));
         }
-        idle.into_iter().map(|(_, settings)| settings.path.clone()).collect()
+        idle.into_iter()
+            .map(|(_, settings)| settings.path.clone())
+            .collect()
     }
 }
 
@@ -78,16 +80,26 @@ pub fn is_meant_for(pattern: &str, path: &str) -> bool {
     if matcher(pattern).is_ok_and(|it| it.is_match(path)) {
         return false;
     }
-    let (pattern, path) = (pattern.trim().replace('\\', "/").to_lowercase(), path.to_lowercase());
-    let typed = pattern.rsplit('/').filter(|it| !["", ".", "**"].contains(it));
+    let (pattern, path) = (
+        pattern.trim().replace('\\', "/").to_lowercase(),
+        path.to_lowercase(),
+    );
+    let typed = pattern
+        .rsplit('/')
+        .filter(|it| !["", ".", "**"].contains(it));
     let is_near = |(typed, name): (&str, &str)| {
         let stem = |name: &str| name.split(['.', '*']).next().unwrap_or_default().to_owned();
         let (typed_stem, own_stem) = (stem(typed), stem(name));
-        let is_alike = typed_stem.len() > 2 * MOST_SLIPS - 1 && (strsim::damerau_levenshtein(&typed_stem, &own_stem) <= MOST_SLIPS || own_stem.starts_with(&typed_stem));
+        let is_alike = typed_stem.len() > 2 * MOST_SLIPS - 1
+            && (strsim::damerau_levenshtein(&typed_stem, &own_stem) <= MOST_SLIPS
+                || own_stem.starts_with(&typed_stem));
         is_alike || matcher(typed).is_ok_and(|it| it.is_match(name))
     };
     let is_named = |typed: &str| !typed.starts_with('*');
     let mut both = typed.clone().zip(path.rsplit('/'));
     // A file that keeps its own name is the same workbook in whichever folder.
-    both.clone().next().is_some_and(|it| is_named(it.0) && is_near(it)) || (typed.count() <= path.split('/').count() && both.all(is_near))
+    both.clone()
+        .next()
+        .is_some_and(|it| is_named(it.0) && is_near(it))
+        || (typed.count() <= path.split('/').count() && both.all(is_near))
 }

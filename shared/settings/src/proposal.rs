@@ -26,12 +26,22 @@ pub struct Proposal {
 
 /// Gives `Budget*.xlsx` for `Budget v7 FINAL (2).xlsx`, so that the next copy has the settings too.
 fn pattern_for_copies(path: &str) -> Option<String> {
-    const MARKS: [&str; 8] = ["v", "final", "draft", "copy", "rev", "version", "new", "old"];
+    const MARKS: [&str; 8] = [
+        "v", "final", "draft", "copy", "rev", "version", "new", "old",
+    ];
     let (stem, extension) = path.rsplit_once('.')?;
     let mut kept = stem;
-    while let Some((rest, last)) = kept.trim_end_matches([')', ' ']).rsplit_once([' ', '_', '-', '(', '.']) {
-        let letters = last.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
-        if !(letters.is_empty() || MARKS.contains(&&*letters)) || rest.is_empty() || rest.ends_with('/') {
+    while let Some((rest, last)) = kept
+        .trim_end_matches([')', ' '])
+        .rsplit_once([' ', '_', '-', '(', '.'])
+    {
+        let letters = last
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .to_lowercase();
+        if !(letters.is_empty() || MARKS.contains(&&*letters))
+            || rest.is_empty()
+            || rest.ends_with('/')
+        {
             break;
         }
         kept = rest;
@@ -45,7 +55,8 @@ impl Proposal {
         let mut entries = Vec::new();
         for own in all.iter().filter(|it| !it.lists.is_empty()) {
             let fits_all = |pattern: &String| {
-                let matches = |it: &&Self| matcher(pattern).is_ok_and(|pattern| pattern.is_match(&it.path));
+                let matches =
+                    |it: &&Self| matcher(pattern).is_ok_and(|pattern| pattern.is_match(&it.path));
                 all.iter().filter(matches).all(|it| it.lists == own.lists)
             };
             let pattern = pattern_for_copies(&own.path).filter(fits_all);
@@ -81,5 +92,8 @@ pub fn propose(path: &str, snapshot: &Snapshot) -> Proposal {
         .into_iter()
         .filter(|(_, list)| !list.is_empty());
     let lists = String::from_iter(lists.map(|(key, list)| format!("    {key}:\n{list}")));
-    Proposal { path: path.to_owned(), lists }
+    Proposal {
+        path: path.to_owned(),
+        lists,
+    }
 }

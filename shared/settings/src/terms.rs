@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize};
+use xldiff_check::Choices;
 use xldiff_diff::Category;
 
 use xldiff_contract::read_yaml;
@@ -27,6 +28,8 @@ pub struct Settings {
     /// A path from the settings file's folder.
     pub contract: Option<String>,
     pub fail_on: Vec<String>,
+    #[serde(skip_serializing_if = "Choices::is_empty")]
+    pub findings: Choices,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,6 +122,7 @@ impl Settings {
             public,
             contract,
             fail_on,
+            findings,
         } = later;
         self.outputs.extend(outputs);
         self.checks.extend(checks);
@@ -130,6 +134,7 @@ impl Settings {
         self.public.extend(public);
         self.contract = contract.or(self.contract.take());
         self.fail_on.extend(fail_on);
+        self.findings.extend(findings);
     }
 
     pub fn has_secrets(&self) -> bool {

@@ -182,14 +182,19 @@ impl Sheet {
 
     /// Whether the sheet, the cell's row or its column is hidden.
     pub fn hides(&self, at: CellRef) -> bool {
-        let hidden = |axis| self.line(axis, at.line(axis)).is_some_and(|it| self.hides_lines(axis, it));
+        let hidden = |axis| {
+            self.line(axis, at.line(axis))
+                .is_some_and(|it| self.hides_lines(axis, it))
+        };
         self.visibility != Visibility::Visible || Axis::BOTH.into_iter().any(hidden)
     }
 
     /// Whether lines are hidden in another way than by folding their group, which shows a button
     /// to unfold it.
     pub fn hides_lines(&self, axis: Axis, lines: &LineState) -> bool {
-        let mut beside = [lines.first.wrapping_sub(1), lines.last + 1].into_iter().filter_map(|it| self.line(axis, it));
+        let mut beside = [lines.first.wrapping_sub(1), lines.last + 1]
+            .into_iter()
+            .filter_map(|it| self.line(axis, it));
         lines.hidden && (lines.level == 0 || beside.any(|it| it.level >= lines.level && !it.hidden))
     }
 

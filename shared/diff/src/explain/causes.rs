@@ -199,29 +199,74 @@ fn fold_table_growth(structure: &Structure, pair: &SheetPair, changes: &mut [Cha
 /// A fill, a paste or an insert splits and stretches the merged ranges and conditional formats that it
 /// passes over. Those belong to it, as long as no rule says anything new.
 fn fold_what_cells_carry(mapper: &Mapper<'_>, pair: &SheetPair, changes: &mut [Change]) {
-    let is_carried_kind = |it: &Change| it.operation.object_edit().is_some_and(|it| matches!(it.object().kind, Kind::MergedRange | Kind::ConditionalFormat));
+    let is_carried_kind = |it: &Change| {
+        it.operation.object_edit().is_some_and(|it| {
+            matches!(
+                it.object().kind,
+                Kind::MergedRange | Kind::ConditionalFormat
+            )
+        })
+    };
     if !changes.iter().any(is_carried_kind) {
         return;
     }
-    let causes = changes.iter().filter(|it| it.is_edit() && it.category().is_grid() && !it.has_old_address());
+    let causes = changes
+        .iter()
+        .filter(|it| it.is_edit() && it.category().is_grid() && !it.has_old_address());
     let causes = causes.filter(|it| !matches!(it.operation, Operation::SetLineState { .. }));
-    let causes = Index::new(causes.filter_map(|it| Some((it.place()?, it.category()))).collect());
+    let causes = Index::new(
+        causes
+            .filter_map(|it| Some((it.place()?, it.category())))
+            .collect(),
+    );
     let [old, new] = [&mapper.old.sheets[pair.old], &mapper.new.sheets[pair.new]];
     // The parts of a split rule differ in their formulas' references, and in nothing else.
-    let words = |rule: &Object| Vec::from_iter(rule.fields.iter().map(|field| match &field.value {
-        FieldValue::Formula(text) => Vec::from_iter(tokenize(text).filter(|it| !matches!(it.kind, TokenKind::Area(_))).map(|it| it.text)).concat(),
-        FieldValue::Text(text) => text.clone(),
-    }));
-    let [old_rules, new_rules] = [old, new].map(|it| BTreeSet::from_iter(it.objects_of(Kind::ConditionalFormat).map(words)));
-    for change in changes.iter_mut().filter(|it| it.is_edit() && is_carried_kind(it)) {
-        let Some(edit) = change.operation.object_edit() else { continue };
-        let is_known = |rule: &Object| rule.kind == Kind::MergedRange || (old_rules.contains(&words(rule)) && new_rules.contains(&words(rule)));
-        let before = Vec::from_iter(edit.old.iter().flat_map(|it| &it.ranges).filter_map(|&it| pair.range(it)));
+    let words = |rule: &Object| {
+        Vec::from_iter(rule.fields.iter().map(|field| {
+            match &field.value {
+                FieldValue::Formula(text) => Vec::from_iter(
+                    tokenize(text)
+                        .filter(|it| !matches!(it.kind, TokenKind::Area(_)))
+                        .map(|it| it.text),
+                )
+                .concat(),
+                FieldValue::Text(text) => text.clone(),
+            }
+        }))
+    };
+    let [old_rules, new_rules] =
+        [old, new].map(|it| BTreeSet::from_iter(it.objects_of(Kind::ConditionalFormat).map(words)));
+    for change in changes
+        .iter_mut()
+        .filter(|it| it.is_edit() && is_carried_kind(it))
+    {
+        let Some(edit) = change.operation.object_edit() else {
+            continue;
+        };
+        let is_known = |rule: &Object| {
+            rule.kind == Kind::MergedRange
+                || (old_rules.contains(&words(rule)) && new_rules.contains(&words(rule)))
+        };
+        let before = Vec::from_iter(
+            edit.old
+                .iter()
+                .flat_map(|it| &it.ranges)
+                .filter_map(|&it| pair.range(it)),
+        );
         let after = edit.new.as_ref().map_or(&[][..], |it| &it.ranges);
         let differing = [(&before[..], after), (after, &before[..])].map(|(own, other)| {
-            other.iter().take(MOST_PARTS).fold(own.to_vec(), |left, &hole| left.into_iter().flat_map(|it| it.without(hole)).collect())
+            other
+                .iter()
+                .take(MOST_PARTS)
+                .fold(own.to_vec(), |left, &hole| {
+                    left.into_iter().flat_map(|it| it.without(hole)).collect()
+                })
         });
-        let cause = differing.concat().into_iter().map(|range| causes.crossing(range).next().map(|it| it.1)).reduce(|all, next| next.and(all));
+        let cause = differing
+            .concat()
+            .into_iter()
+            .map(|range| causes.crossing(range).next().map(|it| it.1))
+            .reduce(|all, next| next.and(all));
         if edit.old.iter().chain(&edit.new).all(is_known) {
             change.part_of = cause.flatten().map(|category| match category {
                 Category::Row => PartOf::Row,

@@ -198,12 +198,22 @@ fn only_restyles(mapper: &Mapper<'_>, change: &Change) -> bool {
         return false;
     };
     let was_number = |&range: &Range| {
-        let Some((pair, sheet)) = edit.sheet.new.and_then(|it| Some((mapper.alignment.of_new(it)?, &mapper.new.sheets[it]))) else {
+        let Some((pair, sheet)) = edit
+            .sheet
+            .new
+            .and_then(|it| Some((mapper.alignment.of_new(it)?, &mapper.new.sheets[it])))
+        else {
             return true;
         };
         let old = &mapper.old.sheets[pair.old].cells;
-        let mut numbers = sheet.cells.within(range).filter(|it| it.value.number().is_some());
-        numbers.any(|cell| pair.backward(cell.at).is_some_and(|at| old.get(at).is_some()))
+        let mut numbers = sheet
+            .cells
+            .within(range)
+            .filter(|it| it.value.number().is_some());
+        numbers.any(|cell| {
+            pair.backward(cell.at)
+                .is_some_and(|at| old.get(at).is_some())
+        })
     };
     let matters = |field: &FieldChange| ["number format", "protection"].contains(&&*field.field);
     !(edit.fields.iter().any(matters) && edit.ranges.iter().any(was_number))

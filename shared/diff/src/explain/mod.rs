@@ -52,7 +52,9 @@ pub(crate) fn changes(
         .map(|(pair, operations)| {
             let mut changes = annotate(causes::on_pair(mapper, pair, operations));
             groups::assign(mapper, &mut changes);
-            periods::mark(&mut changes, &mapper.new.sheets[pair.new].cells, || labeller.of_sheet(pair.new));
+            periods::mark(&mut changes, &mapper.new.sheets[pair.new].cells, || {
+                labeller.of_sheet(pair.new)
+            });
             changes
         })
         .collect();
@@ -82,7 +84,8 @@ fn note_followed<'a>(mapper: &Mapper<'a>, rewriter: &OnceLock<Rewriter<'a>>, cha
         && let [Some(old), Some(_)] = [&edit.old, &edit.new].map(|it| it.as_ref()?.formula())
     {
         let names = || mapper.new.sheets.iter().map(|it| it.name.clone()).collect();
-        let rewriter = rewriter.get_or_init(|| Rewriter::through(mapper.old, mapper.alignment.clone(), names()));
+        let rewriter = rewriter
+            .get_or_init(|| Rewriter::through(mapper.old, mapper.alignment.clone(), names()));
         let followed = (!rewriter.changes_nothing()).then(|| rewriter.in_cell(old, from, to));
         if let Some(followed) = followed.filter(|it| it != old) {
             change.evidence.get_or_insert_default().followed = Some(format!("={followed}"));
@@ -115,7 +118,9 @@ impl<'a> Labeller<'a> {
     }
 
     fn of_sheet(&self, sheet: usize) -> &xldiff_layout::Labels<'a> {
-        let Snapshot { sheets, calendar, .. } = self.snapshot;
+        let Snapshot {
+            sheets, calendar, ..
+        } = self.snapshot;
         self.sheets[sheet].get_or_init(|| xldiff_layout::Labels::new(&sheets[sheet], *calendar))
     }
 

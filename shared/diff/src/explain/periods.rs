@@ -19,9 +19,24 @@ struct Period<'a> {
 }
 
 /// `changes` are those of one sheet, whose new cells are `cells`.
-pub(super) fn mark<'l>(changes: &mut [Change], cells: &Cells, labels: impl FnOnce() -> &'l Labels<'l>) {
-    let is_candidate = |change: &Change| change.is_edit() && change.operation.cell_edit().is_some_and(|it| it.old.is_none() || it.has_formula());
-    if changes.iter().filter(|it| is_candidate(it)).nth(FEWEST_ACTUALS - 1).is_none() {
+pub(super) fn mark<'l>(
+    changes: &mut [Change],
+    cells: &Cells,
+    labels: impl FnOnce() -> &'l Labels<'l>,
+) {
+    let is_candidate = |change: &Change| {
+        change.is_edit()
+            && change
+                .operation
+                .cell_edit()
+                .is_some_and(|it| it.old.is_none() || it.has_formula())
+    };
+    if changes
+        .iter()
+        .filter(|it| is_candidate(it))
+        .nth(FEWEST_ACTUALS - 1)
+        .is_none()
+    {
         return;
     }
     let labels = labels();
@@ -34,7 +49,10 @@ pub(super) fn mark<'l>(changes: &mut [Change], cells: &Cells, labels: impl FnOnc
             && let Some(at) = edit.to
             && let Some(timeline) = labels.timeline(at).filter(|it| it.has_period(at.col))
         {
-            let period = periods.entry(at.col).or_insert(Period { timeline, edits: Vec::new() });
+            let period = periods.entry(at.col).or_insert(Period {
+                timeline,
+                edits: Vec::new(),
+            });
             period.edits.push((index, edit));
         }
     }
@@ -42,9 +60,19 @@ pub(super) fn mark<'l>(changes: &mut [Change], cells: &Cells, labels: impl FnOnc
     for (&col, period) in &periods {
         actuals.extend(period.actuals(col, cells));
         // A timeline that is new from its first period on is a new table.
-        let first = period.timeline.periods().next().and_then(|it| periods.get(&it.at.col));
+        let first = period
+            .timeline
+            .periods()
+            .next()
+            .and_then(|it| periods.get(&it.at.col));
         if first.is_none_or(|it| !it.is_new()) && period.is_new() {
-            added.extend(period.edits.iter().filter(|(_, edit)| edit.old.is_none()).map(|it| it.0));
+            added.extend(
+                period
+                    .edits
+                    .iter()
+                    .filter(|(_, edit)| edit.old.is_none())
+                    .map(|it| it.0),
+            );
         }
     }
     for (members, flag) in [(actuals, Flag::Actuals), (added, Flag::NewPeriods)] {
@@ -53,7 +81,13 @@ pub(super) fn mark<'l>(changes: &mut [Change], cells: &Cells, labels: impl FnOnc
             change.group = Some(members[0] as u32);
             change.add_flag(flag);
             if flag == Flag::Actuals {
-                [Flag::FormulaOverwritten, Flag::PastedAsValues, Flag::InconsistentFormula].into_iter().for_each(|it| change.flags.remove(it));
+                [
+                    Flag::FormulaOverwritten,
+                    Flag::PastedAsValues,
+                    Flag::InconsistentFormula,
+                ]
+                .into_iter()
+                .for_each(|it| change.flags.remove(it));
             }
         }
     }
@@ -68,17 +102,36 @@ impl Period<'_> {
         };
         let is_like_previous = |row: u32| {
             let [before, own] = [previous, col].map(|col| cells.get(CellRef::new(row, col)));
-            before.zip(own).is_some_and(|(before, own)| before.formula == own.formula && before.value.number().is_some() == own.value.number().is_some())
+            before.zip(own).is_some_and(|(before, own)| {
+                before.formula == own.formula
+                    && before.value.number().is_some() == own.value.number().is_some()
+            })
         };
-        let is_typed_over = |edit: &CellEdit| edit.old.as_ref().is_some_and(|it| it.is_formula()) && edit.new.as_ref().is_some_and(|it| it.value().number().is_some());
-        let members = self.edits.iter().filter(|(_, edit)| is_like_previous(edit.at().row));
-        let typed_over = Vec::from_iter(members.clone().filter(|(_, edit)| is_typed_over(edit)).map(|(_, edit)| edit.at().row));
+        let is_typed_over = |edit: &CellEdit| {
+            edit.old.as_ref().is_some_and(|it| it.is_formula())
+                && edit
+                    .new
+                    .as_ref()
+                    .is_some_and(|it| it.value().number().is_some())
+        };
+        let members = self
+            .edits
+            .iter()
+            .filter(|(_, edit)| is_like_previous(edit.at().row));
+        let typed_over = Vec::from_iter(
+            members
+                .clone()
+                .filter(|(_, edit)| is_typed_over(edit))
+                .map(|(_, edit)| edit.at().row),
+        );
         let (Some(&top), Some(&bottom)) = (typed_over.iter().min(), typed_over.iter().max()) else {
             return Vec::new();
         };
         // Whoever types a period in types most of it.
         let forecasts_left = cells.rows_between(top, bottom).filter(|row| {
-            let is_typed = row.get(previous).is_some_and(|it| it.is_hardcoded() && it.value.number().is_some());
+            let is_typed = row
+                .get(previous)
+                .is_some_and(|it| it.is_hardcoded() && it.value.number().is_some());
             is_typed && row.get(col).is_some_and(|it| it.formula.is_some())
         });
         match typed_over.len() >= FEWEST_ACTUALS.max(forecasts_left.count()) {

@@ -156,7 +156,11 @@ fn of_object(mapper: &Mapper<'_>, edit: &ObjectEdit) -> Author {
             let of_field = |field: &FieldChange| match resave {
                 _ if is_upkeep(object, field) => Author::Save,
                 // openpyxl writes Python's word for nothing where a note has no author.
-                _ if field.field == "author" && (field.old.as_deref(), field.new.as_deref()) == (None, Some("None")) => Author::Save,
+                _ if field.field == "author"
+                    && (field.old.as_deref(), field.new.as_deref()) == (None, Some("None")) =>
+                {
+                    Author::Save
+                }
                 Some(resave) => of_field(resave, edit, field),
                 None => Author::Person,
             };

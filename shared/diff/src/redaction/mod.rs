@@ -25,9 +25,11 @@ impl Diff {
             warnings,
             saved_by: _,
             results,
+            mut findings,
             alignment,
             redacted: _,
         } = self;
+        findings.iter_mut().for_each(crate::Finding::redact);
         let Results {
             outputs: _,
             breaches,
@@ -45,6 +47,7 @@ impl Diff {
             summary,
             warnings: hidden_warnings(&warnings),
             saved_by: None,
+            findings,
             results: Results {
                 outputs: Vec::new(),
                 breaches,

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use xldiff_annotate::Withheld;
 use xldiff_check::{Rule, TeamRules};
 use xldiff_contract::Contract;
+use xldiff_diff::outline;
 use xldiff_report::Worklist;
+use xldiff_snapshot::Snapshot;
 use xldiff_settings::Secrets;
 
 use super::compare::annotated;
@@ -50,6 +52,9 @@ pub struct Checked {
     /// This is empty unless it was asked for.
     #[serde(skip)]
     xlsx: Vec<u8>,
+    /// The map draws this.
+    #[serde(skip)]
+    shown: Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,6 +87,7 @@ impl Command for Check {
                 "check.sarif",
                 |it: &Checked, _, out| xldiff_report::write_sarif(&it.check, &it.path, out),
             ),
+            Format::html(|it: &Checked, _, out| xldiff_report::write_map(&it.check, &it.shown, out)),
             Format::xlsx(|it: &Checked, _, out| out.write_all(&it.xlsx)),
         ]
     }
@@ -99,8 +105,16 @@ impl Command for Check {
         let contract = self.parsed_contract()?;
         let snapshot = context.whole_snapshot(Input::FILE)?;
         let baseline = context.whole_snapshot_if_any(BASELINE)?;
-        let rules = contract.as_ref().map(|it| it as &dyn TeamRules);
-        let mut check = xldiff_check::check(&snapshot, rules, baseline.as_ref());
+        let mut options = xldiff_check::Options {
+            contract: contract.as_ref().map(|it| it as &dyn TeamRules),
+            baseline: baseline.as_ref(),
+            ..Default::default()
+        };
+        if let Some(settings) = context.settings() {
+            options.choices = settings.findings.clone();
+            options.outputs = settings.output_cells(&snapshot)?;
+        }
+        let mut check = xldiff_check::check(&snapshot, &options);
         if let Some(settings) = context.settings() {
             settings.add_failed_checks(&snapshot, &mut check)?;
         }
@@ -108,6 +122,14 @@ impl Command for Check {
         secrets
             .iter()
             .for_each(|secrets| hiding::in_check(&mut check, secrets));
+        let has_secrets = secrets.is_some() || !check.sensitive.is_empty();
+        let path = self.workbook_path.unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
+        let mut shown = secrets.map_or(snapshot, |it| it.shown);
+        if !check.sensitive.is_empty() {
+            let of_contract = Secrets::of_ranges(&shown, check.sensitive.clone());
+            hiding::beside_contract(&mut check, &of_contract);
+            shown = of_contract.shown;
+        }
         let check = if self.redact { check.redacted() } else { check };
         let failed = check
             .findings
@@ -118,19 +140,9 @@ impl Command for Check {
             redacted: self.redact,
             breaches: context.settings().map(|_| failed.count()),
         };
-        let path = self
-            .workbook_path
-            .unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
         let (mut warnings, mut xlsx) = (check.warnings.clone(), Vec::new());
         if self.xlsx {
-            let withheld = Withheld::new(
-                self.redact,
-                secrets.is_some() || !check.sensitive.is_empty(),
-            );
-            let mut shown = secrets.map_or(snapshot, |it| it.shown);
-            if !check.sensitive.is_empty() {
-                shown = Secrets::of_ranges(&shown, check.sensitive.clone()).shown;
-            }
+            let withheld = Withheld::new(self.redact, has_secrets);
             xlsx = annotated(
                 &shown,
                 &Worklist::of_check(&check, &shown),
@@ -141,7 +153,7 @@ impl Command for Check {
         Ok(Answer::new(
             warnings,
             headline,
-            Checked { check, path, xlsx },
+            Checked { check, path, xlsx, shown: if self.redact { outline(&shown) } else { shown } },
         ))
     }
 

@@ -181,6 +181,8 @@ impl Command for Compare {
             Some(settings) => settings.compare([&old, &new], &options, &self.key_outputs)?,
             None => xldiff_impact::compare_outputs(&old, &new, &options, &self.key_outputs)?,
         };
+        let choices = settings.map(|it| it.findings.clone()).unwrap_or_default();
+        diff.findings = xldiff_check::findings_brought_in([&old, &new], &diff, &choices);
         let copy = template.map(|template| {
             template.leave_out_inputs(&mut diff);
             let saver = new.metadata.get("last_modified_by").filter(|_| !redact);

@@ -49,9 +49,17 @@ impl Finder {
 
     /// Says which patterns of the workbook's settings file match nothing.
     pub(super) fn warnings(&self, workbook: &Path) -> Vec<String> {
-        let found = resolved(workbook).and_then(|it| self.nearest(&it)).ok().flatten();
-        let warning = |it: &Found, pattern| format!("in {}, the path {pattern:?} matches no workbook", it.name);
-        found.iter().flat_map(|it| it.idle_patterns.iter().map(|pattern| warning(it, pattern))).collect()
+        let found = resolved(workbook)
+            .and_then(|it| self.nearest(&it))
+            .ok()
+            .flatten();
+        let warning = |it: &Found, pattern| {
+            format!("in {}, the path {pattern:?} matches no workbook", it.name)
+        };
+        found
+            .iter()
+            .flat_map(|it| it.idle_patterns.iter().map(|pattern| warning(it, pattern)))
+            .collect()
     }
 
     /// Gives the nearest file at or above the workbook's folder, up to the top of its repo.

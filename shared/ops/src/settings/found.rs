@@ -126,7 +126,10 @@ impl Found {
     pub fn of_workbook(&self, workbook: &Path) -> Result<Option<WorkbookSettings>> {
         let path = relative(workbook, &self.folder).unwrap_or_default();
         if let Some(pattern) = self.idle_patterns.iter().find(|it| is_meant_for(it, &path)) {
-            let why = format!("{} is not valid: the path {pattern:?} matches no workbook; is it meant for {path}?", self.name);
+            let why = format!(
+                "{} is not valid: the path {pattern:?} matches no workbook; is it meant for {path}?",
+                self.name
+            );
             return Err(ErrorKind::Settings.because(why));
         }
         let Some(settings) = self.file.of_workbook(&path) else {

@@ -92,5 +92,8 @@ pub(crate) fn may_have_secrets(finders: &[Finder], workbook: &Path) -> bool {
 
 pub(crate) fn warnings(finders: &[Finder], given: &Given<'_>, main: Input) -> Vec<String> {
     let home = given.source(main).and_then(|it| it.home.as_ref());
-    finders.first().zip(home).map_or(Vec::new(), |(finder, home)| finder.warnings(home))
+    finders
+        .first()
+        .zip(home)
+        .map_or(Vec::new(), |(finder, home)| finder.warnings(home))
 }

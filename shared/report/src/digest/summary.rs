@@ -204,7 +204,9 @@ fn of_cells<'a>(edits: impl Iterator<Item = &'a CellEdit>) -> String {
             clause.extend(
                 (lowest <= highest).then(|| match [lowest, highest].map(percent) {
                     // A part of a number near zero says nothing.
-                    _ if lowest.abs().max(highest.abs()) > LARGEST_TELLING_PART => ", some to many times their size".to_owned(),
+                    _ if lowest.abs().max(highest.abs()) > LARGEST_TELLING_PART => {
+                        ", some to many times their size".to_owned()
+                    }
                     [lowest, highest] if lowest == highest => format!(", by {lowest}"),
                     [lowest, highest] => format!(", by {lowest} to {highest}"),
                 }),

@@ -34,7 +34,10 @@ fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
     if !wording::has_two_formulas(change) {
         return Some([old, new].map(|text| vec![(text, false)]));
     }
-    Some(changed_tokens(change, &old, &new).map(|side| side.into_iter().filter(|it| !it.0.is_empty()).collect()))
+    Some(
+        changed_tokens(change, &old, &new)
+            .map(|side| side.into_iter().filter(|it| !it.0.is_empty()).collect()),
+    )
 }
 
 pub(super) fn item<'a>(edit: &Edit<'a>, grids: &[Grid], results: &Results) -> Item<'a> {

@@ -35,9 +35,18 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
             counted(more + 1, "cell"),
             first.at()
         )),
-        (more, None) if change.category() == Category::Format && change.operation.object_edit().is_none() => {
-            let around = edit.place().map(|it| format!(", in {}", range_name(it))).unwrap_or_default();
-            Some(format!("and {} to the look{around}", counted(more, "more change")))
+        (more, None)
+            if change.category() == Category::Format
+                && change.operation.object_edit().is_none() =>
+        {
+            let around = edit
+                .place()
+                .map(|it| format!(", in {}", range_name(it)))
+                .unwrap_or_default();
+            Some(format!(
+                "and {} to the look{around}",
+                counted(more, "more change")
+            ))
         }
         (more, None) => Some(format!("and {more} more like it")),
     };
@@ -53,11 +62,18 @@ pub(crate) fn notes(edit: &Edit<'_>) -> Option<String> {
         }
     });
     let displayed = (change.category() == Category::ValueEvaluated).then(|| "displayed".to_owned());
-    let routine = [Flag::Actuals, Flag::NewPeriods].into_iter().find(|it| edit.flags.contains(it));
-    [routine.map(|flag| warning(flag, edit)), displayed, extent, fill]
+    let routine = [Flag::Actuals, Flag::NewPeriods]
         .into_iter()
-        .flatten()
-        .reduce(|all, next| format!("{all}; {next}"))
+        .find(|it| edit.flags.contains(it));
+    [
+        routine.map(|flag| warning(flag, edit)),
+        displayed,
+        extent,
+        fill,
+    ]
+    .into_iter()
+    .flatten()
+    .reduce(|all, next| format!("{all}; {next}"))
 }
 
 /// Whether an edit is a row of different values, typed into empty cells.

@@ -180,8 +180,14 @@ impl<'a> ImpactWriter<'a> {
             return vec![effects, head];
         }
         let mut lines = vec![head];
-        let may_have_moved = |it: &&Output| it.old != it.new || it.new.is_none() || self.results.doubt.is_some();
-        for output in impact.outputs.iter().filter(may_have_moved).take(MAX_OUTPUTS) {
+        let may_have_moved =
+            |it: &&Output| it.old != it.new || it.new.is_none() || self.results.doubt.is_some();
+        for output in impact
+            .outputs
+            .iter()
+            .filter(may_have_moved)
+            .take(MAX_OUTPUTS)
+        {
             let name = output_name(output);
             if self.mentioned.len() < self.room && self.mentioned.insert(name.clone()) {
                 lines.push(format!(

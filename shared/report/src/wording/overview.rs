@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use xldiff_diff::{Change, Diff, Doubt, Edit, Flag, MovedResult, Operation, ResultList};
+use xldiff_diff::{Change, Diff, Doubt, Edit, Finding, Flag, MovedResult, Operation, ResultList};
+use xldiff_formula::Range;
 
 use super::outputs::{bridge_ends, movement, output_name};
 use super::places::noun;
@@ -45,6 +46,52 @@ pub(crate) fn overview(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
     notices.chain(key_outputs(diff)).collect()
 }
 
+/// Lists the slips that the edits brought in, but for those that an edit's own flag already tells.
+fn new_findings(diff: &Diff, edits: &[Edit<'_>]) -> Option<Notice> {
+    const MOST_LISTED: usize = 5;
+    let risky = edits
+        .iter()
+        .filter(|edit| !diff.findings.is_empty() && edit.flags.iter().any(|it| it.is_risk()));
+    let told = Vec::from_iter(risky.filter_map(|edit| edit.first.sheet_name().zip(edit.place())));
+    let is_told = |finding: &Finding| {
+        let is_at = |&(sheet, range): &(&str, Range)| {
+            finding.sheet.as_deref() == Some(sheet)
+                && finding
+                    .range
+                    .is_some_and(|it| it.intersection(range).is_some())
+        };
+        told.iter().any(is_at)
+    };
+    let findings = Vec::from_iter(diff.findings.iter().filter(|it| !is_told(it)));
+    let line = |finding: &&Finding| {
+        let expected = finding
+            .context
+            .expected
+            .iter()
+            .map(|it| format!("; {} would fit", super::shortened(it, 80)));
+        format!(
+            "{}: {}{}",
+            crate::check::place(finding).unwrap_or_default(),
+            finding.message,
+            String::from_iter(expected)
+        )
+    };
+    let mut lines = Vec::from_iter(findings.iter().take(MOST_LISTED).map(line));
+    lines.extend(
+        (findings.len() > MOST_LISTED)
+            .then(|| format!("and {} more", findings.len() - MOST_LISTED)),
+    );
+    let text = format!(
+        "The edits bring in {}:",
+        counted(findings.len(), "new finding")
+    );
+    (!findings.is_empty()).then_some(Notice {
+        is_alarm: true,
+        text,
+        lines,
+    })
+}
+
 /// The alarms first.
 pub(crate) fn notices(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
     let flagged = |flag| {
@@ -65,6 +112,7 @@ pub(crate) fn notices(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
             "breaks the settings",
             "break the settings",
         ),
+        new_findings(diff, edits),
         about(
             &results.new_errors,
             true,

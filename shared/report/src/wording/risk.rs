@@ -58,9 +58,8 @@ pub(crate) fn warning(flag: Flag, edit: &Edit<'_>) -> String {
 /// The flags that mean a risk. Pasting as values overwrites formulas, which need not be said twice.
 pub(crate) fn risks<'a>(edit: &'a Edit<'_>) -> impl Iterator<Item = Flag> + 'a {
     let is_pasted = edit.flags.contains(&Flag::PastedAsValues);
-    let is_risk = move |&flag: &Flag| {
-        flag.is_risk() && !(is_pasted && flag == Flag::FormulaOverwritten)
-    };
+    let is_risk =
+        move |&flag: &Flag| flag.is_risk() && !(is_pasted && flag == Flag::FormulaOverwritten);
     edit.flags.iter().copied().filter(is_risk)
 }
 

@@ -39,7 +39,13 @@ pub fn admit(snapshot: &Snapshot, extract: &Extract) -> Result<(), Failure> {
     };
     let contract = Contract::parse(yaml.as_bytes());
     let contract = contract.map_err(|why| FailureCode::InvalidInput.because(why))?;
-    let check = xldiff_check::check(snapshot, Some(&contract), None);
+    let check = xldiff_check::check(
+        snapshot,
+        &xldiff_check::Options {
+            contract: Some(&contract),
+            ..Default::default()
+        },
+    );
     if check.passed {
         return Ok(());
     }

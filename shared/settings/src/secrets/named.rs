@@ -3,9 +3,9 @@
 
 use foldhash::HashSet;
 use xldiff_formula::{Axis, Range};
-use xldiff_layout::{is_address, locate, locate_all};
-use xldiff_snapshot::{Cell, Cells,  Sheet, Snapshot, Value};
 use xldiff_layout::Labels;
+use xldiff_layout::{is_address, locate, locate_all};
+use xldiff_snapshot::{Cell, Cells, Sheet, Snapshot, Value};
 
 use super::carry::{Versions, carried_forward, grown};
 use super::sets::{Places, Ranges};

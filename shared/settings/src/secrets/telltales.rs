@@ -5,8 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 use xldiff_formula::{TokenKind, tokenize};
-use xldiff_snapshot::{ Snapshot, Value};
 use xldiff_layout::Labels;
+use xldiff_snapshot::{Snapshot, Value};
 
 use super::sets::Places;
 

@@ -77,7 +77,8 @@ fn on_object(edit: &ObjectEdit, raise: &mut impl FnMut(Flag, bool)) {
     raise(
         Flag::StaleReference,
         // Excel splits and stretches these by itself, and no number rests on them.
-        !matches!(kind, Kind::MergedRange | Kind::ConditionalFormat) && fields.iter().any(|field| field.old == field.new),
+        !matches!(kind, Kind::MergedRange | Kind::ConditionalFormat)
+            && fields.iter().any(|field| field.old == field.new),
     );
     raise(Flag::BrokenReference, fields.iter().any(breaks));
     let is_now_manual =

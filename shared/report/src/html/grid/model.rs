@@ -3,8 +3,8 @@
 use serde::Serialize;
 use xldiff_diff::Action;
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::{Calendar, Kind,  Sheet};
 use xldiff_layout::Labels;
+use xldiff_snapshot::{Calendar, Kind, Sheet};
 
 /// The first and last row, then the first and last column, as indexes into a grid's lines.
 pub(crate) type Area = [usize; 4];

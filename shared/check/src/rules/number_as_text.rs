@@ -1,24 +1,34 @@
-//! Numbers that are stored as text, where totals pass over them.
+//! A number is stored as text, among numbers or under a total.
+//!
+//! `SUM` passes over `'1250` without a word. Codes with leading zeros, and footnotes such as `(1)`, are
+//! not taken for numbers.
+//!
+//! Type the number again, in a cell whose format is not Text.
 
 use xldiff_formula::{Axis, CellRef};
 use xldiff_graph::Graph;
 use xldiff_snapshot::{Reading, Value};
 
-use crate::finding::{Fault, Rule};
+use crate::audit::Audit;
 use crate::neighbours::Around;
+use crate::{Fault, Rule};
 
 /// How many of the formulas that read a cell are looked at.
 const MOST_READERS: usize = 20;
 
-pub(crate) fn find(graph: &Graph<'_>, index: usize, faults: &mut Vec<Fault>) {
-    let sheet = &graph.snapshot.sheets[index];
-    for cell in sheet.cells.iter().filter(|cell| cell.is_hardcoded()) {
-        if cell.value.text().is_some_and(reads_as_number)
-            && (is_among_numbers(&Around { sheet, at: cell.at })
-                || is_summed(graph, index, cell.at))
+pub(crate) fn find(audit: &Audit<'_>, faults: &mut Vec<Fault>) {
+    for cells @ (index, _) in audit.scope() {
+        let sheet = audit.sheet(index);
+        for cell in audit
+            .within(cells)
+            .filter(|it| it.is_hardcoded() && it.value.text().is_some_and(reads_as_number))
         {
-            let message = "a number is stored as text, so totals pass over it";
-            faults.push(Fault::at(Rule::NumberAsText, (index, cell.at), message));
+            if is_among_numbers(&Around { sheet, at: cell.at })
+                || is_summed(audit.graph, index, cell.at)
+            {
+                let message = "a number is stored as text, so totals pass over it";
+                faults.push(Fault::at(Rule::NumberAsText, (index, cell.at), message));
+            }
         }
     }
 }
