@@ -16,6 +16,8 @@ mod manual;
 mod mask;
 mod merge;
 mod merge_in_git;
+#[cfg(unix)]
+mod merge_judged;
 mod merged_history;
 mod outside_cells;
 mod pinned;

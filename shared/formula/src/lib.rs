@@ -3,6 +3,7 @@
 
 mod address;
 mod area;
+mod entering;
 mod functions;
 mod meaning;
 mod parser;
@@ -16,6 +17,7 @@ mod tree;
 
 pub use address::{AddressError, Axis, CellRef, MAX_COLUMNS, MAX_ROWS, Range, column_name};
 pub use area::{Area, Corner, Shape, Trim};
+pub use entering::{why_refused, with_table_name};
 pub use functions::{Function, Outside, Parameter, is_volatile};
 pub use meaning::UsedName;
 pub use parser::{SyntaxError, is_same_name};

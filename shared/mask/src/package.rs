@@ -7,6 +7,7 @@ use serde::Serialize;
 use xldiff_graph::Graph;
 use xldiff_snapshot::Snapshot;
 use xldiff_workbook::{ReadError, ReadOptions};
+use xldiff_writer::damage;
 
 use crate::Secrets;
 use crate::masker::Masker;
@@ -38,6 +39,8 @@ pub enum MaskError {
     Write(#[from] io::Error),
     #[error("the masked workbook cannot be read back: {0}")]
     ReadBack(#[from] ReadError),
+    #[error("the masked workbook was not written, because {0}")]
+    Unsound(String),
 }
 
 /// It holds no name or hash of the original, since even those tell which file it was.
@@ -79,7 +82,7 @@ pub fn mask(
 ) -> Result<Masked, MaskError> {
     let graph = Graph::new(snapshot);
     let mut masker = Masker::new(&graph, keeps_labels);
-    let mut files = shared_files(masker.workbook()?, write_description)?;
+    let mut files = shared_files(masker.workbook()?, snapshot, write_description)?;
     let Masker {
         words,
         real_numbers,
@@ -135,14 +138,18 @@ impl Manifest {
 /// The description is of the masked workbook, so it cannot know more than that does.
 fn shared_files(
     workbook: Vec<u8>,
+    original: &Snapshot,
     write_description: WriteDescription,
 ) -> Result<Files, MaskError> {
     let options = ReadOptions {
         filename: WORKBOOK.to_owned(),
         ..ReadOptions::default()
     };
-    let description =
-        xldiff_describe::describe(&xldiff_workbook::read(workbook.clone(), &options)?);
+    let masked = xldiff_workbook::read(workbook.clone(), &options)?;
+    if let Some(damage) = damage(&masked).filter(|_| damage(original).is_none()) {
+        return Err(MaskError::Unsound(damage));
+    }
+    let description = xldiff_describe::describe(&masked);
     let mut markdown = Vec::new();
     write_description(&description, &mut markdown)?;
     let files = [

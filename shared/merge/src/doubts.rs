@@ -1,9 +1,9 @@
 //! What both sides' edits leave doubtful, though neither touched the other's cells.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use xldiff_diff::{Change, Operation, PartOf, Rewriter, SheetPair};
-use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_diff::{Category, Change, Flag, Operation, Rewriter, SheetPair};
+use xldiff_formula::{Axis, Prefix, Range};
 
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::output::Output;
@@ -16,8 +16,9 @@ pub(crate) fn note(output: &Output<'_>, ledger: &mut Ledger<'_>) {
     );
     for (writer, other, is_ours) in [(us, them, true), (them, us, false)] {
         torn_references(output, writer, other.0, is_ours, ledger);
-        ledger.warnings.extend(unfilled_cell(output, writer, other));
+        doubtful_copies(output, writer.0, other.0, is_ours, ledger);
     }
+    our_losses(output, ledger);
 }
 
 /// Whether a side put some lines of a base range in another order, and others not. A reference to it
@@ -108,51 +109,97 @@ fn torn_references(
             place.map_or(Spot::Workbook, Spot::cell),
             reason,
         );
-        let [written, reordered] = [brief(change), "sorted or moved lines".to_owned()].map(Some);
-        let (ours, theirs) = if is_ours {
-            (written, reordered)
-        } else {
-            (reordered, written)
-        };
-        ledger.decide(clash.between(None, ours, theirs).only_ours());
+        let reordered = "sorted or moved lines".to_owned();
+        ledger.decide(clash.made_by(is_ours, brief(change), reordered).only_ours());
     }
 }
 
-/// A warning, if one side filled a formula down a column and the other added a row that lacks it.
-fn unfilled_cell(
+/// A side that renamed a sheet and gave its name to a new one may as well have kept a copy of it. If no
+/// formula followed the sheet, the files do not show which of the two the other side's edits are for.
+fn doubtful_copies(
     output: &Output<'_>,
-    (filler, from_filler): (&EditedCopy<'_>, &Rewriter<'_>),
-    (adder, from_adder): (&EditedCopy<'_>, &Rewriter<'_>),
-) -> Option<String> {
-    let added = adder
-        .diff
-        .changes
-        .iter()
-        .filter(|it| it.part_of == Some(PartOf::Row));
-    let added = added.filter_map(|it| {
-        from_adder
-            .alignment()
-            .forward(it.operation.cell_edit()?.new_place()?)
-    });
-    let new_rows: BTreeSet<(usize, u32)> = added.map(|(sheet, at)| (sheet, at.row)).collect();
-    let has_cell = |side: &EditedCopy<'_>, from: &Rewriter<'_>, place| {
-        from.alignment()
-            .backward(place)
-            .is_some_and(|(sheet, at)| side.snapshot.sheets[sheet].cells.get(at).is_some())
+    renamer: &EditedCopy<'_>,
+    other: &EditedCopy<'_>,
+    is_ours: bool,
+    ledger: &mut Ledger<'_>,
+) {
+    let base = output.sides.base;
+    for pair in renamer.diff.alignment.pairs() {
+        let (name, now) = (
+            &base.sheets[pair.old].name,
+            &renamer.snapshot.sheets[pair.new].name,
+        );
+        let heir = renamer.snapshot.sheet_index(name);
+        let is_read = || {
+            let formulas = base.sheets.iter().flat_map(|it| it.cells.formulas());
+            formulas
+                .flat_map(|it| it.references())
+                .any(|it| Prefix::parse(it.prefix).sheet == *name)
+        };
+        let others = other
+            .pair(pair.old)
+            .filter(|it| other.snapshot.sheets[it.new].name == *name);
+        let edit = others.and_then(|it| {
+            other
+                .on_sheet(it.new)
+                .iter()
+                .find(|it| it.operation.cell_edit().is_some())
+        });
+        if let Some(edit) = edit
+            && heir.is_some_and(|heir| renamer.diff.alignment.of_new(heir).is_none())
+            && !is_read()
+        {
+            let reason = format!(
+                "one has both {now} and a new {name}, and the other's edits to {name} may be for either; the result has them in {now}"
+            );
+            let clash = Clash::new(
+                Category::Sheet,
+                format!("copy of sheet {name}"),
+                Spot::Workbook,
+                reason,
+            );
+            let clash = clash.named(name).made_by(
+                is_ours,
+                format!("renamed or copied it to {now}"),
+                brief(edit),
+            );
+            ledger.decide(clash.only_ours());
+        }
+    }
+}
+
+/// What the program that saved ours lost is not in the result, though they still have it.
+fn our_losses(output: &Output<'_>, ledger: &mut Ledger<'_>) {
+    let losses = |copy: &EditedCopy<'_>| {
+        let lost = copy
+            .diff
+            .changes
+            .iter()
+            .filter(|it| it.flags.contains(&Flag::ContentLost));
+        let others = lost.filter(|it| !matches!(it.operation, Operation::DropResults { .. }));
+        let others = others.filter(|it| !crate::objects::is_lost_object(it));
+        BTreeMap::from_iter(others.rev().map(|it| {
+            (
+                (it.category(), it.operation.sheet().map(|it| it.old)),
+                brief(it),
+            )
+        }))
     };
-    let edits = filler
-        .diff
-        .changes
-        .iter()
-        .take_while(|_| !new_rows.is_empty())
-        .filter_map(|it| it.operation.cell_edit());
-    edits.filter(|edit| edit.old.is_none()).find_map(|edit| {
-        let (own, at) = edit.new_place()?;
-        let formula = |row| filler.snapshot.sheets[own].cells.get(CellRef::new(row, at.col))?.formula;
-        formula(at.row).filter(|&id| formula(at.row.wrapping_sub(1)) == Some(id))?;
-        let (sheet, at) = from_filler.alignment().forward((own, at))?;
-        let below = (sheet, CellRef::new(at.row + 1, at.col));
-        let is_missing = new_rows.contains(&(sheet, below.1.row)) && !has_cell(filler, from_filler, below) && !has_cell(adder, from_adder, below);
-        is_missing.then(|| format!("new after the merge: {}!{}: one side added this row, so it lacks the formula that the other filled down its column", output.sheets[sheet].tab.name, below.1))
-    })
+    let theirs = losses(&output.sides.theirs);
+    for ((category, sheet), lost) in losses(&output.sides.ours)
+        .into_iter()
+        .filter(|it| !theirs.contains_key(&it.0))
+    {
+        let own = sheet
+            .flatten()
+            .and_then(|base| output.sides.ours.pair(base));
+        let spot = own.map_or(Spot::Workbook, |it| Spot::Ours(it.new, None));
+        let clash = Clash::new(
+            category,
+            format!("our loss of {category} on {sheet:?}"),
+            spot,
+            crate::objects::LOST_BY_OURS,
+        );
+        ledger.decide(clash.between(None, Some(lost), None).only_ours());
+    }
 }

@@ -54,6 +54,8 @@ pub(crate) struct Clash {
     pub versions: [Option<String>; 3],
     pub reason: String,
     pub can_take_theirs: bool,
+    /// It is about cells, and a typed answer can settle it.
+    pub can_take_value: bool,
 }
 
 impl Clash {
@@ -66,6 +68,7 @@ impl Clash {
             versions: Default::default(),
             reason: reason.into(),
             can_take_theirs: true,
+            can_take_value: false,
         }
     }
 
@@ -77,6 +80,14 @@ impl Clash {
     ) -> Self {
         self.versions = [base, ours, theirs];
         self
+    }
+
+    /// Says what one side did, and what the other did.
+    pub fn made_by(self, is_ours: bool, own: String, others: String) -> Self {
+        match is_ours {
+            true => self.between(None, Some(own), Some(others)),
+            false => self.between(None, Some(others), Some(own)),
+        }
     }
 
     pub fn named(mut self, name: &str) -> Self {
@@ -95,10 +106,6 @@ impl Clash {
         const DIGITS: usize = 10;
         xldiff_snapshot::sha256(self.key.as_bytes())[..DIGITS].to_owned()
     }
-
-    pub fn takes_value(&self) -> bool {
-        self.category.is_content() && self.can_take_theirs
-    }
 }
 
 pub(crate) struct Ledger<'a> {
@@ -106,7 +113,6 @@ pub(crate) struct Ledger<'a> {
     pub steps: Vec<MergeStep>,
     pub open: Vec<Clash>,
     pub settled: Vec<Clash>,
-    pub warnings: Vec<String>,
     /// Ranges of the result that a move of theirs would have emptied or filled. What they put there
     /// counts on that move, and belongs to its conflict.
     pub unmoved: Vec<(usize, Range)>,
@@ -119,7 +125,6 @@ impl<'a> Ledger<'a> {
             steps: Vec::new(),
             open: Vec::new(),
             settled: Vec::new(),
-            warnings: Vec::new(),
             unmoved: Vec::new(),
         }
     }
@@ -134,7 +139,7 @@ impl<'a> Ledger<'a> {
         let choice = choice.filter(|choice| match choice {
             Choice::Ours => true,
             Choice::Theirs => clash.can_take_theirs,
-            Choice::Value(_) => clash.takes_value(),
+            Choice::Value(_) => clash.can_take_value,
         });
         if choice.is_some() {
             &mut self.settled

@@ -3,14 +3,17 @@
 //! Both sides are compared with the base. `layout` then settles which sheets, rows and columns the
 //! result has, which gives a map from each side into it. Through those maps `objects`, `cells`,
 //! `formats` and `scripts` carry each of their edits over, unless ours differ there. Where they do, the
-//! `ledger` notes a conflict and ours stay. There is no I/O here.
+//! `ledger` notes a conflict and ours stay. Then `meaning` mends or disputes what merged cleanly and would
+//! still give a wrong number. `writing` hands the steps to the writer. There is no I/O here.
 
+mod base;
 mod cells;
 mod conflict;
 mod doubts;
 mod formats;
 mod layout;
 mod ledger;
+mod meaning;
 mod objects;
 mod outcome;
 mod output;
@@ -18,8 +21,11 @@ mod plan;
 mod scripts;
 mod side;
 mod widening;
+mod writing;
 
-pub use conflict::{Choice, Choices, Conflict};
+pub use base::likelier_base;
+pub use conflict::{Answers, Choice, Choices, Conflict};
 pub use ledger::MergeStep;
 pub use outcome::{MergeSummary, Outcome};
 pub use plan::{Merge, Plan, Refusal};
+pub use writing::{Merged, Review};

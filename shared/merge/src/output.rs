@@ -3,6 +3,7 @@
 use xldiff_diff::{Alignment, Place, Rewriter};
 use xldiff_formula::Axis;
 
+use crate::cells::Records;
 use crate::layout::{Kinship, SheetLayout};
 use crate::side::MergeInputs;
 
@@ -11,6 +12,7 @@ pub(crate) struct Output<'a> {
     pub sheets: &'a [SheetLayout],
     pub from_ours: &'a Rewriter<'a>,
     pub from_theirs: &'a Rewriter<'a>,
+    pub records: &'a Records<'a>,
 }
 
 /// One of their cells in the other workbooks.

@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 
 use xldiff_diff::{Alignment, Category, Diff, Operation, Options, Rewriter, compare};
 use xldiff_formula::Range;
-use xldiff_snapshot::{Kind, Labels, Snapshot};
+use xldiff_snapshot::{EntryCell, Kind, Labels, Snapshot};
 
 use crate::conflict::{Choices, Conflict};
 use crate::layout::{self, SheetLayout};
 use crate::ledger::{Clash, Ledger, MergeStep, Spot};
 use crate::output::Output;
 use crate::side::{EditedCopy, MergeInputs, brief};
-use crate::{cells, doubts, formats, objects, scripts};
+use crate::{cells, doubts, formats, meaning, objects, scripts};
 
 /// Three workbooks, and what each side did. It can be planned with one set of choices after another.
 pub struct Merge<'a> {
-    base: &'a Snapshot,
-    ours: &'a Snapshot,
-    theirs: &'a Snapshot,
+    pub(crate) base: &'a Snapshot,
+    pub(crate) ours: &'a Snapshot,
+    pub(crate) theirs: &'a Snapshot,
     pub our_diff: Diff,
     pub their_diff: Diff,
 }
@@ -29,7 +29,6 @@ pub struct Plan<'a> {
     pub conflicts: Vec<Conflict>,
     /// The conflicts that a choice settled.
     pub settled: Vec<Conflict>,
-    pub warnings: Vec<String>,
     /// Takes their cells and formulas to the result.
     pub from_theirs: Rewriter<'a>,
 }
@@ -60,8 +59,8 @@ impl<'a> Merge<'a> {
     pub fn plan(&self, choices: &Choices, refusal: Refusal<'_>) -> Plan<'a> {
         let sides = MergeInputs {
             base: self.base,
-            ours: EditedCopy::new(self.ours, &self.our_diff),
-            theirs: EditedCopy::new(self.theirs, &self.their_diff),
+            ours: EditedCopy::new(self.base, self.ours, &self.our_diff),
+            theirs: EditedCopy::new(self.base, self.theirs, &self.their_diff),
         };
         // All else on a sheet counts on its inserts, deletes and moves. If one of those cannot be written,
         // the sheet stays ours, and the merge starts again.
@@ -106,10 +105,10 @@ impl<'a> Merge<'a> {
                 refused
                     .into_iter()
                     .for_each(|clash| drop(ledger.decide(clash)));
-                let located = |clashes: Vec<Clash>| self.locate(clashes, &sheets, &from_ours);
+                let located =
+                    |clashes: Vec<Clash>| self.locate(clashes, &sheets, [&from_ours, &from_theirs]);
                 return Plan {
                     steps: ledger.steps,
-                    warnings: ledger.warnings,
                     conflicts: located(ledger.open),
                     settled: located(ledger.settled),
                     from_theirs,
@@ -138,6 +137,7 @@ impl<'a> Merge<'a> {
             sheets: &sheets,
             from_ours: &from_ours,
             from_theirs: &from_theirs,
+            records: &cells::Records::new(sides),
         };
         for sheet in sheets.iter().map(Some).chain([None]) {
             objects::merge(&output, sheet, ledger);
@@ -150,6 +150,9 @@ impl<'a> Merge<'a> {
         };
         for sheet in &sheets {
             cells::merge(&output, sheet, ledger);
+        }
+        meaning::keep(&output, ledger);
+        for sheet in &sheets {
             formats::merge(&output, sheet, ledger);
         }
         scripts::merge(&output, ledger);
@@ -169,6 +172,9 @@ impl<'a> Merge<'a> {
             alignment,
             sheets.iter().map(|sheet| sheet.tab.name.clone()).collect(),
         );
+        for (taken, free) in objects::chart_names(sides) {
+            rewriter.learn_name(&taken, &free);
+        }
         for edit in self
             .our_diff
             .changes
@@ -212,7 +218,7 @@ impl<'a> Merge<'a> {
         &self,
         clashes: Vec<Clash>,
         sheets: &[SheetLayout],
-        from_ours: &Rewriter<'_>,
+        [from_ours, from_theirs]: [&Rewriter<'_>; 2],
     ) -> Vec<Conflict> {
         let labels: Vec<_> = sheets.iter().map(|_| std::cell::OnceCell::new()).collect();
         let conflict = |clash: Clash| {
@@ -241,8 +247,35 @@ impl<'a> Merge<'a> {
             let choices = [
                 ("ours", true),
                 ("theirs", clash.can_take_theirs),
-                ("value", clash.takes_value()),
+                ("value", clash.can_take_value),
             ];
+            let entry_cell =
+                sheet
+                    .zip(range)
+                    .filter(|_| clash.can_take_value)
+                    .map(|(sheet, range)| {
+                        let place = (sheet, range.first);
+                        let ours = from_ours
+                            .alignment()
+                            .backward(place)
+                            .map(|it| (self.ours, it));
+                        let theirs = || {
+                            from_theirs
+                                .alignment()
+                                .backward(place)
+                                .map(|it| (self.theirs, it))
+                        };
+                        let is_number = |it: &Option<String>| {
+                            it.as_ref().is_some_and(|it| it.parse::<f64>().is_ok())
+                        };
+                        let cell = ours
+                            .or_else(theirs)
+                            .map(|(snapshot, place)| EntryCell::at(snapshot, place));
+                        EntryCell {
+                            holds_number: clash.versions[1..].iter().any(is_number),
+                            ..cell.unwrap_or_default()
+                        }
+                    });
             let (id, [base, ours, theirs]) = (clash.id(), clash.versions);
             let conflict = Conflict {
                 id,
@@ -257,6 +290,7 @@ impl<'a> Merge<'a> {
                 ours,
                 theirs,
                 reason: clash.reason,
+                entry_cell,
                 choices: choices
                     .into_iter()
                     .filter(|it| it.1)

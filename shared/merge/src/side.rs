@@ -1,17 +1,22 @@
 //! One side of a merge: its workbook, and what it did to the base.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use foldhash::HashSet;
 use xldiff_diff::{
-    Action, Category, Change, Diff, FormatOrigin, Operation, PartOf, Place, SheetPair,
+    Action, Category, Change, Diff, FormatOrigin, Operation, PartOf, Place, Rewriter, SheetPair,
 };
-use xldiff_formula::{Axis, CellRef, Expr, Prefix, Range};
-use xldiff_snapshot::{FieldValue, Snapshot};
+use xldiff_formula::{Axis, CellRef, Expr, Prefix, Range, Specifier};
+use xldiff_graph::table_area;
+use xldiff_snapshot::{FieldValue, Kind, Snapshot};
 
 pub(crate) struct EditedCopy<'a> {
     pub snapshot: &'a Snapshot,
     pub diff: &'a Diff,
+    /// Takes the base's cells and objects to this side.
+    pub from_base: Rewriter<'a>,
+    /// The categories that another program than the base's wrote in its own way.
+    pub resaved: BTreeSet<Category>,
     /// What a person did on each of this side's own sheets, and then to the workbook.
     by_sheet: Vec<Vec<&'a Change>>,
     pub on_workbook: Vec<&'a Change>,
@@ -33,10 +38,16 @@ struct Reference<'a> {
 pub(crate) type Touched<'a> = BTreeMap<u32, &'a Change>;
 
 impl<'a> EditedCopy<'a> {
-    pub fn new(snapshot: &'a Snapshot, diff: &'a Diff) -> Self {
+    pub fn new(base: &'a Snapshot, snapshot: &'a Snapshot, diff: &'a Diff) -> Self {
+        let saves = diff
+            .changes
+            .iter()
+            .filter(|it| it.part_of == Some(PartOf::Save) && diff.saved_by.is_some());
         let mut side = Self {
             snapshot,
             diff,
+            from_base: Rewriter::new(base, diff.changes.iter().map(|it| &it.operation)),
+            resaved: saves.map(Change::category).collect(),
             by_sheet: vec![Vec::new(); snapshot.sheets.len()],
             on_workbook: Vec::new(),
             edited: HashSet::default(),
@@ -110,8 +121,19 @@ impl<'a> EditedCopy<'a> {
             .filter_map(|formula| Expr::parse(formula).ok())
         {
             tree.walk(&mut |expr| match *expr {
-                Expr::Name { name, .. } | Expr::Table { table: name, .. } => {
-                    _ = self.used_names.insert(name.to_lowercase())
+                Expr::Name { name, .. } => _ = self.used_names.insert(name.to_lowercase()),
+                Expr::Table {
+                    table, specifier, ..
+                } => {
+                    self.used_names.insert(table.to_lowercase());
+                    let mut tables = self.snapshot.objects_of(Kind::Table);
+                    if let Some((sheet, table)) =
+                        tables.find(|(_, it)| it.name.eq_ignore_ascii_case(table))
+                        && let Ok(area) = table_area(table, &Specifier::parse(specifier))
+                    {
+                        let rows = table.ranges[0].span(Axis::Row);
+                        self.note_reference(sheet, area.range().with_span(Axis::Row, rows), change);
+                    }
                 }
                 Expr::Area { prefix, area } => {
                     let named = Some(Prefix::parse(prefix)).filter(|it| it.book.is_none());
@@ -120,16 +142,20 @@ impl<'a> EditedCopy<'a> {
                     } else {
                         named.and_then(|it| self.snapshot.sheet_index(&it.sheet))
                     };
-                    if let Some(pair) = sheet.and_then(|sheet| self.diff.alignment.of_new(sheet)) {
-                        let reference = Reference {
-                            range: in_base(pair, area.range()),
-                            writer: change,
-                        };
-                        self.references.entry(pair.old).or_default().push(reference);
-                    }
+                    self.note_reference(sheet, area.range(), change);
                 }
                 _ => {}
             });
+        }
+    }
+
+    fn note_reference(&mut self, sheet: Option<usize>, range: Range, writer: &'a Change) {
+        if let Some(pair) = sheet.and_then(|sheet| self.diff.alignment.of_new(sheet)) {
+            let range = in_base(pair, range);
+            self.references
+                .entry(pair.old)
+                .or_default()
+                .push(Reference { range, writer });
         }
     }
 
@@ -139,17 +165,21 @@ impl<'a> EditedCopy<'a> {
         references.filter_map(|it| Some((it.range?, it.writer)))
     }
 
+    /// The changes that wrote a reference to a base sheet.
+    pub fn readers_of(&self, base_sheet: usize) -> impl Iterator<Item = &'a Change> {
+        self.references
+            .get(&base_sheet)
+            .into_iter()
+            .flatten()
+            .map(|it| it.writer)
+    }
+
     /// A change that wrote a reference to nothing but these cells of the base.
     pub fn refers_into(&self, base_sheet: usize, cells: Range) -> Option<&'a Change> {
-        let is_inside = |it: &&Reference<'_>| {
-            cells == Range::SHEET || it.range.is_some_and(|range| cells.encloses(range))
-        };
         Some(
-            self.references
-                .get(&base_sheet)?
-                .iter()
-                .find(is_inside)?
-                .writer,
+            self.references_to(base_sheet)
+                .find(|(range, _)| cells.encloses(*range))?
+                .1,
         )
     }
 

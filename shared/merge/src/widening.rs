@@ -1,7 +1,7 @@
 //! Two people who each add a record, and each stretch the total over it, mean the total to cover both.
 
 use xldiff_diff::SheetPair;
-use xldiff_formula::{Axis, Prefix, Range, TokenKind, tokenize};
+use xldiff_formula::{Axis, Prefix, Range, Shape, TokenKind, tokenize};
 
 use crate::output::Output;
 
@@ -27,18 +27,27 @@ pub(crate) fn widest(
     let (mut merged, mut sheet, mut their_tokens) = (String::new(), home, tokenize(theirs));
     for own in tokenize(ours) {
         let other = their_tokens.next()?;
-        merged += match (own.kind, other.kind) {
+        let piece = match (own.kind, other.kind) {
             _ if own.text == other.text => own.text,
             (TokenKind::Area(a), TokenKind::Area(b)) => {
                 match (&output.sheets[sheet?], a.range(), b.range()) {
                     (_, a, b) if a == b => return None,
                     (layout, a, b) if only_adds_unseen(b, a, layout.ours.as_ref()) => other.text,
                     (layout, a, b) if only_adds_unseen(a, b, layout.theirs.as_ref()) => own.text,
-                    _ => return None,
+                    // Each side's range ends with its own lines.
+                    (layout, ours, theirs) => {
+                        let both = ours.union(theirs);
+                        let is_joined = a.shape == Shape::Block
+                            && only_adds_unseen(both, ours, layout.ours.as_ref())
+                            && only_adds_unseen(both, theirs, layout.theirs.as_ref());
+                        is_joined.then(|| a.with_range(both).write(&mut merged))?;
+                        ""
+                    }
                 }
             }
             _ => return None,
         };
+        merged += piece;
         sheet = match own.kind {
             TokenKind::Prefix => Some(Prefix::parse(own.text))
                 .filter(|it| it.book.is_none())

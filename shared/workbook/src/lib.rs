@@ -27,6 +27,7 @@ use xldiff_snapshot::{Provenance, Snapshot};
 pub use converter::Converter;
 pub use inventory::{Inventory, StoredStyles, link_names};
 pub use parts::printing::{BREAKS, MARGINS};
+pub use parts::table::query_key;
 pub use styles::Styles;
 pub use vba::expand as expand_vba;
 pub use xldiff_package::{ReadError, xml};

@@ -37,7 +37,7 @@ pub(crate) fn link(plan: &Plan, theirs: &Link, output: &mut Output) -> Result<Li
                 // Slicers find a cache by this, and none comes along.
                 root.walk(&mut |node| node.unset("pivotCacheId"));
             }
-            _ => {}
+            _ => output.copied_queries.push(root.label("name")),
         }
         output.parts.put_xml(&part, &root);
     } else {
@@ -63,15 +63,22 @@ pub(crate) fn shell(plan: &Plan, theirs: &Link, output: &mut Output) -> Result<S
     );
     output.copied.insert(theirs.target.clone(), part.clone());
     output.copying += 1;
-    for further in source.parts.links(&theirs.target)? {
+    links(plan, &theirs.target, &part, output)?;
+    output.copying -= 1;
+    Ok(part)
+}
+
+/// Gives the output's part `into` copies of all that the source's part `from` links to, under the same ids.
+pub(crate) fn links(plan: &Plan, from: &str, into: &str, output: &mut Output) -> Result<()> {
+    let source = plan.source()?;
+    for further in source.parts.links(from)? {
         if !further.is_part || source.parts.has(&further.target) {
             let mut copy = link(plan, &further, output)?;
             copy.id = further.id;
-            output.parts.add_link(&part, copy)?;
+            output.parts.add_link(into, copy)?;
         }
     }
-    output.copying -= 1;
-    Ok(part)
+    Ok(())
 }
 
 /// Fits an element of the source's part `from` for the output's part `into`.
@@ -89,7 +96,7 @@ pub(crate) fn adopt(
         for (_, id) in node
             .attributes
             .iter_mut()
-            .filter(|(key, _)| key.starts_with("r:"))
+            .filter(|(key, _)| key.starts_with("r:") || key == "o:relid")
         {
             if let Some(known) = copied.get(id) {
                 *id = String::clone(known);
@@ -103,11 +110,11 @@ pub(crate) fn adopt(
     })
 }
 
-/// Renumbers what an element of the source points at: differential formats and connections.
+/// Renumbers what an element of the source points at: styles and connections.
 pub(crate) fn adopt_ids(plan: &Plan, node: &mut Element, output: &mut Output) -> Result<()> {
     node.forget_identity();
     if let Some(styles) = plan.source_styles() {
-        output.styles.adopt_differentials(node, styles);
+        output.styles.adopt(node, styles);
     }
     node.try_walk(&mut |node| {
         if let Some(id) = node.attr("connectionId") {

@@ -2,11 +2,13 @@
 //!
 //! [`write`] first works out the snapshot that is intended, with [`xldiff_diff::apply`]. Then
 //! `book`, `objects` and `grid` bring the package to it, changing only the parts that differ, and
-//! `import` copies from the source what a snapshot does not hold. Last, `verify` reads the output
+//! `import` copies from the source what a snapshot does not hold. `damage` holds that snapshot to what Excel opens. Last,
+//! `verify` reads the output
 //! back and compares it with what was intended.
 
 mod book;
 pub mod compact;
+mod damage;
 mod error;
 mod formulas;
 mod grid;
@@ -27,6 +29,7 @@ use xldiff_diff::{Rewriter, apply};
 use xldiff_snapshot::Snapshot;
 use xldiff_workbook::ReadOptions;
 
+pub use damage::damage;
 pub use error::WriteError;
 use input::InputPackage;
 use plan::Plan;
@@ -70,35 +73,30 @@ fn write_with(
     if let Some(source) = source {
         book::settle_project(&mut intended, target, source.snapshot);
     }
-    let is_stale = results
-        .is_some_and(|it| results::refresh(target, &mut intended, steps, rewriter.alignment(), it));
-    let blame = |fault| refusal::blame(fault, steps, &intended, rewriter.alignment());
-
-    let inputs = [Some(target), source.map(|it| it.snapshot)]
-        .into_iter()
-        .flatten();
-    let mut damage = verify::damage(&intended);
-    if !damage.is_empty() {
-        // What was wrong before is not ours to refuse.
-        let known: Vec<_> = inputs.flat_map(verify::damage).collect();
-        damage.retain(|fault| !known.iter().any(|it| it.is_like(fault)));
-    }
-    if let Some(fault) = damage.pop() {
-        return Err(blame(fault));
-    }
-
     let target_side = InputPackage::new(target, &rewriter)?;
     // XML is copied only from a package in the same namespaces.
     let source_side = source.and_then(|it| InputPackage::new(it.snapshot, it.to_output).ok());
     let source_side =
         source_side.filter(|it| it.workbook.is_strict() == target_side.workbook.is_strict());
-    let bytes = book::write(
-        &Plan::new(target_side, source_side, &intended, steps),
-        is_stale,
-    )?;
+    let code_names =
+        book::CodeNames::settle(&target_side, source_side.as_ref(), steps, &mut intended)?;
+    let is_stale = results
+        .is_some_and(|it| results::refresh(target, &mut intended, steps, rewriter.alignment(), it));
+    let blame = |faults| refusal::blame(faults, steps, &intended, rewriter.alignment());
+
+    let inputs = [Some(target), source.map(|it| it.snapshot)]
+        .into_iter()
+        .flatten();
+    let faults = damage::new_faults(&intended, inputs);
+    if !faults.is_empty() {
+        return Err(blame(faults));
+    }
+
+    let plan = Plan::new(target_side, source_side, &intended, steps, code_names);
+    let bytes = book::write(&plan, is_stale)?;
     let snapshot = read_back(&bytes, target)?;
     match verify::difference(&intended, &snapshot, &Default::default()) {
-        Some(fault) => Err(blame(fault)),
+        Some(fault) => Err(blame(vec![fault])),
         None => Ok(Written { bytes, snapshot }),
     }
 }

@@ -9,6 +9,7 @@ use xldiff_package::xml::Element;
 use xldiff_snapshot::Snapshot;
 
 use crate::WriteStep;
+use crate::book::CodeNames;
 use crate::error::{Result, WriteError};
 use crate::formulas::Speller;
 use crate::input::InputPackage;
@@ -24,6 +25,7 @@ pub(crate) struct Plan<'a> {
     pub steps: &'a [WriteStep],
     /// For each sheet of the output.
     pub tabs: Vec<Tab<'a>>,
+    pub code_names: CodeNames,
 }
 
 /// A sheet of the output.
@@ -73,8 +75,10 @@ impl<'a> Plan<'a> {
         source: Option<InputPackage<'a>>,
         intended: &'a Snapshot,
         steps: &'a [WriteStep],
+        code_names: CodeNames,
     ) -> Self {
         Self {
+            code_names,
             tabs: Tab::all(steps, intended, target.to_output.alignment()),
             source_styles: OnceCell::new(),
             target,
@@ -127,6 +131,8 @@ pub(crate) struct Output<'a> {
     pub spill_metadata: Option<usize>,
     /// The highest id of a table, once one has needed another.
     pub last_table_id: Option<u32>,
+    /// The names of the queries whose output has been copied. Each needs its defined name.
+    pub copied_queries: Vec<String>,
 }
 
 impl Output<'_> {

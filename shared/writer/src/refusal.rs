@@ -144,9 +144,6 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
         .as_ref()
         .is_some_and(|old| crate::objects::is_repointed(old, object));
     Some(match object.kind {
-        Kind::Shape if form.ends_with(" control") || form.starts_with("embedded ") => {
-            "a control or an embedded object cannot be changed"
-        }
         Kind::Shape if form.ends_with("slicer") || form == "diagram" => {
             "a slicer or a SmartArt diagram cannot be changed"
         }
@@ -173,64 +170,110 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
     })
 }
 
-/// The error for a fault, with the steps that may have caused it.
+/// The error for some faults, with the steps that may have caused the first that any step did.
 pub(crate) fn blame(
-    fault: Fault,
+    faults: Vec<Fault>,
     steps: &[WriteStep],
     intended: &Snapshot,
     alignment: &Alignment,
 ) -> WriteError {
+    let among = |is_it: &dyn Fn(&WriteStep) -> bool| {
+        Vec::from_iter((0..steps.len()).filter(|&index| is_it(&steps[index])))
+    };
+    let direct = faults.iter().map(|fault| {
+        (
+            fault,
+            among(&|step| is_direct(step, fault, intended, alignment)),
+        )
+    });
+    // Failing those, it is what reshaped the sheet, and then all that was done to it.
+    let indirect = [true, false].into_iter().flat_map(|only_shifts| {
+        faults.iter().map(move |fault| {
+            let sheet = match &fault.about {
+                About::Column(_, table) => intended
+                    .objects_of(Kind::Table)
+                    .find(|it| *it.1 == **table)
+                    .and_then(|it| it.0),
+                _ => fault.sheet,
+            };
+            let shifts = |step: &WriteStep| {
+                matches!(
+                    step.operation.category(),
+                    Category::Row | Category::Column | Category::Range
+                )
+            };
+            (
+                fault,
+                among(&|step| {
+                    sheet.is_some()
+                        && step.sheet_in(intended, alignment) == sheet
+                        && (shifts(step) || !only_shifts)
+                }),
+            )
+        })
+    });
+    match direct.chain(indirect).find(|(_, steps)| !steps.is_empty()) {
+        Some((fault, steps)) => WriteError::Refused {
+            steps,
+            reason: fault.text.clone(),
+        },
+        None => WriteError::Unsound(
+            faults
+                .into_iter()
+                .next()
+                .map(|it| it.text)
+                .unwrap_or_default(),
+        ),
+    }
+}
+
+fn is_direct(step: &WriteStep, fault: &Fault, intended: &Snapshot, alignment: &Alignment) -> bool {
     let meets = |ours: &[Range], theirs: &[Range]| {
         ours.iter()
             .any(|a| theirs.iter().any(|b| a.intersection(*b).is_some()))
     };
-    let is_direct = |step: &WriteStep| {
-        let (operation, is_here) = (
-            &step.operation,
-            step.sheet_in(intended, alignment) == fault.sheet,
-        );
-        match (&fault.about, operation) {
-            (About::Cell(at), Operation::SetCell(edit)) => is_here && edit.to == Some(*at),
-            (About::Look(at), Operation::SetFormats(edit)) => {
-                is_here && meets(&edit.ranges, &[(*at).into()])
-            }
-            (About::Object(object), Operation::SetCell(edit)) if object.kind == Kind::Table => {
-                let header = object.ranges.first().zip(edit.to);
-                is_here
-                    && header
-                        .is_some_and(|(range, at)| range.contains(at) && at.row == range.first.row)
-            }
-            (About::Object(object), Operation::ReorderRules(order)) => {
-                is_here && order.rules[0].kind == object.kind
-            }
-            (About::Object(object), _) => operation.object_edit().is_some_and(|edit| {
-                let own = edit.object();
-                let are_bodies = [own.kind, object.kind]
-                    .iter()
-                    .all(|it| matches!(it, Kind::Table | Kind::MergedRange));
-                let is_same_name =
-                    !own.name.is_empty() && own.name.to_lowercase() == object.name.to_lowercase();
-                let is_there = is_here && meets(&own.ranges, &object.ranges);
-                ((own.kind == object.kind || are_bodies) && is_there)
-                    || (is_same_name && (is_here || own.kind == Kind::Table))
-            }),
-            (
-                About::Sheets,
-                Operation::SetSheetProperties { .. } | Operation::RenameSheet { .. },
-            ) => true,
-            (About::Sheets, Operation::RemoveSheet { .. }) => fault.sheet.is_none(),
-            (About::Look(_), Operation::SetDefaultFormat { .. }) => true,
-            _ => false,
+    let (operation, is_here) = (
+        &step.operation,
+        step.sheet_in(intended, alignment) == fault.sheet,
+    );
+    match (&fault.about, operation) {
+        (About::Column(_, table), Operation::ReplaceObject(edit)) => {
+            edit.new.as_ref() == Some(table)
         }
-    };
-    let blamed: Vec<usize> = (0..steps.len())
-        .filter(|&index| is_direct(&steps[index]))
-        .collect();
-    match blamed.is_empty() {
-        true => WriteError::Unsound(fault.text),
-        false => WriteError::Refused {
-            steps: blamed,
-            reason: fault.text,
-        },
+        (About::Cell(at) | About::Column(at, _), Operation::SetCell(edit)) => {
+            is_here && edit.to == Some(*at)
+        }
+        (About::Look(at), Operation::SetFormats(edit)) => {
+            is_here && meets(&edit.ranges, &[(*at).into()])
+        }
+        (About::Object(object), Operation::SetCell(edit)) if object.kind == Kind::Table => {
+            let header = object.ranges.first().zip(edit.to);
+            is_here
+                && header.is_some_and(|(range, at)| range.contains(at) && at.row == range.first.row)
+        }
+        (About::Cell(at), Operation::ReplaceObject(edit)) => {
+            let is_body = matches!(edit.object().kind, Kind::Table | Kind::MergedRange);
+            is_here && is_body && meets(&edit.object().ranges, &[(*at).into()])
+        }
+        (About::Object(object), Operation::ReorderRules(order)) => {
+            is_here && order.rules[0].kind == object.kind
+        }
+        (About::Object(object), _) => operation.object_edit().is_some_and(|edit| {
+            let own = edit.object();
+            let are_bodies = [own.kind, object.kind]
+                .iter()
+                .all(|it| matches!(it, Kind::Table | Kind::MergedRange | Kind::Filter));
+            let is_same_name =
+                !own.name.is_empty() && own.name.to_lowercase() == object.name.to_lowercase();
+            let is_there = is_here && meets(&own.ranges, &object.ranges);
+            ((own.kind == object.kind || are_bodies) && is_there)
+                || (is_same_name && (is_here || own.kind == Kind::Table))
+        }),
+        (About::Sheets, Operation::SetSheetProperties { .. } | Operation::RenameSheet { .. }) => {
+            true
+        }
+        (About::Sheets, Operation::RemoveSheet { .. }) => fault.sheet.is_none(),
+        (About::Look(_), Operation::SetDefaultFormat { .. }) => true,
+        _ => false,
     }
 }

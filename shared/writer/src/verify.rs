@@ -1,9 +1,9 @@
-//! Compares what was read back with what was intended, and finds what Excel would offer to repair.
+//! Compares what was read back with what was intended.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_snapshot::{Cell, Kind, Object, Sheet, Snapshot, Value, Visibility};
+use xldiff_snapshot::{Cell, Kind, Object, Sheet, Snapshot, Value};
 
 use crate::grid::looks_in;
 
@@ -20,21 +20,13 @@ pub(crate) enum About {
     Cell(CellRef),
     Look(CellRef),
     Object(Box<Object>),
+    /// A formula in a cell, and the table that lacks a column which it reads.
+    Column(CellRef, Box<Object>),
     Sheets,
     Other,
 }
 
-impl Fault {
-    /// Whether it may be the same fault, after cells have moved.
-    pub fn is_like(&self, other: &Fault) -> bool {
-        match (&self.about, &other.about) {
-            (About::Object(a), About::Object(b)) => (a.kind, &a.name) == (b.kind, &b.name),
-            _ => self.text == other.text,
-        }
-    }
-}
-
-fn fault(sheet: Option<usize>, about: About, text: String) -> Option<Fault> {
+pub(crate) fn fault(sheet: Option<usize>, about: About, text: String) -> Option<Fault> {
     Some(Fault { sheet, about, text })
 }
 
@@ -243,106 +235,4 @@ fn other_object<'a>(
         .chain(found.get(index))
         .copied()
         .min()
-}
-
-/// What Excel would offer to repair.
-pub(crate) fn damage(snapshot: &Snapshot) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    let mut seen = BTreeSet::new();
-    for (index, sheet) in snapshot.sheets.iter().enumerate() {
-        let name = &sheet.name;
-        let is_valid = (1..=31).contains(&name.encode_utf16().count())
-            && !name.contains(['[', ']', ':', '*', '?', '/', '\\']);
-        if !seen.insert(name.to_lowercase()) || !is_valid {
-            faults.extend(fault(
-                Some(index),
-                About::Sheets,
-                format!("a sheet cannot be called {name}"),
-            ));
-        }
-        let bodies = sheet
-            .objects_of(Kind::MergedRange)
-            .chain(sheet.objects_of(Kind::Table));
-        if let Some(object) = overlapping(bodies.filter(|it| !is_derived(it, true))) {
-            let text = format!(
-                "{} on {name} would overlap a merged range or a table",
-                described(object)
-            );
-            faults.extend(fault(
-                Some(index),
-                About::Object(Box::new(object.clone())),
-                text,
-            ));
-        }
-        for table in sheet
-            .objects_of(Kind::Table)
-            .filter(|it| !fits_its_header(it, sheet))
-        {
-            let text = format!(
-                "the columns of the table {} would not match its header cells",
-                table.name
-            );
-            faults.extend(fault(
-                Some(index),
-                About::Object(Box::new(table.clone())),
-                text,
-            ));
-        }
-    }
-    if snapshot
-        .sheets
-        .iter()
-        .all(|sheet| sheet.visibility != Visibility::Visible)
-    {
-        faults.extend(fault(
-            None,
-            About::Sheets,
-            "no sheet would be visible".into(),
-        ));
-    }
-    let mut seen = BTreeSet::new();
-    let tables = snapshot
-        .objects_of(Kind::Table)
-        .filter(|(_, it)| !it.ranges.is_empty());
-    for (sheet, object) in snapshot.objects_of(Kind::Name).chain(tables) {
-        let scope = sheet.filter(|_| object.kind == Kind::Name);
-        if !seen.insert((scope, object.name.to_lowercase())) {
-            let text = format!("two names or tables would be called {}", object.name);
-            faults.extend(fault(sheet, About::Object(Box::new(object.clone())), text));
-        }
-    }
-    faults
-}
-
-fn overlapping<'a>(objects: impl Iterator<Item = &'a Object>) -> Option<&'a Object> {
-    let mut all: Vec<(Range, &Object)> = objects
-        .filter_map(|it| Some((*it.ranges.first()?, it)))
-        .collect();
-    all.sort_by_key(|(range, _)| *range);
-    let mut open: Vec<Range> = Vec::new();
-    all.into_iter().find_map(|(range, object)| {
-        open.retain(|above| above.last.row >= range.first.row);
-        let overlaps = open.iter().any(|above| above.intersection(range).is_some());
-        open.push(range);
-        overlaps.then_some(object)
-    })
-}
-
-fn fits_its_header(table: &Object, sheet: &Sheet) -> bool {
-    let Some(range) = table.ranges.first() else {
-        return true;
-    };
-    let names: BTreeSet<String> = table
-        .as_table()
-        .column_names()
-        .map(str::to_lowercase)
-        .collect();
-    let is_headed = |(col, name): (u32, &str)| {
-        let cell = sheet.cells.get(CellRef::new(range.first.row, col));
-        cell.is_some_and(|cell| {
-            cell.formula.is_none() && cell.value.text().is_none_or(|text| text == name)
-        })
-    };
-    names.len() == range.extent(Axis::Column) as usize
-        && (table.as_table().header_rows == 0 || table.as_table().columns().all(is_headed))
 }

@@ -1,7 +1,9 @@
-//! Pairs sheets by name, id and content.
+//! Pairs sheets by name, readers, id and content.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 
+use xldiff_formula::{CellRef, Formula, Prefix};
 use xldiff_snapshot::Snapshot;
 
 use super::fingerprint::Fingerprints;
@@ -31,6 +33,35 @@ fn likeness(a: &[u32], b: &[u32]) -> Option<f32> {
     (a.len() + b.len() > 0).then(|| 2.0 * shared as f32 / (a.len() + b.len()) as f32)
 }
 
+/// For each sheet's name in lower case, what reads it: the sheet or defined name, and its formula
+/// without the cells. A rename rewrites these, so a sheet that keeps them was not renamed.
+fn readers(snapshot: &Snapshot) -> BTreeMap<String, BTreeSet<(&str, String)>> {
+    let mut found: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let mut note = |holder, formula: &Formula| {
+        for reference in formula.references().filter(|it| !it.prefix.is_empty()) {
+            let sheet = Prefix::parse(reference.prefix).sheet.to_lowercase();
+            found
+                .entry(sheet)
+                .or_default()
+                .insert((holder, formula.without_areas().to_owned()));
+        }
+    };
+    for sheet in &snapshot.sheets {
+        sheet
+            .cells
+            .formulas()
+            .iter()
+            .for_each(|formula| note(sheet.name.as_str(), formula));
+    }
+    for (_, name) in snapshot.names().filter(|(scope, _)| scope.is_none()) {
+        note(
+            name.name,
+            &Formula::parse(name.refers_to, CellRef::default()),
+        );
+    }
+    found
+}
+
 /// The places of each pair's old and new sheet, in the new order.
 pub(crate) fn pair(
     (old, old_prints): FingerprintedSheets<'_>,
@@ -49,6 +80,16 @@ pub(crate) fn pair(
     let ids: BTreeMap<u32, usize> = old.sheets.iter().map(|sheet| sheet.id).zip(0..).collect();
     let namesake = |j: usize| names.get(&new.sheets[j].name.to_lowercase()).copied();
 
+    let all_readers = LazyCell::new(|| [old, new].map(readers));
+    let keeps_its_readers = |name: &str| {
+        let [before, now] = all_readers
+            .each_ref()
+            .map(|it| it.get(&name.to_lowercase()));
+        before
+            .zip(now)
+            .is_some_and(|(before, now)| 2 * before.intersection(now).count() > before.len())
+    };
+
     let mut partner: Vec<Option<usize>> = vec![None; new.sheets.len()];
     let mut taken = vec![false; old.sheets.len()];
     for (j, partner) in partner.iter_mut().enumerate() {
@@ -63,7 +104,7 @@ pub(crate) fn pair(
             })
         };
         *partner = namesake(j)
-            .filter(is_sure)
+            .filter(|i| is_sure(i) || keeps_its_readers(&new.sheets[j].name))
             .filter(|&i| !std::mem::replace(&mut taken[i], true));
     }
     let free_old: Vec<usize> = (0..taken.len()).filter(|&i| !taken[i]).collect();

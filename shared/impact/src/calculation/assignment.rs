@@ -1,8 +1,8 @@
 //! `--set 'Inputs!B3=27%'`: a place, and a value as one would type it into Excel.
 
-use xldiff_calc::{Change, Content, Scalar};
-use xldiff_formula::{CellRef, ERRORS, Expr, Formula, Range, Spelling};
-use xldiff_snapshot::{Calendar, Cells, Reading, Snapshot};
+use xldiff_calc::{Change, Content};
+use xldiff_formula::{CellRef, Formula, Range};
+use xldiff_snapshot::{Cells, Entry, EntryCell, Snapshot};
 
 use xldiff_layout::is_typed;
 use xldiff_layout::{PlaceError, locate};
@@ -38,15 +38,13 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
             cell.at
         )));
     }
-    let content = match typed.trim().strip_prefix('=') {
-        Some(formula) => {
-            let formula = Formula::parse(&Spelling::default().show(formula), range.first);
-            formula.tree().map_err(|error| refusal(error.to_string()))?;
-            Content::Formula(formula)
-        }
-        None => Content::Value(
-            value(typed, snapshot.calendar, holds_number(cells, range)).map_err(refusal)?,
-        ),
+    let cell = EntryCell {
+        holds_number: holds_number(cells, range),
+        ..EntryCell::at(snapshot, (sheet, range.first))
+    };
+    let content = match cell.read(typed).map_err(refusal)? {
+        Entry::Formula { text, .. } => Content::Formula(Formula::parse(&text, range.first)),
+        entry => Content::Value(entry.value().into()),
     };
     let Range { first, last } = range;
     let places = (first.row..=last.row)
@@ -56,21 +54,6 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
         content: content.clone(),
     };
     Ok(places.map(change).collect())
-}
-
-/// What a cell holds once `typed` is entered. `None` if that clears it.
-pub fn typed_content(
-    typed: &str,
-    calendar: Calendar,
-    replaces_number: bool,
-) -> Result<Option<xldiff_diff::Content>, String> {
-    let Some(formula) = typed.trim().strip_prefix('=') else {
-        let value = value(typed, calendar, replaces_number)?;
-        return Ok(xldiff_diff::Content::of_value(value.to_value(), calendar));
-    };
-    let formula = Spelling::default().show(formula);
-    Expr::parse(&formula).map_err(|error| error.to_string())?;
-    Ok(Some(xldiff_diff::Content::of_formula(&formula, None)))
 }
 
 /// At the first `=` that is not within a sheet's quoted name.
@@ -88,66 +71,9 @@ fn holds_number(cells: &Cells, range: Range) -> bool {
     })
 }
 
-/// Text in place of a number is most likely a number that was not understood, so it is refused.
-fn value(typed: &str, calendar: Calendar, replaces_number: bool) -> Result<Scalar, String> {
-    let typed = typed.trim();
-    if let Some(text) = typed.strip_prefix('\'') {
-        return Ok(text.into());
-    }
-    if let Some(reading) = Reading::of_typed(typed, calendar) {
-        return Ok(reading.number.into());
-    }
-    let upper = typed.to_uppercase();
-    Ok(
-        match (
-            upper.as_str(),
-            ERRORS.into_iter().find(|error| *error == upper),
-        ) {
-            ("", _) => Scalar::Empty,
-            ("TRUE" | "FALSE", _) => Scalar::Boolean(upper == "TRUE"),
-            (_, Some(error)) => Scalar::Error(error),
-            _ if replaces_number => {
-                return Err(format!(
-                    "the cell holds a number, and {typed:?} is not clearly one. Write a number as 1250.5 or 27%, \
-                 a date as 2026-01-31, a formula with its own = (B3==B2*2), or text after an apostrophe"
-                ));
-            }
-            _ => typed.into(),
-        },
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn values_are_read_as_people_type_them() {
-        let read = |typed| value(typed, Calendar::From1900, true);
-        for (typed, number) in [
-            ("27%", 0.27),
-            (" 27\u{a0}% ", 0.27),
-            ("$1,250.50", 1250.5),
-            ("1,000,000", 1e6),
-            ("(500)", -500.0),
-            ("\u{2212}3e2", -300.0),
-            ("2026-01-31", 46053.0),
-            ("12:00", 0.5),
-        ] {
-            assert_eq!(read(typed), Ok(Scalar::Number(number)), "{typed}");
-        }
-        assert_eq!(read("'007"), Ok("007".into()));
-        assert_eq!(read("true"), Ok(Scalar::Boolean(true)));
-        assert_eq!(read(""), Ok(Scalar::Empty));
-    }
-
-    #[test]
-    fn what_could_be_two_numbers_is_refused() {
-        for typed in ["1,5", "1,250", "1.250,5", "01/02/2026", "B2*2"] {
-            assert!(value(typed, Calendar::From1900, true).is_err(), "{typed}");
-        }
-        assert_eq!(value("High", Calendar::From1900, false), Ok("High".into()));
-    }
 
     #[test]
     fn a_sheet_s_name_may_hold_an_equals_sign() {

@@ -1,20 +1,24 @@
 //! Carries over what they typed and cleared.
 
+mod disputes;
 mod objections;
+mod records;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use xldiff_diff::{Category, CellEdit, Change, Content, Operation, PartOf, Place, Rewriter};
+use xldiff_diff::{CellEdit, Change, Content, Operation, PartOf, Place, Rewriter};
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_snapshot::{Cells, Fill, FillKind, Snapshot};
 
-use crate::conflict::Choice;
 use crate::layout::{Kinship, SheetLayout};
-use crate::ledger::{Clash, Ledger, MergeStep, Spot};
+use crate::ledger::{Ledger, MergeStep};
+use crate::meaning::agreed_formula;
 use crate::output::{Output, Places, is_rearranged};
 use crate::widening::widest;
+pub(crate) use disputes::{Dispute, Settled, settle};
 use objections::objection;
+pub(crate) use records::{REPLACED, Records};
 
 pub(crate) fn merge(output: &Output<'_>, sheet: &SheetLayout, ledger: &mut Ledger<'_>) {
     let Some(pair) = sheet.theirs.as_ref().filter(|_| {
@@ -75,16 +79,34 @@ pub(crate) fn merge(output: &Output<'_>, sheet: &SheetLayout, ledger: &mut Ledge
             .iter()
             .filter_map(|&change| Some((them.place_of(change)?.1, Some(change)))),
     );
+    let (mut disputes, mut origins) = (Vec::new(), BTreeMap::new());
     for (&at, &change) in &places {
-        if let Some(places) = output.locate(sheet, (pair.old, at)) {
-            merge_cell(output, sheet, places, change, ledger);
+        if let Some(places) = output.locate(sheet, (pair.old, at))
+            && let Some(dispute) = merge_cell(output, sheet, places, change, ledger)
+        {
+            origins.insert(dispute.place, change);
+            disputes.push(dispute);
         }
+    }
+    for Settled {
+        place,
+        content,
+        is_theirs,
+    } in settle(disputes, ledger)
+    {
+        set(
+            output,
+            place,
+            content,
+            origins[&place].filter(|_| is_theirs),
+            ledger,
+        );
     }
     follow_their_references(output, sheet, cells, &places, ledger);
 }
 
 /// What a cell of a side holds, as it reads in the result.
-fn content(
+pub(crate) fn content(
     snapshot: &Snapshot,
     rewriter: &Rewriter<'_>,
     from: Place,
@@ -129,17 +151,16 @@ fn same(ours: &Option<Content>, theirs: &Option<Content>) -> bool {
     }
 }
 
+/// Carries one of their cells over, or gives the dispute that stands in the way.
 fn merge_cell(
     output: &Output<'_>,
     sheet: &SheetLayout,
     places: Places,
     change: Option<&Change>,
     ledger: &mut Ledger<'_>,
-) {
+) -> Option<Dispute> {
     let (us, them) = (&output.sides.ours, &output.sides.theirs);
-    let ours = places
-        .ours
-        .and_then(|from| content(us.snapshot, output.from_ours, from, places.output));
+    let ours = our_content(output, places.output);
     let mut new = content(
         them.snapshot,
         output.from_theirs,
@@ -149,85 +170,102 @@ fn merge_cell(
     if same(&ours, &new)
         || (places.base.is_none() && ledger.is_unmoved(places.output.0, places.output.1.into()))
     {
-        return;
+        return None;
     }
     let formulas = ours
         .as_ref()
         .zip(new.as_ref())
         .filter(|(a, b)| a.fill().is_none() && b.fill().is_none());
-    let widened = formulas
-        .and_then(|(a, b)| widest(output, Some(places.output.0), a.formula()?, b.formula()?));
-    if let Some(formula) =
-        widened.filter(|_| places.ours.is_some_and(|place| us.edited.contains(&place)))
-    {
-        let new = Some(Content::of_formula(&formula, None));
-        if !same(&ours, &new) {
-            set(output, places, ours, new, change, ledger);
-        }
-        return;
-    }
-    let reason = objection(output, places, &ours, &new, change)
-        .filter(|_| sheet.tab.kinship != Kinship::TakeTheirs);
-    let mut source = change;
-    if let Some(reason) = reason {
-        let base = places
-            .base
-            .and_then(|place| Content::at(output.sides.base, place));
-        let has_formula = [&base, &ours, &new]
-            .into_iter()
-            .flatten()
-            .any(Content::is_formula);
-        let category = if has_formula {
-            Category::Formula
-        } else {
-            Category::ValueHardcoded
-        };
-        let key = format!(
-            "cell {}!{}",
-            them.snapshot.sheets[places.theirs.0].name, places.theirs.1
-        );
-        let [base_text, our_text, their_text] =
-            [&base, &ours, &new].map(|it| Some(it.as_ref()?.text().to_owned()));
-        match ledger.decide(
-            Clash::new(category, key, Spot::cell(places.output), reason)
-                .between(base_text, our_text, their_text),
-        ) {
-            Choice::Ours => return,
-            Choice::Theirs => {}
-            Choice::Value(value) if same(&ours, &value) => return,
-            Choice::Value(value) => (new, source) = (value, None),
+    let formulas = formulas.filter(|_| places.ours.is_some_and(|place| us.edited.contains(&place)));
+    let joined = formulas.and_then(|(a, b)| {
+        let (a, b) = (a.formula()?, b.formula()?);
+        widest(output, Some(places.output.0), a, b)
+            .or_else(|| agreed_formula(output, places, [a, b]))
+    });
+    if let Some(formula) = joined {
+        new = Some(Content::of_formula(&formula, None));
+    } else if sheet.tab.kinship != Kinship::TakeTheirs {
+        // A formula is filled in whichever record its row holds.
+        let is_typed = !new.as_ref().is_some_and(Content::is_formula);
+        let record = is_typed
+            .then(|| output.records.dispute_at(places.theirs))
+            .flatten();
+        let reason = record
+            .map(|_| REPLACED)
+            .or_else(|| objection(output, places, &ours, &new, change));
+        if let Some(reason) = reason {
+            let base = places
+                .base
+                .and_then(|place| Content::at(output.sides.base, place));
+            let name = &them.snapshot.sheets[places.theirs.0].name;
+            return Some(Dispute {
+                place: places.output,
+                key: format!("cell {name}!{}", places.theirs.1),
+                versions: [base, ours, new],
+                reason: reason.to_owned(),
+                record,
+            });
         }
     }
-    set(output, places, ours, new, source, ledger);
+    set(output, places.output, new, change, ledger);
+    None
 }
 
+fn our_content(output: &Output<'_>, place: Place) -> Option<Content> {
+    let own = output.from_ours.alignment().backward(place)?;
+    content(output.sides.ours.snapshot, output.from_ours, own, place)
+}
+
+/// Gives cells of the result these contents, whatever earlier steps gave them.
+pub(crate) fn overrule(
+    output: &Output<'_>,
+    contents: Vec<(Place, Option<Content>)>,
+    ledger: &mut Ledger<'_>,
+) {
+    let mut contents = BTreeMap::from_iter(contents);
+    if contents.is_empty() {
+        return;
+    }
+    ledger.steps.retain_mut(|step| {
+        let Operation::SetCell(edit) = &mut step.change.operation else {
+            return true;
+        };
+        let Some((place, new)) = edit.new_place().and_then(|it| contents.remove_entry(&it)) else {
+            return true;
+        };
+        edit.new = new;
+        !same(&our_content(output, place), &edit.new)
+    });
+    for (place, new) in contents {
+        set(output, place, new, None, ledger);
+    }
+}
+
+/// Adds the step that gives a cell of the result its content, unless ours has that already.
 fn set(
     output: &Output<'_>,
-    places: Places,
-    ours: Option<Content>,
+    place: Place,
     new: Option<Content>,
     source: Option<&Change>,
     ledger: &mut Ledger<'_>,
 ) {
-    let sheet = &output.sheets[places.output.0];
-    let old = places
-        .ours
-        .and_then(|place| Content::at(output.sides.ours.snapshot, place))
-        .filter(|_| ours.is_some());
+    if same(&our_content(output, place), &new) {
+        return;
+    }
+    let sheet = &output.sheets[place.0];
+    let from = output.from_ours.alignment().backward(place);
     let edit = CellEdit {
         sheet: Arc::clone(&sheet.handle),
-        from: places.ours,
-        to: Some(places.output.1),
-        old,
+        from,
+        to: Some(place.1),
+        old: from.and_then(|place| Content::at(output.sides.ours.snapshot, place)),
         new,
     };
     ledger.push(Operation::SetCell(edit), source);
     let part_of = match &sheet.ours {
         None => Some(PartOf::Sheet),
-        Some(pair) if pair.rows.slot_backward(places.output.1.row).is_none() => Some(PartOf::Row),
-        Some(pair) if pair.columns.slot_backward(places.output.1.col).is_none() => {
-            Some(PartOf::Column)
-        }
+        Some(pair) if pair.rows.slot_backward(place.1.row).is_none() => Some(PartOf::Row),
+        Some(pair) if pair.columns.slot_backward(place.1.col).is_none() => Some(PartOf::Column),
         // What they typed into blank lines has no insert to belong to here.
         Some(_) => source
             .filter(|it| !it.is_carried())
@@ -237,7 +275,7 @@ fn set(
         change.part_of = part_of;
         // So those cells count as one edit for each sheet, under a number that no other group has.
         if part_of.is_none() && source.is_none_or(Change::is_carried) {
-            change.group = Some(u32::MAX - places.output.0 as u32);
+            change.group = Some(u32::MAX - place.0 as u32);
         }
     }
 }
@@ -274,18 +312,14 @@ fn follow_their_references(
         let Some(places) = output.locate(sheet, (own, cell.at)) else {
             continue;
         };
-        let Some(from) = places.ours.filter(|place| !us.edited.contains(place)) else {
-            continue;
-        };
-        let ours = content(us.snapshot, output.from_ours, from, places.output);
-        let theirs = content(
-            them.snapshot,
-            output.from_theirs,
-            places.theirs,
-            places.output,
-        );
-        if !same(&ours, &theirs) {
-            set(output, places, ours, theirs, None, ledger);
+        if places.ours.is_some_and(|place| !us.edited.contains(&place)) {
+            let theirs = content(
+                them.snapshot,
+                output.from_theirs,
+                places.theirs,
+                places.output,
+            );
+            set(output, places.output, theirs, None, ledger);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::ledger::{Clash, Ledger, Spot};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use xldiff_diff::Category;
-use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_formula::{CellRef, Range};
 use xldiff_snapshot::Kind;
 
 /// Narrower lines are equal by chance too often to be taken for one that both added.
@@ -105,7 +105,7 @@ impl AxisMerge<'_> {
         );
         let (mut joined, mut done) = (Vec::new(), (0, 0));
         for (i, j) in same_lines(&our_signatures, &their_signatures, &|index| {
-            self.has_table_key(our_lines[index])
+            self.has_unique_key(our_lines[index])
         }) {
             let (i, j) = (our_new[i], their_new[j]);
             joined.extend(ours[done.0..i].iter().chain(&theirs[done.1..j]));
@@ -119,30 +119,33 @@ impl AxisMerge<'_> {
         joined
     }
 
-    /// Whether our row is a record of a table in whose first column no value stands twice.
-    fn has_table_key(&self, row: u32) -> bool {
-        let sheet = &self.sides.ours.snapshot.sheets[self.pairs[OURS].new];
-        let first = sheet
-            .cells
-            .row(row)
-            .and_then(|row| row.cells().next())
-            .filter(|_| self.axis == Axis::Row);
+    /// Whether the first cell of our line is a key: the cells before and after it in its list are all
+    /// different. In a table that is enough, and elsewhere it takes a few of them.
+    fn has_unique_key(&self, line: u32) -> bool {
+        const FEWEST_KEYS: usize = 3;
+        const MOST_KEYS: u32 = 2000;
+        let (axis, sheet) = (
+            self.axis,
+            &self.sides.ours.snapshot.sheets[self.pairs[OURS].new],
+        );
+        let Some(key) = sheet.cells.within(Range::lines(axis, line, line)).next() else {
+            return false;
+        };
+        let key_on = |line: Option<u32>| {
+            sheet
+                .cells
+                .get(CellRef::on(axis, line?, key.at.line(axis.other())))
+        };
+        let keys = |step: i32| {
+            (1..MOST_KEYS).map_while(move |by| key_on(line.checked_add_signed(step * by as i32)))
+        };
+        let mut seen = HashSet::default();
+        let mut all = keys(-1).chain(keys(1)).chain([key]);
         let mut tables = sheet
             .objects_of(Kind::Table)
             .flat_map(|table| &table.ranges);
-        let table = first.and_then(|cell| {
-            tables.find(|table| table.contains(cell.at) && table.first.col == cell.at.col)
-        });
-        table.is_some_and(|table| {
-            let (keys, mut seen) = (
-                Range::new(table.first, CellRef::new(table.last.row, table.first.col)),
-                HashSet::default(),
-            );
-            sheet
-                .cells
-                .within(keys)
-                .all(|cell| seen.insert(cell.value.content(Default::default())))
-        })
+        all.all(|cell| seen.insert(cell.value.content(Default::default())))
+            && (seen.len() > FEWEST_KEYS || tables.any(|table| table.contains(key.at)))
     }
 
     /// A line that both added, but in different places, would stand twice. Theirs is held back.
@@ -167,16 +170,17 @@ impl AxisMerge<'_> {
             .into_iter()
             .flat_map(|(_, lines)| lines)
             .map(|line| (self.signature(OURS, line), line));
-        let known: BTreeMap<Signature, u32> = lines
-            .filter(|(it, _)| it.key.is_some() && it.cells.len() >= MIN_DISTINCTIVE_CELLS)
-            .collect();
+        let keyed = Vec::from_iter(lines.filter(|(it, _)| it.key.is_some() && it.cells.len() > 1));
+        let by_key = BTreeMap::from_iter(keyed.iter().map(|(it, line)| (it.key, (it, *line))));
+        let twin_of = |signature: Signature| {
+            let &(ours, line) = by_key.get(&signature.key)?;
+            let is_equal = *ours == signature && ours.cells.len() >= MIN_DISTINCTIVE_CELLS;
+            (is_equal || (signature.cells.len() > 1 && self.has_unique_key(line))).then_some(line)
+        };
         let mut strays = Vec::new();
         for (index, lines) in theirs {
-            let twins = lines
-                .clone()
-                .map(|line| self.signature(THEIRS, line))
-                .filter(|it| !it.cells.is_empty())
-                .map(|it| known.get(&it).copied());
+            let twins = lines.clone().map(|line| self.signature(THEIRS, line));
+            let twins = twins.filter(|it| !it.cells.is_empty()).map(twin_of);
             let Some(&[twin, ..]) = twins.collect::<Option<Vec<u32>>>().as_deref() else {
                 continue;
             };

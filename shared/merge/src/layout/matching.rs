@@ -17,7 +17,7 @@ const MAX_PAIRS: usize = 250_000;
 pub(super) struct Signature {
     pub cells: Vec<u64>,
     /// The first cell, if it is typed. In a list that is the record's key, unless it is a date, which
-    /// many records can share.
+    /// many rows can share.
     pub key: Option<u64>,
 }
 
@@ -39,7 +39,7 @@ impl Signature {
             }
             if this.cells.is_empty()
                 && cell.is_hardcoded()
-                && cell.value_type() != Some(ValueType::Date)
+                && (axis == Axis::Column || cell.value_type() != Some(ValueType::Date))
             {
                 this.key = Some(hasher.finish());
             }
@@ -59,12 +59,12 @@ impl Signature {
     }
 }
 
-/// Pairs of indexes, rising on both sides. `is_table_key` tells whether our line's first cell is the
-/// key of a table, which no two records share.
+/// Pairs of indexes, rising on both sides. `is_unique_key` tells whether our line's first cell is a
+/// key that no two lines of its list share.
 pub(super) fn same_lines(
     ours: &[Signature],
     theirs: &[Signature],
-    is_table_key: &dyn Fn(usize) -> bool,
+    is_unique_key: &dyn Fn(usize) -> bool,
 ) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     let is_blank = |line: &Signature| line.cells.is_empty();
@@ -81,7 +81,7 @@ pub(super) fn same_lines(
                         let (x, y) = (&ours[i], &theirs[j]);
                         x.key.is_some()
                             && x.key == y.key
-                            && (is_table_key(i) || x.shared_part(y) > SAME_RECORD)
+                            && (is_unique_key(i) || x.shared_part(y) > SAME_RECORD)
                     };
                     if let Some(j) = b.clone().find(is_same) {
                         pairs.push((i, j));

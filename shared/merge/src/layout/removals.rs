@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use xldiff_diff::{Category, Change, Operation};
-use xldiff_formula::{Prefix, Range};
+use xldiff_formula::Prefix;
 use xldiff_snapshot::Snapshot;
 
 use crate::ledger::{Clash, Spot};
@@ -55,7 +55,7 @@ pub(super) fn contests(
 ) -> Vec<Contest> {
     let removed = (0..base.sheets.len()).filter(|&sheet| remover.pair(sheet).is_none());
     let (at_stake, unclaimed): (Vec<usize>, Vec<usize>) =
-        removed.partition(|&sheet| stake(keeper, sheet).is_some());
+        removed.partition(|&sheet| !stakes(keeper, sheet).is_empty());
     let contest = |sheet: usize| {
         let sources = sources(keeper, sheet, &unclaimed);
         let names = Vec::from_iter(sources.iter().map(|&it| base.sheets[it].name.as_str()));
@@ -63,7 +63,7 @@ pub(super) fn contests(
             base: sheet,
             own: keeper.pair(sheet)?.new,
             name: base.sheets[sheet].name.clone(),
-            keeper_did: brief(stake(keeper, sheet)?),
+            keeper_did: listed(stakes(keeper, sheet)),
             remover_did: match names.is_empty() {
                 true => "removed the sheet".to_owned(),
                 false => format!(
@@ -77,13 +77,40 @@ pub(super) fn contests(
     at_stake.into_iter().filter_map(contest).collect()
 }
 
-/// One thing that a side would lose with a base sheet.
-fn stake<'a>(side: &EditedCopy<'a>, base: usize) -> Option<&'a Change> {
-    let own = side.on_sheet(side.pair(base)?.new).iter().copied();
-    let mut own = own.filter(|change| {
-        change.is_edit() && !matches!(change.operation, Operation::MoveSheet { .. })
+/// All that a side would lose with a base sheet: its edits there, and the references that it wrote to it.
+fn stakes<'a>(side: &EditedCopy<'a>, base: usize) -> Vec<&'a Change> {
+    let own = side
+        .pair(base)
+        .map_or(&[][..], |pair| side.on_sheet(pair.new));
+    let own = own
+        .iter()
+        .copied()
+        .filter(|it| it.is_edit() && !matches!(it.operation, Operation::MoveSheet { .. }));
+    let mut seen = BTreeSet::new();
+    let all = own.chain(side.readers_of(base));
+    all.filter(|&it| seen.insert(std::ptr::from_ref(it)))
+        .collect()
+}
+
+/// The cells of one fill are told by the first of them.
+fn listed(changes: Vec<&Change>) -> String {
+    const MOST_LISTED: usize = 50;
+    let mut groups = BTreeSet::new();
+    let edits = Vec::from_iter(
+        changes
+            .into_iter()
+            .filter(|it| it.group.is_none_or(|group| groups.insert(group))),
+    );
+    let told = edits.iter().take(MOST_LISTED).map(|it| {
+        brief(it)
+            + if it.group.is_some() {
+                " and its like"
+            } else {
+                ""
+            }
     });
-    own.next().or_else(|| side.refers_into(base, Range::SHEET))
+    let more = edits.len().checked_sub(MOST_LISTED).filter(|&it| it > 0);
+    Vec::from_iter(told.chain(more.map(|count| format!("and {count} more")))).join("; ")
 }
 
 /// Those of some base sheets, given in order, that a side's cells on another read, directly or through them.

@@ -7,7 +7,7 @@ use crate::widening::widest;
 use std::collections::BTreeSet;
 use xldiff_diff::{Action, Change, Flag, ObjectEdit, Operation, RuleOrder, broken_references};
 use xldiff_formula::Range;
-use xldiff_snapshot::{Field, FieldValue, Fields, Kind, Object};
+use xldiff_snapshot::{Anchor, Field, FieldValue, Fields, Kind, Object};
 
 fn broken(object: &Object) -> usize {
     let formulas = object
@@ -42,10 +42,7 @@ fn told(object: Option<&Object>, other: Option<&Object>) -> Option<String> {
 
 impl Scope<'_> {
     pub fn merge_edit(&self, change: &Change, edit: &ObjectEdit, ledger: &mut Ledger<'_>) {
-        let theirs = edit
-            .new
-            .as_ref()
-            .and_then(|new| self.output.from_theirs.carried(new, self.their_sheet));
+        let theirs = edit.new.as_ref().and_then(|new| self.carried_theirs(new));
         if edit.new.is_some() && theirs.is_none() {
             // Its cells are gone from ours, and that conflict is noted with the lines.
             return;
@@ -111,6 +108,7 @@ impl Scope<'_> {
             (None, None, _) => return,
             (Some(ours), Some(theirs), _) if same(ours, theirs) => return,
             _ if self.takes_all => None,
+            _ if self.is_on_replaced_record(edit) => Some(crate::cells::REPLACED),
             (_, Some(theirs), _)
                 if theirs.kind == Kind::MergedRange && self.hides_our_edit(theirs) =>
             {
@@ -182,6 +180,18 @@ impl Scope<'_> {
         ledger.push(Operation::ReplaceObject(Box::new(step)), Some(&source));
     }
 
+    /// Whether it is a note or a link on a cell of a record that is another one in ours.
+    fn is_on_replaced_record(&self, edit: &ObjectEdit) -> bool {
+        let on_cell = edit
+            .new
+            .as_ref()
+            .filter(|it| it.kind.info().anchor == Anchor::Cell);
+        let place = self
+            .their_sheet
+            .zip(on_cell.and_then(|it| Some(it.ranges.first()?.first)));
+        place.is_some_and(|place| self.output.records.dispute_at(place).is_some())
+    }
+
     fn hides_our_edit(&self, merged: &Object) -> bool {
         let (us, sheet) = (
             &self.output.sides.ours,
@@ -223,11 +233,11 @@ impl Scope<'_> {
         let (Some(sheet), kind) = (self.handle.clone(), order.rules[0].kind) else {
             return;
         };
-        let rules: Vec<Object> = order
+        let carried = order
             .rules
             .iter()
-            .filter_map(|rule| self.output.from_theirs.carried(rule, self.their_sheet))
-            .collect();
+            .filter_map(|it| Some((it.clone(), self.carried_theirs(it)?)));
+        let (written, rules): (Vec<Object>, Vec<Object>) = carried.unzip();
         let ours: Vec<Object> = self
             .ours
             .iter()
@@ -262,14 +272,20 @@ impl Scope<'_> {
         {
             return;
         }
-        ledger.push(
-            Operation::ReorderRules(Box::new(RuleOrder {
-                sheet,
-                ranges,
-                fields: order.fields.clone(),
-                rules,
-            })),
-            Some(change),
-        );
+        let original = RuleOrder {
+            rules: written,
+            ..order.clone()
+        };
+        let source = Change {
+            operation: Operation::ReorderRules(Box::new(original)),
+            ..change.clone()
+        };
+        let order = RuleOrder {
+            sheet,
+            ranges,
+            fields: order.fields.clone(),
+            rules,
+        };
+        ledger.push(Operation::ReorderRules(Box::new(order)), Some(&source));
     }
 }

@@ -239,16 +239,3 @@ fn a_total_and_a_name_that_each_stretched_cover_both_new_records() {
         .equals(&book("Mats | 3 | 11\nPens | 50 | 1"))
         .is_clean();
 }
-
-#[test]
-fn a_new_row_that_lacks_the_other_side_s_new_formula_is_a_warning() {
-    let [base, ours, theirs] = [
-        grid(LIST),
-        grid(LIST).set("D2:D6", "=B2*C2"),
-        grid(&format!("{LIST}\nMats | 3 | 11")),
-    ]
-    .map(Book::build);
-    let plan = Merge::new(&base, &ours, &theirs, &Options::default())
-        .plan(&Choices::default(), &|_, _| None);
-    assert!(plan.warnings[0].contains("S!D7"), "{:?}", plan.warnings);
-}

@@ -3,6 +3,7 @@
 mod cells;
 mod laws;
 mod layout;
+mod meaning;
 mod objects;
 
 use xldiff_diff::{Options, apply};

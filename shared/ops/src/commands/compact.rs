@@ -20,7 +20,7 @@ pub struct Compact {
     #[arg(long, value_name = "FILE")]
     pub plan: Option<TextFile>,
     /// Leave out one kind of operation. Repeatable
-    #[arg(long, value_name = "OPERATION", value_parser = ["empty-cells", "cell-formats", "named-styles", "broken-name"])]
+    #[arg(long, value_name = "OPERATION", value_parser = ["empty-cells", "cell-formats", "named-styles", "broken-name", "compression"])]
     pub skip: Vec<String>,
     /// Turn the formulas that read this workbook into their stored values, and drop the link. Repeatable
     #[arg(long, value_name = "SOURCE")]

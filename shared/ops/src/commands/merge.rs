@@ -33,6 +33,10 @@ pub struct Merge {
     /// A column that identifies a row, as for compare. Repeatable
     #[arg(long = "key", value_name = "COLUMN")]
     pub keys: Vec<String>,
+    /// Merge even if save times and content say that another of the files is the base
+    #[arg(long)]
+    #[serde(default)]
+    pub force: bool,
 }
 
 impl Merge {
@@ -84,6 +88,9 @@ impl Command for Merge {
             context.with_same_reader([(BASE, base), (OURS, &mut ours)]);
         }
         let versions = Versions::new(base, ours, theirs);
+        if !self.force {
+            versions.check_base()?;
+        }
         let mut merged = versions.merge(&context.keys(self.keys), &answers)?;
         if context.has_secrets() {
             hiding::in_merge(&mut merged, &versions, context)?;

@@ -66,6 +66,8 @@ impl App {
         let answer = self.answer(
             Merge {
                 resolve,
+                // Git knows which version is the base.
+                force: true,
                 ..Merge::default()
             },
             given,

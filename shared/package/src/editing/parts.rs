@@ -181,6 +181,22 @@ impl<'a> Parts<'a> {
         self.streamed.insert(part.to_owned(), content);
     }
 
+    /// Compresses a part anew, unless it has been written since it was read.
+    pub fn compress(&mut self, part: &str) -> Result<()> {
+        if !self.written.contains_key(part) && !self.streamed.contains_key(part) {
+            let (mut content, mut writer) = (
+                self.package.open(part)?,
+                PartWriter::new(part, Effort::Small)?,
+            );
+            let mut buffer = vec![0; super::row_reader::CHUNK];
+            while let count @ 1.. = std::io::Read::read(&mut content, &mut buffer)? {
+                writer.write(&buffer[..count])?;
+            }
+            self.put_streamed(part, writer.finish()?);
+        }
+        Ok(())
+    }
+
     /// Names a new part `like` another, with the first number that is free.
     pub fn add(&mut self, like: &str, content_type: &str) -> String {
         let (stem, extension) = like.rsplit_once('.').unwrap_or((like, "bin"));
@@ -317,7 +333,10 @@ impl<'a> Parts<'a> {
         self.update_content_types(&gone)?;
 
         let stays = |part: &str| !gone.contains(&part_key(part));
-        let streamed = self.streamed.into_iter().filter(|(part, _)| stays(part));
+        let streamed = self
+            .streamed
+            .into_iter()
+            .filter(|(part, _)| stays(part) && !self.written.contains_key(part));
         let mut packed: Vec<PackedPart> = streamed.map(|(_, content)| content).collect();
         for (part, bytes) in self.written.iter().filter(|(part, _)| stays(part)) {
             let mut writer = PartWriter::new(part, effort)?;

@@ -70,7 +70,7 @@ impl Element {
     pub fn insert(&mut self, child: Element) -> usize {
         let order = order_of(&self.name);
         let rank = |name: &str| order.split_whitespace().position(|it| it == name);
-        let own = rank(&child.name).unwrap_or(usize::MAX);
+        let own = rank(child.ranked_name()).unwrap_or(usize::MAX);
         let mut ranks = self.children.iter().map(|it| rank(it.ranked_name()));
         let later = ranks.position(|rank| rank > Some(own));
         let index = later.unwrap_or(self.children.len());

@@ -22,7 +22,7 @@ mod rules;
 pub mod secrets;
 mod sheet;
 mod sources;
-mod table;
+pub mod table;
 pub mod workbook;
 
 pub use reader::{Book, Found, Reader};

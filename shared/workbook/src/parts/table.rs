@@ -98,12 +98,12 @@ impl Reader<'_> {
     pub fn query_ranges(&mut self, links: &Relationships, names: &[&Element]) {
         let names: HashMap<String, &Element> = names
             .iter()
-            .map(|&it| (letters(&describe::text(it, "name")), it))
+            .map(|&it| (query_key(&describe::text(it, "name")), it))
             .collect();
         for query in self.trees(links, "queryTable") {
             let name = describe::text(&query, "name");
             let mut object = Object::named(Kind::QueryRange, &name);
-            let defined = names.get(&letters(&name));
+            let defined = names.get(&query_key(&name));
             let tokens = defined
                 .into_iter()
                 .flat_map(|defined| tokenize(&defined.text));
@@ -142,7 +142,7 @@ fn own_columns(table: &Element, query: &Element) -> Vec<String> {
 }
 
 /// What a query's name and its defined name share: Excel turns all else into underscores.
-pub fn letters(name: &str) -> String {
+pub fn query_key(name: &str) -> String {
     name.chars().filter(|it| it.is_alphanumeric()).collect()
 }
 

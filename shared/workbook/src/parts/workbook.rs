@@ -8,7 +8,7 @@ use xldiff_snapshot::{Calendar, Fields, Kind, Object, Sheet, SheetKind, Visibili
 
 use super::Reader;
 use super::describe::{self, add_settings};
-use super::table::letters;
+use super::table::query_key;
 
 /// The elements of the workbook that a reader takes care of.
 const READ: &str = "workbookPr workbookProtection fileSharing sheets externalReferences \
@@ -72,12 +72,12 @@ impl Reader<'_> {
             .found
             .query_names
             .iter()
-            .map(|name| letters(name))
+            .map(|name| query_key(name))
             .collect();
         for defined in names {
             let name = describe::text(defined, "name");
             let is_internal = INTERNAL_NAMES.iter().any(|start| name.starts_with(start));
-            if is_internal || defined.text.is_empty() || queries.contains(&letters(&name)) {
+            if is_internal || defined.text.is_empty() || queries.contains(&query_key(&name)) {
                 continue;
             }
             let mut object = Object::named(Kind::Name, name.trim_start_matches("_xlnm."));

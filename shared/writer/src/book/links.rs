@@ -10,9 +10,20 @@ use crate::plan::{NewPart, Output, Plan};
 /// Replaces the workbook's parts of one kind with the source's.
 pub(super) fn take_whole(plan: &Plan, kind: &str, output: &mut Output) -> Result<()> {
     let source = plan.source()?;
+    let main = &plan.target.main;
+    // Other programs look for `vbaProject.bin` by its name, so a part keeps the one that it has.
+    if let Some((ours, theirs)) = output
+        .parts
+        .related(main, kind)?
+        .zip(source.parts.related(&source.main, kind)?)
+    {
+        output.parts.put(&ours, source.parts.read(&theirs)?);
+        output.parts.remove_links(&ours, |_| true)?;
+        return import::links(plan, &theirs, &ours, output);
+    }
     output
         .parts
-        .remove_links(&plan.target.main, |link| link.kind() == kind)?;
+        .remove_links(main, |link| link.kind() == kind)?;
     for theirs in source.parts.links_of(&source.main, kind)? {
         let link = import::link(plan, &theirs, output)?;
         output.parts.add_link(&plan.target.main, link)?;

@@ -1,12 +1,15 @@
 //! The workbook as a whole: its sheets, names, links, settings and code.
 
 mod code;
+mod code_names;
 mod links;
 mod names;
+mod remnants;
 mod settings;
 mod sheets;
 
 pub(crate) use code::settle_project;
+pub(crate) use code_names::CodeNames;
 use xldiff_diff::Operation;
 use xldiff_package::Effort;
 use xldiff_package::editing::Parts;
@@ -34,6 +37,7 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
         first_strings: FirstStrings::if_needed(target)?,
         spill_metadata: None,
         last_table_id: None,
+        copied_queries: Vec::new(),
     };
     let styles_before = output.styles.root.clone();
     let links = links::external(plan, &mut output)?;
@@ -47,19 +51,27 @@ pub(crate) fn write<'a>(plan: &'a Plan<'a>, is_stale: bool) -> Result<Vec<u8>> {
     links::carry_pivot_caches(plan, &mut output)?;
     styles(plan, &mut output)?;
 
-    let parts = sheets::arrange(plan, &mut output)?;
-    for (tab, part) in plan.tabs.iter().zip(parts) {
+    let sheet_parts = sheets::arrange(plan, &mut output)?;
+    for (tab, part) in plan.tabs.iter().zip(&sheet_parts) {
         if let Some(part) = part {
-            objects::write(plan, tab, &part, &mut output)?;
+            objects::write(plan, tab, part, &mut output)?;
         }
     }
     save_strings(plan, &mut output)?;
+    remnants::clear_strings(plan, &mut output)?;
+    remnants::refresh_charts(plan, &sheet_parts, &mut output)?;
     links::drop_unused_pivot_caches(plan, &mut output)?;
     names::write(plan, &mut output)?;
     settings::write(plan, &mut output, is_stale)?;
     code::write(plan, &mut output)?;
 
     if output.styles.root != styles_before {
+        const FEATURES: &str = "FeaturePropertyBag";
+        if output.styles.root.find("xfComplement").is_some()
+            && output.parts.related(&target.main, FEATURES)?.is_none()
+        {
+            links::take_whole(plan, FEATURES, &mut output)?;
+        }
         let new = NewPart {
             name: "xl/styles.xml",
             content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.styles+xml",

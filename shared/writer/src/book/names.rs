@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{DefinedName, Kind, Object};
+use xldiff_workbook::query_key;
 
 use crate::error::Result;
 use crate::input::InputPackage;
@@ -61,7 +62,7 @@ pub(super) fn write(plan: &Plan, output: &mut Output) -> Result<()> {
     if let Some(source) = &plan.source {
         for defined in source.workbook.list("definedNames") {
             output.speller.learn(&defined.text);
-            // An added sheet also brings the names that its snapshot does not list.
+            // An added sheet, and the output of a query, also bring the names that its snapshot does not list.
             let Some(sheet) = scope_of(defined, source) else {
                 continue;
             };
@@ -70,11 +71,22 @@ pub(super) fn write(plan: &Plan, output: &mut Output) -> Result<()> {
                     .objects_of(Kind::Name)
                     .any(|it| it.name == shown_name(defined))
             };
-            if let Some(tab) = plan
-                .tabs
+            let added = plan.tabs.iter().find(|tab| tab.copied_from == Some(sheet));
+            let Some(tab) = added.or_else(|| {
+                plan.tabs
+                    .get(source.to_output.alignment().of_old(sheet)?.new)
+            }) else {
+                continue;
+            };
+            let name = defined.label("name");
+            let is_query = output
+                .copied_queries
                 .iter()
-                .find(|tab| tab.copied_from == Some(sheet) && !is_listed())
-            {
+                .any(|it| query_key(it) == query_key(&name));
+            if (tab.copied_from == Some(sheet) || is_query) && !is_listed() {
+                names.retain(|it| {
+                    it.label("name") != name || it.number("localSheetId") != Some(tab.index)
+                });
                 names.push(carried(defined, source, Some(tab.index), output)?);
             }
         }

@@ -35,6 +35,10 @@ pub enum Cleanup {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         sheet: Option<String>,
     },
+    /// Compresses the parts that the zip only stores.
+    Compression {
+        parts: usize,
+    },
     /// Turns the formulas that read another workbook into their stored values, and drops the link.
     Freeze {
         source: String,
@@ -49,6 +53,7 @@ impl Cleanup {
             Self::CellFormats { .. } => "cell-formats",
             Self::NamedStyles { .. } => "named-styles",
             Self::BrokenName { .. } => "broken-name",
+            Self::Compression { .. } => "compression",
             Self::Freeze { .. } => "freeze",
         }
     }
@@ -61,6 +66,9 @@ impl std::fmt::Display for Cleanup {
                 write!(f, "empty cells of {sheet} outside {keep}: {cells}")
             }
             Self::CellFormats { count } => write!(f, "unused cell formats: {count}"),
+            Self::Compression { parts } => {
+                write!(f, "the waste of parts that were not compressed: {parts}")
+            }
             Self::NamedStyles { names } => write!(f, "unused named styles: {}", names.len()),
             Self::BrokenName { name, sheet: None } => write!(f, "the broken name {name}"),
             Self::BrokenName {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use xldiff_formula::{CellRef, Expr, Prefix, Range, TokenKind, tokenize};
 use xldiff_graph::Graph;
-use xldiff_snapshot::{FieldValue, Kind, Object, Script, ScriptKind, SheetKind, Snapshot};
+use xldiff_snapshot::{
+    Anchor, Facet, FieldValue, Kind, Object, Script, ScriptKind, SheetKind, Snapshot,
+};
 
 /// More ranges than this on one sheet are kept as the one rectangle around them.
 const MOST_KEPT_RANGES: usize = 32;
@@ -39,8 +41,46 @@ fn is_broken_name(object: &Object) -> bool {
     object.kind == Kind::Name && formulas(object).any(is_broken)
 }
 
-/// For each sheet, the ranges whose cells stay: all up to the last content, and whatever a formula
-/// or an object reaches beyond that.
+/// The formatted empty cells beyond the content that can be seen or are made to be typed into, as a form's
+/// grid and a plan's bars are. More of them than any person draws are what a paste or an export left.
+fn drawn_by_hand(
+    snapshot: &Snapshot,
+    sheet: &xldiff_snapshot::Sheet,
+    content: Range,
+) -> Vec<Range> {
+    /// A plan of a hundred tasks over the days of a year has 36,500.
+    const MOST_CELLS: u64 = 50_000;
+    let usual = &snapshot.formats[0];
+    let size = |range: &Range| {
+        range.cell_count() - range.intersection(content).map_or(0, Range::cell_count)
+    };
+    let shows = |(range, id): (Range, _)| {
+        let format = snapshot.format(id);
+        let is_seen =
+            !format.fill.is_default() || !format.border.is_default() || format.align.checkbox;
+        let is_for_typing = format.protection.unlocked || format.number != usual.number;
+        // A cell without a fill shows too, in a row or a column that has one.
+        let below = sheet
+            .formats
+            .band(range.first.row)
+            .and_then(|it| it.row_format);
+        let below = below.or(xldiff_snapshot::Run::find(
+            sheet.formats.columns(),
+            range.first.col,
+        ));
+        let stands_out = below.is_some_and(|id| snapshot.format(id).fill != format.fill);
+        ((is_seen || is_for_typing || stands_out) && (1..=MOST_CELLS).contains(&size(&range)))
+            .then_some(range)
+    };
+    let mut ranges = Vec::from_iter(sheet.formats.cell_ranges().into_iter().filter_map(shows));
+    if ranges.iter().map(size).sum::<u64>() > MOST_CELLS {
+        ranges.clear();
+    }
+    ranges
+}
+
+/// For each sheet, the ranges whose cells stay: all up to the last content, what a person drew beyond
+/// that, and whatever a formula or an object reaches.
 pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
     let mut reached: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); snapshot.sheets.len()];
     let graph = Graph::new(snapshot);
@@ -55,9 +95,10 @@ pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
         if marks_lines {
             continue;
         }
-        sheet
-            .into_iter()
-            .for_each(|sheet| reached[sheet].extend(&object.ranges));
+        // A rule holds for its range whether or not the file stores cells there.
+        if let Some(sheet) = sheet.filter(|_| object.kind.info().anchor != Anchor::Rule) {
+            reached[sheet].extend(&object.ranges);
+        }
         for formula in
             formulas(object).map(|it| xldiff_formula::Formula::parse(it, CellRef::default()))
         {
@@ -80,6 +121,7 @@ pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
         let further = Vec::from_iter(
             reached
                 .into_iter()
+                .chain(drawn_by_hand(snapshot, sheet, content))
                 .filter(|range| !content.encloses(*range)),
         );
         match further.len() > MOST_KEPT_RANGES {

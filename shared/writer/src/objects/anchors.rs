@@ -46,6 +46,13 @@ pub(super) fn carried(cells: Range, stored: &Stored) -> Range {
         .unwrap_or(cells)
 }
 
+/// The cells under a VML shape.
+pub(super) fn legacy_cells(shape: &Element) -> Option<Range> {
+    let mut cells = None;
+    move_legacy(&mut shape.find("Anchor")?.clone(), |it| *cells.insert(it));
+    cells
+}
+
 /// Changes the cells of a VML `x:Anchor`: column, offset, row and offset, for each of two corners.
 pub(super) fn move_legacy(anchor: &mut Element, to: impl FnOnce(Range) -> Range) {
     let numbers = anchor.text.split(',').map(|it| it.trim().parse().ok());

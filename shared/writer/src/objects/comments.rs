@@ -87,7 +87,10 @@ impl SheetJob<'_> {
             let ranges = &placed.object.ranges;
             for mut remark in comment.thread {
                 if placed.is_copied() || self.tab.old.is_none() {
-                    import::person(self.plan, remark.attr("personId"), output)?;
+                    let mentioned = remark.all("mention").map(|it| it.attr("mentionpersonId"));
+                    for id in mentioned.chain([remark.attr("personId")]) {
+                        import::person(self.plan, id, output)?;
+                    }
                 }
                 remark.set_ranges(ranges);
                 remarks.push(remark);
@@ -95,8 +98,10 @@ impl SheetJob<'_> {
             let Some(mut note) = comment.note else {
                 continue;
             };
+            if placed.is_copied() || (self.tab.old.is_none() && self.tab.copied_from.is_some()) {
+                import::adopt_ids(self.plan, &mut note, output)?;
+            }
             if placed.is_copied() {
-                note.forget_identity();
                 if let Some(shape) = &mut comment.shape {
                     shape
                         .attributes

@@ -8,6 +8,7 @@ use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
 
 use super::anchors::{carried, cells_of, set_cells};
+use super::controls::is_control;
 use super::job::{SheetJob, Stored, for_each_formula};
 use crate::error::{Result, WriteError};
 use crate::import;
@@ -30,7 +31,7 @@ fn locate(anchors: &[Element], object: &Object, taken: &BTreeSet<usize>) -> Opti
     named(&object.name).or_else(|| named(""))
 }
 
-fn drawing_part(parts: &Parts, sheet_part: &str) -> Result<Option<String>> {
+pub(super) fn drawing_part(parts: &Parts, sheet_part: &str) -> Result<Option<String>> {
     Ok(parts.related(sheet_part, "drawing")?)
 }
 
@@ -44,35 +45,25 @@ impl<'a> SheetJob<'a> {
         if KINDS.iter().all(|&kind| self.spares(kind, output)) && !restacks {
             return Ok(());
         }
-        let edits = steps
-            .iter()
-            .filter(|(_, it)| it.object().kind.is_drawing() && it.object().name != "background");
+        let edits = steps.iter().filter(|(_, it)| {
+            it.object().kind.is_drawing()
+                && it.object().name != "background"
+                && !is_control(it.object())
+        });
         let edits: Vec<_> = edits
             .filter(|_| self.theirs.is_some() || self.tab.old.is_some())
             .collect();
-        let theirs = match &self.theirs {
-            Some(theirs) => {
-                drawing_part(&theirs.side.parts, &theirs.part)?.map(|part| (theirs, part))
-            }
-            None => None,
+        let their_part = self
+            .theirs
+            .as_ref()
+            .map(|it| drawing_part(&it.side.parts, &it.part));
+        let their_part = their_part.transpose()?.flatten();
+        let part = match drawing_part(&output.parts, &self.part)? {
+            Some(part) => part,
+            None if their_part.is_some() && !edits.is_empty() => self.add_drawing_part(output)?,
+            None => return Ok(()),
         };
-        let part = match (drawing_part(&output.parts, &self.part)?, &theirs) {
-            (Some(part), _) => part,
-            (None, Some((theirs, part))) if !edits.is_empty() => {
-                let mut root = theirs.side.parts.xml(part)?;
-                root.children.clear();
-                let new = NewPart {
-                    name: "xl/drawings/drawing1.xml",
-                    content_type: "application/vnd.openxmlformats-officedocument.drawing+xml",
-                    link_type: self.plan.target.link_type("drawing"),
-                    root,
-                };
-                let (part, id) = output.add_part(&self.part, &new)?;
-                self.root.ensure("drawing").set("r:id", id);
-                part
-            }
-            (None, _) => return Ok(()),
-        };
+        let theirs = self.theirs.as_ref().zip(their_part);
         let mut root = output.parts.xml(&part)?;
         let offered = match &theirs {
             Some((theirs, part)) if !edits.is_empty() => theirs.side.parts.xml(part)?.children,
@@ -103,9 +94,7 @@ impl<'a> SheetJob<'a> {
             };
             if edit.new.is_some() && new.is_none() {
                 let name = &edit.object().name;
-                return Err(WriteError::Unsound(format!(
-                    "the drawing {name} cannot be copied"
-                )));
+                return Err(self.refusal(step, format!("the drawing {name} cannot be copied")));
             }
             replaced.extend(old);
             if let Some(new) = new {
@@ -146,7 +135,25 @@ impl<'a> SheetJob<'a> {
         self.save_drawing(&part, &root, output)
     }
 
-    fn save_drawing(&mut self, part: &str, root: &Element, output: &mut Output) -> Result<()> {
+    /// Adds an empty drawing with the root of the source's.
+    pub fn add_drawing_part(&mut self, output: &mut Output) -> Result<String> {
+        let missing = || WriteError::Unsound("there is no drawing to copy".into());
+        let theirs = self.theirs.as_ref().ok_or_else(missing)?;
+        let their_part = drawing_part(&theirs.side.parts, &theirs.part)?.ok_or_else(missing)?;
+        let mut root = theirs.side.parts.xml(&their_part)?;
+        root.children.clear();
+        let new = NewPart {
+            name: "xl/drawings/drawing1.xml",
+            content_type: "application/vnd.openxmlformats-officedocument.drawing+xml",
+            link_type: self.plan.target.link_type("drawing"),
+            root,
+        };
+        let (part, id) = output.add_part(&self.part, &new)?;
+        self.root.ensure("drawing").set("r:id", id);
+        Ok(part)
+    }
+
+    pub fn save_drawing(&mut self, part: &str, root: &Element, output: &mut Output) -> Result<()> {
         if root.children.is_empty() && self.root.name == "worksheet" {
             self.root.take("drawing");
             return Ok(output

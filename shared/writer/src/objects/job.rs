@@ -131,19 +131,20 @@ impl<'a> SheetJob<'a> {
             import::adopt_ids(self.plan, &mut home.root, output)?;
             // Custom views belong to the source's workbook.
             home.root.take("customSheetViews");
-            // The name of its VBA module. Another sheet may have it, unless the module comes too.
-            let code_name = home.root.child("sheetPr").map(|it| it.label("codeName"));
-            let has_module = |it: &xldiff_snapshot::Snapshot| {
-                it.scripts
-                    .iter()
-                    .any(|it| Some(&it.name) == code_name.as_ref())
-            };
-            if has_module(self.plan.target.snapshot) || !has_module(self.plan.intended) {
-                home.root.walk(&mut |node| node.unset("codeName"));
-            }
+            // Another sheet may have its code name. If its macros come too, it is given one.
+            home.root.walk(&mut |node| node.unset("codeName"));
             self.root = home.root.clone();
         }
         Ok(())
+    }
+
+    /// The error for one step that cannot be written.
+    pub fn refusal(&self, step: &crate::WriteStep, reason: String) -> WriteError {
+        let index = self.plan.steps.iter().position(|it| std::ptr::eq(it, step));
+        WriteError::Refused {
+            steps: Vec::from_iter(index),
+            reason,
+        }
     }
 
     pub fn placed(&self, kind: Kind) -> Vec<Placed<'a>> {

@@ -5,6 +5,7 @@
 
 mod anchors;
 mod comments;
+mod controls;
 mod drawings;
 mod filter;
 mod job;
@@ -31,6 +32,7 @@ pub(crate) fn write<'a>(
     output: &mut Output,
 ) -> Result<()> {
     let keeps_cells = Touched::new(plan, tab, output.renumbers_links).spares_all();
+    let code_name = plan.code_names.of(tab.index);
     let keeps_objects = tab.old.is_some_and(|old| {
         let [before, after] = [
             &plan.target.snapshot.sheets[old],
@@ -38,20 +40,30 @@ pub(crate) fn write<'a>(
         ];
         before.objects == after.objects && before.name == after.name
     });
-    if keeps_cells && keeps_objects && tab.steps.is_empty() && !output.renumbers_links {
+    if keeps_cells
+        && keeps_objects
+        && tab.steps.is_empty()
+        && !output.renumbers_links
+        && code_name.is_none()
+    {
         return Ok(());
     }
     let mut job = SheetJob::new(plan, tab, part)?;
     let before = job.root.clone();
     job.adopt_copy(output)?;
+    if let Some(name) = code_name {
+        job.root.ensure("sheetPr").set("codeName", name);
+    }
     job.rules(output)?;
     job.filter(output)?;
     job.page(output)?;
+    let controls = job.take_out_controls(output)?;
     job.legacy_drawing(output)?;
     job.comments(output)?;
     job.tables(output)?;
     job.pivots(output)?;
     job.drawings(output)?;
+    job.put_in_controls(controls, output)?;
     if !keeps_cells {
         return write_sheet(plan, tab, part, job.root, output);
     }

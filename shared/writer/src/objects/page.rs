@@ -3,7 +3,7 @@
 use xldiff_diff::Operation;
 use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_package::xml::Element;
-use xldiff_snapshot::{Fields, Kind, Object};
+use xldiff_snapshot::{Fields, Kind, Object, Visibility};
 use xldiff_workbook::{BREAKS, MARGINS};
 
 use super::job::SheetJob;
@@ -127,7 +127,9 @@ impl SheetJob<'_> {
                 self.breaks(list, axis, name);
             }
         }
-        if self.tab.old.is_none() {
+        let is_visible =
+            self.plan.intended.sheets[self.tab.index].visibility == Visibility::Visible;
+        if self.tab.old.is_none() || !is_visible {
             // Sheets that are selected together are edited together.
             self.root.walk(&mut |node| node.unset("tabSelected"));
         }

@@ -26,6 +26,24 @@ pub(super) fn noted_cell(shape: &Element) -> Option<CellRef> {
     Some(CellRef::new(number("Row")?, number("Column")?))
 }
 
+/// The number by which the sheet and its drawing know a shape.
+pub(super) fn shape_id(shape: &Element) -> Option<u32> {
+    shape
+        .attr("o:spid")
+        .or(shape.attr("id"))?
+        .strip_prefix("_x0000_s")?
+        .parse()
+        .ok()
+}
+
+pub(super) fn last_shape_id(drawing: &Element) -> u32 {
+    drawing
+        .all("shape")
+        .filter_map(shape_id)
+        .max()
+        .unwrap_or(IDS_PER_BLOCK)
+}
+
 pub(super) fn legacy_part(
     parts: &Parts,
     sheet_part: &str,
@@ -97,30 +115,27 @@ impl SheetJob<'_> {
         Ok(())
     }
 
+    pub fn add_legacy_part(&mut self, output: &mut Output) -> Result<String> {
+        let new = NewPart {
+            name: "xl/drawings/vmlDrawing1.vml",
+            content_type: "application/vnd.openxmlformats-officedocument.vmlDrawing",
+            link_type: self.plan.target.link_type("vmlDrawing"),
+            root: Element::parse_verbatim(EMPTY_DRAWING)?,
+        };
+        let (part, id) = output.add_part(&self.part, &new)?;
+        self.root.ensure("legacyDrawing").set("r:id", id);
+        Ok(part)
+    }
+
     /// Replaces the boxes of the sheet's notes. Those without an id get one.
     pub fn set_note_boxes(&mut self, boxes: Vec<Element>, output: &mut Output) -> Result<()> {
         let part = match legacy_part(&output.parts, &self.part, &self.root)? {
             Some(part) => part,
             None if boxes.is_empty() => return Ok(()),
-            None => {
-                let new = NewPart {
-                    name: "xl/drawings/vmlDrawing1.vml",
-                    content_type: "application/vnd.openxmlformats-officedocument.vmlDrawing",
-                    link_type: self.plan.target.link_type("vmlDrawing"),
-                    root: Element::parse_verbatim(EMPTY_DRAWING)?,
-                };
-                let (part, id) = output.add_part(&self.part, &new)?;
-                self.root.ensure("legacyDrawing").set("r:id", id);
-                part
-            }
+            None => self.add_legacy_part(output)?,
         };
         let mut root = output.parts.xml(&part)?;
-        let ids = root
-            .all("shape")
-            .flat_map(|it| [it.attr("id"), it.attr("o:spid")])
-            .flatten();
-        let ids = ids.filter_map(|id| id.strip_prefix("_x0000_s")?.parse::<u32>().ok());
-        let mut last_id = ids.max().unwrap_or(IDS_PER_BLOCK);
+        let mut last_id = last_shape_id(&root);
         root.children.retain(|shape| noted_cell(shape).is_none());
         if !root
             .all("shapetype")

@@ -121,6 +121,17 @@ impl StyleSheet {
             elements::protection(look.protection),
         ];
         format.children.retain(|child| !child.attributes.is_empty());
+        if look.align.checkbox {
+            // It points into the workbook's bag of features, which is ours if we have one, and else the source's.
+            let formats = [Some(&*self), source]
+                .into_iter()
+                .flatten()
+                .flat_map(|it| it.root.list("cellXfs"));
+            let extension = formats
+                .filter_map(|it| it.child("extLst"))
+                .find(|it| it.find("xfComplement").is_some());
+            format.children.extend(extension.cloned());
+        }
         format
     }
 
@@ -194,9 +205,29 @@ impl StyleSheet {
         *self = Self::new(std::mem::take(&mut self.root), self.theme.take());
     }
 
-    /// Copies the differential formats that an element of the source and those below it point at.
-    pub fn adopt_differentials(&mut self, node: &mut Element, source: &StyleSheet) {
+    /// Copies what an element of the source, and those below it, point at in its styles: differential
+    /// formats, the number formats of a pivot, and the font of phonetic guides.
+    pub fn adopt(&mut self, node: &mut Element, source: &StyleSheet) {
         node.walk(&mut |node| {
+            if let Some(id) = node
+                .number("numFmtId")
+                .filter(|&id| id >= FIRST_OWN_NUMBER_FORMAT && node.name != "numFmt")
+            {
+                node.set(
+                    "numFmtId",
+                    self.number_format(source.reader.number_format(id)),
+                );
+            }
+            let font = node.number("fontId").filter(|_| node.name == "phoneticPr");
+            if let Some(font) = font.map(|id| source.reader.listed_font(id)) {
+                let font = font.map(|it| (**it).clone()).unwrap_or_default();
+                node.set(
+                    "fontId",
+                    self.facet("fonts", &font, Some(source), |it| {
+                        elements::font("font", it)
+                    }),
+                );
+            }
             for (key, value) in &mut node.attributes {
                 if (key == "dxfId" || key.ends_with("DxfId"))
                     && let Ok(index) = value.parse::<usize>()

@@ -54,7 +54,7 @@ impl StyleSheet {
             .unwrap_or(Element::new("cellStyle"));
         style.forget_identity();
         match source {
-            Some(source) if is_table_style => self.adopt_differentials(&mut style, source),
+            Some(source) if is_table_style => self.adopt(&mut style, source),
             _ => {
                 style.set("name", escaped_text(&new.name));
                 // Normal, in whatever language, is the first.

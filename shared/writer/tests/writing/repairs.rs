@@ -106,5 +106,7 @@ fn a_name_may_not_stand_twice() {
             it.define_name(name, "=Sheet1!$B$2").map(drop)
         })
     };
-    assert!(clash(&orders_with(|_| Ok(())), &named("rate"), &named("Rate")).contains("two names"));
+    assert!(
+        clash(&orders_with(|_| Ok(())), &named("rate"), &named("Rate")).contains("another name")
+    );
 }
