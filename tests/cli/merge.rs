@@ -204,3 +204,30 @@ fn a_workbook_that_cannot_be_written_gets_its_conflicts_and_no_output() {
     );
     assert!(!desk.path("merged.xlsx").exists());
 }
+
+#[test]
+fn a_base_that_is_one_of_the_copies_is_refused_unless_it_is_forced() {
+    let desk = Desk::new();
+    let dearer = BASE.replace("140", "150");
+    for (name, rows, day) in [
+        ("ours", BASE, 2),
+        ("base", &dearer, 9),
+        ("theirs", &more_lamps(BASE), 10),
+    ] {
+        desk.build(&format!("{name}.xlsx"), |workbook| {
+            let saved = rust_xlsxwriter::ExcelDateTime::from_ymd(2026, 3, day).unwrap();
+            workbook.set_properties(
+                &rust_xlsxwriter::DocProperties::new().set_creation_datetime(&saved),
+            );
+            crate::support::fill(workbook.add_worksheet(), rows);
+        });
+    }
+    let refused = merge(&desk, &[]);
+    assert_eq!(refused.status, 2);
+    assert!(
+        refused.err.contains("ours.xlsx seems to be the base"),
+        "{}",
+        refused.err
+    );
+    assert_eq!(merge(&desk, &["--force"]).status, 0);
+}

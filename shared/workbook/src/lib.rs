@@ -33,7 +33,7 @@ pub use vba::expand as expand_vba;
 pub use xldiff_package::{ReadError, xml};
 
 /// Raise it with every change that can give the same workbook a different snapshot.
-pub const READER_REVISION: &str = "2";
+pub const READER_REVISION: &str = "3";
 
 /// It is not `Debug`, so that the password cannot end up in a log.
 #[derive(Clone, Default)]

@@ -228,3 +228,41 @@ fn both_may_add_a_chart_whose_ranges_excel_keeps_in_names() {
         ))
         .is_clean();
 }
+
+/// A list with its last two columns cut and pasted to F8.
+fn with_moved_block(rows: &[&str]) -> Book {
+    let cells = rows.iter().zip(0..).flat_map(|(row, index)| {
+        row.split(" | ")
+            .zip(["A", "F", "G"])
+            .map(move |(cell, col)| (cell, col, index))
+    });
+    cells.fold(grid(""), |book, (cell, col, index)| {
+        book.set(
+            &format!("{col}{}", index + if col == "A" { 1 } else { 8 }),
+            cell,
+        )
+    })
+}
+
+#[test]
+fn a_moved_block_merges_or_conflicts_whichever_side_moved_it() {
+    let rows = [
+        "Item | Qty | Price",
+        "Chairs | 4 | 25",
+        "Desks | 2 | 140",
+        "Lamps | 9 | 18",
+        "Rugs | 1 | 75",
+    ];
+    let moved = with_moved_block(&rows);
+    merges_to(
+        &list(""),
+        [&moved, &list("").set("C3", "150")],
+        &moved.clone().set("G10", "150"),
+    );
+    let longer = grid(&LIST.replace("    Lamps", "Mats | 3 | 11\nLamps"));
+    for other in [list("").set("G9", "in the way"), longer] {
+        for books in [[&list(""), &moved, &other], [&list(""), &other, &moved]] {
+            assert_ne!(merge(books).conflicts, []);
+        }
+    }
+}

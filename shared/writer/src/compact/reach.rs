@@ -79,9 +79,9 @@ fn drawn_by_hand(
     ranges
 }
 
-/// For each sheet, the ranges whose cells stay: all up to the last content, what a person drew beyond
-/// that, and whatever a formula or an object reaches.
-pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
+/// For each sheet, the ranges whose cells stay: all up to the last content, whatever a formula or an
+/// object reaches beyond that and, with `keeps_drawn`, what a person drew there.
+pub(super) fn kept_ranges(snapshot: &Snapshot, keeps_drawn: bool) -> Vec<Vec<Range>> {
     let mut reached: Vec<BTreeSet<Range>> = vec![BTreeSet::new(); snapshot.sheets.len()];
     let graph = Graph::new(snapshot);
     for (sheets, range) in graph.ranges_read() {
@@ -121,7 +121,12 @@ pub(super) fn kept_ranges(snapshot: &Snapshot) -> Vec<Vec<Range>> {
         let further = Vec::from_iter(
             reached
                 .into_iter()
-                .chain(drawn_by_hand(snapshot, sheet, content))
+                .chain(
+                    keeps_drawn
+                        .then(|| drawn_by_hand(snapshot, sheet, content))
+                        .into_iter()
+                        .flatten(),
+                )
                 .filter(|range| !content.encloses(*range)),
         );
         match further.len() > MOST_KEPT_RANGES {

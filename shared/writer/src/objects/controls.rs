@@ -138,6 +138,18 @@ impl<'a> SheetJob<'a> {
         gone.into_iter()
             .rev()
             .for_each(|index| drop(ours.legacy.1.children.remove(index)));
+        let pictures = BTreeSet::from_iter(
+            ours.legacy
+                .1
+                .descendants()
+                .flat_map(|it| &it.attributes)
+                .map(|it| &it.1),
+        );
+        if let Some(part) = &ours.legacy.0 {
+            output
+                .parts
+                .remove_links(part, |it| !pictures.contains(&it.id))?;
+        }
         ours.drawing
             .1
             .children

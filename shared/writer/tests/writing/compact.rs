@@ -149,3 +149,19 @@ fn a_link_without_its_stored_value_is_not_frozen() {
             .contains("Sheet1!D1 has no stored value")
     );
 }
+
+#[test]
+fn the_grid_of_a_form_stays_but_not_one_that_no_person_drew() {
+    let gridded = |rows: u32| {
+        orders_with(|sheet| {
+            let boxed = Format::new().set_border(rust_xlsxwriter::FormatBorder::Thin);
+            (0..rows * 10).try_for_each(|cell| {
+                sheet
+                    .write_blank(6 + cell / 10, (cell % 10) as u16, &boxed)
+                    .map(drop)
+            })
+        })
+    };
+    assert!(part(&compacted(&gridded(200)), SHEET).contains("J206"));
+    assert!(!part(&compacted(&gridded(5100)), SHEET).contains("J206"));
+}

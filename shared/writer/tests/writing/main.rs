@@ -2,7 +2,9 @@
 //! and looks at the result.
 
 mod compact;
+mod copies;
 mod edits;
 mod macros;
+mod remnants;
 mod repairs;
 mod support;

@@ -110,3 +110,63 @@ fn a_name_may_not_stand_twice() {
         clash(&orders_with(|_| Ok(())), &named("rate"), &named("Rate")).contains("another name")
     );
 }
+
+fn table_on(range: (u32, u16, u32, u16)) -> impl Fn(&mut rust_xlsxwriter::Worksheet) -> Built {
+    move |sheet| {
+        sheet
+            .add_table(range.0, range.1, range.2, range.3, &Table::new())
+            .map(drop)
+    }
+}
+
+#[test]
+fn a_table_may_not_come_under_a_filter() {
+    let filtered = orders_with(|it| it.autofilter(0, 0, 5, 1).map(drop));
+    let reason = clash(
+        &orders_with(|_| Ok(())),
+        &filtered,
+        &orders_with(table_on((0, 0, 5, 1))),
+    );
+    assert!(reason.contains("overlap a table"), "{reason}");
+}
+
+#[test]
+fn a_table_needs_a_row_and_headers_that_are_text() {
+    let sound = orders_with(table_on((0, 0, 5, 1)));
+    assert_eq!(xldiff_writer::damage(&sound), None);
+    let damage = |patch| xldiff_writer::damage(&patched(&sound, &[patch])).unwrap();
+    assert!(damage(("xl/tables/table1.xml", "A1:B6", "A1:B1")).contains("no row"));
+    assert!(damage((SHEET, r#"r="B1" t="s""#, r#"r="B1""#)).contains("not text"));
+}
+
+#[test]
+fn arrays_may_not_overlap() {
+    let array = |top| {
+        orders_with(move |it| {
+            it.write_array_formula(top, 3, top + 2, 3, Formula::new("B2:B4"))
+                .map(drop)
+        })
+    };
+    assert!(clash(&orders_with(|_| Ok(())), &array(0), &array(1)).contains("overlap"));
+}
+
+#[test]
+fn a_formula_may_not_read_a_column_that_its_table_lacks() {
+    let narrow = orders_with(table_on((0, 0, 5, 0)));
+    let reading =
+        orders_with(|it| table_on((0, 0, 5, 1))(it.write_formula(8, 3, "SUM(Table1[Qty])")?));
+    assert!(clash(&orders_with(table_on((0, 0, 5, 1))), &narrow, &reading).contains("is gone"));
+}
+
+#[test]
+fn a_sheet_that_is_hidden_is_no_longer_selected() {
+    let two = |hides| {
+        book(|it| {
+            orders(it.add_worksheet(), 0)?.set_hidden(hides);
+            it.add_worksheet().set_active(hides);
+            Ok(())
+        })
+    };
+    assert!(part(&two(false), SHEET).contains("tabSelected"));
+    assert!(!part(&replay(&two(false), &two(true)), SHEET).contains("tabSelected"));
+}
