@@ -129,6 +129,7 @@ impl<'a> Merge<'a> {
             .iter()
             .for_each(|sheet| layout::sorts(sides, sheet, ledger));
         layout::blocks(sides, &sheets, ledger);
+        layout::dispute_our_blocks(sides, &sheets, ledger);
         let from_theirs = self.way_from_theirs(sides, &sheets);
 
         let from_ours = Rewriter::new(self.ours, ledger.operations());

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use xldiff_diff::{Appearance, LineMap, Lines, Operation, SheetPair};
 use xldiff_formula::{Axis, Range};
 
-pub(crate) use rearranging::{blocks, our_blocks, sorts};
+pub(crate) use rearranging::{blocks, dispute_our_blocks, our_blocks, sorts};
 pub(crate) use sheet_layout::SheetLayout;
 pub(crate) use tab::Kinship;
 use tab::Tab;

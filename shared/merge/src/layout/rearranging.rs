@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use xldiff_diff::{Appearance, Block, Change, LineMove, Lines, Operation, SheetPair};
+use xldiff_diff::{Appearance, Block, Category, Change, LineMove, Lines, Operation, SheetPair};
 use xldiff_formula::{Axis, Range};
 
 use super::sheet_layout::SheetLayout;
@@ -278,4 +278,70 @@ pub(crate) fn our_blocks(sides: &MergeInputs<'_>, sheets: &[SheetLayout]) -> Vec
         .iter()
         .filter_map(carry)
         .collect()
+}
+
+/// What stops a block of theirs from being moved is a conflict for one of ours too.
+pub(crate) fn dispute_our_blocks(
+    sides: &MergeInputs<'_>,
+    sheets: &[SheetLayout],
+    ledger: &mut Ledger<'_>,
+) {
+    let (us, them) = (&sides.ours, &sides.theirs);
+    for block in us.diff.alignment.blocks() {
+        let target = sheets
+            .iter()
+            .find(|it| it.tab.ours == Some(block.new_sheet));
+        let Some((maps, source)) = target
+            .and_then(|it| Maps::of(sides, it))
+            .zip(them.pair(block.old_sheet))
+        else {
+            continue;
+        };
+        // A block that both moved has been dealt with as theirs.
+        let is_theirs_too = |it: &Block| {
+            it.old_sheet == block.old_sheet && it.old.intersection(block.old).is_some()
+        };
+        if them.diff.alignment.blocks().iter().any(is_theirs_too) {
+            continue;
+        }
+        let now = maps.ours.range(block.new);
+        let is_whole = [source.range(block.old), now]
+            .iter()
+            .all(|it| it.is_some_and(|it| same_size(it, block.old)));
+        let is_covered = |change: &&&Change| {
+            let place = change
+                .operation
+                .cell_edit()
+                .filter(|it| it.new.is_some())
+                .and_then(|it| it.new_place());
+            let base = place.and_then(|it| them.diff.alignment.backward(it));
+            let in_ours = base
+                .filter(|&it| us.diff.alignment.forward(it).is_none())
+                .and_then(|it| maps.base_to_ours.forward(it.1));
+            in_ours.is_some_and(|at| block.new.contains(at))
+        };
+        let covered = them.on_sheet(maps.theirs.old).iter().find(is_covered);
+        let reason = match covered {
+            Some(_) => {
+                "we moved cells onto a place that they changed; the result lacks what they typed there"
+            }
+            None if is_whole => continue,
+            None => {
+                "we moved cells among which they inserted, deleted or moved others; check that each record is still whole"
+            }
+        };
+        let moved = format!("moved {} to {}", block.old, block.new);
+        let key = format!("we {moved} of sheet {}", block.old_sheet);
+        let clash = Clash::new(
+            Category::Range,
+            key,
+            Spot::Output(maps.ours.new, now),
+            reason,
+        );
+        ledger.decide(
+            clash
+                .between(None, Some(moved), covered.map(|it| brief(it)))
+                .only_ours(),
+        );
+    }
 }
