@@ -27,12 +27,13 @@ use xldiff_snapshot::{Provenance, Snapshot};
 pub use converter::Converter;
 pub use inventory::{Inventory, StoredStyles, link_names};
 pub use parts::printing::{BREAKS, MARGINS};
+pub use parts::table::query_key;
 pub use styles::Styles;
 pub use vba::expand as expand_vba;
 pub use xldiff_package::{ReadError, xml};
 
 /// Raise it with every change that can give the same workbook a different snapshot.
-pub const READER_REVISION: &str = "2";
+pub const READER_REVISION: &str = "3";
 
 /// It is not `Debug`, so that the password cannot end up in a log.
 #[derive(Clone, Default)]
