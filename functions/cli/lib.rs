@@ -6,6 +6,8 @@ mod command;
 mod git;
 mod init;
 mod manual;
+#[cfg(feature = "server")]
+mod mcp;
 mod mergetool;
 mod output;
 mod review;
@@ -29,6 +31,8 @@ enum Other {
     Init(init::Args),
     Rules(Box<rules::Args>),
     Git(git::Args),
+    #[cfg(feature = "server")]
+    Mcp(mcp::Args),
     #[cfg(feature = "server")]
     #[command(flatten)]
     Service(service::Subcommand),
@@ -75,6 +79,8 @@ fn run(commands: Vec<AnyCommand>) -> Result<u8> {
         Other::Init(args) => init::run(args),
         Other::Rules(args) => rules::run(*args),
         Other::Git(args) => git::run(args),
+        #[cfg(feature = "server")]
+        Other::Mcp(args) => mcp::run(args, commands),
         Other::Manual(subcommand) => manual::run(subcommand, definition(&commands)),
         #[cfg(feature = "server")]
         Other::Service(subcommand) => service::run(subcommand, commands),

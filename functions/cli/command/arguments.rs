@@ -17,6 +17,7 @@ use crate::output::Destination;
 
 // No option can have these ids, since the name of a struct's field has no hyphen.
 const FORMAT: &str = "report-format";
+const DRY_RUN: &str = "dry_run";
 pub const OUTPUT: &str = "output-path";
 
 pub fn definition(command: &AnyCommand) -> clap::Command {
@@ -30,6 +31,11 @@ pub fn definition(command: &AnyCommand) -> clap::Command {
         .args(fields.map(field_arg))
         .args(format_arg(&command.formats))
         .arg(output_arg(command.makes));
+    if command.fields.iter().any(|it| it.name() == DRY_RUN) {
+        cli = cli.mut_arg(OUTPUT, |it| {
+            it.required(false).required_unless_present(DRY_RUN)
+        });
+    }
     if command.reads_settings {
         cli = SettingsArgs::augment_args(cli);
     }

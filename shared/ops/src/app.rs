@@ -61,6 +61,7 @@ impl App {
     /// Gives the warnings about the settings file.
     fn prepare<C: Command>(&self, command: &mut C, given: &mut Given<'_>) -> Result<Vec<String>> {
         command.validate()?;
+        C::add_inputs(given)?;
         let (mut contract, mut warnings) = (None, Vec::new());
         if given.settings.is_none() && C::SETTINGS != SettingsUse::Nothing {
             warnings = settings::warnings(&self.settings, given, C::MAIN);

@@ -38,6 +38,11 @@ pub trait Command: clap::Args + Serialize + DeserializeOwned + 'static {
         Ok(())
     }
 
+    /// Adds the inputs that follow from those that were given.
+    fn add_inputs(_given: &mut Given<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// Fills in the options that follow from where the files are, which a service cannot know.
     /// `contract` is the text of the one that the settings name.
     fn prepare(&mut self, _given: &Given<'_>, _contract: Option<String>) {}

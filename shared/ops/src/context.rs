@@ -44,6 +44,11 @@ impl<'a> Context<'a> {
         self.given.settings.as_ref()
     }
 
+    /// Gives this context for other inputs and settings.
+    pub(crate) fn with_given<'g>(&'g self, given: &'g Given<'g>) -> Context<'g> {
+        Context::new(self.reader, None, given, None)
+    }
+
     pub fn has_secrets(&self) -> bool {
         self.settings().is_some_and(Settings::has_secrets)
     }

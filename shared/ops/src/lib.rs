@@ -35,6 +35,7 @@ pub mod review;
 pub mod rules;
 mod service;
 pub mod settings;
+mod triggers;
 
 pub use any_command::{AnyCommand, Options};
 pub use app::App;

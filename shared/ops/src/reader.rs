@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use xldiff_snapshot::archive::{self, ArchiveFormat};
@@ -29,6 +30,8 @@ pub enum Content {
     /// A file, or a snapshot's folder.
     Path(PathBuf),
     Bytes(Vec<u8>),
+    /// It has been read already.
+    Open(Arc<Snapshot>),
     /// The workbook does not exist in this version, since it was added or deleted.
     Missing,
 }
@@ -78,6 +81,7 @@ impl Source {
             Content::Path(path) => std::fs::read(path).map_err(|cause| {
                 Error::from(cause).within(format_args!("cannot read {}", self.name))
             }),
+            Content::Open(snapshot) => Ok(snapshot.original.clone().unwrap_or_default()),
             Content::Missing => Ok(Vec::new()),
         }
     }
@@ -86,6 +90,7 @@ impl Source {
     pub fn is_empty(&self) -> bool {
         match &self.content {
             Content::Bytes(bytes) => bytes.is_empty(),
+            Content::Open(_) => false,
             Content::Missing => true,
             Content::Path(path) => {
                 is_null_device(path)
@@ -112,6 +117,9 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(&self, source: &Source) -> Result<Snapshot, Error> {
+        if let Content::Open(snapshot) = &source.content {
+            return Ok(Snapshot::clone(snapshot));
+        }
         if let Content::Path(path) = &source.content
             && path.is_dir()
         {

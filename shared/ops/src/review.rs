@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use xldiff_diff::{Category, Flag, Summary};
 use xldiff_history::git::{Blob, ChangedFile, Repo};
 use xldiff_report::ReviewReport;
 
@@ -11,7 +10,7 @@ use crate::command::{Command, SettingsUse};
 use crate::commands::DiffOptions;
 use crate::commands::check::{BASELINE, Check};
 use crate::commands::compare::Compare;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::fields::TextFile;
 use crate::files::is_workbook_path;
 use crate::format::format_named;
@@ -19,8 +18,7 @@ use crate::given::Given;
 use crate::input::Input;
 use crate::reader::{Content, Source};
 use crate::settings::{self, Finder};
-
-const ANY: &str = "any";
+use crate::triggers::{self, is_triggered, trigger};
 
 /// Review the workbooks that a range of commits changed, in Markdown for a pull request
 #[derive(clap::Args)]
@@ -29,9 +27,13 @@ const ANY: &str = "any";
 )]
 pub struct Review {
     /// As git diff takes it: origin/main...HEAD, A..B, or one commit against the work tree
-    pub range: String,
+    #[arg(required_unless_present = "staged")]
+    pub range: Option<String>,
     /// Only these files and folders
     pub paths: Vec<String>,
+    /// Review what is staged for the next commit, in place of a range
+    #[arg(long)]
+    pub staged: bool,
     /// Flags and categories that fail the review, such as formula_overwritten,vba; or any
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = trigger)]
     pub fail_on: Vec<String>,
@@ -46,42 +48,29 @@ pub struct Review {
     pub diff: DiffOptions,
 }
 
-fn trigger(text: &str) -> Result<String, String> {
-    let flags = Flag::ALL.iter().map(|flag| flag.name());
-    let names = Vec::from_iter(
-        flags
-            .chain(Category::ALL.iter().map(|it| it.name()))
-            .chain([ANY]),
-    );
-    let word = text.trim().to_lowercase();
-    match word.is_empty() || names.contains(&&*word) {
-        true => Ok(word),
-        false => Err(format!("it is none of {}", names.join(", "))),
-    }
-}
-
-fn is_triggered(trigger: &str, summary: &Summary) -> bool {
-    let flags = summary.edits_by_flag.keys().map(|flag| flag.name());
-    let categories = summary.edits_by_category.keys().map(|it| it.name());
-    let mut found = flags
-        .chain(categories)
-        .chain((summary.edits > 0).then_some(ANY));
-    found.any(|name| name == trigger)
-}
-
 impl App {
     /// The settings are those of the range's base commit, so that a change cannot approve itself. What
     /// the other end calls sensitive is hidden too.
     pub fn review(&self, review: &Review) -> Result<ReviewReport> {
         review.diff.checked()?;
         let repo = Repo::at(".");
+        let (range, paths) = match review.staged {
+            true => (
+                repo.staged_range().map_err(Error::git)?,
+                review.range.iter().chain(&review.paths).cloned().collect(),
+            ),
+            false => (
+                review.range.clone().unwrap_or_default(),
+                review.paths.clone(),
+            ),
+        };
         let files = repo
-            .changed(&review.range, &review.paths, is_workbook_path)
+            .changed(&range, &paths, is_workbook_path)
             .map_err(Error::git)?;
         let top = repo.top().map_err(Error::git)?;
         let mut app = self.clone();
         if !app.settings.is_empty() {
-            let (base, head) = repo.ends_of(&review.range).map_err(Error::git)?;
+            let (base, head) = repo.ends_of(&range).map_err(Error::git)?;
             let in_commit = |commit| Finder::in_commit(top.clone(), commit);
             app.settings = vec![
                 in_commit(base),
@@ -119,12 +108,7 @@ impl App {
         let (settings, contract) =
             found.map_or((None, None), |it| (Some(it.settings), it.contract));
         let mut triggers = review.fail_on.clone();
-        for word in settings.iter().flat_map(|it| &it.fail_on) {
-            let refusal = |why| {
-                ErrorKind::Settings.because(format!("the setting fail_on has {word:?}, but {why}"))
-            };
-            triggers.push(trigger(word).map_err(refusal)?);
-        }
+        triggers.extend(triggers::of_settings(settings.as_ref())?);
         let new_faults = contract.map_or(Ok(0), |it| self.new_faults(it, &given))?;
         let note = ReviewReport::contract_note(new_faults);
         let command = Compare {

@@ -7,6 +7,7 @@ mod cells;
 mod layout;
 mod objects;
 mod painting;
+mod repeating;
 mod rewrite;
 
 use xldiff_snapshot::{Sheet, Snapshot};

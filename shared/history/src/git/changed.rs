@@ -67,6 +67,12 @@ impl Repo {
         Ok(files)
     }
 
+    /// Gives a range from the last commit, or from nothing before the first, to the tree that is staged.
+    pub fn staged_range(&self) -> Result<String> {
+        let base = self.resolve("HEAD").or_else(|_| self.text(&["mktree"]))?;
+        Ok(format!("{base}..{}", self.text(&["write-tree"])?))
+    }
+
     /// Gives the commit that a range starts from, and the one that it ends at unless that is the work
     /// tree. The start of `A...B` is `A`, which may be newer than where `B` left it.
     pub fn ends_of(&self, range: &str) -> Result<(String, Option<String>)> {

@@ -25,7 +25,7 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
         assignment: assignment.to_owned(),
         problem,
     };
-    let (place, typed) = split(assignment)
+    let (place, typed) = split_assignment(assignment)
         .ok_or_else(|| refusal("give a cell and a value, as in Inputs!B3=27%".to_owned()))?;
     let (sheet, range) = locate(snapshot, place)?;
     if range.cell_count() > MOST_CELLS {
@@ -57,7 +57,7 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
 }
 
 /// At the first `=` that is not within a sheet's quoted name.
-fn split(assignment: &str) -> Option<(&str, &str)> {
+pub fn split_assignment(assignment: &str) -> Option<(&str, &str)> {
     let text = assignment.trim_start();
     let after_sheet = text.strip_prefix('\'').and(text.find("'!")).unwrap_or(0);
     let (place, rest) = text.split_at(after_sheet + text[after_sheet..].find('=')?);
@@ -77,6 +77,9 @@ mod tests {
 
     #[test]
     fn a_sheet_s_name_may_hold_an_equals_sign() {
-        assert_eq!(split("'a=b'!B3==B2*2"), Some(("'a=b'!B3", "=B2*2")));
+        assert_eq!(
+            split_assignment("'a=b'!B3==B2*2"),
+            Some(("'a=b'!B3", "=B2*2"))
+        );
     }
 }

@@ -6,8 +6,8 @@ use xldiff_check::{Rule, TeamRules};
 use xldiff_contract::Contract;
 use xldiff_diff::outline;
 use xldiff_report::Worklist;
-use xldiff_snapshot::Snapshot;
 use xldiff_settings::Secrets;
+use xldiff_snapshot::Snapshot;
 
 use super::compare::annotated;
 use crate::{
@@ -87,7 +87,9 @@ impl Command for Check {
                 "check.sarif",
                 |it: &Checked, _, out| xldiff_report::write_sarif(&it.check, &it.path, out),
             ),
-            Format::html(|it: &Checked, _, out| xldiff_report::write_map(&it.check, &it.shown, out)),
+            Format::html(|it: &Checked, _, out| {
+                xldiff_report::write_map(&it.check, &it.shown, out)
+            }),
             Format::xlsx(|it: &Checked, _, out| out.write_all(&it.xlsx)),
         ]
     }
@@ -123,7 +125,9 @@ impl Command for Check {
             .iter()
             .for_each(|secrets| hiding::in_check(&mut check, secrets));
         let has_secrets = secrets.is_some() || !check.sensitive.is_empty();
-        let path = self.workbook_path.unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
+        let path = self
+            .workbook_path
+            .unwrap_or_else(|| snapshot.provenance.workbook_filename.clone());
         let mut shown = secrets.map_or(snapshot, |it| it.shown);
         if !check.sensitive.is_empty() {
             let of_contract = Secrets::of_ranges(&shown, check.sensitive.clone());
@@ -153,7 +157,12 @@ impl Command for Check {
         Ok(Answer::new(
             warnings,
             headline,
-            Checked { check, path, xlsx, shown: if self.redact { outline(&shown) } else { shown } },
+            Checked {
+                check,
+                path,
+                xlsx,
+                shown: if self.redact { outline(&shown) } else { shown },
+            },
         ))
     }
 

@@ -162,7 +162,26 @@ impl Command for Compare {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let [mut old, mut new] = versions(context)?;
+        self.of_versions(
+            versions(context)?,
+            context.source(Input::NEW)?.is_missing(),
+            context,
+        )
+    }
+
+    fn exit_status(Headline { summary, .. }: &Headline) -> u8 {
+        u8::from(summary.entries != summary.by_save)
+    }
+}
+
+impl Compare {
+    /// In a deleted workbook, the settings cannot find their cells.
+    pub(super) fn of_versions(
+        self,
+        [mut old, mut new]: [Snapshot; 2],
+        is_deleted: bool,
+        context: &Context<'_>,
+    ) -> Result<Answer<Self>> {
         old.provenance.include_evaluated |= self.include_evaluated;
         new.provenance.include_evaluated |= self.include_evaluated;
         let template = self
@@ -173,8 +192,6 @@ impl Command for Compare {
         if let Some(template) = &template {
             options = template.best_options(&new, &options);
         }
-        // In a deleted workbook, the settings cannot find their cells.
-        let is_deleted = context.source(Input::NEW)?.is_missing();
         let redact = self.redact || (is_deleted && context.has_secrets());
         let settings = context.settings().filter(|_| !is_deleted);
         let mut diff = match settings {
@@ -236,10 +253,6 @@ impl Command for Compare {
             InlineForms::Text => vec!["json"],
         };
         Ok(answer)
-    }
-
-    fn exit_status(Headline { summary, .. }: &Headline) -> u8 {
-        u8::from(summary.entries != summary.by_save)
     }
 }
 

@@ -38,7 +38,8 @@ impl Command for Describe {
         let snapshot = context.snapshot(Input::FILE)?;
         let mut description = xldiff_describe::describe(&snapshot);
         if let Some(name) = &self.sheet {
-            description.keep_sheet(&snapshot.sheets[xldiff_layout::find_sheet(&snapshot, name)?].name);
+            description
+                .keep_sheet(&snapshot.sheets[xldiff_layout::find_sheet(&snapshot, name)?].name);
         }
         if let Some(most) = self.max_tokens {
             xldiff_report::fit_description(&mut description, most)?;

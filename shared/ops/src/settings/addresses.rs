@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use xldiff_layout::{is_address, locate};
-use xldiff_settings::{followed, followed_with_its_list};
+use xldiff_settings::{Settings, followed, followed_with_its_list};
 use xldiff_snapshot::Snapshot;
 
 use super::found::{Found, WorkbookSettings};
@@ -117,4 +117,25 @@ impl Found {
             .filter(|id| id.bytes().any(|digit| digit != b'0'))
             .map(String::from)
     }
+}
+
+/// Turns the addresses of the first version into those of the second.
+pub(crate) fn followed_through(
+    settings: &Settings,
+    both @ [old, new]: [&Snapshot; 2],
+) -> Result<Settings> {
+    let mut settings = settings.clone();
+    let alignment = LazyCell::new(|| xldiff_diff::compare(old, new, &Default::default()).alignment);
+    for address in settings.places_mut().filter(|it| is_address(it)) {
+        *address = followed(address, both, &alignment)?;
+    }
+    for address in Vec::from_iter(settings.sensitive.extract_if(.., |it| is_address(it))) {
+        let moved = followed_with_its_list(&address, both, &alignment)?;
+        settings.sensitive.extend(if moved.is_empty() {
+            vec![address]
+        } else {
+            moved
+        });
+    }
+    Ok(settings)
 }
