@@ -229,39 +229,29 @@ fn both_may_add_a_chart_whose_ranges_excel_keeps_in_names() {
         .is_clean();
 }
 
-/// A list with its last two columns cut and pasted to F8.
-fn with_moved_block(rows: &[&str]) -> Book {
-    let cells = rows.iter().zip(0..).flat_map(|(row, index)| {
-        row.split(" | ")
-            .zip(["A", "F", "G"])
-            .map(move |(cell, col)| (cell, col, index))
-    });
-    cells.fold(grid(""), |book, (cell, col, index)| {
-        book.set(
-            &format!("{col}{}", index + if col == "A" { 1 } else { 8 }),
-            cell,
-        )
+/// A list whose two last columns stand so many rows further down and columns further right.
+fn with_block_moved_by(by: u32, records: &[u32]) -> Book {
+    let cells = (0..)
+        .zip(records)
+        .flat_map(|(row, record)| (0..7).map(move |col| (row, col, record)));
+    cells.fold(grid(""), |book, (row, col, record)| {
+        let by = if col >= 5 { by } else { 0 };
+        let at = xldiff_formula::CellRef::new(row + by, col + by);
+        book.set(&at.to_string(), &(100 * record + col).to_string())
     })
 }
 
 #[test]
 fn a_moved_block_merges_or_conflicts_whichever_side_moved_it() {
-    let rows = [
-        "Item | Qty | Price",
-        "Chairs | 4 | 25",
-        "Desks | 2 | 140",
-        "Lamps | 9 | 18",
-        "Rugs | 1 | 75",
-    ];
-    let moved = with_moved_block(&rows);
+    let [base, moved] = [0, 8].map(|by| with_block_moved_by(by, &[1, 2, 3, 4, 5]));
     merges_to(
-        &list(""),
-        [&moved, &list("").set("C3", "150")],
-        &moved.clone().set("G10", "150"),
+        &base,
+        [&moved, &base.clone().set("G3", "7")],
+        &moved.clone().set("O11", "7"),
     );
-    let longer = grid(&LIST.replace("    Lamps", "Mats | 3 | 11\nLamps"));
-    for other in [list("").set("G9", "in the way"), longer] {
-        for books in [[&list(""), &moved, &other], [&list(""), &other, &moved]] {
+    let longer = with_block_moved_by(0, &[1, 2, 3, 9, 4, 5]);
+    for other in [base.clone().set("O10", "in the way"), longer] {
+        for books in [[&base, &moved, &other], [&base, &other, &moved]] {
             assert_ne!(merge(books).conflicts, []);
         }
     }
