@@ -116,3 +116,82 @@ fn a_circle_is_named_and_sensitive_values_are_not() {
         [&json!(1), &json!([])]
     );
 }
+
+#[test]
+fn a_what_if_and_a_trace_go_through_the_workbooks_beside_one_only_if_asked() {
+    let desk = Desk::new();
+    linking(&desk, "all/quote.xlsx", 1, "below/rates.xlsx", 38);
+    desk.book(
+        "all/below/rates.xlsx",
+        &[("Data", "Rate | =B2*2 -> 42\nBase | 21")],
+    );
+    let linked = |options: &[&str]| {
+        let asked = [
+            "calc",
+            "all/quote.xlsx",
+            "--cell",
+            "Data!B2",
+            "--format",
+            "json",
+        ];
+        let cell = &desk.run(&[&asked, options].concat()).json()["cells"][0];
+        (cell["value"].clone(), cell["status"].clone())
+    };
+    assert_eq!(linked(&[]), (json!(38.0), json!("verified")));
+    assert_eq!(linked(&["--follow-links"]), (json!(42.0), json!("differs")));
+    assert_eq!(
+        linked(&["--follow-links", "--set", "[rates.xlsx]Data!B2=5"]).0,
+        json!(10.0)
+    );
+
+    let options = [
+        "all/quote.xlsx",
+        "Data!B2",
+        "--follow-links",
+        "--format",
+        "json",
+    ];
+    let report = |command: &[&str]| desk.run(&[command, &options].concat()).json();
+    assert!(
+        report(&["trace"])
+            .to_string()
+            .contains("'[rates.xlsx]Data'!B2")
+    );
+    let input = &report(&["sensitivity", "--step", "10%"])["outputs"][0]["inputs"][0];
+    assert_eq!(
+        (&input["sheet"], &input["up"]),
+        (&json!("[rates.xlsx]Data"), &json!(4.2))
+    );
+}
+
+#[test]
+fn a_link_is_not_followed_out_of_the_folder_or_to_sensitive_cells() {
+    let desk = Desk::new();
+    linking(&desk, "all/quote.xlsx", 1, "../rates.xlsx", 38);
+    desk.book("rates.xlsx", &[("Data", "Rate | 42")]);
+    let report = desk
+        .run(&[
+            "calc",
+            "all/quote.xlsx",
+            "--follow-links",
+            "--format",
+            "json",
+        ])
+        .json();
+    assert_eq!(report["cells"][0]["value"], json!(38.0));
+    assert!(
+        report["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("is not followed")
+    );
+
+    linking(&desk, "all/quote.xlsx", 1, "pay/rates.xlsx", 38);
+    desk.book("all/pay/rates.xlsx", &[("Data", "Rate | 42")]);
+    desk.write(
+        "all/pay/.xldiff.yaml",
+        "workbooks: [{path: '*', sensitive: [Data!B1]}]",
+    );
+    let refused = desk.run(&["calc", "all/quote.xlsx", "--follow-links"]);
+    assert!(refused.status == 2 && refused.err.contains("sensitive"));
+}

@@ -28,6 +28,13 @@ fn look(pointer: &str, released: &Value, now: Option<&Value>, lost: &mut Vec<Str
                 look(&format!("{pointer}/{index}"), value, now.get(index), lost);
             }
         }
+        // A difference of two large results has the rounding of both in its last digits.
+        (Value::Number(released), Some(Value::Number(now)))
+            if pointer.ends_with("/change")
+                && released
+                    .as_f64()
+                    .zip(now.as_f64())
+                    .is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs()) => {}
         (_, Some(now)) if released != now => {
             lost.push(format!("{pointer} was {released}, and is {now}"));
         }

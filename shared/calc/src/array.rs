@@ -1,11 +1,11 @@
 //! A rectangle of values: the content of a range, a constant, or the result of an array formula.
 
-use std::cell::{Cell, OnceCell, RefCell};
-
-use foldhash::HashMap;
+use std::cell::OnceCell;
 
 use crate::Scalar;
-use crate::scalar::{NA, plain_number, to_15_digits};
+use crate::notes::Notes;
+use crate::scalar::NA;
+use crate::summary::Summary;
 
 /// Its last stored row repeats down to `rows`. So `A:A="x"` costs what the column holds, and still
 /// has a million rows.
@@ -15,32 +15,7 @@ pub(crate) struct Array {
     pub columns: usize,
     /// Row by row. There is at least one.
     values: Vec<Scalar>,
-    /// What functions have given that took it as their only argument.
-    pub totals: RefCell<HashMap<&'static str, Scalar>>,
-    searches: Cell<usize>,
-    /// For lookups: where each value first stands.
-    positions: OnceCell<HashMap<Key, usize>>,
-    /// For criteria: all the places of each value.
-    places: OnceCell<HashMap<Key, Vec<u32>>>,
-}
-
-/// A value as an exact lookup tells it from others.
-#[derive(Debug, PartialEq, Eq, Hash)]
-enum Key {
-    Number(u64),
-    Text(String),
-    Boolean(bool),
-}
-
-impl Key {
-    fn of(value: &Scalar) -> Option<Self> {
-        match value {
-            Scalar::Number(number) => Some(Self::Number(to_15_digits(*number).to_bits())),
-            Scalar::Text(text) => Some(Self::Text(text.to_lowercase())),
-            Scalar::Boolean(truth) => Some(Self::Boolean(*truth)),
-            Scalar::Empty | Scalar::Error(_) => None,
-        }
-    }
+    notes: OnceCell<Box<Notes>>,
 }
 
 impl Array {
@@ -50,10 +25,7 @@ impl Array {
             rows,
             columns,
             values,
-            totals: RefCell::default(),
-            searches: Cell::new(0),
-            positions: OnceCell::new(),
-            places: OnceCell::new(),
+            notes: OnceCell::new(),
         }
     }
 
@@ -113,42 +85,60 @@ impl Array {
         self.stored_rows() == self.rows || self.last_row().iter().all(|it| *it == Scalar::Empty)
     }
 
-    /// Counts a search of it, and tells whether to use an index. One costs as much as several searches.
-    pub fn is_searched_often(&self) -> bool {
-        const SEARCHES_WITHOUT_INDEX: usize = 3;
-        self.searches.replace(self.searches.get() + 1) >= SEARCHES_WITHOUT_INDEX
+    /// How many times the stored value at `index` stands in it.
+    #[inline]
+    pub fn times(&self, index: usize) -> usize {
+        match index + self.columns >= self.values.len() {
+            true => self.rows + 1 - self.stored_rows(),
+            false => 1,
+        }
     }
 
-    /// The places of the stored values that equal one, or spell it if it is a number.
-    pub fn places_like(&self, value: &Scalar) -> &[u32] {
-        let key = |value: &Scalar| match value {
-            Scalar::Text(text) => {
-                plain_number(text).map_or_else(|| Key::of(value), |it| Key::of(&it.into()))
-            }
-            other => Key::of(other),
-        };
-        let places = self.places.get_or_init(|| {
-            let mut places: HashMap<Key, Vec<u32>> = HashMap::default();
-            for (index, value) in (0..).zip(&self.values) {
-                if let Some(key) = key(value) {
-                    places.entry(key).or_default().push(index);
-                }
-            }
-            places
-        });
-        key(value)
-            .and_then(|key| places.get(&key))
-            .map_or(&[], Vec::as_slice)
+    /// Every value, row by row, be it stored or repeated.
+    pub fn all(&self) -> impl Iterator<Item = &Scalar> {
+        let repeated = self.last_row().iter().cycle();
+        self.values
+            .iter()
+            .chain(repeated)
+            .take(self.rows * self.columns)
     }
 
-    /// Where a value first stands. The first call indexes the array for all later ones.
-    pub fn position_of(&self, value: &Scalar) -> Option<usize> {
-        let positions = self.positions.get_or_init(|| {
-            let backwards = self.values.iter().enumerate().rev();
-            backwards
-                .filter_map(|(index, value)| Some((Key::of(value)?, index)))
-                .collect()
-        });
-        positions.get(&Key::of(value)?).copied()
+    pub fn transposed(&self) -> Self {
+        let (rows, columns) = (self.stored_rows(), self.columns);
+        let values = (0..rows * columns).map(|index| self.get(index % rows, index / rows).clone());
+        Self::new(columns, rows, values.collect())
     }
+
+    pub fn notes(&self) -> &Notes {
+        self.notes.get_or_init(Box::default)
+    }
+
+    pub fn summary(&self) -> &Summary {
+        self.notes().summary.get_or_init(|| {
+            let mut summary = Summary::default();
+            for (index, value) in self.values.iter().enumerate() {
+                summary.add(value, self.times(index));
+            }
+            summary
+        })
+    }
+}
+
+/// Splits some rows into few stretches, most of which other, overlapping rows split into as well.
+/// Each is a power of 16 long and starts at a multiple of that, or is a ragged end.
+pub(crate) fn stretches(
+    rows: std::ops::Range<usize>,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
+    const LENGTHS: [usize; 4] = [1 << 16, 1 << 12, 1 << 8, 1 << 4];
+    let mut next = rows.start;
+    std::iter::from_fn(move || {
+        let start = Some(next).filter(|&it| it < rows.end)?;
+        let fits = |length: &usize| start.is_multiple_of(*length) && start + length <= rows.end;
+        let ragged = (start + 1).next_multiple_of(LENGTHS[3]).min(rows.end);
+        next = LENGTHS
+            .into_iter()
+            .find(fits)
+            .map_or(ragged, |it| start + it);
+        Some(start..next)
+    })
 }

@@ -2,14 +2,20 @@
 
 use std::rc::Rc;
 
-use xldiff_formula::{CellRef, Expr, Function, Specifier, SyntaxError, Trim, is_same_name};
+use xldiff_formula::{CellRef, Expr, Function, Prefix, Specifier, SyntaxError, Trim, is_same_name};
 use xldiff_graph::{Definition, Definitions, Place, Sheets, table_area};
-use xldiff_snapshot::Object;
+use xldiff_snapshot::{Kind, Object, ScriptKind, Snapshot};
 
 use crate::Scalar;
 use crate::array::Array;
 use crate::program::{Argument, Call, Lambda, Node, Operation, Step};
 use crate::scalar::{NAME, REF, VALUE};
+
+/// The number by which a calculation knows a sheet of a linked workbook. These follow the workbook's own.
+pub fn linked_sheet(snapshot: &Snapshot, book: usize, sheet: usize) -> usize {
+    let earlier = snapshot.linked[..book].iter().map(|it| it.sheets.len());
+    snapshot.sheets.len() + earlier.sum::<usize>() + sheet
+}
 
 /// `host` is a cell that has the formula.
 pub(crate) fn compile(
@@ -45,6 +51,12 @@ struct Compiler<'c> {
 
 fn unknown(reason: String) -> Node {
     Node::Unknown(reason.into())
+}
+
+fn not_kept(book: &str) -> Node {
+    unknown(format!(
+        "it reads another workbook, {book}, and the file keeps no value of that"
+    ))
 }
 
 fn error(error: &'static str) -> Node {
@@ -106,9 +118,12 @@ impl<'c> Compiler<'c> {
             Expr::Apply { callee, arguments } => {
                 let callee = match **callee {
                     Expr::Name { prefix, name } => {
-                        self.word(prefix, name, "[]").unwrap_or_else(|| {
-                            unknown(format!("{name} is a macro's or an add-in's function"))
-                        })
+                        let reason = format!("{name} is a macro's or an add-in's function");
+                        match self.word(prefix, name, "[]") {
+                            Some(callee) => callee,
+                            None if self.may_have_more_functions() => unknown(reason),
+                            None => return Node::MissingFunction(reason.into()),
+                        }
                     }
                     ref other => self.node(other),
                 };
@@ -140,13 +155,76 @@ impl<'c> Compiler<'c> {
             Sheets::Own(sheets) if sheets.is_empty() => Err(error(REF)),
             Sheets::Own(sheets) => Ok(sheets),
             Sheets::OtherWorkbook(book) => {
-                Err(unknown(format!("it reads another workbook, {book}")))
+                let Prefix {
+                    sheet, last_sheet, ..
+                } = Prefix::parse(prefix);
+                let ends = [&sheet, last_sheet.as_ref().unwrap_or(&sheet)];
+                match ends.map(|sheet| self.kept_sheet(&book, sheet)) {
+                    [Some(first), Some(last)] => Ok(first.min(last)..first.max(last) + 1),
+                    _ => Err(not_kept(&book)),
+                }
             }
         }
     }
 
+    /// The sheet of another workbook, if one link and no other keeps values of it.
+    fn kept_sheet(&self, book: &str, sheet: &str) -> Option<usize> {
+        let snapshot = self.definitions.snapshot;
+        let books = snapshot
+            .linked
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| is_same_name(&it.name, book));
+        let mut sheets = books.filter_map(|(index, book)| {
+            let sheet = book
+                .sheet_index(sheet)
+                .filter(|&it| !book.sheets[it].cells.is_empty())?;
+            Some(linked_sheet(snapshot, index, sheet))
+        });
+        sheets.next().filter(|_| sheets.next().is_none())
+    }
+
+    /// A defined name of another workbook.
+    fn kept_name(&self, book: &str, prefix: &str, name: &str) -> Option<Node> {
+        let mut books = self
+            .definitions
+            .snapshot
+            .linked
+            .iter()
+            .filter(|it| is_same_name(&it.name, book));
+        let refers_to = books
+            .find_map(|it| it.refers_to(it.sheet_index(&Prefix::parse(prefix).sheet), name))?;
+        match Expr::parse(refers_to).ok()? {
+            Expr::Area { prefix, area } => {
+                let sheet = self.kept_sheet(book, &Prefix::parse(prefix).sheet)?;
+                Some(Node::Area { sheet, area })
+            }
+            Expr::Deleted { .. } => Some(error(REF)),
+            _ => None,
+        }
+    }
+
+    fn may_have_more_functions(&self) -> bool {
+        let snapshot = self.definitions.snapshot;
+        snapshot.vba_project.is_some()
+            || snapshot
+                .scripts
+                .iter()
+                .any(|it| it.kind != ScriptKind::Query)
+            || snapshot
+                .objects
+                .iter()
+                .any(|it| it.kind == Kind::Addin && it.fields.get("store").is_none())
+    }
+
     /// A defined name or a table. `None` if the workbook has no such word.
     fn word(&self, prefix: &str, word: &str, specifier: &str) -> Option<Node> {
+        if let Sheets::OtherWorkbook(book) = self.definitions.sheets(prefix, self.sheet) {
+            return Some(
+                self.kept_name(&book, prefix, word)
+                    .unwrap_or_else(|| not_kept(&book)),
+            );
+        }
         let scope = match self.sheets(prefix) {
             Ok(sheets) => sheets.start,
             Err(node) => return Some(node),

@@ -7,6 +7,7 @@ use xldiff_formula::{Axis, CellRef, Function, Range};
 use crate::Scalar;
 use crate::array::Array;
 use crate::program::Lambda;
+use crate::scalar::CALC;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Operand {
@@ -20,6 +21,17 @@ pub(crate) enum Operand {
     Union(Rc<[Reference]>),
     Lambda(Rc<Lambda>, Scope),
     Function(&'static Function),
+    /// An array in which some values are functions, as `HSTACK(SUM,MAX)` gives. A cell cannot show those.
+    Functions(Rc<Functions>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Functions {
+    pub rows: usize,
+    pub columns: usize,
+    /// Row by row. Each is a scalar or a function.
+    pub items: Vec<Operand>,
+    depth: usize,
 }
 
 impl<T: Into<Scalar>> From<T> for Operand {
@@ -37,6 +49,52 @@ impl Operand {
         }
     }
 
+    /// An array of scalars and functions.
+    pub fn of_items(rows: usize, columns: usize, mut items: Vec<Operand>) -> Self {
+        if items.len() == 1 {
+            return items.swap_remove(0);
+        }
+        if !items.iter().any(Self::is_function) {
+            return Self::of_array(Array::new(
+                rows,
+                columns,
+                items.iter().map(Self::shown).collect(),
+            ));
+        }
+        let depth = items.iter().map(Self::depth).max().unwrap_or(0);
+        Self::Functions(Rc::new(Functions {
+            rows,
+            columns,
+            items,
+            depth,
+        }))
+    }
+
+    /// What a cell shows of an item of an array.
+    pub fn shown(&self) -> Scalar {
+        match self {
+            Self::Scalar(value) => value.clone(),
+            _ => Scalar::Error(CALC),
+        }
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Lambda(..) | Self::Function(_))
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::Lambda(_, scope) => scope.depth(),
+            Self::Functions(functions) => functions.depth,
+            _ => 0,
+        }
+    }
+
+    /// How many rows and columns it has.
+    pub fn size(&self) -> [usize; 2] {
+        Axis::BOTH.map(|axis| self.extent(axis))
+    }
+
     pub fn references(&self) -> Option<&[Reference]> {
         match self {
             Self::Reference(reference) => Some(std::slice::from_ref(reference)),
@@ -50,6 +108,8 @@ impl Operand {
         match (self, axis) {
             (Self::Array(array), Axis::Row) => array.rows,
             (Self::Array(array), Axis::Column) => array.columns,
+            (Self::Functions(array), Axis::Row) => array.rows,
+            (Self::Functions(array), Axis::Column) => array.columns,
             (Self::Reference(reference), _) => reference.range.extent(axis) as usize,
             _ => 1,
         }
@@ -59,6 +119,14 @@ impl Operand {
     pub fn part(&self, rows: std::ops::Range<usize>, columns: std::ops::Range<usize>) -> Self {
         match self {
             Self::Array(array) => Self::of_array(array.part(rows, columns)),
+            Self::Functions(array) => {
+                let item =
+                    |row: usize, column: usize| array.items[row * array.columns + column].clone();
+                let items = rows
+                    .clone()
+                    .flat_map(|row| columns.clone().map(move |it| item(row, it)));
+                Self::of_items(rows.len(), columns.len(), items.collect())
+            }
             &Self::Reference(Reference { sheet, range }) => {
                 let CellRef { row, col } = range.first;
                 let cell = |down, across| CellRef::new(row + down as u32, col + across as u32);
@@ -94,11 +162,22 @@ pub(crate) struct Scope(Option<Rc<Binding>>);
 struct Binding {
     value: Operand,
     outer: Scope,
+    depth: usize,
 }
 
 impl Scope {
     pub fn with(self, value: Operand) -> Self {
-        Self(Some(Rc::new(Binding { value, outer: self })))
+        let depth = self.depth().max(value.depth()) + 1;
+        Self(Some(Rc::new(Binding {
+            value,
+            outer: self,
+            depth,
+        })))
+    }
+
+    /// The longest chain of names and of functions that hold on to each other.
+    pub fn depth(&self) -> usize {
+        self.0.as_ref().map_or(0, |binding| binding.depth)
     }
 
     pub fn get(&self, declared_after: usize) -> Option<&Operand> {

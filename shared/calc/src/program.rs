@@ -40,6 +40,8 @@ pub(crate) enum Node {
     },
     Unary(Unary, Box<Node>),
     Operation(Operation),
+    /// A call of a function that neither Excel nor the workbook has. The text says so.
+    MissingFunction(Rc<str>),
     /// What cannot be calculated, and why.
     Unknown(Rc<str>),
 }

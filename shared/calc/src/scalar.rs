@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use xldiff_formula::ERRORS;
 use xldiff_snapshot::{Number, Value};
 
@@ -129,6 +131,35 @@ impl Scalar {
         }
     }
 
+    /// Whether two values are of one kind and equal, as an exact lookup wants them.
+    #[inline]
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => compare_numbers(*a, *b).is_eq(),
+            (Self::Text(a), Self::Text(b)) => is_same_text(a, b),
+            _ => self == other,
+        }
+    }
+
+    /// As `SORT` orders two values: errors come after truth values, and empty cells last in either direction.
+    pub(crate) fn sort_order(&self, other: &Self, is_descending: bool) -> Ordering {
+        let rank = |it: &Self| {
+            [NULL, DIV_0, VALUE, REF, NAME, NUM, NA]
+                .iter()
+                .position(|error| *it == Self::Error(error))
+        };
+        let as_error = |it: &Self| (matches!(it, Self::Error(_)), rank(it));
+        let order = self
+            .compare(other)
+            .unwrap_or_else(|_| as_error(self).cmp(&as_error(other)));
+        let by_emptiness = (*self == Self::Empty).cmp(&(*other == Self::Empty));
+        by_emptiness.then(if is_descending {
+            order.reverse()
+        } else {
+            order
+        })
+    }
+
     /// As `<` and `=` order two values: numbers, then text in any letter case, then booleans. An
     /// empty cell is the zero of the other's kind.
     pub(crate) fn compare(&self, other: &Self) -> Result<Ordering, &'static str> {
@@ -148,11 +179,6 @@ impl Scalar {
     }
 }
 
-/// `-12.5` or `1E3`, with spaces around it or not.
-pub(crate) fn plain_number(text: &str) -> Option<f64> {
-    Number::parse(text.trim_matches(' ').as_bytes()).map(Number::to_f64)
-}
-
 pub(crate) fn to_15_digits(number: f64) -> f64 {
     Number::from_f64(number).map_or(number, Number::to_f64)
 }
@@ -166,14 +192,51 @@ fn compare_numbers(a: f64, b: f64) -> Ordering {
     }
 }
 
-/// Signs come before digits, and digits before letters. Hyphens and apostrophes only break a tie.
+#[inline]
+pub(crate) fn is_same_text(a: &str, b: &str) -> bool {
+    let (x, y, mut at) = (a.as_bytes(), b.as_bytes(), 0);
+    while at < x.len() && at < y.len() {
+        if x[at] != y[at] && !x[at].eq_ignore_ascii_case(&y[at]) {
+            return !(x[at].is_ascii() && y[at].is_ascii()) && a.to_lowercase() == b.to_lowercase();
+        }
+        at += 1;
+    }
+    x.len() == y.len()
+}
+
+/// The text in the plain letters with which its own letters sort: `emile` for `Émile`.
+fn without_accents(text: &str) -> String {
+    let mut plain = String::new();
+    for letter in text.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)) {
+        match letter {
+            'ß' => plain += "ss",
+            'æ' => plain += "ae",
+            'œ' => plain += "oe",
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' | 'ð' => plain.push('d'),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+/// Signs come before digits, and digits before letters. Accents, hyphens and apostrophes only break a tie.
 fn compare_texts(a: &str, b: &str) -> Ordering {
-    let letters = |text| str::chars(text).flat_map(char::to_lowercase);
-    let sorting = |text| {
-        let weighty = letters(text).filter(|c| !matches!(c, '-' | '\''));
-        weighty.map(|c| (c.is_alphanumeric(), c))
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().flat_map(char::to_lowercase)
+    }
+    fn sorting(text: &str) -> impl Iterator<Item = (bool, char)> {
+        let weighty = text.chars().filter(|c| !matches!(c, '-' | '\''));
+        weighty.map(|c| (c.is_alphanumeric(), c.to_ascii_lowercase()))
+    }
+    if a.eq_ignore_ascii_case(b) {
+        return Ordering::Equal;
+    }
+    let by_letters = match a.is_ascii() && b.is_ascii() {
+        true => sorting(a).cmp(sorting(b)),
+        false => sorting(&without_accents(a)).cmp(sorting(&without_accents(b))),
     };
-    let by_letters = sorting(a).cmp(sorting(b));
     by_letters.then_with(|| {
         letters(a)
             .count()

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use xldiff_calc::Model;
+use xldiff_calc::{Model, with_missing_results};
 use xldiff_diff::{Alignment, Category, Diff};
 use xldiff_formula::{CellRef, Range};
 use xldiff_graph::{Graph, Place};
@@ -66,6 +66,7 @@ impl Check {
 }
 
 pub fn check(snapshot: &Snapshot, options: &Options<'_>) -> Check {
+    let snapshot = &*with_missing_results(snapshot, options.baseline);
     let known = options.baseline.map(|baseline| {
         let alignment = xldiff_diff::compare(baseline, snapshot, &Default::default()).alignment;
         known_faults(baseline, &alignment, options.contract, Depth::Whole)
@@ -284,7 +285,8 @@ fn known_faults(
     contract: Option<&dyn TeamRules>,
     depth: Depth,
 ) -> HashSet<Identity> {
-    let graph = Graph::new(baseline);
+    let baseline = with_missing_results(baseline, None);
+    let graph = Graph::new(&baseline);
     let model = (depth == Depth::Whole).then(|| Model::new(&graph));
     let (faults, _) = all_faults(&Audit::new(&graph, None), model.as_ref(), contract);
     faults
@@ -298,7 +300,7 @@ fn warnings(snapshot: &Snapshot) -> Vec<String> {
     let cells = snapshot.sheets.iter().flat_map(|sheet| sheet.cells.iter());
     if let missing @ 1.. = cells.filter(|cell| cell.value == Value::Empty).count() {
         warnings.push(format!(
-            "{missing} formulas have no stored result, so error values in them cannot be seen"
+            "{missing} formulas have no stored result and cannot be calculated for sure, so error values in them cannot be seen"
         ));
     }
     warnings

@@ -27,7 +27,13 @@ pub(crate) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
                 .map_or(Traits::default(), |id| traits[id.index()]);
             let links = cell.formula.map(|id| graph.links_of(index, id));
             let mut names = links.iter().flat_map(|links| &links.names);
-            if traits.is_broken {
+            if traits.is_unreadable && cell.value == Value::Error("#NAME?") {
+                faults.push(Fault::at(
+                    Rule::ErrorValue,
+                    place,
+                    "the formula cannot be parsed",
+                ));
+            } else if traits.is_broken {
                 let message = "the formula refers to cells that were deleted (#REF!)";
                 faults.push(Fault::at(Rule::BrokenReference, place, message));
             } else if let Some(name) = names.find(|name| broken_names.contains(name.as_str())) {
@@ -53,8 +59,7 @@ pub(crate) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
     }
     let iterates = snapshot.calculation_settings().iterates;
     faults.extend(
-        graph
-            .cycles()
+        xldiff_calc::cycles(graph)
             .iter()
             .map(|cycle| circular(snapshot, cycle, iterates)),
     );
@@ -63,6 +68,7 @@ pub(crate) fn find(graph: &Graph<'_>, faults: &mut Vec<Fault>) {
 #[derive(Clone, Copy, Default)]
 struct Traits {
     is_broken: bool,
+    is_unreadable: bool,
     /// `NA()` leaves a gap in a chart on purpose.
     asks_for_na: bool,
 }
@@ -73,7 +79,12 @@ impl Traits {
             Expr::Call(call) => call.function.name == "NA",
             other => *other == Expr::Error("#N/A"),
         };
-        formula.tree().map_or(Self::default(), |tree| Self {
+        let unreadable = Self {
+            is_unreadable: true,
+            ..Self::default()
+        };
+        formula.tree().map_or(unreadable, |tree| Self {
+            is_unreadable: false,
             is_broken: tree.is_broken(),
             asks_for_na: tree.any(is_na),
         })

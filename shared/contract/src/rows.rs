@@ -51,7 +51,7 @@ impl<'a> Tester<'a> {
             );
         }
         for rows in rows.chunks(ROWS_AT_ONCE) {
-            let scenario = model.what_if(&changes(&test, table.sheet, rows));
+            let scenario = model.trusting(&changes(&test, table.sheet, rows));
             for row in rows {
                 let numbers = columns
                     .iter()

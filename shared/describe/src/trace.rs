@@ -112,7 +112,7 @@ struct Tracer<'g> {
 pub fn trace(snapshot: &Snapshot, options: &TraceOptions) -> Result<Trace, PlaceError> {
     let typed = options.cell.as_deref();
     let start = typed.map(|text| locate(snapshot, text)).transpose()?;
-    let graph = Graph::new(snapshot);
+    let graph = xldiff_calc::learned_graph(snapshot);
     let depth = options
         .depth
         .filter(|_| start.is_some())
@@ -153,7 +153,7 @@ impl Tracer<'_> {
 
     fn precedents(&mut self, start: Option<(usize, Range)>) {
         let (graph, mut reach) = (self.graph, Reach::new(self.graph, MOST_STEPS));
-        let mut inputs: BTreeMap<(Key, usize), (usize, Range)> = BTreeMap::new();
+        let mut inputs: BTreeMap<(Key, usize, usize), (usize, Range)> = BTreeMap::new();
         let mut own: Vec<RunCells> = start
             .iter()
             .flat_map(|&(sheet, range)| graph.sources(sheet, range))
@@ -184,14 +184,19 @@ impl Tracer<'_> {
                 .books
                 .iter()
                 .for_each(|book| self.edge(Key::Book(book.clone()), key.clone()));
-            for (place, link) in links.cells.iter().enumerate() {
+            let spelled_out = links
+                .cells
+                .iter()
+                .map(|link| (link.sheet, swept(link.area, cells)));
+            let learned = graph.learned.read_by(RunCells { run, cells });
+            for (place, (sheet, range)) in spelled_out.chain(learned).enumerate() {
                 if inputs.len() > MOST_EDGES {
                     self.complete = false;
                     break;
                 }
-                let (range, mut computed) = (swept(link.area, cells), 0);
+                let mut computed = 0;
                 for RunCells { run: source, cells } in
-                    graph.sources(link.sheet, range).take(reach.budget)
+                    graph.sources(sheet, range).take(reach.budget)
                 {
                     computed += graph
                         .results(&graph.runs[source], cells)
@@ -202,13 +207,13 @@ impl Tracer<'_> {
                 }
                 if computed < range.cell_count() {
                     let input = inputs
-                        .entry((key.clone(), place))
-                        .or_insert((link.sheet, range));
+                        .entry((key.clone(), place, sheet))
+                        .or_insert((sheet, range));
                     input.1 = input.1.union(range);
                 }
             }
         }
-        for ((key, _), (sheet, range)) in inputs {
+        for ((key, ..), (sheet, range)) in inputs {
             self.edge(Key::Input(sheet, range), key);
         }
         self.keep(&reach, Key::Precedent);
@@ -305,7 +310,7 @@ impl Tracer<'_> {
         };
         let covered: Vec<(usize, Range)> =
             self.bounds.keys().filter_map(place).chain(start).collect();
-        let cycles = graph.cycles().into_iter().filter(|cycle| {
+        let cycles = xldiff_calc::cycles(graph).into_iter().filter(|cycle| {
             covered
                 .iter()
                 .any(|&(sheet, range)| sheet == cycle[0].0 && range.contains(cycle[0].1))

@@ -23,6 +23,16 @@ pub enum Parameter {
     PassedOn,
 }
 
+/// What a function makes of a value that is not in a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    /// A text such as `12%` stands for its number.
+    Number,
+    /// A number stands for its digits.
+    Text,
+    Anything,
+}
+
 /// What a function's result depends on, besides the workbook's cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outside {
@@ -52,9 +62,9 @@ pub struct Function {
     pub outside: Option<Outside>,
     /// What a file puts before the name of a newer function.
     marker: &'static str,
-    first: Vec<Parameter>,
+    first: Vec<(Parameter, Takes)>,
     /// The parameters after `first`, over and over.
-    repeated: Vec<Parameter>,
+    repeated: Vec<(Parameter, Takes)>,
 }
 
 static TABLE: LazyLock<HashMap<&'static str, Function>> = LazyLock::new(|| {
@@ -89,6 +99,13 @@ impl Function {
         TABLE.get(name)
     }
 
+    /// All of Excel's functions, in the order of their names.
+    pub fn all() -> Vec<&'static Function> {
+        let mut all = Vec::from_iter(TABLE.values());
+        all.sort_unstable_by_key(|function| function.name);
+        all
+    }
+
     /// Its name as a file stores it: `SUM`, `_xlfn.XLOOKUP`.
     pub fn stored_name(&self) -> String {
         [self.marker, self.name].concat()
@@ -96,6 +113,14 @@ impl Function {
 
     /// What it does with the argument at `index`, counted from zero.
     pub fn parameter(&self, index: usize) -> Parameter {
+        self.nth(index).0
+    }
+
+    pub fn takes(&self, index: usize) -> Takes {
+        self.nth(index).1
+    }
+
+    fn nth(&self, index: usize) -> (Parameter, Takes) {
         match index.checked_sub(self.first.len()) {
             None => self.first[index],
             Some(further) => self.repeated[further % self.repeated.len()],
@@ -132,16 +157,20 @@ impl Function {
     }
 }
 
-fn parameter_of(letter: char) -> Parameter {
-    match letter {
-        'v' => Parameter::Value,
+fn parameter_of(letter: char) -> (Parameter, Takes) {
+    let parameter = match letter {
+        'v' => return (Parameter::Value, Takes::Number),
+        't' => return (Parameter::Value, Takes::Text),
+        'n' => return (Parameter::Range, Takes::Number),
+        'o' => Parameter::Value,
         'r' => Parameter::Range,
         'a' => Parameter::Array,
         'p' => Parameter::Place,
         'f' => Parameter::Function,
         'x' => Parameter::PassedOn,
         _ => unreachable!("functions.txt has the unknown parameter {letter}"),
-    }
+    };
+    (parameter, Takes::Anything)
 }
 
 /// Whether Excel calculates a function again whenever anything changes.

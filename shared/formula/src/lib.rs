@@ -18,7 +18,7 @@ mod tree;
 pub use address::{AddressError, Axis, CellRef, MAX_COLUMNS, MAX_ROWS, Range, column_name};
 pub use area::{Area, Corner, Shape, Trim};
 pub use entering::{why_refused, with_table_name};
-pub use functions::{Function, Outside, Parameter, is_volatile};
+pub use functions::{Function, Outside, Parameter, Takes, is_volatile};
 pub use meaning::UsedName;
 pub use parser::{SyntaxError, is_same_name};
 pub use prefix::Prefix;

@@ -3,6 +3,7 @@
 //! A tree is never deeper than [`MAX_DEPTH`], so code may follow it by recursion.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use crate::{Area, Function, Parameter};
 
@@ -159,6 +160,20 @@ impl Operator {
 
     pub fn compares(self) -> bool {
         !(self.is_arithmetic() || self.joins_references() || self == Self::Concatenate)
+    }
+
+    /// Whether a comparison is true of two values that stand in this order.
+    #[inline]
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+            _ => false,
+        }
     }
 
     /// Whether it makes one reference of two.

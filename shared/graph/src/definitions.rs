@@ -1,7 +1,7 @@
 //! What the words of a formula stand for: its sheets, defined names and tables.
 
 use foldhash::HashMap;
-use xldiff_formula::{Area, Axis, CellRef, Prefix, Specifier};
+use xldiff_formula::{Area, Axis, CellRef, Prefix, Specifier, is_same_name};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 /// The sheets that a reference's prefix means.
@@ -25,6 +25,19 @@ pub enum Definition<'a> {
     },
 }
 
+/// What a sheet or a name of another workbook is called once that has been joined to this one.
+pub fn in_book(book: &str, name: &str) -> String {
+    format!("[{book}]{name}")
+}
+
+/// The part of a sheet's name that tells its workbook: `[Rates.xlsx]`, or nothing for a sheet of our own.
+fn book_part(sheet: &str) -> &str {
+    &sheet[..sheet
+        .rfind(']')
+        .filter(|_| sheet.starts_with('['))
+        .map_or(0, |end| end + 1)]
+}
+
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     /// The sheet that a name belongs to. A table, and most names, belong to the workbook.
@@ -36,6 +49,7 @@ pub struct Definitions<'a> {
     pub snapshot: &'a Snapshot,
     by_name: HashMap<Key, Definition<'a>>,
     sheets: HashMap<String, usize>,
+    has_other_books: bool,
 }
 
 impl<'a> Definitions<'a> {
@@ -51,8 +65,18 @@ impl<'a> Definitions<'a> {
             by_name.insert(key(scope, object), Definition::Name { name, formula });
         }
         for (sheet, table) in snapshot.objects_of(Kind::Table) {
-            by_name
-                .extend(sheet.map(|sheet| (key(None, table), Definition::Table { sheet, table })));
+            if let Some(sheet) = sheet {
+                let lower_case = [book_part(&snapshot.sheets[sheet].name), &table.name]
+                    .concat()
+                    .to_lowercase();
+                by_name.insert(
+                    Key {
+                        scope: None,
+                        lower_case,
+                    },
+                    Definition::Table { sheet, table },
+                );
+            }
         }
         let sheets = snapshot.sheets.iter().enumerate().rev();
         let sheets = sheets.map(|(index, sheet)| (sheet.name.to_lowercase(), index));
@@ -60,6 +84,10 @@ impl<'a> Definitions<'a> {
             snapshot,
             by_name,
             sheets: sheets.collect(),
+            has_other_books: snapshot
+                .sheets
+                .iter()
+                .any(|it| !book_part(&it.name).is_empty()),
         }
     }
 
@@ -73,6 +101,8 @@ impl<'a> Definitions<'a> {
             return Some(*own);
         }
         key.scope = None;
+        key.lower_case
+            .insert_str(0, &self.book_of(sheet).to_lowercase());
         self.by_name.get(&key).copied()
     }
 
@@ -86,15 +116,56 @@ impl<'a> Definitions<'a> {
             sheet,
             last_sheet,
         } = Prefix::parse(prefix);
-        let place = |name: &str| self.sheets.get(&name.to_lowercase()).copied();
+        let main = &self.snapshot.provenance.workbook_filename;
+        let part = |book: &str| match is_same_name(book, main) && self.has_other_books {
+            true => String::new(),
+            false => in_book(book, ""),
+        };
+        let own_part = book
+            .as_deref()
+            .map_or_else(|| self.book_of(own_sheet).to_owned(), part);
+        let place = |name: &str| {
+            self.sheets
+                .get(&[&own_part, name].concat().to_lowercase())
+                .copied()
+        };
         let first = place(&sheet);
-        let last = last_sheet.as_deref().map_or(first, place);
-        match (book, first.zip(last)) {
-            (None, Some((a, b))) => Sheets::Own(a.min(b)..a.max(b) + 1),
-            (None, None) if sheet == "#REF" => Sheets::Own(0..0),
-            // `Budget.xlsx!Rate` names a workbook where a sheet would stand.
-            (book, _) => Sheets::OtherWorkbook(book.unwrap_or(sheet)),
+        if let Some((a, b)) = first.zip(last_sheet.as_deref().map_or(first, place)) {
+            return Sheets::Own(a.min(b)..a.max(b) + 1);
         }
+        if book.is_none() && !self.may_be_workbook(&sheet) {
+            return Sheets::Own(0..0);
+        }
+        // `Budget.xlsx!Rate` names a workbook where a sheet would stand. Any of its sheets knows the name.
+        let names_sheet = book.is_some() && !sheet.is_empty();
+        let book = book.unwrap_or(sheet);
+        let mut sheets = 0..if self.has_other_books {
+            self.snapshot.sheets.len()
+        } else {
+            0
+        };
+        match sheets.find(|&it| is_same_name(self.book_of(it), &part(&book))) {
+            Some(_) if names_sheet => Sheets::Own(0..0),
+            Some(first) => Sheets::Own(first..first + 1),
+            None => Sheets::OtherWorkbook(book),
+        }
+    }
+
+    fn book_of(&self, sheet: usize) -> &str {
+        self.snapshot
+            .sheets
+            .get(sheet)
+            .map_or("", |it| book_part(&it.name))
+    }
+
+    /// A word that is no sheet is a workbook if it ends like one, or if a link has that name.
+    fn may_be_workbook(&self, word: &str) -> bool {
+        let mut links = self
+            .snapshot
+            .objects
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::ExternalLink | Kind::Addin));
+        word.to_lowercase().contains(".xl") || links.any(|it| it.name == word)
     }
 
     /// The table that a cell stands in.

@@ -9,13 +9,15 @@ use xldiff_snapshot::{FormulaId, Snapshot};
 
 use crate::links::Resolver;
 use crate::runs::{hosts_reading, runs_of};
-use crate::{Definitions, Index, Links, Run, swept};
+use crate::{Definitions, Index, Learned, Links, Run, RunCells, swept};
 
 pub struct Graph<'a> {
     pub snapshot: &'a Snapshot,
     pub definitions: Definitions<'a>,
     /// By sheet, then by first cell.
     pub runs: Vec<Run>,
+    /// It is empty until a calculation fills it.
+    pub learned: Learned,
     /// By sheet and formula.
     links: Vec<Vec<Links>>,
     /// For each sheet, the ranges that runs read there.
@@ -31,14 +33,6 @@ pub struct Graph<'a> {
 struct Reader {
     run: u32,
     link: u32,
-}
-
-/// Some cells of a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RunCells {
-    /// Its place in [`Graph::runs`].
-    pub run: usize,
-    pub cells: Range,
 }
 
 impl<'a> Graph<'a> {
@@ -76,6 +70,7 @@ impl<'a> Graph<'a> {
             snapshot,
             definitions,
             runs,
+            learned: Learned::default(),
             links,
             readers: readers.into_par_iter().map(Index::new).collect(),
             span_readers: Index::new(span_readers),
@@ -89,6 +84,11 @@ impl<'a> Graph<'a> {
 
     pub fn links_of(&self, sheet: usize, formula: FormulaId) -> &Links {
         &self.links[sheet][formula.index()]
+    }
+
+    /// What a formula would read that stood in A1 of a sheet.
+    pub fn links_of_text(&self, sheet: usize, formula: &str) -> Links {
+        Resolver::new(&self.definitions, sheet).of_text(formula)
     }
 
     pub fn runs_on(&self, sheet: usize) -> &[Run] {
@@ -110,7 +110,7 @@ impl<'a> Graph<'a> {
     pub fn dependents(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
         let readers = self.readers[sheet].crossing(cells);
         let readers = readers.chain(self.span_readers.crossing(cells));
-        readers.filter_map(move |(_, reader)| {
+        let spelled_out = readers.filter_map(move |(_, reader)| {
             let run = &self.runs[reader.run as usize];
             let span = &self.links(run).cells.spans[reader.link as usize];
             let area = span.sheets.contains(&sheet).then_some(span.area)?;
@@ -118,7 +118,8 @@ impl<'a> Graph<'a> {
                 run: reader.run as usize,
                 cells: hosts_reading(area, run.range, cells)?,
             })
-        })
+        });
+        spelled_out.chain(self.learned.readers(sheet, cells))
     }
 
     /// Whether no formula reads the cell.
@@ -160,10 +161,17 @@ impl<'a> Graph<'a> {
         by_sheet.into_iter().map(Index::new).collect()
     }
 
-    /// How many formulas read cells that cannot be known without running them.
+    /// Whether a run may read cells that the graph does not show.
+    pub fn is_unresolved(&self, run: usize) -> bool {
+        let links = self.links(&self.runs[run]);
+        !links.unresolved.is_empty() && !self.learned.knows(run)
+    }
+
+    /// How many formulas may do so.
     pub fn unresolved_count(&self) -> usize {
-        let runs = self.runs.iter();
-        let unresolved = runs.filter(|run| !self.links(run).unresolved.is_empty());
-        unresolved.map(|run| run.range.cell_count() as usize).sum()
+        let unresolved = (0..self.runs.len()).filter(|&run| self.is_unresolved(run));
+        unresolved
+            .map(|run| self.runs[run].range.cell_count() as usize)
+            .sum()
     }
 }

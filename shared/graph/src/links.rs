@@ -24,6 +24,10 @@ pub struct Links {
     pub books: BTreeSet<String>,
     /// Why it may read more: `INDIRECT`, `OFFSET`, a name that is not defined.
     pub unresolved: BTreeSet<String>,
+    /// Only a calculation can tell some of the cells that it reads, as with `INDIRECT` and `OFFSET`.
+    pub computes_places: bool,
+    /// It has a part that we cannot follow, even with a calculation.
+    pub is_opaque: bool,
     /// It may read cells next to its links, as `A1:INDEX(…)` does, and `SUMIF` with a short third range.
     pub is_open_ended: bool,
 }
@@ -36,8 +40,11 @@ impl Links {
         if spans.len() > room {
             let reason = "names that are made of thousands of references";
             self.unresolved.insert(reason.to_owned());
+            self.is_opaque = true;
         }
         self.is_open_ended |= other.is_open_ended;
+        self.computes_places |= other.computes_places;
+        self.is_opaque |= other.is_opaque;
         self.names.extend(other.names.iter().cloned());
         self.books.extend(other.books.iter().cloned());
         self.unresolved.extend(other.unresolved.iter().cloned());
@@ -103,6 +110,10 @@ impl<'a> Resolver<'a> {
         all.into_iter().map(Option::unwrap_or_default).collect()
     }
 
+    pub fn of_text(mut self, formula: &str) -> Links {
+        self.formula(&Formula::parse(formula, CellRef::default()), Use::Read)
+    }
+
     /// A what-if table reads its inputs and formulas from the row above it and the column to its left.
     fn edges_of_data_table(&self, table: Range) -> [Link; 2] {
         let Range { first, last } = table;
@@ -127,6 +138,7 @@ impl<'a> Resolver<'a> {
                     self.area(reference.prefix, reference.area, Use::Read, &mut links);
                 }
                 if *formula != Formula::default() {
+                    links.is_opaque = true;
                     links
                         .unresolved
                         .insert("a formula that cannot be parsed".to_owned());
@@ -175,6 +187,7 @@ impl<'a> Resolver<'a> {
         let function = call.function;
         if function.computes_place {
             links.unresolved.insert(function.name.to_owned());
+            links.computes_places = true;
         }
         if let ("SUMIF" | "AVERAGEIF", [tested, _, Expr::Area { area, .. }]) =
             (function.name, &call.arguments[..])
@@ -298,11 +311,12 @@ impl<'a> Resolver<'a> {
         match self.resolved.get(&key) {
             Some(Some(own)) => links.add_those_of_name(own),
             Some(None) => {}
-            None => drop(
+            None => {
                 links
                     .unresolved
-                    .insert(format!("the deeply nested name {name}")),
-            ),
+                    .insert(format!("the deeply nested name {name}"));
+                links.is_opaque = true;
+            }
         }
     }
 }

@@ -15,6 +15,14 @@ pub struct Run {
     pub formula: FormulaId,
 }
 
+/// Some cells of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RunCells {
+    /// Its place in [`crate::Graph::runs`].
+    pub run: usize,
+    pub cells: Range,
+}
+
 /// The runs of a sheet, in the order of their first cells.
 pub(crate) fn runs_of(sheet: usize, cells: &Cells) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();

@@ -1,26 +1,25 @@
-//! `sensitivity`: moves each input down and up by 1%, and ranks the inputs by what that does to an output.
+//! `sensitivity`: moves each input down and up by a small share, and ranks the inputs by what that does to an output.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use xldiff_calc::{Change, Content, Model, Outcome, Scalar, Status};
 use xldiff_formula::CellRef;
-use xldiff_graph::{Graph, Pending, Place, Reach, swept};
+use xldiff_graph::{Graph, Place, Upstream};
 use xldiff_snapshot::{Snapshot, Value};
 
-use crate::calculation::{CalcError, warnings};
+use crate::calculation::CalcError;
 use crate::named_outputs::{named_outputs, no_output};
 use xldiff_layout::key_outputs;
 use xldiff_layout::{Captions, Spot};
 use xldiff_layout::{input_ranges, is_typed};
 
-const STEP: f64 = 0.01;
-/// Each input takes two what-ifs. Those nearest to the output are tried first.
+/// Each input takes two what-ifs.
 const MOST_INPUTS: usize = 5000;
 const MOST_GRAPH_STEPS: usize = 2_000_000;
 /// An effect this small beside the output is rounding.
 const NOISE: f64 = 1e-11;
-/// Over 1%, a smooth model answers about the same in both directions. One side this many times
+/// Over a small step, a smooth model answers about the same in both directions. One side this many times
 /// larger than the other means a switch, a threshold or a rounding.
 const JUMP: f64 = 3.0;
 
@@ -61,7 +60,7 @@ pub struct NamedCell {
 pub struct InputEffect {
     #[serde(flatten)]
     pub cell: NamedCell,
-    /// How much the output changes when the input is 1% smaller, and 1% larger. Null where the
+    /// How much the output changes when the input is a step smaller, and a step larger. Null where the
     /// output is then no number, or is not calculated.
     pub down: Option<f64>,
     pub up: Option<f64>,
@@ -83,15 +82,21 @@ impl InputEffect {
     }
 }
 
-/// `outputs` are cells, names or labels. With none, it takes the model's foremost output.
-pub fn sensitivity(snapshot: &Snapshot, outputs: &[String]) -> Result<Sensitivity, CalcError> {
-    let graph = Graph::new(snapshot);
+/// `outputs` are cells, names or labels. With none, it takes the model's foremost output. `step`
+/// is the share of its value by which each input is moved, such as 0.01.
+pub fn sensitivity(
+    snapshot: &Snapshot,
+    outputs: &[String],
+    step: f64,
+) -> Result<Sensitivity, CalcError> {
+    let graph = xldiff_calc::learned_graph(snapshot);
     let model = Model::new(&graph);
     let mut study = Study {
         model: &model,
         snapshot,
         captions: Captions::new(snapshot),
-        warnings: warnings(snapshot),
+        warnings: snapshot.warnings.clone(),
+        step,
     };
     let places = output_places(&graph, outputs)?;
     let outputs = places
@@ -100,7 +105,7 @@ pub fn sensitivity(snapshot: &Snapshot, outputs: &[String]) -> Result<Sensitivit
     Ok(Sensitivity {
         schema_version: xldiff_snapshot::SCHEMA_VERSION,
         workbook: snapshot.provenance.workbook_filename.clone(),
-        step: STEP,
+        step,
         outputs: outputs.collect::<Result<_, _>>()?,
         warnings: study.warnings,
     })
@@ -119,6 +124,7 @@ struct Study<'a> {
     snapshot: &'a Snapshot,
     captions: Captions<'a>,
     warnings: Vec<String>,
+    step: f64,
 }
 
 impl Study<'_> {
@@ -131,7 +137,7 @@ impl Study<'_> {
         let cell = self.named(output, outcome.value.unwrap_or_default());
         let refusal =
             |why: &str| CalcError::Output(format!("{} cannot be studied: {why}", cell.address));
-        if let Some(reason) = &outcome.reason {
+        if let (Some(reason), Status::NotCalculated) = (&outcome.reason, outcome.status) {
             return Err(refusal(reason));
         }
         let base = cell
@@ -141,7 +147,7 @@ impl Study<'_> {
         let candidates = inputs_of(graph, output);
         let (mut inputs, mut inputs_tried) = (Vec::new(), 0);
         for &input in candidates.iter().take(MOST_INPUTS) {
-            let effect = self.effect(input, output, base);
+            let effect = self.effect(input, output, base, outcome.status == Status::Uncertain);
             if self.model.budget() == 0 {
                 break;
             }
@@ -151,7 +157,7 @@ impl Study<'_> {
         if inputs_tried < candidates.len() {
             let (address, count) = (&cell.address, candidates.len());
             self.warnings.push(format!(
-                "only the {inputs_tried} inputs nearest to {address} were tried, of {count}"
+                "only {inputs_tried} of the {count} inputs of {address} were tried: single cells first, and then the largest numbers in lists"
             ));
         }
         inputs.sort_by(|a: &InputEffect, b| b.strength().total_cmp(&a.strength()));
@@ -164,8 +170,14 @@ impl Study<'_> {
     }
 
     /// `None` if the input has no effect.
-    fn effect(&self, input: Place, output: Place, stored: f64) -> Option<InputEffect> {
-        let value = self.model.what_if(&[]).outcome(input).value?.number()?;
+    fn effect(
+        &self,
+        input: Place,
+        output: Place,
+        stored: f64,
+        is_doubtful_anyway: bool,
+    ) -> Option<InputEffect> {
+        let value = self.model.trusting(&[]).outcome(input).value?.number()?;
         let with = |factor: f64| -> Outcome {
             let content = Content::number(value * factor);
             self.model
@@ -175,7 +187,7 @@ impl Study<'_> {
                 }])
                 .outcome(output)
         };
-        let outcomes = [with(1.0 - STEP), with(1.0 + STEP)];
+        let outcomes = [with(1.0 - self.step), with(1.0 + self.step)];
         let status = outcomes[0].status.max(outcomes[1].status);
         // Where a stored result is stale, its correction is no effect of the input.
         let base = match status {
@@ -197,12 +209,14 @@ impl Study<'_> {
                 .number()
                 .map(|it| it.to_f64())
         });
-        if [down, up] == [Some(0.0); 2] && status != Status::Uncertain {
+        if [down, up] == [Some(0.0); 2] && (status != Status::Uncertain || is_doubtful_anyway) {
             return None;
         }
         let sizes = [down, up].map(|it| it.map_or(f64::INFINITY, f64::abs));
         let jumps = sizes[0].max(sizes[1]) > JUMP * sizes[0].min(sizes[1]);
-        let slope = down.zip(up).map(|(down, up)| (up - down) / (2.0 * STEP));
+        let slope = down
+            .zip(up)
+            .map(|(down, up)| (up - down) / (2.0 * self.step));
         Some(InputEffect {
             cell: self.named(input, value.into()),
             down,
@@ -228,26 +242,19 @@ impl Study<'_> {
     }
 }
 
-/// The typed numbers that may feed a cell, the nearest first. Dates and zeros have no 1%.
-fn inputs_of(graph: &Graph<'_>, (sheet, at): Place) -> Vec<Place> {
-    let mut reach = Reach::new(graph, MOST_GRAPH_STEPS);
-    graph
-        .sources(sheet, at.into())
-        .for_each(|source| reach.visit(source.run, source.cells, 0));
-    let (mut ranges, mut reads_anywhere) = (BTreeMap::new(), false);
-    while let Some(Pending { run, cells, depth }) = reach.take_pending() {
-        let links = graph.links(&graph.runs[run]);
-        reads_anywhere |= !links.unresolved.is_empty();
-        for link in links.cells.iter() {
-            let range = swept(link.area, cells);
-            ranges.entry((link.sheet, range)).or_insert(depth);
-            graph
-                .sources(link.sheet, range)
-                .for_each(|it| reach.visit(it.run, it.cells, depth + 1));
-        }
-    }
-    // `INDIRECT` and `OFFSET` may read any input, so all are tried.
-    if reads_anywhere {
+/// The typed numbers that may feed a cell. Dates and zeros cannot be moved by a share.
+///
+/// A rate that multiplies every row of a list is read by itself, while each of the list's own numbers
+/// is a small part of a long range. So short ranges come first, and within a long one the largest numbers.
+fn inputs_of(graph: &Graph<'_>, output: Place) -> Vec<Place> {
+    /// Up to so many cells are a row of periods, and no list.
+    const LONGEST_SERIES: u64 = 64;
+    let Upstream {
+        mut ranges,
+        is_whole,
+    } = graph.upstream([output], MOST_GRAPH_STEPS);
+    // A formula that cannot be followed may read any input, so all are tried.
+    if !is_whole {
         for (sheet, inputs) in input_ranges(graph).into_iter().enumerate() {
             inputs
                 .into_iter()
@@ -255,19 +262,30 @@ fn inputs_of(graph: &Graph<'_>, (sheet, at): Place) -> Vec<Place> {
         }
     }
     let mut ranges = Vec::from_iter(ranges);
-    ranges.sort_by_key(|&(_, depth)| depth);
-    let mut seen = BTreeSet::new();
+    ranges.sort_by_key(|&((_, range), depth)| {
+        ((range.cell_count() / LONGEST_SERIES).checked_ilog2(), depth)
+    });
     let places = ranges.into_iter().flat_map(|((sheet, range), _)| {
         let cells = &graph.snapshot.sheets[sheet].cells;
-        cells.within(range).map(move |cell| (sheet, cells, cell))
+        cells
+            .within(range)
+            .map(move |cell| (sheet, range, cells, cell))
     });
-    let inputs = places.take(MOST_GRAPH_STEPS).filter(|(_, cells, cell)| {
-        let is_amount = matches!(cell.value, Value::Number(it) if it.to_f64() != 0.0)
-            || cell.value == Value::Empty;
-        is_amount && is_typed(cells, cell)
-    });
-    inputs
-        .map(|(sheet, _, cell)| (sheet, cell.at))
-        .filter(|&place| seen.insert(place))
-        .collect()
+    let (mut seen, mut inputs) = (BTreeSet::new(), Vec::new());
+    for (sheet, range, cells, cell) in places.take(MOST_GRAPH_STEPS) {
+        let size = match cell.value {
+            Value::Number(number) => number.to_f64().abs(),
+            Value::Empty => f64::INFINITY,
+            _ => 0.0,
+        };
+        if size > 0.0 && is_typed(cells, &cell) && seen.insert((sheet, cell.at)) {
+            let is_in_list = range.cell_count() >= LONGEST_SERIES;
+            inputs.push((
+                if is_in_list { size } else { f64::INFINITY },
+                (sheet, cell.at),
+            ));
+        }
+    }
+    inputs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    inputs.into_iter().map(|it| it.1).collect()
 }

@@ -187,6 +187,7 @@ pub fn has_failed(both: [(&Captions<'_>, Place); 2]) -> bool {
     let is_a_check = || is_labelled(&CHECKS) || is_built_as_check(before.snapshot, from);
     let is_a_test = || is_a_check() || is_labelled(&TESTS);
     match (old, new) {
+        (Value::Boolean(true), Value::Boolean(true)) => false,
         (Value::Boolean(true), _) => is_a_test() && !is_labelled(&ALARMS),
         (Value::Boolean(false), Value::Boolean(true)) => is_labelled(&ALARMS),
         (Value::Number(_), Value::Number(_)) => {

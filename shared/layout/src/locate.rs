@@ -1,6 +1,7 @@
 //! Finds the cells that a person means: by address, by defined name, or by label.
 
 use xldiff_formula::{CellRef, Expr, MAX_ROWS, Prefix, Range};
+use xldiff_graph::in_book;
 use xldiff_snapshot::{Cell, Cells, Kind, Snapshot, folded};
 
 use crate::place::{Captions, Spot};
@@ -52,13 +53,19 @@ pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceEr
     }
 }
 
+fn sheet_name(prefix: Prefix) -> String {
+    prefix
+        .book
+        .map_or(prefix.sheet.clone(), |book| in_book(&book, &prefix.sheet))
+}
+
 fn sheet_and_rest<'t>(
     snapshot: &Snapshot,
     text: &'t str,
 ) -> Result<(Option<usize>, &'t str), PlaceError> {
     Ok(match text.rsplit_once('!') {
         Some((sheet, rest)) if !rest.is_empty() => {
-            let name = Prefix::parse(sheet.trim()).sheet;
+            let name = sheet_name(Prefix::parse(sheet.trim()));
             (Some(find_sheet(snapshot, &name)?), rest.trim())
         }
         _ => (None, text),
@@ -119,9 +126,8 @@ fn by_name(snapshot: &Snapshot, sheet: Option<usize>, typed: &str) -> Option<(us
         let Expr::Area { prefix, area } = Expr::parse(name.as_name().refers_to).ok()? else {
             return None;
         };
-        let prefix = Some(Prefix::parse(prefix))
-            .filter(|it| it.book.is_none() && it.last_sheet.is_none())?;
-        Some((snapshot.sheet_index(&prefix.sheet)?, area.range()))
+        let prefix = Some(Prefix::parse(prefix)).filter(|it| it.last_sheet.is_none())?;
+        Some((snapshot.sheet_index(&sheet_name(prefix))?, area.range()))
     })
 }
 

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use xldiff_formula::{CellRef, Expr, Prefix, Range};
 use xldiff_graph::{Graph, Index, Sheets, swept};
-use xldiff_package::xml::{Element, decode_escapes};
-use xldiff_package::{Container, Package};
-use xldiff_snapshot::{Kind, Number, Snapshot, Value};
+use xldiff_snapshot::{Kind, LinkedBook, Snapshot, Value};
 
 use xldiff_layout::Spot;
 use xldiff_layout::locate;
@@ -72,12 +70,10 @@ pub struct LinkCache {
     /// What formulas and defined names read there: ranges by their sheet's name, and names.
     ranges: BTreeMap<String, BTreeSet<Range>>,
     names: BTreeSet<String>,
-    /// By the names of sheets and of ranges in lower case. Only OOXML gives these.
-    values: BTreeMap<String, BTreeMap<CellRef, String>>,
-    places_of_names: BTreeMap<String, String>,
+    kept: LinkedBook,
 }
 
-pub fn link_caches(snapshot: &Snapshot, password: Option<&str>) -> Vec<LinkCache> {
+pub fn link_caches(snapshot: &Snapshot) -> Vec<LinkCache> {
     // Those with a type are DDE and OLE links, to other programs.
     let links = snapshot
         .objects_of(Kind::ExternalLink)
@@ -89,11 +85,11 @@ pub fn link_caches(snapshot: &Snapshot, password: Option<&str>) -> Vec<LinkCache
         ..LinkCache::default()
     }));
     add_reads(snapshot, &mut caches);
-    for (file_name, book) in stored_books(snapshot, password).unwrap_or_default() {
-        let mut namesakes = caches.iter_mut().filter(|it| it.file_name == file_name);
+    for book in &snapshot.linked {
+        let mut namesakes = caches.iter_mut().filter(|it| it.file_name == book.name);
         // A snapshot's formulas do not tell two files of one name apart.
         if let (Some(cache), None) = (namesakes.next(), namesakes.next()) {
-            cache.add_values(&book);
+            cache.kept = book.clone();
         }
     }
     caches
@@ -144,62 +140,7 @@ fn add_reads(snapshot: &Snapshot, caches: &mut [LinkCache]) {
     }
 }
 
-/// Each link's file name and `externalBook` (ECMA-376 part 1, 18.14.7).
-fn stored_books(snapshot: &Snapshot, password: Option<&str>) -> Option<Vec<(String, Element)>> {
-    let container = Container::open(
-        snapshot.original.as_deref()?,
-        &snapshot.provenance.workbook_filename,
-        password,
-    )
-    .ok()?;
-    let package = Package::new(&container.bytes).ok()?;
-    let main = package.main_part().ok()??;
-    let (workbook, parts) = (package.xml(&main).ok()?, package.relationships(&main).ok()?);
-    let book = |(file_name, reference): (String, &Element)| {
-        let part = &parts.by_id(reference.attr("r:id")?)?.target;
-        let book = package.xml(part).ok()?.children.into_iter().next()?;
-        Some((file_name, book))
-    };
-    let references = workbook.child("externalReferences")?;
-    let file_names = xldiff_workbook::link_names(&container.bytes).ok()?;
-    let both = file_names
-        .into_iter()
-        .zip(references.children("externalReference"));
-    Some(both.filter_map(book).collect())
-}
-
 impl LinkCache {
-    fn add_values(&mut self, book: &Element) {
-        let lower_case = |it: &Element, key| Some(decode_escapes(it.attr(key)?).to_lowercase());
-        let place_of_name =
-            |it: &Element| Some((lower_case(it, "name")?, it.attr("refersTo")?.to_owned()));
-        let names = book.list("definedNames").iter();
-        self.places_of_names = names.filter_map(place_of_name).collect();
-        let value = |cell: &Element| {
-            let text = decode_escapes(&cell.child("v")?.text);
-            let text = match (cell.attr("t"), Number::parse(text.as_bytes())) {
-                (Some("b"), _) if text == "1" => "TRUE".to_owned(),
-                (Some("b"), _) => "FALSE".to_owned(),
-                (None | Some("n"), Some(number)) => number.to_string(),
-                _ => text.replace("\r\n", "\n"),
-            };
-            let at = CellRef::parse(cell.attr("r")?.as_bytes())?;
-            (!text.is_empty()).then_some((at, text))
-        };
-        let of_sheet = |data: &Element| {
-            let name = book
-                .list("sheetNames")
-                .get(data.number::<usize>("sheetId")?)?;
-            let cells = data.children("row").flat_map(|row| row.children("cell"));
-            Some((lower_case(name, "val")?, cells.filter_map(value).collect()))
-        };
-        self.values = book
-            .list("sheetDataSet")
-            .iter()
-            .filter_map(of_sheet)
-            .collect();
-    }
-
     /// Only the cells that are read count: a link also keeps values that nothing uses any longer.
     pub fn against(&self, source: &Snapshot) -> Verdict {
         let mut reads: BTreeMap<usize, Vec<(Range, ())>> = BTreeMap::new();
@@ -225,7 +166,7 @@ impl LinkCache {
             if !defined.any(|(_, it)| it.name.to_lowercase() == name.to_lowercase()) {
                 return gone("name", name);
             }
-            let then = self.places_of_names.get(&name.to_lowercase());
+            let then = self.kept.refers_to(None, name);
             match (then.map(|it| locate(source, it)), locate(source, name)) {
                 (Some(Ok(then)), Ok(now)) if then == now => {
                     reads.entry(now.0).or_default().push((now.1, ()));
@@ -258,7 +199,10 @@ impl LinkCache {
         verdict: &mut Verdict,
     ) -> Option<String> {
         let (name, cells) = (&source.sheets[sheet].name, &source.sheets[sheet].cells);
-        let cached = self.values.get(&name.to_lowercase());
+        let cached = self
+            .kept
+            .sheet_index(name)
+            .map(|it| &self.kept.sheets[it].cells);
         let Some(cached) = cached.filter(|it| !it.is_empty()) else {
             return Some(format!("xldiff finds no cached values of {name:?}"));
         };
@@ -266,7 +210,7 @@ impl LinkCache {
         let filled = cells
             .iter()
             .map(|cell| cell.at)
-            .chain(cached.keys().copied());
+            .chain(cached.iter().map(|cell| cell.at));
         let is_read = |at: &CellRef| read.crossing((*at).into()).next().is_some();
         for at in BTreeSet::from_iter(filled.filter(is_read)) {
             let value = cells.get(at).map(|cell| cell.value.plain());
@@ -274,15 +218,22 @@ impl LinkCache {
                 doubt = Some("its formulas have no stored results".to_owned());
                 continue;
             }
-            let now = value.map(|it| it.content(source.calendar));
-            let now = now.filter(|text| !text.is_empty());
+            let spelled = |value: Option<Value<&str>>| {
+                value
+                    .map(|it| it.content(source.calendar))
+                    .filter(|it| !it.is_empty())
+            };
+            let (now, kept) = (
+                spelled(value),
+                spelled(cached.get(at).map(|cell| cell.value)),
+            );
             verdict.values_compared += 1;
-            if now.as_ref() != cached.get(&at) {
+            if now != kept {
                 verdict.values_stale += 1;
                 if verdict.stale.len() < MOST_LISTED {
                     verdict.stale.push(StaleValue {
                         address: Spot::new(source, sheet, at).to_string(),
-                        cached: cached.get(&at).cloned(),
+                        cached: kept,
                         source: now,
                     });
                 }

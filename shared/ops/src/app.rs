@@ -50,6 +50,7 @@ impl App {
         let versions = history.as_ref().map(|it| it as &(dyn Store + Sync));
         let mut answer = command.run(&Context::new(
             &self.reader,
+            &self.settings,
             self.on_progress.as_ref(),
             &given,
             versions.or(given.versions),

@@ -10,14 +10,17 @@ use xldiff_history::Store;
 use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::given::Given;
 use crate::input::Input;
+use crate::linked;
 use crate::progress::{Listener, Progress};
 use crate::reader::{Reader, Source};
+use crate::settings::Finder;
 
 pub struct Context<'a> {
     reader: &'a Reader,
+    finders: &'a [Finder],
     on_progress: Option<&'a Listener>,
     given: &'a Given<'a>,
     versions: Option<&'a (dyn Store + Sync)>,
@@ -27,12 +30,14 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub(crate) fn new(
         reader: &'a Reader,
+        finders: &'a [Finder],
         on_progress: Option<&'a Listener>,
         given: &'a Given<'a>,
         versions: Option<&'a (dyn Store + Sync)>,
     ) -> Self {
         Self {
             reader,
+            finders,
             on_progress,
             given,
             versions,
@@ -46,7 +51,7 @@ impl<'a> Context<'a> {
 
     /// Gives this context for other inputs and settings.
     pub(crate) fn with_given<'g>(&'g self, given: &'g Given<'g>) -> Context<'g> {
-        Context::new(self.reader, None, given, None)
+        Context::new(self.reader, self.finders, None, given, None)
     }
 
     pub fn has_secrets(&self) -> bool {
@@ -75,6 +80,16 @@ impl<'a> Context<'a> {
                 .inspect(|listener| listener(Progress::Read));
         }
         Ok(snapshot)
+    }
+
+    /// The workbook with its sensitive values, and if it is to `follow` links, with the workbooks that it reads.
+    pub fn whole_snapshot_with_links(&self, input: Input, follow: bool) -> Result<Snapshot> {
+        let snapshot = self.whole_snapshot(input)?;
+        if !follow {
+            return Ok(snapshot);
+        }
+        ErrorKind::Sensitive.unless(!self.has_secrets(), linked::HAS_SECRETS)?;
+        linked::follow(self.reader, self.finders, self.source(input)?, snapshot)
     }
 
     /// This is `None` if the input was not given, or does not exist in that version.

@@ -26,6 +26,7 @@ mod given;
 mod hiding;
 mod history;
 mod input;
+mod linked;
 pub mod many;
 pub mod merging;
 mod progress;

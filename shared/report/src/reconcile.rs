@@ -40,7 +40,10 @@ pub(crate) struct Row {
 }
 
 fn step_text(step: &Step, edits: &[Edit<'_>]) -> String {
-    let first = edits.binary_search_by_key(&step.entries[0], |edit| edit.index);
+    let first = step
+        .entries
+        .first()
+        .and_then(|entry| edits.binary_search_by_key(entry, |edit| edit.index).ok());
     let mut text = shortened(
         &first
             .map(|index| wording::one_line(&edits[index]))
@@ -50,6 +53,7 @@ fn step_text(step: &Step, edits: &[Edit<'_>]) -> String {
     if step.entries.len() > 1 {
         text += &format!(", with {}", counted(step.entries.len() - 1, "other edit"));
     }
+    text.extend(step.cause.as_ref().map(wording::other_cause));
     text + if step.status == StepStatus::Uncertain {
         " (uncertain)"
     } else {
@@ -76,13 +80,18 @@ pub(crate) fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
         entry: None,
     };
     let mut by_size = Vec::from_iter(bridge.steps.iter().enumerate());
-    by_size.sort_by(|(_, a), (_, b)| b.amount.change.abs().total_cmp(&a.amount.change.abs()));
+    let size = |step: &Step| {
+        step.cause
+            .as_ref()
+            .map_or(step.amount.change.abs(), |_| f64::INFINITY)
+    };
+    by_size.sort_by(|(_, a), (_, b)| size(b).total_cmp(&size(a)));
     let small = by_size.split_off(by_size.len().min(MAX_STEPS));
     by_size.sort_by_key(|&(order, _)| order);
 
     let mut rows = vec![end("Before", bridge.old_value, &bridge.output.old)?];
     rows.extend(by_size.iter().map(|(_, step)| Row {
-        entry: Some(step.entries[0]),
+        entry: step.entries.first().copied(),
         ..change(RowKind::Step, step_text(step, edits), step.amount.change)
     }));
     if !small.is_empty() {

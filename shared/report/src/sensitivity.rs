@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 use xldiff_calc::Status;
 use xldiff_impact::{InputEffect, NamedCell, OutputSensitivity, Sensitivity};
+use xldiff_snapshot::Number;
 
 use crate::calculation::status_name;
 use crate::chart_page::{self, escaped};
@@ -56,9 +57,14 @@ fn note(input: &InputEffect) -> String {
     Vec::from_iter(jumps.into_iter().chain(doubt)).join(", ")
 }
 
-fn footer(output: &OutputSensitivity) -> String {
+/// `1%` or `2.5%`
+fn percent(step: f64) -> String {
+    format!("{}%", Number::from_f64(100.0 * step).unwrap_or_default())
+}
+
+fn footer(output: &OutputSensitivity, step: &str) -> String {
     let mut text = format!(
-        "Each input was moved alone, by 1% of its value. Of {} tried, {} moved the output",
+        "Each input was moved alone, by {step} of its value. Of {} tried, {} moved the output",
         counted(output.inputs_tried, "input"),
         grouped(output.inputs.len()),
     );
@@ -84,12 +90,22 @@ pub fn write_sensitivity(
     color: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    const HEADER: [&str; 7] = ["Input", "", "Value", "−1%", "+1%", "Per 1%", ""];
+    let step = percent(sensitivity.step);
+    let header = [
+        "Input",
+        "",
+        "Value",
+        &format!("−{step}"),
+        &format!("+{step}"),
+        "Per 1%",
+        "",
+    ]
+    .map(str::to_owned);
     const NUMBER_COLUMNS: std::ops::Range<usize> = 2..6;
     for (index, output) in sensitivity.outputs.iter().enumerate() {
         let gap = if index == 0 { "" } else { "\n" };
         writeln!(out, "{gap}{}\n", paint(color, STRONG, &title(output)))?;
-        let mut rows = vec![HEADER.map(str::to_owned)];
+        let mut rows = vec![header.clone()];
         rows.extend(output.inputs.iter().take(MOST_SHOWN).map(|input| {
             let NamedCell {
                 address,
@@ -126,7 +142,7 @@ pub fn write_sensitivity(
             });
             writeln!(out, "{}", cells.collect::<String>().trim_end())?;
         }
-        writeln!(out, "\n{}", paint(color, FAINT, &footer(output)))?;
+        writeln!(out, "\n{}", paint(color, FAINT, &footer(output, &step)))?;
     }
     Ok(())
 }
@@ -137,11 +153,11 @@ pub fn write_tornado(sensitivity: &Sensitivity, out: &mut dyn Write) -> io::Resu
         sensitivity
             .outputs
             .iter()
-            .try_for_each(|output| write_chart(output, out))
+            .try_for_each(|output| write_chart(output, &percent(sensitivity.step), out))
     })
 }
 
-fn write_chart(output: &OutputSensitivity, out: &mut dyn Write) -> io::Result<()> {
+fn write_chart(output: &OutputSensitivity, step: &str, out: &mut dyn Write) -> io::Result<()> {
     let inputs = &output.inputs[..output.inputs.len().min(MOST_SHOWN)];
     // A jump would flatten all other bars, so it sets the scale only if there is nothing else.
     let has_smooth = inputs.iter().any(|input| !input.jumps);
@@ -155,8 +171,8 @@ fn write_chart(output: &OutputSensitivity, out: &mut dyn Write) -> io::Result<()
         out,
         "<h2>{}</h2>\n<table>\n<tr><th>Input</th><th class=\"number\">Value</th>\
          <th class=\"chart\">Change of the output</th>\
-         <th class=\"number\"><span class=\"key down\"></span>Input −1%</th>\
-         <th class=\"number\"><span class=\"key up\"></span>Input +1%</th></tr>",
+         <th class=\"number\"><span class=\"key down\"></span>Input −{step}</th>\
+         <th class=\"number\"><span class=\"key up\"></span>Input +{step}</th></tr>",
         escaped(&title(output))
     )?;
     for input in inputs {
@@ -191,5 +207,5 @@ fn write_chart(output: &OutputSensitivity, out: &mut dyn Write) -> io::Result<()
             amount(input.up),
         )?;
     }
-    writeln!(out, "</table>\n<p>{}</p>", footer(output))
+    writeln!(out, "</table>\n<p>{}</p>", footer(output, step))
 }

@@ -101,7 +101,12 @@ fn excess(bridge: Option<&Bridge>, tolerance: Tolerance) -> Option<String> {
         });
     };
     let allowed = tolerance.around(old) + ROUNDING * old.abs();
-    let by_edits: f64 = bridge.steps.iter().map(|step| step.amount.change).sum();
+    let by_edits: f64 = bridge
+        .steps
+        .iter()
+        .filter(|step| step.cause.is_none())
+        .map(|step| step.amount.change)
+        .sum();
     match () {
         _ if (new - old).abs() > allowed => Some(format!("it may move by {tolerance}")),
         _ if by_edits.abs() > allowed => Some(format!(

@@ -48,7 +48,9 @@ pub use formats::{Band, FormatId, Formats, Run};
 pub use kind::{Anchor, Identity, IfEmpty, Kind, KindInfo, Storage};
 pub use locale::{Language, Locale};
 pub use manifest::{FORMAT_VERSION, FileEntry, Manifest, SheetEntry};
-pub use model::{LineState, Script, ScriptKind, Sheet, SheetKind, Snapshot, Visibility};
+pub use model::{
+    LineState, LinkedBook, LinkedName, Script, ScriptKind, Sheet, SheetKind, Snapshot, Visibility,
+};
 pub use names::escape_name;
 pub use number::Number;
 pub use object::{Field, FieldValue, Fields, Object};

@@ -13,6 +13,8 @@ pub struct Snapshot {
     pub original: Option<Vec<u8>>,
     pub calendar: Calendar,
     pub sheets: Vec<Sheet>,
+    /// What it keeps of the workbooks that it links to. This is never a change.
+    pub linked: Vec<LinkedBook>,
     /// Indexed by [`FormatId`]. The first is the default.
     pub formats: Vec<Format>,
     /// The workbook's own number formats and their ids. Never a change.
@@ -39,6 +41,7 @@ impl Snapshot {
             original: None,
             calendar: Calendar::default(),
             sheets: Vec::new(),
+            linked: Vec::new(),
             formats: vec![Format::default()],
             number_formats: Vec::new(),
             objects: Vec::new(),
@@ -72,6 +75,12 @@ impl Snapshot {
             let mut names = self.sheets.iter().map(|sheet| folded(&sheet.name));
             names.position(|name| name == typed)
         })
+    }
+
+    pub fn has_formulas(&self) -> bool {
+        self.sheets
+            .iter()
+            .any(|sheet| !sheet.cells.formulas().is_empty())
     }
 
     /// Whether any formula has a stored result. A script that cannot calculate leaves none.
@@ -203,6 +212,47 @@ impl Sheet {
         self.objects[start..]
             .iter()
             .take_while(move |object| object.kind == kind)
+    }
+}
+
+/// What a workbook keeps of one that it links to. Excel calculates from this while that one is closed.
+#[derive(Clone, Debug, Default)]
+pub struct LinkedBook {
+    /// The file's name, by which formulas refer to it.
+    pub name: String,
+    /// Each has only a name and cells: the values of the ranges that formulas read when the link was last refreshed.
+    pub sheets: Vec<Sheet>,
+    pub names: Vec<LinkedName>,
+}
+
+/// A defined name of the other workbook.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinkedName {
+    pub name: String,
+    /// The place of the sheet that it belongs to, unless it belongs to the workbook.
+    pub scope: Option<usize>,
+    /// A reference such as `Rates!$B$2`.
+    pub refers_to: String,
+}
+
+impl LinkedBook {
+    /// The place of a sheet, whose name Excel takes in any letter case.
+    pub fn sheet_index(&self, name: &str) -> Option<usize> {
+        let name = name.to_lowercase();
+        self.sheets
+            .iter()
+            .position(|it| it.name.to_lowercase() == name)
+    }
+
+    /// What a name refers to. A sheet's own names hide the workbook's.
+    pub fn refers_to(&self, scope: Option<usize>, name: &str) -> Option<&str> {
+        let name = name.to_lowercase();
+        let find = |scope| {
+            self.names
+                .iter()
+                .find(|it| it.scope == scope && it.name.to_lowercase() == name)
+        };
+        Some(&find(scope).or_else(|| find(None))?.refers_to)
     }
 }
 

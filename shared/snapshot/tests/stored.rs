@@ -14,8 +14,25 @@ fn manifest() -> String {
 
 #[test]
 fn format_1_opens_with_nothing_lost() {
-    let stored = Manifest::parse(manifest().as_bytes()).unwrap();
-    let snapshot = folder::read(Path::new(FORMAT_1)).unwrap();
+    opens_whole(Path::new(FORMAT_1));
+}
+
+#[test]
+fn so_do_the_values_of_a_link_and_the_last_digits_of_a_number() {
+    let snapshot = opens_whole(&Path::new(FORMAT_1).with_file_name("links-and-digits"));
+    assert_eq!(
+        snapshot.linked[0].refers_to(None, "rate"),
+        Some("List!$B$1")
+    );
+    assert_eq!(
+        snapshot.sheets[0].cells.all_digits("A1".parse().unwrap()),
+        Some(0.1 + 0.2)
+    );
+}
+
+fn opens_whole(path: &Path) -> Snapshot {
+    let stored = Manifest::parse(&std::fs::read(path.join(Manifest::PATH)).unwrap()).unwrap();
+    let snapshot = folder::read(path).unwrap();
     assert_eq!(snapshot.warnings, stored.warnings);
     assert_eq!(snapshot.provenance, stored.provenance);
     let files = snapshot.files();
@@ -27,6 +44,8 @@ fn format_1_opens_with_nothing_lost() {
         .into_iter()
         .map(|file| (file.path, file.sha256));
     assert_eq!(BTreeMap::from_iter(written), BTreeMap::from_iter(listed));
+    drop(files);
+    snapshot
 }
 
 #[test]

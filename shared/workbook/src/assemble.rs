@@ -164,6 +164,7 @@ impl Main {
         snapshot.number_formats = book.styles.number_formats;
         snapshot.objects = [found.objects, book.styles.objects].concat();
         snapshot.warnings = found.warnings;
+        snapshot.linked = found.linked;
         Ok(snapshot)
     }
 

@@ -6,7 +6,7 @@ use xldiff_calc::{Model, Scalar, Status};
 use xldiff_diff::{Alignment, Operation, Place};
 use xldiff_formula::{Axis, CellRef, Formula, Function, Range, TokenKind, tokenize};
 use xldiff_graph::{Graph, Reach};
-use xldiff_snapshot::{Cells, CellsBuilder, Kind, Snapshot, Value};
+use xldiff_snapshot::{Cells, Kind, Snapshot, Value};
 
 use crate::WriteStep;
 
@@ -34,7 +34,7 @@ pub struct Results(pub BTreeMap<Place, Scalar>);
 pub fn calculated(snapshot: &Snapshot) -> Results {
     let graph = Graph::new(snapshot);
     let model = Model::new(&graph);
-    let scenario = model.what_if(&[]);
+    let scenario = model.trusting(&[]);
     let mut results = Results::default();
     for (index, sheet) in snapshot.sheets.iter().enumerate() {
         let open = sheet
@@ -116,7 +116,7 @@ pub(crate) fn refresh(
             );
         }
         dropped.sort_by_key(|(at, _)| *at);
-        set_results(&mut sheet.cells, dropped);
+        sheet.cells.set_results(dropped);
     }
     if stale.is_empty() {
         return false;
@@ -129,8 +129,7 @@ pub(crate) fn refresh(
     }
     for (index, sheet) in intended.sheets.iter_mut().enumerate() {
         let own = fresh.range((index, CellRef::default())..(index + 1, CellRef::default()));
-        set_results(
-            &mut sheet.cells,
+        sheet.cells.set_results(
             own.map(|((_, at), value)| (*at, value.to_value()))
                 .collect(),
         );
@@ -163,38 +162,6 @@ fn disputed<'a>(
         (sheet, fill.map_or(at.into(), |fill| fill.range))
     };
     reach.cells().map(filled).collect()
-}
-
-/// `results` are in order. A typed value stays whatever they say.
-fn set_results(cells: &mut Cells, results: Vec<(CellRef, Value<&str>)>) {
-    if results.is_empty() {
-        return;
-    }
-    let mut builder = CellsBuilder::default();
-    let ids: Vec<_> = cells
-        .formulas()
-        .iter()
-        .map(|it| builder.formula(it.clone()))
-        .collect();
-    let mut push = |at, value: Value<&str>, formula| {
-        let value = value.map(|text| builder.text(text));
-        builder.push(at, value, formula);
-    };
-    let mut results = results.into_iter().peekable();
-    for cell in cells.iter() {
-        let mut value = cell.value;
-        while let Some((at, result)) = results.next_if(|(at, _)| *at <= cell.at) {
-            match at == cell.at {
-                true if cell.is_hardcoded() => {}
-                true => value = result,
-                false => push(at, result, None),
-            }
-        }
-        push(cell.at, value, cell.formula.map(|id| ids[id.index()]));
-    }
-    results.for_each(|(at, result)| push(at, result, None));
-    cells.fills().iter().for_each(|&fill| builder.fill(fill));
-    *cells = builder.finish();
 }
 
 /// What the steps change, as far as formulas can tell.

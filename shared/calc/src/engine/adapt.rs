@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use xldiff_formula::{Axis, Function};
+use xldiff_formula::{Axis, Function, Parameter, Takes};
 use xldiff_snapshot::Calendar;
 
+use super::Engine;
 use crate::Scalar;
 use crate::array::Array;
 use crate::operand::{Attempt, Operand};
-use crate::scalar::{NUM, VALUE};
+use crate::scalar::{DIV_0, NUM, VALUE, to_15_digits};
 
 /// The arguments for which Excel gives an error, and IronCalc a number or a panic.
-pub(super) fn check(function: &Function, arguments: &[Operand]) -> Attempt<()> {
+fn check(function: &Function, arguments: &[Operand]) -> Attempt<()> {
     let has_other_than_numbers = |argument: &Operand| match argument {
         Operand::Array(array) => array
             .stored()
@@ -27,7 +28,32 @@ pub(super) fn check(function: &Function, arguments: &[Operand]) -> Attempt<()> {
     if function.name == "XNPV" && count(1) != count(2) {
         return Err(NUM.into());
     }
+    let summaries = || super::cost::arrays(arguments).map(|it| it.summary());
+    match function.name {
+        "MMULT" | "MDETERM" | "MINVERSE" => {
+            summaries().find_map(|it| it.error).map_or(Ok(()), Err)?
+        }
+        "SKEW.P"
+            if summaries().all(|it| it.error.is_none())
+                && summaries().map(|it| it.numbers).sum::<usize>() + arguments.len()
+                    - summaries().count()
+                    < 3 =>
+        {
+            return Err(DIV_0.into());
+        }
+        "MIRR" if summaries().any(|it| it.error.is_none() && it.numbers < 2) => {
+            return Err(DIV_0.into());
+        }
+        _ => {}
+    }
+    let is_database = function.name.starts_with('D')
+        && function.parameter(2) == Parameter::Range
+        && function.takes(1) == Takes::Anything;
     let is_refused = match function.name {
+        _ if is_database => arguments
+            .get(2)
+            .is_some_and(|criteria| criteria.extent(Axis::Row) < 2),
+        "FVSCHEDULE" => summaries().any(|it| it.error.is_none() && it.values > it.numbers),
         "FIXED" | "DOLLAR" => {
             matches!(arguments, [_, Operand::Scalar(Scalar::Number(128.0..)), ..])
         }
@@ -49,40 +75,121 @@ fn is_empty_cell(argument: &Operand) -> bool {
     matches!(argument, Operand::Array(array) if array.stored() == [Scalar::Empty])
 }
 
-pub(super) fn arguments(function: &Function, arguments: &mut [Operand], calendar: Calendar) {
-    // IronCalc would spell 0.1 + 0.2 with 17 digits, and Excel spells it 0.3.
-    let as_text = |value: &Scalar| match value {
-        Scalar::Number(_) => value.to_text().map_or_else(Scalar::Error, Scalar::Text),
-        other => other.clone(),
-    };
-    for argument in arguments.iter_mut().take(leading_texts(function.name)) {
-        convert(argument, as_text);
-    }
-    match (function.name, &mut *arguments) {
-        // IronCalc takes a count only as a number.
-        ("LEFT" | "RIGHT" | "MID", [_, counts @ ..]) => {
-            for count in counts {
-                convert(count, |value| match value {
-                    Scalar::Boolean(truth) => f64::from(*truth).into(),
-                    Scalar::Text(text) => text
-                        .trim()
-                        .parse()
-                        .map_or_else(|_| value.clone(), |it: f64| it.into()),
-                    other => other.clone(),
-                });
-            }
-        }
-        // IronCalc does not pass over a pair in which one value is no number.
-        ("SUMX2MY2" | "SUMX2PY2" | "SUMXMY2", [Operand::Array(x), Operand::Array(y)])
-            if x.stored().len() == y.stored().len() =>
-        {
-            let counts = |value: &Scalar| matches!(value, Scalar::Number(_) | Scalar::Error(_));
-            let pairs = x.stored().iter().cloned().zip(y.stored().iter().cloned());
-            let (xs, ys) = pairs.filter(|(x, y)| counts(x) && counts(y)).unzip();
-            (*x, *y) = (Rc::new(Array::column(xs)), Rc::new(Array::column(ys)));
+/// Excel reads a truth value as 1 or 0 in these, and IronCalc does not.
+const REFUSE_TRUTH_WRONGLY: &str = "LEFT LEFTB MID MIDB RIGHT RIGHTB DB DDB Z.TEST ZTEST";
+
+/// Puts in what an argument stands for that is left out between commas, where IronCalc takes it for 0.
+pub(super) fn fill_omitted<'a>(
+    function: &Function,
+    arguments: &'a mut [Operand],
+) -> &'a mut [Operand] {
+    let name = function.name;
+    let is_base_conversion =
+        name.len() == 7 && name.as_bytes()[3] == b'2' && !name.starts_with("SUM");
+    let ends_in_option = is_base_conversion || matches!(name, "ADDRESS" | "PROB");
+    let omitted_at_end = arguments
+        .iter()
+        .skip(1)
+        .rev()
+        .take_while(|it| ends_in_option && matches!(it, Operand::Missing));
+    let count = arguments.len() - omitted_at_end.count();
+    match (name, &mut *arguments) {
+        ("ARABIC", [Operand::Scalar(value @ Scalar::Empty)]) => *value = "".into(),
+        // With no field, these count every record. So they are given a field that no record lacks.
+        ("DCOUNT" | "DCOUNTA", [Operand::Array(table), field @ Operand::Missing, _]) => {
+            let rows = table.stored().chunks(table.columns).enumerate();
+            let own = |row| {
+                if row == 0 {
+                    Scalar::from("\0")
+                } else {
+                    1.0.into()
+                }
+            };
+            let values = rows.flat_map(|(row, values)| values.iter().cloned().chain([own(row)]));
+            *table = Rc::new(Array::new(
+                table.stored_rows(),
+                table.columns + 1,
+                values.collect(),
+            ));
+            *field = (table.columns as f64).into();
         }
         _ => {}
     }
+    for (index, argument) in arguments.iter_mut().enumerate() {
+        let is_empty = matches!(argument, Operand::Scalar(Scalar::Empty));
+        *argument = Operand::from(match (name, index) {
+            (_, 0) if is_empty && (is_base_conversion || name == "DECIMAL") => 0.0,
+            ("Z.TEST" | "ZTEST", 1) if is_empty => 0.0,
+            _ if !matches!(argument, Operand::Missing) => continue,
+            (
+                "CEILING.MATH" | "CEILING.PRECISE" | "FLOOR.MATH" | "FLOOR.PRECISE" | "ISO.CEILING",
+                1,
+            ) => 1.0,
+            ("ADDRESS", 2 | 3) => 1.0,
+            ("ACCRINT", 4) | ("ACCRINTM", 3) => 1000.0,
+            ("Z.TEST" | "ZTEST", 1) => 0.0,
+            _ => continue,
+        });
+    }
+    &mut arguments[..count]
+}
+
+impl Engine {
+    pub(super) fn adapt_arguments(
+        &self,
+        function: &Function,
+        arguments: &mut [Operand],
+    ) -> Attempt<()> {
+        // IronCalc would spell 0.1 + 0.2 with 17 digits, and reads fewer texts as numbers than Excel does.
+        let as_text = |value: &Scalar| match value {
+            Scalar::Number(_) => self
+                .text(value)
+                .map_or_else(|_| value.clone(), Scalar::Text),
+            other => other.clone(),
+        };
+        let takes_only_numbers = || {
+            REFUSE_TRUTH_WRONGLY
+                .split(' ')
+                .any(|it| it == function.name)
+        };
+        let as_number = |value: &Scalar| match value {
+            Scalar::Text(_) => self
+                .number(value)
+                .map_or_else(|_| value.clone(), Scalar::from),
+            Scalar::Boolean(truth) if takes_only_numbers() => f64::from(*truth).into(),
+            // 4.35 × 100 is a hair below 435 as a double, and Excel does not round it down.
+            Scalar::Number(number) if function.name == "INT" => to_15_digits(*number).into(),
+            other => other.clone(),
+        };
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            match function.takes(index) {
+                // Unlike one in a range, a text or a truth value that is given by itself counts as its number.
+                Takes::Number if function.parameter(index) == Parameter::Range => match argument {
+                    Operand::Scalar(value @ (Scalar::Text(_) | Scalar::Boolean(_))) => {
+                        *value = self.number(value)?.into()
+                    }
+                    Operand::Missing => *argument = 0.0.into(),
+                    _ => {}
+                },
+                Takes::Number => convert(argument, as_number),
+                Takes::Text => convert(argument, as_text),
+                Takes::Anything if function.name == "CONCAT" => convert(argument, as_text),
+                Takes::Anything => {}
+            }
+        }
+        check(function, arguments)?;
+        adapt_arrays(function, arguments, self.calendar);
+        let is_early = |&index: &usize| matches!(arguments.get(index), Some(Operand::Scalar(date)) if self.number(date).is_ok_and(|it| (0.0..61.0).contains(&it)));
+        let dates = dates(function.name);
+        // With no date at all, a bond is an error to Excel too.
+        if dates.iter().any(is_early) && !dates.iter().all(is_early) {
+            self.assume("the engine has no day before March 1900, and an empty cell is such a day");
+        }
+        Ok(())
+    }
+}
+
+fn adapt_arrays(function: &Function, arguments: &mut [Operand], calendar: Calendar) {
     if function.name == "LCM" {
         arguments
             .iter_mut()
@@ -101,10 +208,12 @@ pub(super) fn arguments(function: &Function, arguments: &mut [Operand], calendar
 }
 
 pub(super) fn result(function: &Function, mut result: Operand, calendar: Calendar) -> Operand {
-    let gives_date = matches!(
-        function.name,
-        "WORKDAY" | "WORKDAY.INTL" | "COUPNCD" | "COUPPCD"
-    );
+    if function.name.starts_with("IM")
+        && matches!(&result, Operand::Scalar(Scalar::Text(it)) if it.contains("inf") || it.contains("NaN"))
+    {
+        return Scalar::Error(NUM).into();
+    }
+    let gives_date = matches!(function.name, "COUPNCD" | "COUPPCD");
     if calendar == Calendar::From1904 && gives_date {
         convert(&mut result, |value| {
             shifted(value, -calendar.days_after_1900() as f64)
@@ -113,30 +222,14 @@ pub(super) fn result(function: &Function, mut result: Operand, calendar: Calenda
     result
 }
 
-/// How many of a function's first arguments are text.
-fn leading_texts(function: &str) -> usize {
-    match function {
-        "CONCAT" | "CONCATENATE" | "EXACT" => usize::MAX,
-        "SUBSTITUTE" => 3,
-        "FIND" | "FINDB" | "SEARCH" | "SEARCHB" => 2,
-        "LEFT" | "LEFTB" | "LEN" | "LENB" | "LOWER" | "MID" | "MIDB" | "PROPER" | "REPLACE"
-        | "REPT" | "RIGHT" | "RIGHTB" | "TRIM" | "UPPER" => 1,
-        _ => 0,
-    }
-}
-
 /// Which of a function's arguments are dates.
 fn dates(function: &str) -> &'static [usize] {
     match function {
-        "WEEKDAY" | "WEEKNUM" | "ISOWEEKNUM" => &[0],
-        "DATEDIF" | "DAYS360" | "YEARFRAC" | "COUPDAYBS" | "COUPDAYS" | "COUPDAYSNC"
-        | "COUPNCD" | "COUPNUM" | "COUPPCD" | "PRICE" | "YIELD" | "DURATION" | "MDURATION" => {
-            &[0, 1]
-        }
-        "NETWORKDAYS" => &[0, 1, 2],
-        "NETWORKDAYS.INTL" => &[0, 1, 3],
-        "WORKDAY" => &[0, 2],
-        "WORKDAY.INTL" => &[0, 3],
+        "COUPDAYBS" | "COUPDAYS" | "COUPDAYSNC" | "COUPNCD" | "COUPNUM" | "COUPPCD" | "PRICE"
+        | "YIELD" | "DURATION" | "MDURATION" | "DISC" | "INTRATE" | "PRICEDISC" | "RECEIVED"
+        | "YIELDDISC" | "ACCRINTM" | "TBILLEQ" | "TBILLPRICE" | "TBILLYIELD" => &[0, 1],
+        "ACCRINT" | "ODDLPRICE" | "ODDLYIELD" | "PRICEMAT" | "YIELDMAT" => &[0, 1, 2],
+        "AMORDEGRC" | "AMORLINC" => &[1, 2],
         _ => &[],
     }
 }
@@ -170,32 +263,5 @@ pub(super) fn avoid_celsius(function: &Function, arguments: &mut [Operand]) -> O
             Some(ZERO_KELVIN)
         }
         _ => None,
-    }
-}
-
-/// IronCalc only fits series that run down a column, and a model's run along a row. Gives whether
-/// the result has to be turned back.
-pub(super) fn turn_series(function: &Function, arguments: &mut [Operand]) -> bool {
-    let series = match function.name {
-        "LINEST" | "LOGEST" => 2,
-        "TREND" | "GROWTH" => 3,
-        _ => return false,
-    };
-    let runs_along_row = arguments.first().is_some_and(is_row);
-    if runs_along_row {
-        arguments.iter_mut().take(series).for_each(transpose);
-    }
-    runs_along_row && matches!(function.name, "TREND" | "GROWTH")
-}
-
-fn is_row(operand: &Operand) -> bool {
-    matches!(operand, Operand::Array(array) if array.rows == 1 && array.columns > 1)
-}
-
-pub(super) fn transpose(operand: &mut Operand) {
-    if let Operand::Array(array) = operand {
-        let (rows, columns) = (array.stored_rows(), array.columns);
-        let values = (0..rows * columns).map(|index| array.get(index % rows, index / rows).clone());
-        *array = Rc::new(Array::new(columns, rows, values.collect()));
     }
 }

@@ -1,13 +1,15 @@
 //! What a call will cost, worked out before it is made. The engine has no budget of its own, and
 //! would try to make `SEQUENCE(1e9)`.
 
+use std::rc::Rc;
+
 use xldiff_formula::Function;
 
 use crate::Scalar;
 use crate::array::Array;
 use crate::budget::Budget;
 use crate::operand::{Attempt, Operand, Stop};
-use crate::scalar::LONGEST_TEXT;
+use crate::scalar::{LONGEST_TEXT, VALUE};
 
 /// Laying out a call and reading its result.
 pub(super) const STEPS_PER_CALL: u64 = 100;
@@ -20,16 +22,7 @@ const STEPS_PER_SEARCH: u64 = 1000;
 
 /// The functions whose loops or results grow with some of their arguments, and those arguments.
 const GROWING: [(&[&str], &[usize]); 6] = [
-    (
-        &[
-            "COMBIN",
-            "COMBINA",
-            "PERMUTATIONA",
-            "WORKDAY",
-            "WORKDAY.INTL",
-        ],
-        &[1],
-    ),
+    (&["COMBIN", "COMBINA", "PERMUTATIONA"], &[1]),
     (
         &[
             "BESSELI", "BESSELJ", "BESSELK", "BESSELY", "FIXED", "DOLLAR",
@@ -65,22 +58,12 @@ const GROWING: [(&[&str], &[usize]); 6] = [
 /// How many rows of an array the engine is given. Arrays of one height stay equally high.
 pub(super) fn rows_given(array: &Array, arguments: &[Operand]) -> usize {
     let alike = arrays(arguments).filter(|other| other.rows == array.rows);
-    alike.map(Array::stored_rows).max().unwrap_or(array.rows)
+    alike.map(|it| it.stored_rows()).max().unwrap_or(array.rows)
 }
 
-/// For a function that adds up row by row: how many like rows at the end the engine is not given.
-pub(super) fn repeated_rows(function: &Function, arguments: &[Operand]) -> usize {
-    let adds_up = matches!(
-        function.name,
-        "COUNT" | "COUNTA" | "COUNTBLANK" | "SUMPRODUCT"
-    );
-    let first = arrays(arguments).next().filter(|_| adds_up);
-    first.map_or(0, |array| array.rows - rows_given(array, arguments))
-}
-
-fn arrays(arguments: &[Operand]) -> impl Iterator<Item = &Array> {
+pub(super) fn arrays(arguments: &[Operand]) -> impl Iterator<Item = &Rc<Array>> {
     arguments.iter().filter_map(|argument| match argument {
-        Operand::Array(array) => Some(&**array),
+        Operand::Array(array) => Some(array),
         _ => None,
     })
 }
@@ -108,12 +91,6 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
     let bytes: usize = (0..arguments.len()).map(|it| sizes.text_bytes(it)).sum();
     budget.spend(STEPS_PER_CALL + values as u64 + bytes as u64 / BYTES_PER_STEP)?;
 
-    let text_of = |length: usize| match length > 4 * LONGEST_TEXT {
-        true => Err(Stop::unknown(
-            "it makes a text far longer than a cell can hold",
-        )),
-        false => Ok(()),
-    };
     let product = |a: usize, b: usize| (a as u64).saturating_mul(b as u64);
     match function.name {
         "SEQUENCE" => budget.spend_on_array(sizes.number(0), sizes.number(1)),
@@ -157,12 +134,9 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
             budget.spend_on_array(sizes.rows(0), sizes.columns(1))?;
             budget.spend(product(sizes.rows(0) * sizes.columns(1), sizes.columns(0)) / 8)
         }
-        "MINVERSE" | "MDETERM" | "LINEST" | "LOGEST" | "TREND" | "GROWTH" => budget.spend(
-            product(
-                values,
-                sizes.rows(0).min(sizes.columns(0)).max(sizes.columns(1)),
-            ) / 8,
-        ),
+        "MINVERSE" | "MDETERM" => {
+            budget.spend(product(values, sizes.rows(0).min(sizes.columns(0))) / 8)
+        }
         "FREQUENCY" => budget.spend(
             product(
                 sizes.rows(0) * sizes.columns(0),
@@ -170,13 +144,12 @@ pub(super) fn charge(function: &Function, arguments: &[Operand], budget: &Budget
             ) / 16,
         ),
         "TEXTSPLIT" if arguments.len() > 2 => budget.spend(product(bytes, bytes) / 16),
-        "REPT" => text_of(sizes.text_bytes(0).max(1).saturating_mul(sizes.number(1))),
+        "REPT" if sizes.text_bytes(0).saturating_mul(sizes.number(1)) > 4 * LONGEST_TEXT => {
+            Err(VALUE.into())
+        }
+        "REPT" => budget.spend(sizes.number(1) as u64 / BYTES_PER_STEP),
         "SUBSTITUTE" | "REGEXREPLACE" => {
             budget.spend(product(sizes.text_bytes(0), sizes.text_bytes(2)) / BYTES_PER_STEP)
-        }
-        "TEXTJOIN" => budget.spend(product(values, sizes.text_bytes(0)) / BYTES_PER_STEP),
-        "NETWORKDAYS" | "NETWORKDAYS.INTL" => {
-            budget.spend(sizes.number(0).abs_diff(sizes.number(1)) as u64)
         }
         name => {
             let growing = GROWING.iter().filter(|(names, _)| names.contains(&name));

@@ -1,68 +1,173 @@
-//! Excel's functions, from IronCalc. It is given one call at a time, with arguments that are
-//! values already, so it never sees a name, a table, a sheet or the order of calculation.
+//! Excel's functions. Most come from IronCalc, which is given one call at a time, with arguments that are
+//! values already, so it never sees a name, a table, a sheet or the order of calculation. The others are
+//! those in which it gives another result than Excel on real workbooks.
 
 mod adapt;
+mod corrections;
 mod cost;
 mod dates;
+mod locales;
+mod regression;
 mod scratch;
 mod shortcuts;
+mod sorting;
+mod statistics;
+mod texts;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use xldiff_formula::Function;
-use xldiff_snapshot::{Calendar, FormatCode, Locale, Reading, TextReader};
+use xldiff_snapshot::{Calendar, Snapshot};
 
 use crate::Scalar;
+use crate::array::Array;
 use crate::budget::Budget;
+use crate::notes::{Key, SHORTEST_INDEXED};
 use crate::operand::{Attempt, Operand, Stop};
-use crate::scalar::{CALC, VALUE};
+use crate::scalar::CALC;
+use locales::Locales;
 use scratch::Scratch;
 
 pub(crate) struct Engine {
     calendar: Calendar,
+    /// It stands in for the clock where a date has no year.
+    year_saved: i64,
+    pub locales: Locales,
+    /// The first thing that had to be assumed for the formula at hand.
+    assumption: RefCell<Option<Rc<str>>>,
+    /// How many values the arrays have that are kept as answers.
+    remembered_values: Cell<usize>,
     /// Made when first needed, and again after a panic.
     scratch: RefCell<Option<Scratch>>,
 }
 
 impl Engine {
-    pub fn new(calendar: Calendar) -> Self {
+    pub fn new(snapshot: &Snapshot) -> Self {
+        /// It is a leap year, so that every day exists.
+        const ANY_YEAR: i64 = 2024;
+        let saved = snapshot.metadata.get("modified");
         Self {
-            calendar,
+            calendar: snapshot.calendar,
+            year_saved: saved
+                .and_then(|it| it.get(..4)?.parse().ok())
+                .unwrap_or(ANY_YEAR),
+            locales: Locales::default(),
+            assumption: RefCell::default(),
+            remembered_values: Cell::new(0),
             scratch: RefCell::new(None),
         }
+    }
+
+    /// Notes that the formula's result is right only under an assumption, which a stored result may confirm.
+    pub fn assume(&self, reason: &str) {
+        self.assumption
+            .borrow_mut()
+            .get_or_insert_with(|| reason.into());
+    }
+
+    pub fn swap_assumption(&self, other: Option<Rc<str>>) -> Option<Rc<str>> {
+        self.assumption.replace(other)
+    }
+
+    /// Whether one more array may be kept as an answer. All of them together take up to about 100 MB.
+    pub fn has_room_for(&self, array: &Array) -> bool {
+        self.remembered_values
+            .update(|it| it + array.stored().len());
+        self.remembered_values.get() <= 4 << 20
+    }
+
+    /// Does the work of a call, unless it has been done for the same values: `B2/STDEV(B:B)`, filled down,
+    /// asks the same of one array in every row.
+    pub fn remembered(
+        &self,
+        function: &'static Function,
+        arguments: &[Operand],
+        work: impl FnOnce() -> Attempt<Operand>,
+    ) -> Attempt<Operand> {
+        let is_large = |it: &&Rc<Array>| it.stored().len() >= SHORTEST_INDEXED;
+        let keeper = cost::arrays(arguments)
+            .find(is_large)
+            .filter(|_| !function.computes_place);
+        let key = |argument: &Operand| match argument {
+            Operand::Missing => Some(Key::Word("missing")),
+            Operand::Scalar(value) => Some(value.into()),
+            // An array that nobody else holds will not come again.
+            Operand::Array(array) if Rc::strong_count(array) > 1 => Some(array.notes().identity()),
+            _ => None,
+        };
+        let question = keeper.and_then(|_| {
+            arguments
+                .iter()
+                .map(key)
+                .chain([Some(Key::Word(function.name))])
+                .collect::<Option<Vec<_>>>()
+        });
+        let Some((keeper, question)) = keeper.zip(question) else {
+            return work();
+        };
+        if let Some(known) = keeper.notes().answer::<Operand>(&question) {
+            return Ok(Operand::clone(&known));
+        }
+        let result = work()?;
+        let is_worth_keeping = match &result {
+            Operand::Array(array) => self.has_room_for(array),
+            other => matches!(other, Operand::Scalar(_)),
+        };
+        if is_worth_keeping && self.assumption.borrow().is_none() {
+            keeper
+                .notes()
+                .keep_answer(keeper.stored(), question, Rc::new(result.clone()));
+        }
+        Ok(result)
     }
 
     /// Each argument is a scalar, an array or missing. An array is given to the function as a range.
     pub fn call(
         &self,
         function: &'static Function,
-        arguments: &mut [Operand],
+        arguments: &[Operand],
         budget: &Budget,
     ) -> Attempt<Operand> {
         if let Some(result) = shortcuts::result(function.name, arguments) {
             return Ok(result.into());
         }
-        if let Some(result) = self.without_ironcalc(function, arguments, budget)? {
-            return Ok(result.into());
+        if let Some(number) = self.date_function(function.name, arguments, budget) {
+            return Ok(number?.into());
         }
-        // `B2/MAX(B:B)`, filled down, asks the same of one array in every row.
-        let [Operand::Array(array)] = arguments else {
-            return self.by_ironcalc(function, arguments, budget);
-        };
-        let array = Rc::clone(array);
-        if let Some(known) = array.totals.borrow().get(function.name) {
-            return Ok(known.clone().into());
-        }
-        let result = self.by_ironcalc(function, arguments, budget)?;
-        if let Operand::Scalar(total) = &result {
-            array
-                .totals
-                .borrow_mut()
-                .insert(function.name, total.clone());
-        }
-        Ok(result)
+        self.remembered(function, arguments, || {
+            if let Some(number) = self.statistic(function.name, arguments, budget) {
+                return Ok(number?.into());
+            }
+            let value = |index: usize| match &arguments[index] {
+                Operand::Scalar(value) => value,
+                _ => &Scalar::Empty,
+            };
+            Ok(match (function.name, arguments.len()) {
+                ("TEXT", 2) => self.formatted(value(0), value(1), budget)?.into(),
+                ("VALUE" | "DATEVALUE" | "TIMEVALUE", 1) => {
+                    self.value_of(function.name, value(0))?.into()
+                }
+                ("AND" | "OR" | "XOR", 1..) => {
+                    Scalar::Boolean(corrections::logical(function.name, arguments, budget)?).into()
+                }
+                ("HOUR" | "MINUTE" | "SECOND", 1) => {
+                    corrections::part_of_time(function.name, self.number(value(0))?)?.into()
+                }
+                ("RATE", 6) => budget
+                    .spend(cost::STEPS_PER_CALL)
+                    .and_then(|()| self.rate(arguments))?
+                    .into(),
+                ("TEXTJOIN", 3..) => self.joined(arguments, budget)?.into(),
+                ("SORT", 1..) | ("SORTBY", 2..) => self.sorted(function.name, arguments, budget)?,
+                ("LINEST" | "LOGEST" | "TREND" | "GROWTH", 1..) => {
+                    regression::call(function.name, arguments, budget)?
+                }
+                ("ERROR.TYPE", 1) if *value(0) == Scalar::Error(CALC) => 14.0.into(),
+                _ => self.by_ironcalc(function, &mut arguments.to_vec(), budget)?,
+            })
+        })
     }
 
     fn by_ironcalc(
@@ -71,134 +176,27 @@ impl Engine {
         arguments: &mut [Operand],
         budget: &Budget,
     ) -> Attempt<Operand> {
+        let arguments = adapt::fill_omitted(function, arguments);
+        self.adapt_arguments(function, arguments)?;
         cost::charge(function, arguments, budget)?;
-        adapt::check(function, arguments)?;
-        adapt::arguments(function, arguments, self.calendar);
-        let is_turned = adapt::turn_series(function, arguments);
         let correction = adapt::avoid_celsius(function, arguments);
-        let result = self.run(function, arguments, 0)?;
-        let mut result = match cost::repeated_rows(function, arguments) {
-            0 => result,
-            // One row more shows what each of the like rows at the end of `A:A` adds.
-            rows => match (result, self.run(function, arguments, 1)?) {
-                (Operand::Scalar(Scalar::Number(sum)), Operand::Scalar(Scalar::Number(next))) => {
-                    (sum + (next - sum) * rows as f64).into()
-                }
-                (other, _) => other,
-            },
-        };
+        let mut result = self.run(function, arguments)?;
         if let (Operand::Scalar(Scalar::Number(number)), Some(correction)) =
             (&mut result, correction)
         {
             *number += correction;
         }
-        if is_turned {
-            adapt::transpose(&mut result);
-        }
         Ok(adapt::result(function, result, self.calendar))
     }
 
-    /// The few functions in which IronCalc lacks what real workbooks use.
-    fn without_ironcalc(
-        &self,
-        function: &Function,
-        arguments: &[Operand],
-        budget: &Budget,
-    ) -> Attempt<Option<Scalar>> {
-        let value = |index: usize| match &arguments[index] {
-            Operand::Scalar(value) => value,
-            _ => &Scalar::Empty,
-        };
-        if dates::argument_count(function.name) == Some(arguments.len()) {
-            let takes_booleans = !matches!(function.name, "EDATE" | "EOMONTH");
-            let numbers = (0..arguments.len()).map(|index| match value(index) {
-                Scalar::Boolean(_) if !takes_booleans => Err(VALUE.into()),
-                other => self.number(other, budget),
-            });
-            let numbers = numbers.collect::<Attempt<Vec<f64>>>()?;
-            return Ok(Some(
-                dates::call(function.name, &numbers, self.calendar)?.into(),
-            ));
-        }
-        Ok(match (function.name, arguments.len()) {
-            ("TEXT", 2) => {
-                let shown = match value(0) {
-                    Scalar::Text(_) | Scalar::Empty => self
-                        .number(value(0), budget)
-                        .map_or(value(0).clone(), Scalar::from),
-                    other => other.clone(),
-                };
-                // Each `@` of the format repeats the text.
-                let length = shown.to_text()?.len() * value(1).to_text()?.len();
-                budget.spend(cost::STEPS_PER_CALL + length as u64 / cost::BYTES_PER_STEP)?;
-                let code = FormatCode::parse(&value(1).to_text()?, Locale::US).ok_or(VALUE)?;
-                if code.is_unknown() {
-                    return Err(Stop::unknown(
-                        "TEXT has a format of another language or calendar",
-                    ));
-                }
-                let text = match shown {
-                    Scalar::Number(number) => {
-                        code.show_number(number, self.calendar).ok_or(VALUE)?
-                    }
-                    other => code.show_text(&other.to_text()?),
-                };
-                Some(text.as_str().into())
-            }
-            ("VALUE", 1) if matches!(value(0), Scalar::Text(_)) => {
-                Some(self.number(value(0), budget)?.into())
-            }
-            ("DATEVALUE" | "TIMEVALUE", 1) => {
-                let reading = self
-                    .reading(&value(0).to_text()?)
-                    .filter(Reading::is_moment);
-                let serial = reading.ok_or(VALUE)?.number;
-                Some(match function.name {
-                    "DATEVALUE" => serial.floor().into(),
-                    _ => serial.fract().into(),
-                })
-            }
-            ("ERROR.TYPE", 1) if *value(0) == Scalar::Error(CALC) => Some(14.0.into()),
-            _ => None,
-        })
-    }
-
-    /// A value as arithmetic reads it.
-    #[inline]
-    pub fn number(&self, value: &Scalar, budget: &Budget) -> Attempt<f64> {
-        match value {
-            Scalar::Number(number) => Ok(*number),
-            Scalar::Empty => Ok(0.0),
-            Scalar::Boolean(truth) => Ok(f64::from(*truth)),
-            Scalar::Text(text) => self.number_in(text, budget),
-            Scalar::Error(error) => Err(Stop::Error(error)),
-        }
-    }
-
-    /// The number that a text such as `12%` or `2026-01-31` stands for.
-    fn number_in(&self, text: &str, budget: &Budget) -> Attempt<f64> {
-        budget.spend(text.len() as u64 / cost::BYTES_PER_STEP)?;
-        Ok(self.reading(text).ok_or(VALUE)?.number)
-    }
-
-    fn reading(&self, text: &str) -> Option<Reading> {
-        let reader = TextReader::new(Locale::US, self.calendar);
-        reader.read(text).filter(|it| !it.is_foreign)
-    }
-
-    fn run(
-        &self,
-        function: &'static Function,
-        arguments: &[Operand],
-        more_rows: usize,
-    ) -> Attempt<Operand> {
+    fn run(&self, function: &'static Function, arguments: &[Operand]) -> Attempt<Operand> {
         let failed = || Stop::unknown(format!("the engine failed in {}", function.name));
         let mut slot = self.scratch.borrow_mut();
         if slot.is_none() {
             *slot = Scratch::new();
         }
         let scratch = slot.as_mut().ok_or_else(failed)?;
-        let call = AssertUnwindSafe(|| scratch.call(function, arguments, more_rows));
+        let call = AssertUnwindSafe(|| scratch.call(function, arguments));
         catch_unwind(call).unwrap_or_else(|_| {
             *slot = None;
             Err(failed())

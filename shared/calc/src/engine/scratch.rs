@@ -1,6 +1,5 @@
 //! A small IronCalc workbook, in which one call at a time is laid out and calculated.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -22,9 +21,6 @@ use crate::scalar::{CALC, DIV_0, NA, NAME, NULL, NUM, REF, SPILL, VALUE};
 const CALL_SHEET: usize = 0;
 /// The arrays of one call stand under each other here. Its first row stays empty.
 const ARGUMENT_SHEET: usize = 1;
-/// Each further sheet keeps one large array, since a filled `RANK` or `MAX` asks for the same ones again.
-const KEPT_ARRAYS: usize = 12;
-const SMALLEST_KEPT: usize = 64;
 
 const ERRORS: [(&str, Error); 9] = [
     (CALC, Error::CALC),
@@ -42,46 +38,28 @@ pub(super) struct Scratch {
     model: Model<'static>,
     /// A call of each function with no arguments. Only IronCalc's parser can make one.
     calls: HashMap<&'static str, Node>,
-    kept: [Kept; KEPT_ARRAYS],
-    call_number: u64,
     /// How many rows of the argument sheet this call has taken.
     rows_taken: usize,
-}
-
-#[derive(Default)]
-struct Kept {
-    array: Option<Rc<Array>>,
-    last_call: u64,
 }
 
 impl Scratch {
     pub fn new() -> Option<Self> {
         let mut model = Model::new_empty("scratch", "en", "UTC", "en").ok()?;
-        for _ in 0..=KEPT_ARRAYS {
-            model.new_sheet();
-        }
+        model.new_sheet();
         // IronCalc only looks for formulas on a sheet that lists one.
         model.workbook.worksheets[CALL_SHEET].shared_formulas = vec![String::new()];
         Some(Self {
             model,
             calls: HashMap::default(),
-            kept: Default::default(),
-            call_number: 0,
             rows_taken: 0,
         })
     }
 
-    pub fn call(
-        &mut self,
-        function: &'static Function,
-        arguments: &[Operand],
-        more_rows: usize,
-    ) -> Attempt<Operand> {
-        self.call_number += 1;
+    pub fn call(&mut self, function: &'static Function, arguments: &[Operand]) -> Attempt<Operand> {
         if std::mem::replace(&mut self.rows_taken, 1) > 1 {
             self.clear(ARGUMENT_SHEET);
         }
-        self.drop_old_strings();
+        self.model.workbook.shared_strings.clear();
         let mut call = self
             .calls
             .entry(function.name)
@@ -96,10 +74,7 @@ impl Scratch {
         for argument in arguments {
             args.push(match argument {
                 Operand::Scalar(value) => literal(value),
-                Operand::Array(array) => {
-                    let rows = (rows_given(array, arguments) + more_rows).min(array.rows);
-                    self.lay_out(array, rows)?
-                }
+                Operand::Array(array) => self.lay_out(array, rows_given(array, arguments))?,
                 _ => Node::EmptyArgKind,
             });
         }
@@ -135,32 +110,12 @@ impl Scratch {
         result.ok_or_else(|| Stop::unknown(refusal()))
     }
 
-    /// The table of strings only grows, so it is started afresh once most of it is out of use.
-    fn drop_old_strings(&mut self) {
-        const FEW_STRINGS: usize = 1 << 16;
-        let strings = &mut self.model.workbook.shared_strings;
-        let kept = self.kept.iter().flat_map(|kept| &kept.array);
-        if strings.len() > FEW_STRINGS
-            && strings.len() > 2 * kept.map(|it| it.stored().len()).sum::<usize>()
-        {
-            strings.clear();
-            self.kept = Default::default();
-        }
-    }
-
     fn clear(&mut self, sheet: usize) {
         self.model.workbook.worksheets[sheet].sheet_data = Default::default();
     }
 
     /// Writes an array's first rows to a sheet, and gives the reference to them.
-    fn lay_out(&mut self, array: &Rc<Array>, rows: usize) -> Attempt<Node> {
-        let may_return = Rc::strong_count(array) > 1 && array.stored().len() >= SMALLEST_KEPT;
-        if array.ends_empty()
-            && may_return
-            && let Some(sheet) = self.keep(array)
-        {
-            return Ok(range(sheet, 0, rows, array.columns));
-        }
+    fn lay_out(&mut self, array: &Array, rows: usize) -> Attempt<Node> {
         let top = self.rows_taken;
         self.rows_taken += rows;
         if self.rows_taken > MAX_ROWS as usize {
@@ -168,24 +123,6 @@ impl Scratch {
         }
         self.write(ARGUMENT_SHEET, top, array, rows);
         Ok(range(ARGUMENT_SHEET, top, rows, array.columns))
-    }
-
-    /// The sheet that keeps the array. `None` if this call has taken them all.
-    fn keep(&mut self, array: &Rc<Array>) -> Option<usize> {
-        let is_it = |kept: &Kept| kept.array.as_ref().is_some_and(|it| Rc::ptr_eq(it, array));
-        let known = self.kept.iter().position(is_it);
-        let oldest = (0..KEPT_ARRAYS).min_by_key(|&index| self.kept[index].last_call);
-        let index = known.or(oldest.filter(|&it| self.kept[it].last_call < self.call_number))?;
-        let sheet = ARGUMENT_SHEET + 1 + index;
-        if known.is_none() {
-            self.clear(sheet);
-            self.write(sheet, 0, array, array.stored_rows());
-        }
-        self.kept[index] = Kept {
-            array: Some(Rc::clone(array)),
-            last_call: self.call_number,
-        };
-        Some(sheet)
     }
 
     fn write(&mut self, sheet: usize, top: usize, array: &Array, rows: usize) {

@@ -6,19 +6,12 @@ use crate::Scalar;
 use crate::operand::Operand;
 use crate::scalar::{NA, to_15_digits};
 
-/// A larger array is better served by the totals that are kept with it.
-const LARGEST_SCANNED: usize = 64;
-
 pub(super) fn result(function: &str, arguments: &[Operand]) -> Option<Scalar> {
     use Operand::Scalar as One;
     use Scalar::{Boolean, Error, Number};
     Some(match (function, arguments) {
         ("ROUND", [One(Number(number)), One(Number(digits))]) => rounded(*number, *digits)?.into(),
         ("ABS", [One(Number(number))]) => number.abs().into(),
-        ("MIN", _) => numbers(arguments)?.reduce(f64::min)?.into(),
-        ("MAX", _) => numbers(arguments)?.reduce(f64::max)?.into(),
-        ("AND", [_, ..]) => Boolean(booleans(arguments)?.all(|truth| truth)),
-        ("OR", [_, ..]) => Boolean(booleans(arguments)?.any(|truth| truth)),
         ("NOT", [One(Boolean(truth))]) => Boolean(!truth),
         ("ISBLANK", [One(value)]) => Boolean(*value == Scalar::Empty),
         ("ISERROR", [One(value)]) => Boolean(matches!(value, Error(_))),
@@ -45,31 +38,6 @@ fn rounded(number: f64, digits: f64) -> Option<f64> {
     )
 }
 
-/// All the values, if there are few and each passes the test.
-fn values(
-    arguments: &[Operand],
-    test: fn(&Scalar) -> bool,
-) -> Option<impl Iterator<Item = &Scalar>> {
-    fn of(argument: &Operand) -> &[Scalar] {
-        match argument {
-            Operand::Scalar(value) => std::slice::from_ref(value),
-            Operand::Array(array) if array.stored().len() <= LARGEST_SCANNED => array.stored(),
-            _ => &[Scalar::Empty],
-        }
-    }
-    let values = arguments.iter().flat_map(of);
-    values.clone().all(test).then_some(values)
-}
-
-fn numbers(arguments: &[Operand]) -> Option<impl Iterator<Item = f64>> {
-    Some(values(arguments, |value| value.number().is_some())?.filter_map(Scalar::number))
-}
-
-fn booleans(arguments: &[Operand]) -> Option<impl Iterator<Item = bool>> {
-    let values = values(arguments, |value| matches!(value, Scalar::Boolean(_)))?;
-    Some(values.map(|value| *value == Scalar::Boolean(true)))
-}
-
 #[cfg(test)]
 mod tests {
     use xldiff_formula::Function;
@@ -79,7 +47,7 @@ mod tests {
 
     #[test]
     fn each_shortcut_gives_what_ironcalc_gives() {
-        let names = "ROUND ROUND ROUND ABS MIN MAX AND OR NOT ISBLANK ISERROR ISNA ISNUMBER";
+        let names = "ROUND ROUND ROUND ABS NOT ISBLANK ISERROR ISNA ISNUMBER";
         let (mut scratch, mut random) = (Scratch::new().unwrap(), fastrand::Rng::with_seed(1));
         let value = |random: &mut fastrand::Rng| match random.u8(..8) {
             0 => Scalar::Empty,
@@ -95,7 +63,7 @@ mod tests {
             let Some(ours) = result(name, &arguments) else {
                 continue;
             };
-            let theirs = scratch.call(Function::named(name).unwrap(), &arguments, 0);
+            let theirs = scratch.call(Function::named(name).unwrap(), &arguments);
             assert!(
                 matches!(&theirs, Ok(Operand::Scalar(it)) if *it == ours),
                 "{name}{arguments:?}: {theirs:?}"

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use xldiff_formula::{Axis, Function, Outside, Parameter};
 
-use super::core::{Evaluator, Mode, all};
+use super::core::{Evaluator, Mode, all, misplaced_functions};
 use crate::Scalar;
 use crate::array::Array;
 use crate::operand::{Attempt, Operand, Stop};
@@ -19,6 +19,11 @@ impl Evaluator<'_> {
             "IF" | "IFS" | "IFERROR" | "IFNA" | "CHOOSE" | "SWITCH"
         ) {
             return self.choose(call, mode);
+        }
+        if function.name == "SUMPRODUCT"
+            && let Some(sum) = self.conditional_sum(call)?
+        {
+            return Ok(sum.into());
         }
         let arguments = all(call.arguments.iter().map(|it| self.argument(it, mode)))?;
         self.call_with(function, arguments, mode)
@@ -48,13 +53,17 @@ impl Evaluator<'_> {
         }
         let several = (0..arguments.len()).filter(|&index| is_several(index));
         let arrays = Vec::from_iter(several.clone().map(|index| &arguments[index]));
-        self.for_each_place(&arrays, |this, spot| {
-            let mut single = arguments.clone();
-            for index in several.clone() {
-                single[index] = spot.of(&arguments[index]).clone().into();
-            }
-            let result = this.call_once(function, single, mode)?;
-            this.first_value(&result)
+        // `YEAR($A$2:$A$9000)`, filled down, makes the same array in every row.
+        let engine = &self.workbook.engine;
+        engine.remembered(function, &arguments, || {
+            self.for_each_place(&arrays, |this, spot| {
+                let mut single = arguments.clone();
+                for index in several.clone() {
+                    single[index] = spot.of(&arguments[index]).clone().into();
+                }
+                let result = this.call_once(function, single, mode)?;
+                this.first_value(&result)
+            })
         })
     }
 
@@ -65,7 +74,11 @@ impl Evaluator<'_> {
         mode: Mode,
     ) -> Attempt<Operand> {
         match (function.name, &arguments[..]) {
-            ("SUM", _) => self.sum(&arguments),
+            ("SUM" | "COUNT" | "COUNTA" | "MIN" | "MAX" | "AVERAGE", _) => {
+                self.plain_total(function.name, &arguments)
+            }
+            ("COUNTBLANK", [cells]) => self.count_blank(cells),
+            ("SUMPRODUCT", [_, ..]) => self.sum_product(&arguments),
             (
                 "SUMIF" | "SUMIFS" | "COUNTIF" | "COUNTIFS" | "AVERAGEIF" | "AVERAGEIFS" | "MINIFS"
                 | "MAXIFS",
@@ -103,6 +116,16 @@ impl Evaluator<'_> {
             ("BYROW", [array, callee]) => self.by_line(array, callee, Axis::Row),
             ("BYCOL", [array, callee]) => self.by_line(array, callee, Axis::Column),
             ("MAKEARRAY", [_, _, callee]) => self.make_array(&arguments, callee),
+            ("HSTACK" | "VSTACK", [_, ..]) if arguments.iter().all(Operand::is_function) => {
+                Ok(match function.name {
+                    "HSTACK" => Operand::of_items(1, arguments.len(), arguments),
+                    _ => Operand::of_items(arguments.len(), 1, arguments),
+                })
+            }
+
+            ("GROUPBY", [_, _, _, ..]) => self.group_by(&arguments),
+            ("PIVOTBY", [_, _, _, _, ..]) => self.pivot_by(&arguments),
+            ("GETPIVOTDATA", [_, _, ..]) => self.pivot_data(&arguments),
             _ => self.by_engine(function, arguments),
         }
     }
@@ -131,13 +154,16 @@ impl Evaluator<'_> {
         }
         self.workbook
             .engine
-            .call(function, &mut arguments, &self.workbook.budget)
+            .call(function, &arguments, &self.workbook.budget)
     }
 
     /// A cell stays a range, since `MAX(A1)` passes over text and `MAX("1")` does not.
     fn for_engine(&mut self, argument: &mut Operand, parameter: Parameter) -> Attempt<()> {
         match argument {
-            Operand::Reference(_) | Operand::Union(_) => {
+            Operand::Lambda(..) | Operand::Function(_) if parameter == Parameter::Array => {
+                return Err(misplaced_functions());
+            }
+            Operand::Reference(_) | Operand::Union(_) | Operand::Functions(_) => {
                 *argument = Operand::Array(self.all_values(argument)?)
             }
             Operand::Scalar(Scalar::Error(_)) => {}

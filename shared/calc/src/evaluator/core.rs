@@ -10,7 +10,7 @@ use crate::array::Array;
 use crate::operand::{Attempt, Operand, Reference, Scope, Stop, caught};
 use crate::program::Node;
 use crate::scalar::{CALC, NAME, VALUE};
-use crate::sum::Sum;
+use crate::summary::Summary;
 use crate::workbook::Workbook;
 
 /// How deep calls, names and `LAMBDA`s may nest. Each level takes stack, of which WebAssembly has 1 MB.
@@ -22,10 +22,20 @@ pub(crate) trait CellValues {
     /// Visits the cells of a range that are not empty. The work follows those, not the range's size.
     fn for_each(&mut self, cells: Reference, visit: &mut dyn FnMut(CellRef, Scalar))
     -> Attempt<()>;
-    fn array(&mut self, cells: Reference) -> Attempt<Rc<Array>>;
-    fn sum(&mut self, cells: Reference) -> Attempt<Sum>;
     /// The cells that the formula in a cell spills into.
     fn spill(&mut self, place: Place) -> Attempt<Range>;
+    /// Whether to read only the cells that count, one by one, where a whole range would be quicker.
+    fn is_careful(&mut self) -> bool;
+    /// Tells of a range that the formula's text does not show.
+    fn note_computed(&mut self, cells: Reference);
+}
+
+/// Where an evaluator gets whole ranges.
+pub(crate) trait RangeValues: CellValues {
+    fn array(&mut self, cells: Reference) -> Attempt<Rc<Array>>;
+    fn summary(&mut self, cells: Reference) -> Attempt<Summary>;
+    /// The stretches of rows, counted from its top, in which a range had better be read.
+    fn stretches(&self, cells: Reference) -> Option<Vec<std::ops::Range<usize>>>;
 }
 
 /// What happens where one value is wanted and a range is given.
@@ -39,7 +49,7 @@ pub(crate) enum Mode {
 
 pub(crate) struct Evaluator<'e> {
     pub(super) workbook: &'e Workbook<'e>,
-    pub(super) cells: &'e mut dyn CellValues,
+    pub(super) cells: &'e mut dyn RangeValues,
     pub(super) sheet: usize,
     /// The formula's cell, or all those of an array formula.
     pub(super) host: Range,
@@ -48,7 +58,11 @@ pub(crate) struct Evaluator<'e> {
 }
 
 impl<'e> Evaluator<'e> {
-    pub fn new(workbook: &'e Workbook<'e>, cells: &'e mut dyn CellValues, host: Reference) -> Self {
+    pub fn new(
+        workbook: &'e Workbook<'e>,
+        cells: &'e mut dyn RangeValues,
+        host: Reference,
+    ) -> Self {
         Self {
             workbook,
             cells,
@@ -62,7 +76,7 @@ impl<'e> Evaluator<'e> {
     /// A whole formula's result: a scalar, or in [`Mode::Array`] perhaps an array.
     pub fn formula(&mut self, program: &Node, mode: Mode) -> Attempt<Operand> {
         match self.evaluate(program, mode)? {
-            Operand::Lambda(..) => Ok(Scalar::Error(CALC).into()),
+            Operand::Lambda(..) | Operand::Functions(_) => Ok(Scalar::Error(CALC).into()),
             Operand::Array(array) if mode == Mode::Single => Ok(array.get(0, 0).clone().into()),
             other => self.dereference(other, mode),
         }
@@ -103,6 +117,14 @@ impl<'e> Evaluator<'e> {
             }
             Node::Local(declared_after) => Ok(self.scope.get(*declared_after).ok_or(NAME)?.clone()),
             Node::Let { values, body } => self.let_call(values, body, mode),
+            // A far longer chain could not even be dropped without overflowing the stack.
+            Node::Lambda(_) if self.scope.depth() > MAX_DEPTH => Err(Stop::unknown(
+                "its LAMBDAs hold on to each other too deeply",
+            )),
+            Node::MissingFunction(reason) => {
+                self.workbook.engine.assume(reason);
+                Err(NAME.into())
+            }
             Node::Lambda(lambda) => Ok(Operand::Lambda(Rc::clone(lambda), self.scope.clone())),
             Node::FunctionName(function) => Ok(Operand::Function(function)),
             Node::Call(call) => self.call(call, mode),
@@ -117,6 +139,12 @@ impl<'e> Evaluator<'e> {
     fn area(&mut self, sheet: usize, area: Area) -> Attempt<Operand> {
         let range = area.placed_at(self.host.first).range();
         let reference = Reference { sheet, range };
+        if self.workbook.is_linked(sheet)
+            && self.workbook.cells(sheet).within(range).next().is_none()
+        {
+            let reason = "it reads cells of another workbook that are empty, or of which the file keeps no value";
+            self.workbook.engine.assume(reason);
+        }
         match area.trim.leading || area.trim.trailing {
             true => self.trimmed(reference, area.trim, area.trim),
             false => Ok(Operand::Reference(reference)),
@@ -154,6 +182,7 @@ impl<'e> Evaluator<'e> {
             }
             Operand::Union(_) | Operand::Lambda(..) => Scalar::Error(VALUE).into(),
             Operand::Function(_) => Scalar::Error(NAME).into(),
+            Operand::Functions(_) => return Err(misplaced_functions()),
             other => other,
         })
     }
@@ -194,14 +223,39 @@ impl<'e> Evaluator<'e> {
                 }
                 Ok(Rc::new(Array::column(values)))
             }
+            Operand::Functions(_) => Err(misplaced_functions()),
             other => Ok(Rc::new(Array::single(self.first_value(other)?))),
+        }
+    }
+
+    /// The stretches of rows in which to read ranges of one size side by side. Mostly there is just one.
+    pub(super) fn stretches(&self, operands: &[&Operand]) -> Vec<std::ops::Range<usize>> {
+        let are_cells = operands
+            .iter()
+            .all(|it| matches!(it, Operand::Reference(_)));
+        let split = match operands[0] {
+            Operand::Reference(cells) if are_cells => self.cells.stretches(*cells),
+            _ => None,
+        };
+        split.unwrap_or_else(|| std::iter::once(0..operands[0].extent(Axis::Row)).collect())
+    }
+
+    /// The values in some whole rows of anything.
+    pub(super) fn rows_of(
+        &mut self,
+        operand: &Operand,
+        rows: std::ops::Range<usize>,
+    ) -> Attempt<Rc<Array>> {
+        match rows.len() == operand.extent(Axis::Row) {
+            true => self.all_values(operand),
+            false => self.all_values(&operand.part(rows, 0..operand.extent(Axis::Column))),
         }
     }
 
     /// A value as arithmetic reads it.
     #[inline]
     pub(super) fn number(&self, value: &Scalar) -> Attempt<f64> {
-        self.workbook.engine.number(value, &self.workbook.budget)
+        self.workbook.engine.number(value)
     }
 
     /// A whole number among a function's arguments. `None` if it is left out.
@@ -251,6 +305,10 @@ impl<'e> Evaluator<'e> {
     }
 }
 
+pub(super) fn misplaced_functions() -> Stop {
+    Stop::unknown("it gives an array of LAMBDAs to a function that takes values")
+}
+
 /// A place in an array.
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
@@ -273,7 +331,7 @@ impl Spot {
 
 /// Collects results. Where one is waiting it goes on, so that one attempt finds all the cells
 /// that a formula waits for.
-pub(super) fn all<T>(attempts: impl Iterator<Item = Attempt<T>>) -> Attempt<Vec<T>> {
+pub(crate) fn all<T>(attempts: impl Iterator<Item = Attempt<T>>) -> Attempt<Vec<T>> {
     let mut results = Vec::with_capacity(attempts.size_hint().0);
     let mut is_waiting = false;
     for attempt in attempts {

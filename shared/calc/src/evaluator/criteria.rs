@@ -1,82 +1,15 @@
-//! `SUMIFS` and its kin. They are ours for the same reason as the lookups: an index of the tested
-//! range serves every formula of a filled column. IronCalc also leaves empty cells out of `"<>x"`.
-
-use std::cmp::Ordering;
-use std::rc::Rc;
+//! `SUMIFS` and its kin. They are ours for the same reason as the lookups: an
+//! index of the tested range serves every formula of a filled column.
 
 use xldiff_formula::{Axis, CellRef, Operator, Range};
 
 use super::core::{Evaluator, all};
+use super::criterion::{Criterion, Manner};
+use super::tally::{Tally, Test, tally};
 use super::wildcards::Pattern;
 use crate::Scalar;
-use crate::array::Array;
-use crate::operand::{Attempt, Operand, Stop};
-use crate::scalar::{DIV_0, VALUE, plain_number};
-
-/// Such as `">=5"`, `"<>a*"` or `7`.
-struct Criterion {
-    operator: Operator,
-    value: Scalar,
-    pattern: Option<Pattern>,
-    /// `""` takes empty text as well as empty cells, and `"="` only empty cells.
-    has_operator: bool,
-}
-
-impl Criterion {
-    fn is_met_by(&self, value: &Scalar) -> bool {
-        let side = || {
-            let is_alike = std::mem::discriminant(value) == std::mem::discriminant(&self.value);
-            value
-                .compare(&self.value)
-                .ok()
-                .filter(|_| is_alike && *value != Scalar::Empty)
-        };
-        match (self.operator, value) {
-            (Operator::Equal, Scalar::Text(text)) if self.value.number().is_some() => {
-                plain_number(text) == self.value.number()
-            }
-            (Operator::Equal, _) => self.is_equal(value),
-            (Operator::NotEqual, _) => !self.is_equal(value),
-            (Operator::Less, _) => side().is_some_and(Ordering::is_lt),
-            (Operator::LessOrEqual, _) => side().is_some_and(Ordering::is_le),
-            (Operator::Greater, _) => side().is_some_and(Ordering::is_gt),
-            _ => side().is_some_and(Ordering::is_ge),
-        }
-    }
-
-    fn is_equal(&self, value: &Scalar) -> bool {
-        match (&self.value, value, &self.pattern) {
-            (_, Scalar::Text(text), Some(pattern)) => pattern.fits(text),
-            (Scalar::Empty, Scalar::Text(text), _) => text.is_empty() && !self.has_operator,
-            (Scalar::Number(_), Scalar::Number(_), _) | (Scalar::Text(_), Scalar::Text(_), _) => {
-                value.compare(&self.value) == Ok(Ordering::Equal)
-            }
-            (wanted, _, _) => wanted == value,
-        }
-    }
-
-    /// Whether an index can find the values that meet it.
-    fn is_one_value(&self) -> bool {
-        self.operator == Operator::Equal
-            && self.pattern.is_none()
-            && !matches!(self.value, Scalar::Empty | Scalar::Error(_))
-    }
-}
-
-struct Test {
-    range: Rc<Array>,
-    criterion: Criterion,
-}
-
-/// The numbers in the places that pass all tests.
-#[derive(Default)]
-struct Tally {
-    places: usize,
-    numbers: usize,
-    sum: f64,
-    least: Option<f64>,
-    greatest: Option<f64>,
-}
+use crate::operand::{Attempt, Operand, Reference, Stop};
+use crate::scalar::VALUE;
 
 impl Evaluator<'_> {
     pub(super) fn with_criteria(
@@ -85,94 +18,103 @@ impl Evaluator<'_> {
         arguments: &[Operand],
     ) -> Attempt<Operand> {
         let (totalled, pairs) = match (function, arguments) {
-            ("COUNTIF" | "COUNTIFS", pairs) => (None, pairs),
+            ("COUNTIF" | "COUNTIFS", pairs) => (None, pairs.to_vec()),
             ("SUMIF" | "AVERAGEIF", [tested, _] | [tested, _, Operand::Missing]) => {
-                (Some(tested.clone()), &arguments[..2])
+                (Some(tested.clone()), arguments[..2].to_vec())
             }
-            ("SUMIF" | "AVERAGEIF", [tested, _, totalled]) => {
-                (Some(resized(totalled, tested)), &arguments[..2])
+            ("SUMIF" | "AVERAGEIF", [tested, criterion, totalled]) => {
+                let (tested, totalled) = of_one_size(tested, totalled);
+                totalled
+                    .references()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|&it| self.cells.note_computed(it));
+                (Some(totalled), vec![tested, criterion.clone()])
             }
-            (_, [totalled, pairs @ ..]) => (Some(totalled.clone()), pairs),
-            _ => (None, arguments),
+            (_, [totalled, pairs @ ..]) => (Some(totalled.clone()), pairs.to_vec()),
+            _ => (None, Vec::new()),
         };
         if pairs.is_empty() || !pairs.len().is_multiple_of(2) {
             return Err(Stop::unknown(format!(
                 "{function} does not pair ranges with criteria"
             )));
         }
-        let ranges = || totalled.iter().chain(pairs.iter().step_by(2));
-        let size = |range: &Operand| Axis::BOTH.map(|axis| range.extent(axis));
-        for range in ranges() {
+        for range in totalled.iter().chain(pairs.iter().step_by(2)) {
             match range {
                 Operand::Scalar(Scalar::Error(error)) => return Err(Stop::Error(error)),
                 Operand::Union(_) => return Err(VALUE.into()),
-                _ if size(range) != size(&pairs[0]) => return Err(VALUE.into()),
+                _ if range.size() != pairs[0].size() => return Err(VALUE.into()),
                 _ => {}
             }
         }
-        let mut arrays = all(ranges().map(|range| self.all_values(range)))?.into_iter();
-        let totalled = totalled.as_ref().and_then(|_| arrays.next());
-        let tests = arrays
-            .zip(pairs.iter().skip(1).step_by(2))
-            .map(|(range, criterion)| {
-                Ok(Test {
-                    range,
-                    criterion: self.criterion(criterion)?,
-                })
-            });
-        let tests = all(tests)?;
-        let tally = self.tally(&tests, totalled.as_deref())?;
+        let criteria = all(pairs.iter().skip(1).step_by(2).map(|it| self.criterion(it)))?;
+        let mut ranges = Vec::from_iter(pairs.iter().step_by(2));
+        let mut total = Tally::default();
+        if let Some(Operand::Reference(cells)) = totalled
+            && self.cells.is_careful()
+        {
+            total = self.tally_cell_by_cell(&ranges, &criteria, cells)?;
+        } else {
+            ranges.extend(&totalled);
+            let stretches = self.stretches(&ranges).into_iter();
+            for arrays in
+                all(stretches
+                    .map(|rows| all(ranges.iter().map(|it| self.rows_of(it, rows.clone())))))?
+            {
+                let tests = Vec::from_iter(arrays.iter().zip(&criteria).map(Test::new));
+                total.append(&tally(
+                    &tests,
+                    arrays.get(criteria.len()).map(|it| &**it),
+                    self.workbook,
+                )?);
+            }
+        }
         Ok(Operand::from(match function {
-            "COUNTIF" | "COUNTIFS" => tally.places as f64,
-            "SUMIF" | "SUMIFS" => tally.sum,
-            "MINIFS" => tally.least.unwrap_or(0.0),
-            "MAXIFS" => tally.greatest.unwrap_or(0.0),
-            _ if tally.numbers == 0 => return Err(DIV_0.into()),
-            _ => tally.sum / tally.numbers as f64,
+            "COUNTIF" | "COUNTIFS" => Scalar::from(total.places as f64),
+            "SUMIF" | "SUMIFS" => total.summary.plain_sum(),
+            _ => total
+                .summary
+                .total(function.trim_end_matches('S').trim_end_matches("IF"))
+                .ok_or(VALUE)?,
         }))
     }
 
-    fn tally(&self, tests: &[Test], totalled: Option<&Array>) -> Attempt<Tally> {
-        let Array { rows, columns, .. } = *tests[0].range;
-        let arrays = tests.iter().map(|test| &*test.range).chain(totalled);
-        let stored_rows = arrays.map(Array::stored_rows).max().unwrap_or(rows);
-        // An index only knows the stored values, which is enough if the rest are empty.
-        let indexed = tests.iter().filter(|test| {
-            test.criterion.is_one_value()
-                && test.range.ends_empty()
-                && test.range.is_searched_often()
-        });
-        let candidates = indexed
-            .map(|test| test.range.places_like(&test.criterion.value))
-            .min_by_key(|it| it.len());
-        let count = candidates.map_or(stored_rows * columns, <[u32]>::len);
-        self.workbook.budget.spend(count as u64)?;
-
+    /// Reads only those of the `totalled` cells that pass the tests.
+    fn tally_cell_by_cell(
+        &mut self,
+        ranges: &[&Operand],
+        criteria: &[Criterion],
+        totalled: Reference,
+    ) -> Attempt<Tally> {
+        let arrays = all(ranges.iter().map(|it| self.all_values(it)))?;
+        let Reference { sheet, range } = totalled;
+        let last_cell = self.workbook.cells(sheet).within(range).next_back();
+        let used_rows = last_cell.map_or(0, |it| (it.at.row - range.first.row) as usize + 1);
+        let rows = arrays
+            .iter()
+            .map(|it| it.stored_rows())
+            .fold(used_rows, usize::max);
+        let columns = arrays[0].columns;
+        self.workbook.budget.spend((rows * columns) as u64)?;
+        let engine = &self.workbook.engine;
+        let passes = |&(row, column): &(usize, usize)| {
+            let mut tests = arrays.iter().zip(criteria);
+            tests.all(|(array, it)| {
+                it.is_met_by(array.get(row, column), &|text| engine.number_spelled(text))
+            })
+        };
+        let passing = (0..rows * columns)
+            .map(|it| (it / columns, it % columns))
+            .filter(passes);
+        let cell = |(row, column)| {
+            CellRef::new(
+                range.first.row + row as u32,
+                range.first.col + column as u32,
+            )
+        };
         let mut tally = Tally::default();
-        for index in (0..count).map(|it| candidates.map_or(it, |places| places[it] as usize)) {
-            let (row, column) = (index / columns, index % columns);
-            if !tests
-                .iter()
-                .all(|test| test.criterion.is_met_by(test.range.get(row, column)))
-            {
-                continue;
-            }
-            let times = if row + 1 == stored_rows {
-                rows - row
-            } else {
-                1
-            };
-            tally.places += times;
-            match totalled.map(|array| array.get(row, column)) {
-                Some(&Scalar::Number(number)) => {
-                    tally.numbers += times;
-                    tally.sum += number * times as f64;
-                    tally.least = Some(tally.least.map_or(number, |it| it.min(number)));
-                    tally.greatest = Some(tally.greatest.map_or(number, |it| it.max(number)));
-                }
-                Some(Scalar::Error(error)) => return Err(Stop::Error(error)),
-                _ => {}
-            }
+        for value in all(passing.map(|it| self.cells.value((sheet, cell(it)))))? {
+            tally.summary.add(&value, 1);
         }
         Ok(tally)
     }
@@ -183,7 +125,7 @@ impl Evaluator<'_> {
             operator: Equal,
             value,
             pattern: None,
-            has_operator: false,
+            manner: Manner::Bare,
         };
         let text = match self.first_value(operand)? {
             Scalar::Text(text) => text,
@@ -199,10 +141,14 @@ impl Evaluator<'_> {
         let error = xldiff_formula::ERRORS
             .into_iter()
             .find(|error| error.eq_ignore_ascii_case(rest));
-        let value = match (self.number(&as_text), as_text.to_boolean(), error) {
-            (Err(stop @ Stop::Unknown(_)), ..) => return Err(stop),
+        // A key matches itself in any locale, but it matters how a bound is read.
+        let number = match operator {
+            None | Some(Equal | NotEqual) => self.workbook.engine.number_spelled(rest),
+            _ => self.number(&as_text).ok(),
+        };
+        let value = match (number, as_text.to_boolean(), error) {
             _ if rest.is_empty() => Scalar::Empty,
-            (Ok(number), ..) => number.into(),
+            (Some(number), ..) => number.into(),
             (_, Ok(truth), _) => Scalar::Boolean(truth),
             (.., Some(error)) => Scalar::Error(error),
             _ => as_text,
@@ -211,19 +157,25 @@ impl Evaluator<'_> {
             operator: operator.unwrap_or(Equal),
             pattern: Pattern::of(&value),
             value,
-            has_operator: operator.is_some(),
+            manner: operator.map_or(Manner::Bare, |_| Manner::WithOperator),
         })
     }
 }
 
-/// `SUMIF` adds up a range as large as the one that it tests, whatever it is given.
-fn resized(totalled: &Operand, tested: &Operand) -> Operand {
-    let mut totalled = totalled.clone();
-    if let Operand::Reference(cells) = &mut totalled {
-        let first = cells.range.first;
-        let last =
-            |axis: Axis| (first.line(axis) + tested.extent(axis) as u32).min(axis.size()) - 1;
-        cells.range = Range::new(first, CellRef::new(last(Axis::Row), last(Axis::Column)));
+/// `SUMIF` adds up a range as large as the one that it tests, whatever it is given. Where that
+/// would reach past the sheet's edge, both end there.
+fn of_one_size(tested: &Operand, totalled: &Operand) -> (Operand, Operand) {
+    let (Operand::Reference(cells), Operand::Reference(_) | Operand::Array(_)) = (totalled, tested)
+    else {
+        return (tested.clone(), totalled.clone());
+    };
+    let first = cells.range.first;
+    let last = |axis: Axis| (first.line(axis) + tested.extent(axis) as u32).min(axis.size()) - 1;
+    let range = Range::new(first, CellRef::new(last(Axis::Row), last(Axis::Column)));
+    let totalled = Operand::Reference(Reference { range, ..*cells });
+    let [rows, columns] = totalled.size();
+    match tested.size() == totalled.size() {
+        true => (tested.clone(), totalled),
+        false => (tested.part(0..rows, 0..columns), totalled),
     }
-    totalled
 }

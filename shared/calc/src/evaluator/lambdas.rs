@@ -4,7 +4,6 @@ use xldiff_formula::{Axis, Parameter};
 
 use super::core::{Evaluator, Mode, Spot, all};
 use crate::Scalar;
-use crate::array::Array;
 use crate::operand::{Attempt, Operand, Stop, caught};
 use crate::program::Node;
 use crate::scalar::{CALC, VALUE};
@@ -35,7 +34,11 @@ impl Evaluator<'_> {
         self.apply(&callee, arguments)
     }
 
-    fn apply(&mut self, callee: &Operand, mut arguments: Vec<Operand>) -> Attempt<Operand> {
+    pub(super) fn apply(
+        &mut self,
+        callee: &Operand,
+        mut arguments: Vec<Operand>,
+    ) -> Attempt<Operand> {
         match callee {
             Operand::Lambda(lambda, scope)
                 if (lambda.required..=lambda.parameters).contains(&arguments.len()) =>
@@ -61,12 +64,14 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For a result that has to be one cell of an array.
-    fn apply_for_one(&mut self, callee: &Operand, arguments: Vec<Operand>) -> Attempt<Scalar> {
-        let result = self.apply(callee, arguments)?;
+    /// A result as one item of an array: a scalar or a function.
+    pub(super) fn as_item(&mut self, result: Operand) -> Attempt<Operand> {
+        if result.is_function() {
+            return Ok(result);
+        }
         match self.dereference(result, Mode::Array)? {
-            Operand::Scalar(value) => Ok(value),
-            Operand::Missing => Ok(Scalar::Empty),
+            value @ Operand::Scalar(_) => Ok(value),
+            Operand::Missing => Ok(Scalar::Empty.into()),
             _ => Err(CALC.into()),
         }
     }
@@ -75,22 +80,23 @@ impl Evaluator<'_> {
         &mut self,
         rows: usize,
         columns: usize,
-        mut value: impl FnMut(&mut Self, Spot) -> Attempt<Scalar>,
+        mut result: impl FnMut(&mut Self, Spot) -> Attempt<Operand>,
     ) -> Attempt<Operand> {
         self.workbook.budget.spend_on_array(rows, columns)?;
-        let values = all(spots(rows, columns).map(|spot| value(self, spot)))?;
-        Ok(Operand::of_array(Array::new(rows, columns, values)))
+        let items = all(
+            spots(rows, columns).map(|spot| result(self, spot).and_then(|it| self.as_item(it)))
+        )?;
+        Ok(Operand::of_items(rows, columns, items))
     }
 
     pub(super) fn map(&mut self, arrays: &[Operand], callee: &Operand) -> Attempt<Operand> {
         let first = arrays.first().ok_or(VALUE)?;
-        let size = |array: &Operand| Axis::BOTH.map(|axis| array.extent(axis));
-        if arrays.iter().any(|array| size(array) != size(first)) {
+        if arrays.iter().any(|array| array.size() != first.size()) {
             return Err(Stop::unknown("its MAP has arrays of different sizes"));
         }
-        let [rows, columns] = size(first);
+        let [rows, columns] = first.size();
         self.built(rows, columns, |this, spot| {
-            this.apply_for_one(
+            this.apply(
                 callee,
                 arrays.iter().map(|array| item(array, spot)).collect(),
             )
@@ -108,7 +114,7 @@ impl Evaluator<'_> {
             Axis::Column => (1, array.extent(axis)),
         };
         self.built(rows, columns, |this, spot| {
-            this.apply_for_one(callee, vec![array.line(axis, spot.row + spot.column)])
+            this.apply(callee, vec![array.line(axis, spot.row + spot.column)])
         })
     }
 
@@ -122,7 +128,7 @@ impl Evaluator<'_> {
         let columns = size(self.integer(arguments, 1)?)? as usize;
         self.built(rows, columns, |this, spot| {
             let numbers = [spot.row, spot.column].map(|index| Operand::from(index as f64 + 1.0));
-            this.apply_for_one(callee, numbers.into())
+            this.apply(callee, numbers.into())
         })
     }
 
@@ -135,17 +141,15 @@ impl Evaluator<'_> {
         mut each: impl FnMut(&Operand),
     ) -> Attempt<Operand> {
         // Reading the range first finds all the cells that it waits for at once.
-        self.all_values(array)?;
+        if array.references().is_some() {
+            self.all_values(array)?;
+        }
         let mut accumulated = start.clone();
         for spot in spots(array.extent(Axis::Row), array.extent(Axis::Column)) {
             accumulated = match accumulated {
                 Operand::Missing => item(array, spot),
                 earlier => self.apply(callee, vec![earlier, item(array, spot)])?,
             };
-            // A chain of a million closures could not even be dropped without overflowing the stack.
-            if matches!(accumulated, Operand::Lambda(..)) {
-                return Err(Stop::unknown("it accumulates a LAMBDA"));
-            }
             each(&accumulated);
         }
         Ok(accumulated)
@@ -161,11 +165,8 @@ impl Evaluator<'_> {
         self.workbook.budget.spend_on_array(rows, columns)?;
         let mut steps = Vec::new();
         self.fold(start, array, callee, |step| steps.push(step.clone()))?;
-        self.built(rows, columns, |this, spot| {
-            match &steps[spot.row * columns + spot.column] {
-                Operand::Array(_) => Err(CALC.into()),
-                step => this.first_value(step),
-            }
+        self.built(rows, columns, |_, spot| {
+            Ok(steps[spot.row * columns + spot.column].clone())
         })
     }
 }

@@ -29,8 +29,21 @@ impl Evaluator<'_> {
         if let Scalar::Error(error) = search.wanted {
             return Err(Stop::Error(error));
         }
-        let line = self.all_values(sound(line)?)?;
-        search.position_in(&line, &self.workbook.budget)
+        let mut stretches = self.stretches(&[sound(line)?]);
+        if stretches.len() == 1 || !search.stops_at_first_match() {
+            return search.position_in(&*self.all_values(line)?, self.workbook);
+        }
+        if search.order == Order::LastToFirst {
+            stretches.reverse();
+        }
+        for rows in stretches {
+            if let Some(index) =
+                search.position_in(&*self.rows_of(line, rows.clone())?, self.workbook)?
+            {
+                return Ok(Some(rows.start + index));
+            }
+        }
+        Ok(None)
     }
 
     /// For the older lookups, to which an empty cell is 0.

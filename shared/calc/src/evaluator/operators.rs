@@ -1,7 +1,5 @@
 //! Arithmetic, comparison, `&`, and the operators that join references.
 
-use std::cmp::Ordering;
-
 use xldiff_formula::{Operator, Unary};
 
 use super::core::{Evaluator, Mode, all};
@@ -9,7 +7,7 @@ use crate::Scalar;
 use crate::operand::{Attempt, Operand, Reference, Stop, caught};
 use crate::program::{Node, Operation};
 use crate::scalar::{DIV_0, NULL, NUM, REF, VALUE};
-use crate::sum::add_without_residue;
+use crate::summary::add_without_residue;
 
 impl Evaluator<'_> {
     pub(super) fn unary(&mut self, operator: Unary, node: &Node, mode: Mode) -> Attempt<Operand> {
@@ -87,22 +85,18 @@ impl Evaluator<'_> {
         b: &Scalar,
         is_last: bool,
     ) -> Attempt<Scalar> {
-        let holds = match operator {
-            Operator::Concatenate => return self.concatenated(a, b),
-            Operator::Equal => Ordering::is_eq,
-            Operator::NotEqual => Ordering::is_ne,
-            Operator::Less => Ordering::is_lt,
-            Operator::LessOrEqual => Ordering::is_le,
-            Operator::Greater => Ordering::is_gt,
-            Operator::GreaterOrEqual => Ordering::is_ge,
-            _ => return arithmetic(operator, self.number(a)?, self.number(b)?, is_last),
-        };
-        Ok(Scalar::Boolean(holds(a.compare(b)?)))
+        match operator {
+            Operator::Concatenate => self.concatenated(a, b),
+            _ if operator.is_arithmetic() => {
+                arithmetic(operator, self.number(a)?, self.number(b)?, is_last)
+            }
+            _ => Ok(Scalar::Boolean(operator.holds(a.compare(b)?))),
+        }
     }
 
     fn concatenated(&self, a: &Scalar, b: &Scalar) -> Attempt<Scalar> {
         const BYTES_PER_STEP: usize = 4;
-        let text = [a.to_text()?, b.to_text()?].concat();
+        let text = [self.workbook.engine.text(a)?, self.workbook.engine.text(b)?].concat();
         self.workbook
             .budget
             .spend((text.len() / BYTES_PER_STEP) as u64)?;
@@ -128,6 +122,12 @@ impl Evaluator<'_> {
                 return Err(VALUE.into());
             }
             let sheet = joined[0].sheet;
+            if step.operator == Operator::Range && self.workbook.is_linked(sheet) {
+                self.workbook
+                    .engine
+                    .assume("Excel joins two cells of another workbook only while that is open");
+                return Err(REF.into());
+            }
             let on_sheet = |range| Reference { sheet, range };
             joined = match step.operator {
                 Operator::Union => [&joined, more].concat(),
@@ -152,7 +152,10 @@ impl Evaluator<'_> {
             }
         }
         Ok(match joined[..] {
-            [only] => Operand::Reference(only),
+            [only] => {
+                self.cells.note_computed(only);
+                Operand::Reference(only)
+            }
             _ => Operand::Union(joined.into()),
         })
     }

@@ -1,6 +1,6 @@
 //! The functions that make a reference, or tell something about one.
 
-use xldiff_formula::{Axis, CellRef, Expr, Prefix, Range, Trim, column_name};
+use xldiff_formula::{Axis, CellRef, Expr, Range, Trim, column_name};
 
 use super::core::{Evaluator, Mode};
 use super::operators::references_of;
@@ -10,7 +10,7 @@ use crate::compile::compile;
 use crate::operand::{Attempt, Operand, Reference, Stop};
 use crate::scalar::{NA, REF, VALUE};
 
-fn one_reference(operand: &Operand) -> Attempt<Reference> {
+pub(super) fn one_reference(operand: &Operand) -> Attempt<Reference> {
     match references_of(operand)? {
         [only] => Ok(*only),
         _ => Err(VALUE.into()),
@@ -69,6 +69,7 @@ impl Evaluator<'_> {
             };
             range = range.with_span(axis, (on_sheet(start)?, on_sheet(end)?));
         }
+        self.cells.note_computed(Reference { sheet, range });
         Ok(Operand::Reference(Reference { sheet, range }))
     }
 
@@ -80,7 +81,13 @@ impl Evaluator<'_> {
         };
         let text = match is_a1 {
             true => text.to_string(),
-            false => r1c1_as_a1(&text, self.host.first).unwrap_or_else(|| text.to_string()),
+            false => match r1c1_as_a1(&text, self.host.first) {
+                Some(text) => text,
+                None if matches!(Expr::parse(&text), Ok(Expr::Area { .. })) => {
+                    return Err(REF.into());
+                }
+                None => text.to_string(),
+            },
         };
         self.workbook.budget.spend(text.len() as u64)?;
         let mut tree = Expr::parse(text.trim())
@@ -88,22 +95,15 @@ impl Evaluator<'_> {
             .filter(Expr::is_reference)
             .ok_or(REF)?;
         let definitions = &self.workbook.graph.definitions;
-        if let Expr::Area { prefix, .. } | Expr::Name { prefix, .. } = tree
-            && let Prefix {
-                book: None, sheet, ..
-            } = Prefix::parse(prefix)
-            && !prefix.is_empty()
-            && !sheet.to_lowercase().contains(".xl")
-            && self.workbook.snapshot.sheet_index(&sheet).is_none()
-        {
-            return Err(REF.into());
-        }
         if let Expr::Area { area, .. } = &mut tree {
             *area = xldiff_formula::Area::fixed(area.range());
         }
         let program = compile(Ok(tree), (self.sheet, self.host.first), definitions);
         match self.evaluate(&program, Mode::Array)? {
-            reference @ Operand::Reference(_) => Ok(reference),
+            Operand::Reference(cells) => {
+                self.cells.note_computed(cells);
+                Ok(Operand::Reference(cells))
+            }
             _ => Err(REF.into()),
         }
     }

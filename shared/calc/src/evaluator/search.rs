@@ -2,12 +2,14 @@
 
 use std::cmp::Ordering;
 use std::mem::discriminant;
+use std::rc::Rc;
 
 use super::wildcards::Pattern;
 use crate::Scalar;
 use crate::array::Array;
-use crate::budget::Budget;
+use crate::notes::Key;
 use crate::operand::Attempt;
+use crate::workbook::Workbook;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Match {
@@ -40,13 +42,11 @@ impl Search<'_> {
         Pattern::of(self.wanted).filter(|_| self.kind == Match::Wildcards)
     }
 
-    pub fn position_in(&self, line: &Array, budget: &Budget) -> Attempt<Option<usize>> {
+    pub fn position_in(&self, line: &Array, workbook: &Workbook<'_>) -> Attempt<Option<usize>> {
         /// Passing over a value of another kind is far quicker than comparing one.
         const SKIPS_PER_STEP: u64 = 32;
         let values = line.stored();
-        let is_plain = matches!(self.kind, Match::Exact | Match::Wildcards)
-            && self.pattern().is_none()
-            && *self.wanted != Scalar::Empty;
+        let budget = &workbook.budget;
         Ok(match self.order {
             Order::Ascending | Order::Descending if self.compares_kinds => {
                 self.by_halves_across_kinds(values)
@@ -57,17 +57,76 @@ impl Search<'_> {
                 }
                 self.by_halves(values)
             }
-            Order::FirstToLast if is_plain && line.is_searched_often() => {
-                line.position_of(self.wanted)
+            _ if *self.wanted != Scalar::Empty && line.notes().is_searched_often(values) => {
+                self.by_index(line, workbook)?
             }
-            order => {
+            _ => {
                 budget.spend(values.len() as u64)?;
-                match order {
-                    Order::LastToFirst => self.one_by_one(values.iter().enumerate().rev()),
-                    _ => self.one_by_one(values.iter().enumerate()),
-                }
+                self.among(values, 0..values.len())
             }
         })
+    }
+
+    /// Whether the first match in some part of a line is the first in all of it, unless an earlier part has one.
+    pub fn stops_at_first_match(&self) -> bool {
+        matches!(self.kind, Match::Exact | Match::Wildcards)
+            && matches!(self.order, Order::FirstToLast | Order::LastToFirst)
+    }
+
+    fn by_index(&self, line: &Array, workbook: &Workbook<'_>) -> Attempt<Option<usize>> {
+        let (notes, values) = (line.notes(), line.stored());
+        let among = |places: &[u32]| self.among(values, places.iter().map(|&it| it as usize));
+        if let Some(pattern) = self.pattern() {
+            let question = [
+                Key::Word("pattern"),
+                Key::Number(self.order as u64),
+                self.wanted.into(),
+            ];
+            if let Some(known) = notes.answer::<Option<usize>>(&question) {
+                return Ok(*known);
+            }
+            let candidates = pattern.candidates(line);
+            workbook
+                .budget
+                .spend(candidates.as_ref().map_or(values.len(), Vec::len) as u64)?;
+            let found =
+                candidates.map_or_else(|| self.among(values, 0..values.len()), |it| among(&it));
+            notes.keep_answer(values, question.into(), Rc::new(found));
+            return Ok(found);
+        }
+        if self.stops_at_first_match() {
+            return Ok(among(notes.places_like(values, self.wanted, &|text| {
+                workbook.engine.number_spelled(text)
+            })));
+        }
+        // The answer is at one end of the equal values that are just below the wanted one, or not below it.
+        let ordered = notes.ordered(values);
+        let count_below = |value: &Scalar, or_equal: bool| {
+            let side = |place: &u32| values[*place as usize].sort_order(value, false);
+            ordered.partition_point(|it| side(it).is_lt() || (or_equal && side(it).is_eq()))
+        };
+        let next = count_below(self.wanted, false);
+        let neighbours = &ordered[next.saturating_sub(1)..ordered.len().min(next + 1)];
+        let ends = neighbours
+            .iter()
+            .map(|&it| &values[it as usize])
+            .flat_map(|it| [count_below(it, false), count_below(it, true) - 1]);
+        let mut places = Vec::from_iter(ends.map(|it| ordered[it]));
+        places.sort_unstable();
+        Ok(among(&places))
+    }
+
+    /// Searches some places, which are in order.
+    fn among(
+        &self,
+        values: &[Scalar],
+        places: impl DoubleEndedIterator<Item = usize>,
+    ) -> Option<usize> {
+        let values = places.map(|index| (index, &values[index]));
+        match self.order {
+            Order::LastToFirst => self.one_by_one(values.rev()),
+            _ => self.one_by_one(values),
+        }
     }
 
     fn one_by_one<'v>(
@@ -83,7 +142,11 @@ impl Search<'_> {
         let next_best = match self.kind {
             Match::OrSmaller => Some(Ordering::Less),
             Match::OrLarger => Some(Ordering::Greater),
-            Match::Exact | Match::Wildcards => None,
+            Match::Exact | Match::Wildcards => {
+                return values
+                    .find(|(_, value)| value.is_same(self.wanted))
+                    .map(|it| it.0);
+            }
         };
         let mut best: Option<(usize, &Scalar)> = None;
         for (index, value) in values {
@@ -136,8 +199,8 @@ impl Search<'_> {
         }
     }
 
-    /// On values that are not sorted
-    /// the answer is arbitrary, but workbooks rely on Excel's, so the probes are the same as its.
+    /// On values that are not sorted the answer is arbitrary, but workbooks
+    /// rely on Excel's, so the probes are the same as its.
     fn by_halves(&self, values: &[Scalar]) -> Option<usize> {
         let is_descending = self.order == Order::Descending;
         let side = |index: usize| {

@@ -1,6 +1,7 @@
 //! Text with `*` and `?`, in any letter case. `~` takes the meaning from the next character.
 
 use crate::Scalar;
+use crate::array::Array;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Piece {
@@ -18,6 +19,21 @@ impl Pattern {
             Scalar::Text(text) if text.contains(['*', '?', '~']) => Some(Self(pieces(text))),
             _ => None,
         }
+    }
+
+    /// Some places of an array, in order, among which are all whose texts fit. `None` if no index tells.
+    pub fn candidates(&self, array: &Array) -> Option<Vec<u32>> {
+        let runs = self.0.split(|piece| !matches!(piece, Piece::Letter(_)));
+        let longest = runs
+            .max_by_key(|run| run.len())
+            .filter(|run| !run.is_empty())?;
+        let letters = longest.iter().filter_map(|piece| match piece {
+            Piece::Letter(letter) => Some(letter),
+            _ => None,
+        });
+        array
+            .notes()
+            .places_holding(array.stored(), &String::from_iter(letters))
     }
 
     /// The stretches between the stars have to stand in the text in their order.

@@ -7,14 +7,14 @@ use super::layer::{Layer, Override, Source, View};
 use super::reader::Reader;
 use super::results::State;
 use crate::array::Array;
-use crate::evaluator::CellValues;
+use crate::evaluator::{CellValues, RangeValues};
 use crate::operand::{Attempt, Operand, Reference, Stop};
 use crate::program::Node;
 use crate::scalar::REF;
 use crate::{Change, Content, Scalar};
 
-/// The stored layer, a what-if, a table, and a table that the first one tabulates.
-const MOST_LAYERS: usize = 4;
+/// They are the stored layer, its audit, a what-if, a table, and a table that the first one tabulates.
+const MOST_LAYERS: usize = 5;
 
 /// The cells that the values in the row above and in the column to the left are tried in.
 struct Inputs {
@@ -77,6 +77,7 @@ impl View<'_> {
             content: Content::Value(Scalar::Empty),
         }));
         let mut trial = Layer::what_if(self, &changes);
+        let below = self.stack();
         let mut values = Vec::with_capacity(rows * columns);
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)))
         {
@@ -102,7 +103,7 @@ impl View<'_> {
             let view = View {
                 workbook: self.workbook,
                 layer: &trial,
-                below: Some(&self),
+                below: &below,
             };
             values.push(view.tabulated((sheet, formula), reader)?);
         }
@@ -130,9 +131,7 @@ impl View<'_> {
         let value = own.value(place)?;
         reader.trail.doubt = reader.trail.doubt.or(own.trail.doubt);
         // The table follows any change of the what-if under it that its trials read.
-        reader.trail.is_fed |= self
-            .below
-            .is_some_and(|below| !below.layer.overrides.is_empty());
+        reader.trail.is_fed |= self.below.last().is_some_and(|it| !it.overrides.is_empty());
         reader.largest = reader.largest.max(own.largest);
         Ok(value)
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use xldiff_formula::{CellRef, Range};
-use xldiff_graph::{Index, Place, Reach};
+use xldiff_graph::{Index, Place, Reach, RunCells};
 use xldiff_snapshot::{Cell, Value};
 
 use super::results::{Results, Trail};
@@ -13,14 +13,16 @@ use crate::array::Array;
 use crate::compile::compile;
 use crate::operand::Reference;
 use crate::program::Node;
-use crate::sum::Sum;
-use crate::workbook::Workbook;
+use crate::summary::Summary;
+use crate::workbook::{Pivot, Workbook};
 use crate::{Change, Content, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     /// What the workbook stored. Only formulas with no stored result are calculated.
     Stored,
+    /// Every formula keeps its stored result, and is calculated only to see whether that is stale.
+    Audit,
     /// Every formula is calculated.
     Recalculation,
     /// The formulas that some changes may feed are calculated.
@@ -36,7 +38,8 @@ pub(super) enum Override {
 /// What a formula gives from the stored values of the cells that it reads.
 #[derive(Clone, PartialEq)]
 pub(super) enum Verdict {
-    Agrees,
+    /// It holds what had to be assumed for that, if anything.
+    Agrees(Option<Rc<str>>),
     Differs,
     NotCalculated(Rc<str>),
 }
@@ -46,15 +49,15 @@ pub(super) enum Verdict {
 pub(super) struct KnownRange {
     pub array: Rc<Array>,
     pub trail: Trail,
+    pub largest: f64,
 }
 
 /// The sum of a range down to some row. A running total goes on from there.
 #[derive(Clone, Copy)]
 pub(super) struct KnownSum {
     pub last_row: u32,
-    pub sum: Sum,
+    pub summary: Summary,
     pub trail: Trail,
-    pub largest: f64,
 }
 
 pub(crate) struct Layer {
@@ -73,6 +76,14 @@ pub(crate) struct Layer {
     /// The whole results of array formulas, by their first cells.
     pub(super) arrays: RefCell<HashMap<Place, Rc<Array>>>,
     pub(super) reasons: RefCell<HashMap<Place, Rc<str>>>,
+    /// Why a value is uncertain although nothing before it is.
+    pub(super) assumptions: RefCell<HashMap<Place, Rc<str>>>,
+    /// The cells of each circular reference that has been met.
+    pub(super) cycles: RefCell<Vec<Vec<Place>>>,
+    /// The pivot tables whose sources a what-if changes.
+    pub(super) stale_pivots: Vec<Reference>,
+    /// How many rows of tall ranges have been read, by their whole columns.
+    pub(super) rows_read: RefCell<HashMap<Reference, usize>>,
     pub(super) known_ranges: RefCell<HashMap<Reference, KnownRange>>,
     pub(super) known_values: cell::Cell<usize>,
     /// The latest of each running total by the first row of its range, and other long sums by their range.
@@ -96,6 +107,10 @@ impl Layer {
             results: RefCell::default(),
             arrays: RefCell::default(),
             reasons: RefCell::default(),
+            assumptions: RefCell::default(),
+            cycles: RefCell::default(),
+            stale_pivots: Vec::new(),
+            rows_read: RefCell::default(),
             known_ranges: RefCell::default(),
             known_values: cell::Cell::new(0),
             known_sums: RefCell::default(),
@@ -110,7 +125,7 @@ impl Layer {
         let mut layer = Self::new(Purpose::WhatIf);
         for Change { place, content } in changes {
             let content = match content {
-                Content::Value(value) => Override::Value(value.clone()),
+                Content::Value(value) => Override::Value(workbook.as_kept(*place, value.clone())),
                 Content::Formula(formula) => Override::Formula(Rc::new(compile(
                     formula.tree(),
                     *place,
@@ -139,10 +154,20 @@ impl Layer {
         };
         let mut seeds = Vec::from_iter(own.iter().map(filled).chain(self.grown.iter().copied()));
         let mut reach = Reach::new(graph, usize::MAX);
-        seeds
-            .iter()
-            .for_each(|seed| reach.feed(seed.sheet, seed.range, 1));
+        for seed in seeds.iter().filter(|it| !workbook.is_linked(it.sheet)) {
+            reach.feed(seed.sheet, seed.range, 1);
+        }
+        if own.iter().any(|&(sheet, _)| workbook.is_linked(sheet)) {
+            let linking = graph
+                .runs
+                .iter()
+                .enumerate()
+                .filter(|(_, run)| !graph.links(run).books.is_empty());
+            linking.for_each(|(number, run)| reach.visit(number, run.range, 1));
+            own.retain(|&(sheet, _)| !workbook.is_linked(sheet));
+        }
         reach.spread();
+        self.stale_pivots = follow_pivots(workbook, &mut reach, &mut seeds);
         self.surely_fed = reach.cells().chain(own).collect();
 
         // The graph knows neither what these read, nor the formulas that lower layers have set.
@@ -184,6 +209,7 @@ impl Layer {
     pub(super) fn reset(&mut self) -> usize {
         self.arrays.get_mut().clear();
         self.reasons.get_mut().clear();
+        self.assumptions.get_mut().clear();
         self.verdicts.get_mut().clear();
         self.known_ranges.get_mut().clear();
         self.known_sums.get_mut().clear();
@@ -196,6 +222,41 @@ impl Layer {
         let touched = self.touched.get(&cells.sheet);
         self.purpose != Purpose::WhatIf
             || touched.is_some_and(|it| it.crossing(cells.range).next().is_some())
+    }
+}
+
+/// Gives the pivot tables whose sources are among the `seeds` or are reached, and goes on from them.
+fn follow_pivots(
+    workbook: &Workbook<'_>,
+    reach: &mut Reach<'_>,
+    seeds: &mut Vec<Reference>,
+) -> Vec<Reference> {
+    let (graph, mut stale) = (workbook.graph, Vec::new());
+    let mut fresh = Vec::from_iter(workbook.pivots());
+    loop {
+        let is_changed = |pivot: &mut &Pivot| {
+            let Reference { sheet, range } = pivot.source;
+            let is_reached = |it: RunCells| {
+                reach
+                    .reached
+                    .get(&it.run)
+                    .is_some_and(|run| run.bounds.intersection(it.cells).is_some())
+            };
+            seeds
+                .iter()
+                .any(|seed| seed.sheet == sheet && seed.range.intersection(range).is_some())
+                || graph.sources(sheet, range).any(is_reached)
+        };
+        let outputs = Vec::from_iter(fresh.extract_if(.., is_changed).map(|it| it.output));
+        if outputs.is_empty() {
+            return stale;
+        }
+        outputs
+            .iter()
+            .for_each(|it| reach.feed(it.sheet, it.range, 1));
+        reach.spread();
+        seeds.extend(&outputs);
+        stale.extend(outputs);
     }
 }
 
@@ -216,21 +277,39 @@ fn by_sheet(references: impl Iterator<Item = Reference>) -> HashMap<usize, Index
 pub(crate) struct View<'v> {
     pub workbook: &'v Workbook<'v>,
     pub layer: &'v Layer,
-    pub below: Option<&'v View<'v>>,
+    /// The lowest comes first.
+    pub below: &'v [&'v Layer],
 }
 
 /// Where a cell's value comes from.
 pub(super) enum Source<'v> {
     /// It was typed, stored or set.
     Known(Scalar, Trail),
+    /// It is a picture, or a data type with no name.
+    Unreadable,
     /// From the formula in `anchor`, which is the cell itself unless an array fills it.
     Formula { view: View<'v>, anchor: Place },
 }
 
 impl<'v> View<'v> {
+    /// The view from the last of some layers.
+    pub fn of(workbook: &'v Workbook<'v>, layers: &'v [&'v Layer]) -> Option<Self> {
+        let (layer, below) = layers.split_last()?;
+        Some(Self {
+            workbook,
+            layer,
+            below,
+        })
+    }
+
+    /// The layers that would lie below another one.
+    pub fn stack(self) -> Vec<&'v Layer> {
+        [self.below, &[self.layer]].concat()
+    }
+
     /// This layer and those below, from the top.
     pub(super) fn layers(self) -> impl Iterator<Item = View<'v>> {
-        std::iter::successors(Some(self), |view| view.below.copied())
+        std::iter::successors(Some(self), |view| Self::of(view.workbook, view.below))
     }
 
     pub(super) fn stored(self) -> View<'v> {
@@ -253,9 +332,19 @@ impl<'v> View<'v> {
     #[inline]
     pub(super) fn source(self, place: Place, cell: Option<Cell<'_>>) -> Source<'v> {
         let stored = || {
+            let Some(value) =
+                cell.map_or(Some(Scalar::Empty), |it| self.workbook.stored(place.0, it))
+            else {
+                return Source::Unreadable;
+            };
+            let mut pivots = self.layers().flat_map(|view| &view.layer.stale_pivots);
+            let is_stale = pivots.any(|it| it.sheet == place.0 && it.range.contains(place.1));
             Source::Known(
-                cell.map_or(Scalar::Empty, |it| it.value.into()),
-                Trail::default(),
+                value,
+                Trail {
+                    is_fed: is_stale,
+                    doubt: is_stale.then(|| place.into()),
+                },
             )
         };
         let set = |value: &Scalar| {
@@ -282,6 +371,11 @@ impl<'v> View<'v> {
         };
         let owner = self.layers().find(|view| match view.layer.purpose {
             Purpose::Recalculation => true,
+            // Only the stored layer follows a spill with no stored result as it grows.
+            Purpose::Audit => {
+                self.stored_result(anchor).is_some()
+                    || self.workbook.cells(place.0).fill_from(anchor.1).is_none()
+            }
             Purpose::WhatIf => view.layer.results.borrow().get(anchor).is_some(),
             Purpose::Stored if anchor == place => {
                 cell.is_some_and(|cell| cell.value == Value::Empty)

@@ -7,23 +7,12 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_graph::Place;
 use xldiff_snapshot::{Cell, FillKind};
 
-use super::layer::{KnownRange, KnownSum, Layer, Source, View};
+use super::layer::{Source, View};
 use super::results::{State, Trail};
 use crate::Scalar;
-use crate::array::Array;
 use crate::evaluator::CellValues;
 use crate::operand::{Attempt, Reference, Stop};
 use crate::scalar::{REF, SPILL};
-use crate::sum::Sum;
-
-/// A smaller range is quicker to read again than to keep.
-const SMALLEST_KEPT_RANGE: u64 = 16;
-/// In rows, for the same reason.
-const SHORTEST_KEPT_SUM: u32 = 64;
-/// About 100 MB of kept ranges. Past it they are all dropped.
-const MOST_KEPT_VALUES: usize = 4 << 20;
-/// Up to so many empty rows at the end of a range are spelled out. More are one repeated row.
-const MOST_EMPTY_ROWS: usize = 200;
 
 /// What has to be calculated before a formula can be.
 #[derive(Clone, Copy)]
@@ -34,7 +23,7 @@ pub(super) enum Need {
 }
 
 pub(super) struct Reader<'v> {
-    view: View<'v>,
+    pub view: View<'v>,
     /// Cells that were started before this are waiting for another calculation than ours.
     first_order: u32,
     pub needs: Vec<Need>,
@@ -43,6 +32,10 @@ pub(super) struct Reader<'v> {
     pub cycle_from: Option<u32>,
     /// The largest number that it read, by which rounding errors are judged.
     pub largest: f64,
+    pub assumption: Option<Rc<str>>,
+    pub computed_places: Vec<Reference>,
+    pub is_careful: bool,
+    pub could_read_less: bool,
 }
 
 impl<'v> Reader<'v> {
@@ -54,6 +47,10 @@ impl<'v> Reader<'v> {
             trail: Trail::default(),
             cycle_from: None,
             largest: 0.0,
+            assumption: None,
+            computed_places: Vec::new(),
+            is_careful: false,
+            could_read_less: false,
         }
     }
 
@@ -63,6 +60,9 @@ impl<'v> Reader<'v> {
             Source::Known(value, trail) => {
                 self.trail.join(trail);
                 value
+            }
+            Source::Unreadable => {
+                return Err(Stop::unknown("it reads a picture or a linked data type"));
             }
             Source::Formula { view, anchor } => self.result(view, anchor, place.1)?,
         };
@@ -134,58 +134,6 @@ impl<'v> Reader<'v> {
         }
         Ok(added)
     }
-
-    /// A range that a what-if does not touch is kept below it, where every what-if finds it.
-    fn keeper(&self, cells: Reference) -> &'v Layer {
-        let mut layers = self.view.layers().map(|view| view.layer);
-        layers
-            .find(|layer| layer.touches(cells))
-            .unwrap_or(self.view.layer)
-    }
-
-    /// Also gives the trail of that reading alone, unless it met an open cycle and must not be kept.
-    fn apart<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Attempt<T>,
-    ) -> Attempt<(T, Option<Trail>)> {
-        let (outer_trail, outer_cycle) = (std::mem::take(&mut self.trail), self.cycle_from.take());
-        let result = read(self);
-        let own_trail = self.cycle_from.is_none().then_some(self.trail);
-        self.trail.join(outer_trail);
-        self.cycle_from = self.cycle_from.into_iter().chain(outer_cycle).min();
-        Ok((result?, own_trail))
-    }
-
-    fn add_up(&mut self, cells: Reference, mut sum: Sum) -> Attempt<Sum> {
-        self.for_each(cells, &mut |_, value| sum.add(&value, 1))?;
-        Ok(sum)
-    }
-
-    fn read_array(&mut self, cells: Reference) -> Attempt<Array> {
-        let first = cells.range.first;
-        let [rows, columns] = Axis::BOTH.map(|axis| cells.range.extent(axis) as usize);
-        let mut filled = Vec::new();
-        self.for_each(cells, &mut |at, value| filled.push((at, value)))?;
-        let used_rows = filled
-            .iter()
-            .map(|(at, _)| (at.row - first.row) as usize + 1)
-            .max()
-            .unwrap_or(0);
-        let stored_rows = if rows - used_rows > MOST_EMPTY_ROWS {
-            used_rows + 1
-        } else {
-            rows
-        };
-        self.view
-            .workbook
-            .budget
-            .spend_on_array(stored_rows, columns)?;
-        let mut values = vec![Scalar::Empty; stored_rows * columns];
-        for (at, value) in filled {
-            values[(at.row - first.row) as usize * columns + (at.col - first.col) as usize] = value;
-        }
-        Ok(Array::new(rows, columns, values))
-    }
 }
 
 impl CellValues for Reader<'_> {
@@ -228,76 +176,13 @@ impl CellValues for Reader<'_> {
         Ok(())
     }
 
-    fn array(&mut self, cells: Reference) -> Attempt<Rc<Array>> {
-        if cells.range.cell_count() < SMALLEST_KEPT_RANGE {
-            return self.read_array(cells).map(Rc::new);
-        }
-        let keeper = self.keeper(cells);
-        if let Some(known) = keeper.known_ranges.borrow().get(&cells) {
-            self.trail.join(known.trail);
-            return Ok(Rc::clone(&known.array));
-        }
-        let (array, trail) = self.apart(|this| this.read_array(cells))?;
-        let array = Rc::new(array);
-        if let Some(trail) = trail {
-            let mut known = keeper.known_ranges.borrow_mut();
-            if keeper.known_values.get() > MOST_KEPT_VALUES {
-                keeper.known_values.set(0);
-                known.clear();
-            }
-            keeper
-                .known_values
-                .set(keeper.known_values.get() + array.stored().len());
-            known.insert(
-                cells,
-                KnownRange {
-                    array: Rc::clone(&array),
-                    trail,
-                },
-            );
-        }
-        Ok(array)
+    fn is_careful(&mut self) -> bool {
+        self.could_read_less = !self.is_careful;
+        self.is_careful
     }
 
-    fn sum(&mut self, cells: Reference) -> Attempt<Sum> {
-        let Range { first, last } = cells.range;
-        let rows = |from, to| Reference {
-            range: cells.range.with_span(Axis::Row, (from, to)),
-            ..cells
-        };
-        if cells.range.extent(Axis::Row) < SHORTEST_KEPT_SUM {
-            return self.add_up(cells, Sum::default());
-        }
-        let (keeper, key) = (self.keeper(cells), rows(first.row, first.row));
-        let same = keeper.known_sums.borrow().get(&cells).copied();
-        let known = same.or_else(|| keeper.known_sums.borrow().get(&key).copied());
-        let known = known.filter(|known| known.last_row <= last.row);
-        let (sum, trail) = self.apart(|this| {
-            let Some(known) = known else {
-                return this.add_up(cells, Sum::default());
-            };
-            this.trail.join(known.trail);
-            this.largest = this.largest.max(known.largest);
-            match known.last_row < last.row {
-                true => this.add_up(rows(known.last_row + 1, last.row), known.sum),
-                false => Ok(known.sum),
-            }
-        })?;
-        if let (Some(trail), None) = (trail, same) {
-            let rows_read = last.row - known.map_or(first.row, |known| known.last_row);
-            let known = KnownSum {
-                last_row: last.row,
-                sum,
-                trail,
-                largest: self.largest,
-            };
-            let mut sums = keeper.known_sums.borrow_mut();
-            sums.insert(key, known);
-            if rows_read >= SHORTEST_KEPT_SUM {
-                sums.insert(cells, known);
-            }
-        }
-        Ok(sum)
+    fn note_computed(&mut self, cells: Reference) {
+        self.computed_places.push(cells);
     }
 
     fn spill(&mut self, place: Place) -> Attempt<Range> {
@@ -313,7 +198,7 @@ impl CellValues for Reader<'_> {
         }
         Ok(match self.view.source(place, cells.get(at)) {
             Source::Formula { view, .. } => view.result_range(place),
-            Source::Known(..) => fill.map_or(at.into(), |fill| fill.range),
+            _ => fill.map_or(at.into(), |fill| fill.range),
         })
     }
 }

@@ -11,7 +11,7 @@ use xldiff_snapshot::FillKind;
 
 use super::layer::{Override, Source, View};
 use super::reader::{Need, Reader};
-use super::results::{State, Trail};
+use super::results::{Entry, State, Trail};
 use super::standing::Calculated;
 use crate::Scalar;
 use crate::evaluator::{Evaluator, Mode};
@@ -84,7 +84,7 @@ impl<'v> View<'v> {
             let mut reader = Reader::new(self, self.layer.started.get());
             match self.attempt(place, &mut reader) {
                 Err(Stop::Waiting) => self.satisfy(reader.needs),
-                result => return Calculated::new(result, &reader),
+                result => return Calculated::new(result, reader),
             }
         }
     }
@@ -101,7 +101,9 @@ impl<'v> View<'v> {
             (None, Some(id)) => workbook.program(place, id),
             _ => return Err(Stop::unknown("the cell has no formula")),
         };
-        workbook.budget.for_formula(|| {
+        reader.is_careful = workbook.careful.borrow().contains(&place);
+        let outer_assumption = workbook.engine.swap_assumption(None);
+        let result = workbook.budget.for_formula(|| {
             let range = fill
                 .filter(|it| it.kind != FillKind::Spill)
                 .map_or(at.into(), |it| it.range);
@@ -114,7 +116,9 @@ impl<'v> View<'v> {
                 None => Evaluator::new(workbook, reader, host).formula(&program, Mode::Single),
             };
             self.shaped(place, crate::operand::caught(result)?)
-        })
+        });
+        reader.assumption = workbook.engine.swap_assumption(outer_assumption);
+        result
     }
 }
 
@@ -174,7 +178,9 @@ impl Solver<'_> {
     fn try_formula(&mut self, place: Place, order: u32, round: u32) {
         let view = self.view;
         let mut reader = Reader::new(view, self.first_order);
-        let result = match view.attempt(place, &mut reader) {
+        let result = view.attempt(place, &mut reader);
+        let read_in_cycle = reader.cycle_from;
+        let result = match result {
             Err(Stop::Waiting) => {
                 self.tasks.push(Task::Try {
                     place,
@@ -185,7 +191,7 @@ impl Solver<'_> {
                     .tasks
                     .extend(reader.needs.into_iter().rev().map(Task::Need));
             }
-            result => Calculated::new(result, &reader),
+            result => Calculated::new(result, reader),
         };
         // Cells that an earlier attempt waited for may have closed a cycle through this one.
         let later = self
@@ -197,8 +203,7 @@ impl Solver<'_> {
             State::Open { order: from } => Some(from),
             _ => None,
         });
-        let Some(cycle_from) = reader
-            .cycle_from
+        let Some(cycle_from) = read_in_cycle
             .into_iter()
             .chain(through_others.take(1))
             .min()
@@ -227,6 +232,26 @@ impl Solver<'_> {
             .take_while(|it| it.order >= order)
             .count();
         let members = self.members.split_off(self.members.len() - count);
+        // `SUMIF` reads all of its range at once, but depends only on the cells that it adds up.
+        let hasty = members.iter().filter(|it| it.result.could_read_less);
+        if hasty.clone().next().is_some() {
+            view.workbook
+                .careful
+                .borrow_mut()
+                .extend(hasty.map(|it| it.place));
+            for member in &members {
+                *view.layer.results.borrow_mut().entry(member.place) = Entry::default();
+            }
+            return self.try_again(&members, head, order, round);
+        }
+        if round == 1 {
+            let mut path = Vec::from_iter(members.iter().map(|it| (it.order, it.place)));
+            path.sort_unstable();
+            view.layer
+                .cycles
+                .borrow_mut()
+                .push(path.into_iter().map(|it| it.1).collect());
+        }
         let Some(iteration) = view.workbook.iteration else {
             return self.give_up(
                 members,
@@ -267,17 +292,21 @@ impl Solver<'_> {
                 "it is part of a circular reference that does not converge",
             );
         } else {
-            let mut results = view.layer.results.borrow_mut();
-            members
-                .iter()
-                .for_each(|member| results.entry(member.place).state = State::Pending);
-            results.entry(head).state = State::Open { order };
-            self.tasks.push(Task::Try {
-                place: head,
-                order,
-                round: round + 1,
-            });
+            self.try_again(&members, head, order, round + 1);
         }
+    }
+
+    fn try_again(&mut self, members: &[Member], head: Place, order: u32, round: u32) {
+        let mut results = self.view.layer.results.borrow_mut();
+        for member in members {
+            results.entry(member.place).state = State::Pending;
+        }
+        results.entry(head).state = State::Open { order };
+        self.tasks.push(Task::Try {
+            place: head,
+            order,
+            round,
+        });
     }
 
     fn give_up(&self, members: Vec<Member>, reason: &str) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use xldiff_formula::{Axis, Range};
+use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_graph::Place;
 use xldiff_snapshot::{FillKind, Kind};
 
@@ -16,15 +16,15 @@ use crate::workbook::Workbook;
 /// A spill that grows may make another grow. Each such step takes one more round.
 const MOST_ROUNDS: usize = 8;
 
-/// A formula that gives an empty cell shows 0.
-fn shown(value: &Scalar) -> Scalar {
-    match value {
-        Scalar::Empty => Scalar::Number(0.0),
-        other => other.clone(),
-    }
-}
-
 impl View<'_> {
+    /// A formula that gives an empty cell shows 0.
+    fn shown(self, place: Place, value: &Scalar) -> Scalar {
+        match value {
+            Scalar::Empty => Scalar::Number(0.0),
+            other => self.workbook.as_kept(place, other.clone()),
+        }
+    }
+
     /// The result as its cells show it: an array formula has the size that it was entered with, and
     /// a spill needs empty cells.
     pub(super) fn shaped(self, place: Place, result: Operand) -> Attempt<Operand> {
@@ -34,7 +34,7 @@ impl View<'_> {
         let array = match result {
             Operand::Array(array) => array,
             Operand::Scalar(value) if entered.is_some() => Rc::new(Array::single(value)),
-            Operand::Scalar(value) => return Ok(shown(&value).into()),
+            Operand::Scalar(value) => return Ok(self.shown(place, &value).into()),
             _ => return Ok(0.0.into()),
         };
         let range = match fill {
@@ -46,8 +46,11 @@ impl View<'_> {
         };
         let [rows, columns] = Axis::BOTH.map(|axis| range.extent(axis) as usize);
         self.workbook.budget.spend_on_array(rows, columns)?;
-        let values = (0..rows * columns)
-            .map(|index| shown(array.stretched(index / columns, index % columns)));
+        let values = (0..rows * columns).map(|index| {
+            let (row, column) = (index / columns, index % columns);
+            let cell = CellRef::new(at.row + row as u32, at.col + column as u32);
+            self.shown((sheet, cell), array.stretched(row, column))
+        });
         Ok(Operand::of_array(Array::new(
             rows,
             columns,
@@ -110,7 +113,7 @@ impl View<'_> {
 impl Layer {
     /// Calculates the layer's spills. Any cell may have been read as empty before a spill grew into
     /// it, so when one does, the layer starts again.
-    pub fn settle_spills(&mut self, workbook: &Workbook<'_>, below: Option<&View<'_>>) {
+    pub fn settle_spills(&mut self, workbook: &Workbook<'_>, below: &[&Layer]) {
         for _ in 0..MOST_ROUNDS {
             let view = View {
                 workbook,
@@ -149,8 +152,8 @@ impl Layer {
             grown.append(&mut self.grown);
             self.grown = grown;
             self.reset();
-            if let (Purpose::WhatIf, Some(below)) = (self.purpose, below) {
-                self.mark_fed(*below);
+            if let (Purpose::WhatIf, Some(below)) = (self.purpose, View::of(workbook, below)) {
+                self.mark_fed(below);
             }
         }
     }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use xldiff_formula::Axis;
 use xldiff_graph::Place;
 
-use super::layer::{Override, Purpose, Verdict, View};
+use super::layer::{Layer, Override, Purpose, Verdict, View};
 use super::reader::Reader;
 use super::results::{Entry, State, Trail};
-use crate::operand::{Attempt, Operand, Stop};
+use crate::operand::{Attempt, Operand, Reference, Stop};
 use crate::scalar::SPILL;
 use crate::{Scalar, Status};
 
@@ -25,10 +25,16 @@ pub(super) struct Calculated {
     pub trail: Trail,
     /// The largest number that it read.
     pub largest: f64,
+    /// What the value is only right under, such as the language of a format.
+    pub assumption: Option<Rc<str>>,
+    /// The ranges that `OFFSET` and its kind gave.
+    pub computed_places: Vec<Reference>,
+    /// It read cells that it might have done without.
+    pub could_read_less: bool,
 }
 
 impl Calculated {
-    pub fn new(result: Attempt<Operand>, reader: &Reader<'_>) -> Self {
+    pub fn new(result: Attempt<Operand>, reader: Reader<'_>) -> Self {
         Self {
             value: match result {
                 Ok(value) => Ok(value),
@@ -38,6 +44,9 @@ impl Calculated {
             },
             trail: reader.trail,
             largest: reader.largest,
+            assumption: reader.assumption,
+            computed_places: reader.computed_places,
+            could_read_less: reader.could_read_less,
         }
     }
 }
@@ -58,7 +67,7 @@ pub(super) fn agree(ours: &Scalar, stored: &Scalar, slack: f64) -> bool {
 
 impl View<'_> {
     /// Whether a result is the stored one, in every cell that it fills.
-    fn is_stored(self, (sheet, at): Place, result: &Calculated, slack: f64) -> bool {
+    pub(super) fn is_stored(self, (sheet, at): Place, result: &Calculated, slack: f64) -> bool {
         let slack = slack + ROUNDING * result.largest;
         let Ok(value) = &result.value else {
             return false;
@@ -85,25 +94,36 @@ impl View<'_> {
         }
     }
 
+    /// `result` was calculated from stored values. If it differs after an assumption, that is to blame.
+    fn judge(self, place: Place, result: &Calculated) -> Verdict {
+        let slack = self.workbook.iteration.map_or(0.0, |it| it.tolerance);
+        match (&result.value, &result.assumption) {
+            (Ok(_), assumed) if self.is_stored(place, result, slack) => {
+                Verdict::Agrees(assumed.clone())
+            }
+            (Err(reason), _) | (_, Some(reason)) => Verdict::NotCalculated(Rc::clone(reason)),
+            _ => Verdict::Differs,
+        }
+    }
+
     /// Calculates a formula from the stored values of the cells that it reads.
     pub(super) fn verdict(self, place: Place) -> Verdict {
         let stored = self.stored();
         if stored.stored_result(place).is_none() {
-            return Verdict::Agrees;
+            return Verdict::Agrees(None);
         }
         if let Some(known) = stored.layer.verdicts.borrow().get(&place) {
             return known.clone();
         }
-        let result = stored.try_out(place);
-        let slack = self
-            .workbook
-            .iteration
-            .map_or(0.0, |iteration| iteration.tolerance);
-        let verdict = match &result.value {
-            Err(reason) => Verdict::NotCalculated(Rc::clone(reason)),
-            Ok(_) if stored.is_stored(place, &result, slack) => Verdict::Agrees,
-            Ok(_) => Verdict::Differs,
+        let is_verified = |layer: &&Layer| {
+            let state = layer.results.borrow().get(place).map(|it| it.state);
+            layer.purpose == Purpose::Recalculation && state == Some(State::Done(Status::Verified))
         };
+        if self.below.iter().any(is_verified) {
+            return Verdict::Agrees(None);
+        }
+        let result = stored.try_out(place);
+        let verdict = self.judge(place, &result);
         // A recalculation asks once for each cell, and a spent budget may be renewed.
         if self.layer.purpose == Purpose::WhatIf && self.workbook.budget.left() > 0 {
             stored
@@ -121,48 +141,55 @@ impl View<'_> {
         result.trail.is_fed |= is_set;
         let has_stored = !is_set && self.stored_result(place).is_some();
         let own_doubt = Some(place.into());
-        let inherited = match result.trail.doubt {
-            Some(_) => Status::Uncertain,
-            None => Status::Calculated,
-        };
-        let status = match self.layer.purpose {
-            _ if result.value.is_err() => Status::NotCalculated,
-            _ if !has_stored => inherited,
-            Purpose::Stored => inherited,
-            Purpose::Recalculation if self.is_stored(place, &result, 0.0) => Status::Verified,
-            Purpose::Recalculation => match self.verdict(place) {
-                // With no doubt before it, it is off only by the rounding that has built up.
-                Verdict::Agrees if inherited == Status::Calculated => Status::Verified,
-                Verdict::Agrees => inherited,
-                _ => Status::Differs,
-            },
-            Purpose::WhatIf if !result.trail.is_fed => inherited,
-            Purpose::WhatIf => match self.verdict(place) {
-                Verdict::Agrees => inherited,
-                _ => {
-                    result.trail.doubt = result.trail.doubt.or(own_doubt);
-                    Status::Uncertain
-                }
-            },
-        };
-        match status {
-            Status::Verified => result.trail.doubt = None,
-            Status::Differs => result.trail.doubt = own_doubt,
-            Status::NotCalculated if has_stored => result.trail.doubt = own_doubt,
-            Status::NotCalculated => result.trail.doubt = result.trail.doubt.or(own_doubt),
-            Status::Calculated | Status::Uncertain => {}
-        }
-        // What the changes have not reached stays exactly as it was.
-        let is_over_stored = self
+        let purpose = self.layer.purpose;
+        let is_as_stored = purpose == Purpose::Recalculation && self.is_stored(place, &result, 0.0);
+        let is_over_recalculation = self
             .below
-            .is_some_and(|below| below.layer.purpose == Purpose::Stored);
-        if self.layer.purpose == Purpose::WhatIf
-            && is_over_stored
-            && !result.trail.is_fed
-            && let (Ok(Operand::Scalar(value)), Some(stored)) =
-                (&mut result.value, self.stored_result(place))
+            .iter()
+            .any(|it| it.purpose == Purpose::Recalculation);
+        // What the changes have not reached stays exactly as it was.
+        let keeps_stored = purpose == Purpose::Audit
+            || (purpose == Purpose::WhatIf
+                && !result.trail.is_fed
+                && !is_over_recalculation
+                && self.below.iter().all(|it| it.overrides.is_empty()));
+        let verdict = match purpose {
+            _ if !has_stored || result.value.is_err() => Verdict::Agrees(None),
+            _ if is_as_stored => Verdict::Agrees(result.assumption.clone()),
+            _ if keeps_stored => self.judge(place, &result),
+            _ => self.verdict(place),
+        };
+        let mut is_doubtful = !matches!(verdict, Verdict::Agrees(_));
+        match (&verdict, result.assumption.take()) {
+            (Verdict::NotCalculated(reason), Some(_)) => result.value = Err(Rc::clone(reason)),
+            (Verdict::Agrees(Some(confirmed)), Some(assumed)) if *confirmed == assumed => {}
+            (_, Some(assumed)) if result.value.is_ok() => {
+                self.layer.assumptions.borrow_mut().insert(place, assumed);
+                is_doubtful = true;
+            }
+            _ => {}
+        }
+        let is_new = !has_stored || purpose == Purpose::WhatIf;
+        let status = match result.trail.doubt {
+            _ if result.value.is_err() => Status::NotCalculated,
+            _ if is_as_stored && has_stored => Status::Verified,
+            _ if !is_new && !matches!(verdict, Verdict::Agrees(_)) => Status::Differs,
+            doubt if doubt.is_some() || is_doubtful => Status::Uncertain,
+            _ if is_new => Status::Calculated,
+            // With no doubt before it, it is off only by the rounding that has built up.
+            _ => Status::Verified,
+        };
+        result.trail.doubt = match status {
+            Status::Verified | Status::Calculated => None,
+            // Nothing suggests that a result which we cannot check is stale.
+            Status::NotCalculated if has_stored && purpose == Purpose::Audit => result.trail.doubt,
+            Status::NotCalculated if has_stored => own_doubt,
+            Status::Differs => own_doubt,
+            Status::NotCalculated | Status::Uncertain => result.trail.doubt.or(own_doubt),
+        };
+        if let (Ok(Operand::Scalar(value)), true) = (&mut result.value, keeps_stored && has_stored)
         {
-            *value = stored;
+            *value = self.stored_result(place).unwrap_or_default();
         }
         self.keep(place, result, status, has_stored);
     }

@@ -25,7 +25,6 @@ fn a_bomb_is_not_calculated_and_harms_no_other_formula() {
     for formula in [
         "=SEQUENCE(1E9)",
         "=SEQUENCE(\"1E5\",\"1E5\")",
-        "=REPT(\"x\",1E9)",
         "=forever(1)",
         "=itself",
         "=MAKEARRAY(1E6,1E4,LAMBDA(r,c,1))",

@@ -1,5 +1,6 @@
 //! Calculation, through the crate's own interface.
 
+mod filled;
 mod formulas;
 mod limits;
 mod order;

@@ -52,7 +52,7 @@ pub(crate) fn find(audit: &Audit<'_>, model: &Model<'_>, faults: &mut Vec<Fault>
             content: Content::Formula(Formula::parse(&guarded, at)),
         }
     }));
-    let scenario = model.what_if(&trials);
+    let scenario = model.trusting(&trials);
     for (run, trial) in caught.into_iter().zip(&trials) {
         let outcome = scenario.outcome(trial.place);
         let reads_blank = || {

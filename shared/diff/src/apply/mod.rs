@@ -34,6 +34,7 @@ pub fn apply<'a>(old: &Snapshot, operations: impl IntoIterator<Item = &'a Operat
         scripts: objects::scripts(old, &operations),
         vba_project: old.vba_project.clone(),
         metadata: old.metadata.clone(),
+        linked: old.linked.clone(),
         ..Snapshot::new(old.provenance.clone())
     };
     let cells = cells::of_all_sheets(old, &layout, &rewriter);

@@ -80,9 +80,22 @@ pub struct Step {
     /// For each of its edits, the index of the first entry. Edits share a step if the output is no
     /// number between them, or if there are too many to calculate one by one.
     pub entries: Vec<usize>,
+    /// It stands in place of the entries, where something other than an edit moved the output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<OtherCause>,
     #[serde(flatten)]
     pub amount: Amount,
     pub status: StepStatus,
+}
+
+/// A cell whose value moved with no edit, such as one that reads the clock.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct OtherCause {
+    /// Such as `Model!B2`, or `[Rates.xlsx]EUR!A1`.
+    pub address: String,
+    /// How many more cells moved for the same reason.
+    pub others: usize,
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

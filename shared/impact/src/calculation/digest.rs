@@ -150,7 +150,10 @@ fn shown(
 
 fn reasons(cells: &[CellResult], address: impl Fn(&CellResult) -> String) -> Vec<ReasonCount> {
     let mut by_reason: BTreeMap<&str, ReasonCount> = BTreeMap::new();
-    for cell in cells {
+    for cell in cells
+        .iter()
+        .filter(|cell| cell.status == Status::NotCalculated)
+    {
         let Some(Cause {
             reason: Some(reason),
             begins_at,

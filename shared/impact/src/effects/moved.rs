@@ -29,11 +29,7 @@ impl Moved {
             versions.new.snapshot,
             versions.alignment,
         );
-        let has_formulas = old
-            .sheets
-            .iter()
-            .any(|sheet| !sheet.cells.formulas().is_empty());
-        if has_formulas && !old.has_results() {
+        if old.has_formulas() && !old.has_results() {
             return Self::default();
         }
         let sheets = (0..new.sheets.len())
@@ -96,6 +92,11 @@ pub(super) fn differ(old: Value<&str>, new: Value<&str>) -> bool {
             (old - new).abs() > ARITHMETIC_NOISE * old.abs().max(new.abs()).max(1.0)
         }
         Some(_) => false,
-        None => old != new,
+        None => match (old.plain(), new.plain()) {
+            // LibreOffice stores a truth value as 1 or 0 in a cell that has a number format.
+            (Value::Boolean(truth), Value::Number(number))
+            | (Value::Number(number), Value::Boolean(truth)) => f64::from(truth) != number.to_f64(),
+            _ => old != new,
+        },
     }
 }

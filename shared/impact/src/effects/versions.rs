@@ -27,7 +27,8 @@ impl<'a> Version<'a> {
     }
 
     pub fn graph(&self) -> &Graph<'a> {
-        self.graph.get_or_init(|| Graph::new(self.snapshot))
+        self.graph
+            .get_or_init(|| xldiff_calc::learned_graph(self.snapshot))
     }
 
     /// What is typed or stored in a cell. A date is its serial.

@@ -185,11 +185,11 @@ impl Suspects {
         let snapshots = [author.copy.snapshot, result].map(without_results);
         let graphs = snapshots.each_ref().map(Graph::new);
         let [own, merged] = graphs.each_ref().map(Model::new);
-        let plain = [&own, &merged].map(|it| it.what_if(&[]));
+        let plain = [&own, &merged].map(|it| it.trusting(&[]));
         let levelled = LazyCell::new(|| {
             [
-                own.what_if(&deletions(author)),
-                merged.what_if(&undoing(author, other)),
+                own.trusting(&deletions(author)),
+                merged.trusting(&undoing(author, other)),
             ]
         });
         let [whose, others] = author.whose();
@@ -315,7 +315,7 @@ fn double_counts(result: &Graph<'_>, author: &Author<'_>, other: &Author<'_>) ->
                 let [with, without] = [1.0, 0.0].map(|factor| {
                     let text = format!("{}+{factor}", &carried.text(at)[1..]);
                     let changes = [change((sheet, at), Some(Content::of_formula(&text, None)))];
-                    value(&model.what_if(&changes), (run.sheet, host))
+                    value(&model.trusting(&changes), (run.sheet, host))
                 });
                 found.extend((with != without || with.is_none()).then_some((run.sheet, host)));
             }
@@ -364,7 +364,7 @@ fn stale_pastes(author: &Author<'_>, other: &Author<'_>) -> Vec<Place> {
         .iter()
         .any(|it| matches!(it.operation, xldiff_diff::Operation::DeleteLines { .. }));
     let models = graphs.each_ref().map(Model::new);
-    let [base, others] = models.each_ref().map(|it| it.what_if(&[]));
+    let [base, others] = models.each_ref().map(|it| it.trusting(&[]));
     let gives = |scenario: &Scenario<'_>, place, pasted: &Scalar| {
         scenario
             .outcome(place)

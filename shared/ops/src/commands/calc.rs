@@ -14,6 +14,10 @@ pub struct Calc {
     /// List only this cell, range, name or label [default: all formulas, or all that --set feeds]
     #[arg(long = "cell", value_name = "CELL")]
     pub cells: Vec<String>,
+    /// Read the workbooks that it links to, if they lie in its folder or below [default: use the values that it keeps of them]
+    #[arg(long)]
+    #[serde(default)]
+    pub follow_links: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +46,7 @@ impl Command for Calc {
             set: self.set,
             cells: self.cells,
         };
-        let snapshot = context.whole_snapshot(Input::FILE)?;
+        let snapshot = context.whole_snapshot_with_links(Input::FILE, self.follow_links)?;
         let mut calculation = xldiff_impact::calculate(&snapshot, &options)?;
         if let Some(secrets) = context.secrets(&snapshot)? {
             hiding::in_calculation(&mut calculation, &secrets)?;

@@ -16,6 +16,10 @@ pub struct Trace {
     /// How many steps to follow [default: all]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
+    /// Read the workbooks that it links to, if they lie in its folder or below [default: use the values that it keeps of them]
+    #[arg(long)]
+    #[serde(default)]
+    pub follow_links: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize)]
@@ -68,7 +72,10 @@ impl Command for Trace {
             direction,
             depth: self.depth,
         };
-        let snapshot = context.snapshot(Input::FILE)?;
+        let snapshot = match self.follow_links {
+            true => context.whole_snapshot_with_links(Input::FILE, true)?,
+            false => context.snapshot(Input::FILE)?,
+        };
         let trace = xldiff_describe::trace(&snapshot, &options)?;
         let warnings = trace.warnings.clone();
         Ok(Answer::new(

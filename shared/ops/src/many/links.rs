@@ -39,10 +39,9 @@ impl Mapper<'_> {
     pub fn map(&self, linking: &[usize]) -> Result<LinkMap> {
         let open = |index: usize| self.app.reader.open(&files::find(self.workbooks[index])?);
         let targets = Targets::new(&Vec::from_iter(self.workbooks.iter().map(|it| real(it))));
-        let password = self.app.reader.options.password.as_deref();
-        let caches = self.app.each(linking, |&from| {
-            Ok(xldiff_links::link_caches(&open(from)?, password))
-        });
+        let caches = self
+            .app
+            .each(linking, |&from| Ok(xldiff_links::link_caches(&open(from)?)));
         let mut links = Vec::new();
         for (&from, caches) in linking.iter().zip(caches) {
             links.extend(caches?.into_iter().map(|cache| Link {

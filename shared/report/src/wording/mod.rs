@@ -15,7 +15,7 @@ use crate::digits::grouped;
 pub(crate) use cells::{has_two_formulas, notes, values};
 pub(crate) use happened::happened;
 pub(crate) use invisible::visible;
-pub(crate) use outputs::{ImpactWriter, bridge_ends, output_name};
+pub(crate) use outputs::{ImpactWriter, bridge_ends, other_cause, output_name};
 pub(crate) use overview::{Notice, notices, overview};
 pub(crate) use places::{labels, noun, range_name, subject};
 pub(crate) use risk::{flagged_count, rank, risks, warning};

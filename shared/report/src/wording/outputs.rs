@@ -1,8 +1,9 @@
 //! What an edit feeds, and how the results that it reaches moved.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
-use xldiff_diff::{Bridge, Doubt, Edit, Output, Results, StepStatus};
+use xldiff_diff::{Bridge, Doubt, Edit, OtherCause, Output, Results, StepStatus};
 use xldiff_formula::Prefix;
 
 use super::invisible::visible;
@@ -68,10 +69,24 @@ pub(crate) fn bridge_ends(bridge: &Bridge, doubt: Option<Doubt>) -> String {
     )
 }
 
+/// `Model!B2 and 3 other cells: TODAY reads the clock`
+pub(crate) fn other_cause(cause: &OtherCause) -> String {
+    let others =
+        (cause.others > 0).then(|| format!(" and {}", counted(cause.others, "other cell")));
+    format!(
+        "{}{}: {}",
+        cause.address,
+        others.unwrap_or_default(),
+        cause.reason
+    )
+}
+
 /// Words the impact of edit after edit, and gives each result's movement only once.
 pub(crate) struct ImpactWriter<'a> {
     results: &'a Results,
     mentioned: HashSet<String>,
+    /// The steps that have been told, by the places of their bridges and their first entries.
+    told: RefCell<HashSet<(usize, usize)>>,
     /// How many results it may mention in all.
     room: usize,
 }
@@ -85,19 +100,25 @@ impl<'a> ImpactWriter<'a> {
                 .iter()
                 .map(|it| output_name(&it.output))
                 .collect(),
+            told: RefCell::default(),
             room: if is_brief { MAX_MENTIONED } else { usize::MAX },
         }
     }
 
-    /// What some edits did to the key outputs: `Net income −14,272; Net margin −0.5 points`.
+    /// What some edits did to the key outputs: `Net income −14,272; Net margin −0.5 points`. A step that
+    /// several edits share is told with the first of them.
     pub fn effects(&self, edits: &[&Edit<'_>]) -> Option<String> {
         let is_own = |entry: &usize| edits.binary_search_by_key(entry, |edit| edit.index).is_ok();
-        let effect = |bridge: &Bridge| {
+        let effect = |(index, bridge): (usize, &Bridge)| {
             let steps = Vec::from_iter(
                 bridge
                     .steps
                     .iter()
-                    .filter(|step| step.entries.iter().any(is_own)),
+                    .filter(|step| step.entries.iter().any(is_own))
+                    .filter(|step| {
+                        step.entries.iter().all(is_own)
+                            || self.told.borrow_mut().insert((index, step.entries[0]))
+                    }),
             );
             let others = steps
                 .iter()
@@ -131,6 +152,7 @@ impl<'a> ImpactWriter<'a> {
         self.results
             .outputs
             .iter()
+            .enumerate()
             .filter_map(effect)
             .reduce(|all, next| format!("{all}; {next}"))
     }

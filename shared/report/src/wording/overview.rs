@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use xldiff_diff::{Change, Diff, Doubt, Edit, Finding, Flag, MovedResult, Operation, ResultList};
 use xldiff_formula::Range;
 
-use super::outputs::{bridge_ends, movement, output_name};
+use super::outputs::{bridge_ends, movement, other_cause, output_name};
 use super::places::noun;
 use super::text::{counted, listed};
 use crate::digits::grouped;
@@ -163,19 +163,30 @@ pub(crate) fn notices(diff: &Diff, edits: &[Edit<'_>]) -> Vec<Notice> {
 fn key_outputs(diff: &Diff) -> Option<Notice> {
     let mut lines = Vec::new();
     for bridge in &diff.results.outputs {
-        let rest = bridge.unexplained.as_ref().zip(bridge.reason.as_ref());
+        let by_edits = bridge.steps.iter().filter(|step| step.cause.is_none());
+        let by_edits: f64 = by_edits.map(|step| step.amount.change).sum();
         let has_stayed = bridge.total.as_ref().is_some_and(|it| it.change == 0.0);
-        let rest = rest.map(|(rest, why)| match has_stayed {
-            true => format!(
-                "; calculated here, the edits move it by {}",
-                bridge.amount(-rest.change).shown
-            ),
-            false => format!(
-                ", of which {} is not put down to an edit: {why}",
-                rest.shown
-            ),
+        let caused = bridge.steps.iter().filter_map(|step| {
+            Some(format!(
+                "{} comes from {}",
+                step.amount.shown,
+                other_cause(step.cause.as_ref()?)
+            ))
         });
-        lines.push(bridge_ends(bridge, diff.results.doubt) + &rest.unwrap_or_default());
+        let rest = bridge.unexplained.as_ref().zip(bridge.reason.as_ref());
+        let rest =
+            rest.map(|(rest, why)| format!("{} is not put down to an edit: {why}", rest.shown));
+        let aside = caused
+            .chain(rest)
+            .reduce(|all, next| format!("{all}; {next}"))
+            .map(|parts| match has_stayed && by_edits != 0.0 {
+                true => format!(
+                    "; calculated here, the edits move it by {}",
+                    bridge.amount(by_edits).shown
+                ),
+                false => format!(", of which {parts}"),
+            });
+        lines.push(bridge_ends(bridge, diff.results.doubt) + &aside.unwrap_or_default());
     }
     (!lines.is_empty()).then(|| Notice {
         is_alarm: false,

@@ -90,6 +90,7 @@ impl Sieve {
         let mut shown = Snapshot {
             original: None,
             vba_project: None,
+            linked: Vec::new(),
             ..snapshot.clone()
         };
         for (index, sheet) in shown.sheets.iter_mut().enumerate() {

@@ -57,6 +57,19 @@ impl CellsBuilder {
         self.append(at, Packed::new(at.col, value, source));
     }
 
+    /// Gives all the digits of the number that was just put in `at`.
+    #[inline]
+    pub fn keep_digits(&mut self, at: CellRef, exact: f64) {
+        if let Some(packed) = self
+            .cells
+            .packed
+            .last_mut()
+            .filter(|_| self.last == Some(at))
+        {
+            self.cells.has_more_digits |= packed.keep_digits(exact);
+        }
+    }
+
     #[inline]
     fn append(&mut self, at: CellRef, packed: Packed) {
         if self.last.is_none_or(|last| last.row != at.row) {
@@ -87,6 +100,8 @@ impl CellsBuilder {
         fills.dedup_by_key(|fill| fill.range.first);
         cells.fills = fills;
         cells.mark_filled();
+        cells.has_more_digits =
+            cells.has_more_digits && cells.packed.iter().any(|it| it.has_more_digits());
         cells
     }
 
@@ -106,6 +121,40 @@ impl CellsBuilder {
 }
 
 impl Cells {
+    /// Replaces stored results. They are in order, and a typed value stays whatever they say.
+    pub fn set_results(&mut self, results: Vec<(CellRef, Value<&str>)>) {
+        if results.is_empty() {
+            return;
+        }
+        let mut builder = CellsBuilder::new(Arc::clone(&self.shared));
+        builder.cells.own = std::mem::take(&mut self.own);
+        builder.cells.fills = std::mem::take(&mut self.fills);
+        builder.cells.has_more_digits = self.has_more_digits;
+        builder.formulas = self.formulas.drain(..).collect();
+        let put = |builder: &mut CellsBuilder, at, value: Value<&str>, source| {
+            let value = value.map(|text| builder.text(text));
+            builder.push(at, value, (source < FILLED).then_some(FormulaId(source)));
+        };
+        let mut results = results.into_iter().peekable();
+        for row in self.rows() {
+            for &packed in row.packed {
+                let at = CellRef::new(row.number, packed.col.into());
+                while let Some((earlier, result)) = results.next_if(|it| it.0 < at) {
+                    put(&mut builder, earlier, result, FILLED);
+                }
+                match results
+                    .next_if(|it| it.0 == at)
+                    .filter(|_| packed.source != HARDCODED)
+                {
+                    Some((_, result)) => put(&mut builder, at, result, packed.source),
+                    None => builder.append(at, packed),
+                }
+            }
+        }
+        results.for_each(|(at, result)| put(&mut builder, at, result, FILLED));
+        *self = builder.finish();
+    }
+
     /// One sweep down the sheet, so that the cost does not follow the size of the ranges.
     fn mark_filled(&mut self) {
         let wide = self.fills.iter().filter(|fill| fill.range.cell_count() > 1);
@@ -151,6 +200,7 @@ impl Cells {
             own: self.own.clone(),
             formulas: self.formulas.clone(),
             fills: self.fills.clone(),
+            has_more_digits: self.has_more_digits,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The cells of one sheet: sparse, in row-major order, sixteen bytes each.
 
 pub(crate) mod builder;
+mod digits;
 mod texts;
 
 use std::sync::Arc;
@@ -85,7 +86,7 @@ struct Packed {
     /// A formula's id, `HARDCODED` or `FILLED`.
     source: u32,
     col: u16,
-    /// The variant of [`Value`]. From `DATES` up it also holds a date's format id.
+    /// The variant of [`Value`]. From `DATES` up it also holds a date's format id, and near the top a number's last digits.
     kind: u16,
 }
 
@@ -119,7 +120,7 @@ impl Packed {
         let format_id = u32::from(self.kind.saturating_sub(DATES) / 2);
         match self.kind {
             0 => Value::Empty,
-            1 => Value::Number(serial),
+            1 | digits::FIRST_KIND.. => Value::Number(serial),
             2 => Value::Text(TextId(self.bits as u32)),
             3 => Value::Boolean(self.bits != 0),
             4 => Value::Error(TextId(self.bits as u32)),
@@ -139,6 +140,7 @@ pub struct Cells {
     own: Texts,
     formulas: Vec<Formula>,
     fills: Vec<Fill>,
+    has_more_digits: bool,
 }
 
 /// The cells of one row, left to right.

@@ -35,10 +35,26 @@ impl FormatCode {
         self.for_numbers.iter().any(|section| section.is_unknown)
     }
 
-    /// Whether it has letters that look like part of a date in some other language, as `JJJJ` does.
-    pub fn has_stray_letters(&self) -> bool {
-        let mut pieces = self.for_numbers.iter().flat_map(|section| &section.pieces);
-        pieces.any(|piece| matches!(piece, Piece::Letters(run) if run.chars().count() > 1))
+    /// Whether it seems to be written for another locale, as `TT.MM.JJJJ` and `0,00` do in the US.
+    pub fn looks_foreign(&self) -> bool {
+        self.for_numbers.iter().any(|section| {
+            let pieces = &section.pieces;
+            let is_stray =
+                |piece: &Piece| matches!(piece, Piece::Letters(run) if run.chars().count() > 1);
+            let marks_decimals = |comma: usize| {
+                let after = pieces[comma + 1..]
+                    .iter()
+                    .take_while(|it| matches!(it, Piece::Digit(_)));
+                comma > 0
+                    && pieces[comma - 1] == Piece::Digit('0')
+                    && (1..=2).contains(&after.count())
+            };
+            pieces.iter().any(is_stray)
+                || pieces
+                    .iter()
+                    .rposition(|it| *it == Piece::Comma)
+                    .is_some_and(marks_decimals)
+        })
     }
 
     pub fn show_text(&self, text: &str) -> String {

@@ -292,6 +292,11 @@ fn fraction(number: f64, pieces: &[Piece], slash: usize) -> String {
 
     let mut rest = whole_part(&numerator.to_string(), numerator_pieces) + "/";
     rest.extend(gap.iter().map(Piece::literal));
+    let zeros = denominator_pieces
+        .iter()
+        .filter(|it| given.is_none() && **it == Piece::Digit('0'))
+        .count();
+    let denominator = format!("{denominator:0>zeros$}");
     rest += &format!(
         "{denominator:<0$}",
         denominator_pieces

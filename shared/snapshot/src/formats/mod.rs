@@ -81,6 +81,17 @@ impl Formats {
             .unwrap_or_default()
     }
 
+    /// Makes it fit a list of formats in which `count` others stand before its own.
+    pub fn shift_ids(&mut self, count: u32) {
+        let runs = self
+            .columns
+            .iter_mut()
+            .chain(&mut self.runs)
+            .map(|run| &mut run.format);
+        runs.chain(self.bands.iter_mut().flat_map(|band| &mut band.row_format))
+            .for_each(|id| id.0 += count);
+    }
+
     pub fn at(&self, cell: CellRef) -> FormatId {
         self.in_band(self.band(cell.row), cell.col)
     }

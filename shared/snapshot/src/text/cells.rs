@@ -1,5 +1,6 @@
 //! Cell files: `ADDRESS<TAB>CONTENT[<TAB>NOTE]`, in row-major order.
 
+use std::fmt::Write;
 use std::sync::Arc;
 
 use xldiff_formula::{CellRef, ERRORS, Formula};
@@ -17,6 +18,8 @@ pub(super) enum CellFile {
     Formulas,
     Hardcoded,
     Results,
+    /// The typed numbers that have more than the 15 digits of `Hardcoded`.
+    Digits,
     Evaluated(Arc<Formatter>),
 }
 
@@ -27,11 +30,15 @@ impl CellFile {
             CellFile::Hardcoded => format!("sheets/{stem}.values_hardcoded.txt"),
             CellFile::Evaluated(_) => format!("sheets/{stem}.values_evaluated.txt"),
             CellFile::Results => format!("results/{stem}.txt"),
+            CellFile::Digits => format!("results/digits/{stem}.txt"),
         }
     }
 
     pub fn file<'a>(self, stem: &str, sheet: &'a Sheet, calendar: Calendar) -> File<'a> {
-        let (path, is_compared) = (self.path(stem), !matches!(self, CellFile::Results));
+        let (path, is_compared) = (
+            self.path(stem),
+            !matches!(self, CellFile::Results | CellFile::Digits),
+        );
         let cells = &sheet.cells;
         let needs_formulas = matches!(self, CellFile::Formulas | CellFile::Results);
         let rows = if needs_formulas && cells.formulas().is_empty() {
@@ -61,6 +68,7 @@ impl CellFile {
             CellFile::Formulas => cell.formula.is_some(),
             CellFile::Hardcoded => cell.is_hardcoded(),
             CellFile::Results => !cell.is_hardcoded() && cell.value != Value::Empty,
+            CellFile::Digits => sheet.cells.all_digits(cell.at).is_some(),
             CellFile::Evaluated(_) => cell.value != Value::Empty,
         };
         if !wanted {
@@ -71,6 +79,13 @@ impl CellFile {
         match self {
             CellFile::Formulas => write_formula(cell, &sheet.cells, out),
             CellFile::Hardcoded | CellFile::Results => write_value(cell.value, calendar, out),
+            CellFile::Digits => {
+                let _ = write!(
+                    out,
+                    "{:?}",
+                    sheet.cells.all_digits(cell.at).unwrap_or_default()
+                );
+            }
             CellFile::Evaluated(formatter) => {
                 lines::escape(
                     &formatter.display(cell.value, sheet.formats.at(cell.at)),
@@ -101,7 +116,7 @@ fn write_formula(cell: &Cell<'_>, cells: &Cells, out: &mut String) {
 }
 
 #[inline]
-fn write_value(value: Value<&str>, calendar: Calendar, out: &mut String) {
+pub(super) fn write_value(value: Value<&str>, calendar: Calendar, out: &mut String) {
     match value {
         Value::Text(text) => {
             lines::escape(text, out);
@@ -145,13 +160,17 @@ fn looks_dated(text: &str) -> bool {
         })
 }
 
-fn columns(line: &str) -> Option<(CellRef, &str, &str)> {
+pub(super) fn columns(line: &str) -> Option<(CellRef, &str, &str)> {
     let (address, rest) = line.split_once('\t')?;
     let (content, note) = rest.split_once('\t').unwrap_or((rest, ""));
     Some((CellRef::parse(address.as_bytes())?, content, note))
 }
 
-fn parse_value(content: &str, note: &str, builder: &mut CellsBuilder) -> Option<Value<TextId>> {
+pub(super) fn parse_value(
+    content: &str,
+    note: &str,
+    builder: &mut CellsBuilder,
+) -> Option<Value<TextId>> {
     let content = lines::unescape(content);
     let value = match note {
         "" => unnoted(&content),
@@ -204,5 +223,14 @@ pub(super) fn parse(loader: &Loader<'_>, stem: &str) -> Result<Cells, ParseError
     for same in all.chunk_by(|a, b| a.0 == b.0) {
         builder.push(same[0].0, same[same.len() - 1].1, same[0].2);
     }
-    Ok(builder.finish())
+    let mut cells = builder.finish();
+    let path = CellFile::Digits.path(stem);
+    lines::each(&path, &loader.optional(&path)?, |line| {
+        let (at, content, _) = columns(line)?;
+        content
+            .parse()
+            .ok()
+            .map(|exact| cells.keep_digits(at, exact))
+    })?;
+    Ok(cells)
 }

@@ -4,6 +4,7 @@ mod cells;
 mod file;
 mod formats;
 mod lines;
+mod linked;
 mod loader;
 mod objects;
 mod parse;

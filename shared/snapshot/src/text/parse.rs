@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::loader::{Loader, StoredFiles};
 use super::write::{CALCULATION_CHAIN, CALENDAR, METADATA};
-use super::{formats, lines, objects, scripts, sheets};
+use super::{formats, lines, linked, objects, scripts, sheets};
 use crate::{Calendar, FORMAT_VERSION, Manifest, ParseError, Snapshot};
 
 impl Manifest {
@@ -50,6 +50,7 @@ impl Snapshot {
             objects::parse_field(line).map(|field| snapshot.metadata.0.push(field))
         })?;
         snapshot.sheets = sheets::parse(&loader)?;
+        snapshot.linked = linked::parse(&loader)?;
         formats::parse(&loader, &mut snapshot)?;
         objects::parse(&loader, &mut snapshot)?;
         scripts::parse(&loader, &mut snapshot)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cells::CellFile;
 use super::file::File;
-use super::{formats, lines, objects, rich_text, scripts, sheets};
+use super::{formats, lines, linked, objects, rich_text, scripts, sheets};
 use crate::{Calendar, Formatter, Snapshot};
 
 pub(super) const CALENDAR: &str = "workbook/calendar.txt";
@@ -40,9 +40,19 @@ impl Snapshot {
             .provenance
             .include_evaluated
             .then(|| Arc::new(Formatter::new(self)));
+        let has_formulas = self.has_formulas();
+        files.extend(
+            self.linked
+                .iter()
+                .enumerate()
+                .map(|(index, book)| linked::file(index, book)),
+        );
         for (index, sheet) in self.sheets.iter().enumerate() {
             let stem = sheets::stem(index, &sheet.name);
             let mut kinds = vec![CellFile::Formulas, CellFile::Hardcoded, CellFile::Results];
+            kinds.extend(
+                (has_formulas && sheet.cells.has_more_digits()).then_some(CellFile::Digits),
+            );
             kinds.extend(formatter.clone().map(CellFile::Evaluated));
             files.extend(
                 kinds

@@ -65,6 +65,8 @@ pub struct SheetBuilder<'a> {
     rich_text: Vec<(CellRef, TextRuns)>,
     /// Those of the text that the next cell will hold.
     next_runs: Option<TextRuns>,
+    /// The next cell's number, where it may have more than 15 digits.
+    pub next_digits: Option<f64>,
     rich_values: Vec<(CellRef, Arc<Fields>)>,
     rich_results: HashMap<u32, Value<TextId>>,
     addin_functions: BTreeSet<String>,
@@ -87,6 +89,7 @@ impl<'a> SheetBuilder<'a> {
             fonts: RunFonts::default(),
             rich_text: Vec::new(),
             next_runs: None,
+            next_digits: None,
             rich_values: Vec::new(),
             rich_results: HashMap::new(),
             addin_functions: BTreeSet::new(),
@@ -165,6 +168,9 @@ impl<'a> SheetBuilder<'a> {
         };
         self.formats.cell(at, style.format);
         self.cells.push(at, value, formula);
+        if let Some(exact) = self.next_digits.take() {
+            self.cells.keep_digits(at, exact);
+        }
         // Excel shows a formula's result in one font.
         if let (Some(runs), Value::Text(_), None) = (runs, value, formula) {
             self.rich_text.push((at, runs));

@@ -243,7 +243,15 @@ impl<'a> Interpreter<'a> {
                     .rich_value(at, raw.value_metadata, value, inside.formula.is_some());
         }
         let formula = match &inside.formula {
-            None => None,
+            None => {
+                let digits = inside
+                    .value
+                    .as_ref()
+                    .filter(|it| it.len() > 15 && matches!(value, Value::Number(_)));
+                self.builder.next_digits =
+                    digits.and_then(|it| str::from_utf8(it).ok()?.parse().ok());
+                None
+            }
             Some((formula, text)) if formula.is_shared && text.trim().is_empty() => {
                 let index = formula.shared_index.unwrap_or(0);
                 let Some(&id) = self.shared.get(&index) else {

@@ -10,6 +10,7 @@ mod describe;
 mod drawing;
 mod filter;
 mod leftovers;
+mod linked;
 mod page;
 mod pivot;
 mod pivot_fields;

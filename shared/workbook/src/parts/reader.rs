@@ -65,6 +65,7 @@ impl<'a> Book<'a> {
 pub struct Found {
     pub objects: Vec<Object>,
     pub warnings: Vec<String>,
+    pub linked: Vec<xldiff_snapshot::LinkedBook>,
     /// Each of these queries has a defined name that only follows its output.
     pub(super) query_names: Vec<String>,
 }

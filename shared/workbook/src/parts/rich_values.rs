@@ -102,7 +102,15 @@ impl Reader<'_> {
                 )
             });
             let hash = picture.map(|it| self.linked_hash(&files, it.attr("r:id")));
-            resolved.push(entry.as_ref().and_then(|entry| rich_value(entry, hash)));
+            // A stock has nothing but the place of the entry that holds its name.
+            let core = entry
+                .as_ref()
+                .and_then(|it| entries.get(it.get("%cvi")?.parse::<usize>().ok()?));
+            resolved.push(
+                core.unwrap_or(entry)
+                    .as_ref()
+                    .and_then(|entry| rich_value(entry, hash)),
+            );
         }
         let value = |place: Option<usize>| resolved.get(place?)?.clone();
         places(&metadata).into_iter().map(value).collect()

@@ -8,7 +8,7 @@ use xldiff_package::xml::Element;
 use xldiff_snapshot::{Fields, Kind, Object, Script, ScriptKind};
 
 use super::describe::{self, add_text};
-use super::{Reader, secrets};
+use super::{Reader, linked, secrets};
 use crate::mashup;
 
 impl Reader<'_> {
@@ -21,6 +21,9 @@ impl Reader<'_> {
             let root = self.tree(link)?;
             let object = external_link(root.children.first()?, &self.links(&link.target));
             let name = object.name.clone();
+            self.found
+                .linked
+                .extend(linked::read(&name, root.children.first()?));
             if [".xla", ".xlam", ".xll"]
                 .iter()
                 .any(|end| name.to_lowercase().ends_with(end))

@@ -273,6 +273,7 @@ impl<'a> Grid<'a> {
 
     #[inline]
     fn number(&mut self, number: f64) -> Result<Value<TextId>, ReadError> {
+        self.builder.next_digits = Some(number);
         match Number::from_f64(number) {
             Some(number) => Ok(Value::Number(number)),
             None => self.builder.text("#NUM!").map(Value::Error),

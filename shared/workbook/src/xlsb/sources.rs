@@ -2,6 +2,7 @@
 
 use xldiff_package::xml::Element;
 
+use super::formula::operand::error;
 use super::record::Record;
 use super::tree::{Attributes, TreeAddition, open, skip_block, word};
 
@@ -35,9 +36,26 @@ pub fn external_link(record: &mut Record) -> Option<TreeAddition> {
             let sheet = record.skip(2).u32().checked_sub(1);
             TreeAddition::Leaf(Element::new("scope").with_optional("sheetId", sheet))
         }
-        // What the other workbook held when it was last seen.
-        363 | 578 => skip_block(record),
-        // The same of a name, and other spellings of the link's path.
+        // These hold what the other workbook had when it was last seen.
+        363 => TreeAddition::Open(
+            Element::new("sheetData").with_attr("sheetId", record.u32()),
+            364,
+        ),
+        366 => TreeAddition::Leaf(Element::new("row").with_attr("index", record.u32())),
+        367..=371 => {
+            let cell = Element::new("cell").with_attr("column", record.u32());
+            TreeAddition::Leaf(match record.kind {
+                368 => cell.with_attr("v", format!("{:e}", record.f64())),
+                369 => cell.with_attr("t", "b").with_attr("v", record.u8()),
+                370 => cell
+                    .with_attr("t", "e")
+                    .with_optional("v", error(record.u8())),
+                371 => cell.with_attr("t", "str").with_attr("v", record.text()),
+                _ => cell,
+            })
+        }
+        // These are the value and the formula of a name, and other spellings of the link's path.
+        578 => skip_block(record),
         585 | 5108 => TreeAddition::Skip,
         _ => return None,
     })

@@ -1,32 +1,77 @@
-//! The states in which the edits to cells are applied one after another.
+//! How to undo and redo the edits to cells in the new workbook.
 
-use xldiff_calc::{self as calc, Model, Scalar};
+use xldiff_calc::{self as calc, Scalar};
 use xldiff_diff::{CellEdit, Change, Content, Edit, Operation, Place, Rewriter};
 use xldiff_formula::{Formula, Range};
+use xldiff_graph::{Graph, Index};
 
 use super::effort::Effort;
-use super::trail::{Reading, State};
+use super::trail::Mover;
+use crate::effects::tracer::STEPS;
 use crate::effects::versions::Versions;
 
-/// Some edits, and how to undo and redo them in the new workbook.
-#[derive(Default)]
-struct Batch {
-    edits: Vec<usize>,
-    undo: Vec<calc::Change>,
-    redo: Vec<calc::Change>,
+/// One step of a bridge, as changes to the cells of the new workbook.
+pub(super) struct Batch {
+    pub mover: Mover,
+    pub undo: Vec<calc::Change>,
+    pub redo: Vec<calc::Change>,
     /// It changes the range that a formula fills, which a what-if cannot.
-    resizes_array: bool,
+    pub resizes_array: bool,
 }
 
-/// The first state has all these edits undone. Also tells whether the budget reached to the end.
-pub(super) fn states(
+/// For each sheet of the old workbook and of the new, the ranges that some outputs rest on. `None` if
+/// they may rest on any cell.
+pub(in crate::effects) struct Feeders([Option<Vec<Index<()>>>; 2]);
+
+impl Feeders {
+    pub fn of(versions: &Versions<'_>, outputs: &[Place]) -> Self {
+        let by_sheet = |graph: &Graph<'_>, outputs: Vec<Place>| {
+            let upstream = Some(graph.upstream(outputs, STEPS)).filter(|it| it.is_whole)?;
+            let mut ranges = vec![Vec::new(); graph.snapshot.sheets.len()];
+            upstream
+                .ranges
+                .into_keys()
+                .for_each(|(sheet, range)| ranges[sheet].push((range, ())));
+            Some(ranges.into_iter().map(Index::new).collect())
+        };
+        let old_outputs = outputs
+            .iter()
+            .filter_map(|&it| versions.alignment.backward(it));
+        Self([
+            by_sheet(versions.old.graph(), old_outputs.collect()),
+            by_sheet(versions.new.graph(), outputs.to_vec()),
+        ])
+    }
+
+    /// Whether an edit sets a cell that feeds an output in either version. A later edit may have cut it off.
+    pub fn include(&self, versions: &Versions<'_>, edit: &Edit<'_>) -> bool {
+        cells(edit).any(|cell| {
+            let now = place_of(versions, cell);
+            let before = cell.from.or_else(|| versions.alignment.backward(now?));
+            let fills = [&cell.old, &cell.new].map(|it| Some(it.as_ref()?.fill()?.range));
+            self.0
+                .iter()
+                .zip([before, now])
+                .zip(fills)
+                .any(|((ranges, place), fill)| match (ranges, place) {
+                    (Some(ranges), Some((sheet, at))) => ranges[sheet]
+                        .crossing(fill.unwrap_or(at.into()))
+                        .next()
+                        .is_some(),
+                    (ranges, _) => ranges.is_none(),
+                })
+        })
+    }
+}
+
+/// `old_unknown` are formulas of the old workbook that cannot be calculated, in order.
+pub(super) fn batches(
     versions: &Versions<'_>,
-    model: &Model<'_>,
     changes: &[Change],
     edits: &[&Edit<'_>],
-    outputs: &[Place],
+    old_unknown: &[Place],
     effort: Effort,
-) -> (Vec<State>, bool) {
+) -> Vec<Batch> {
     let reshaping = changes
         .iter()
         .map(|it| &it.operation)
@@ -34,53 +79,31 @@ pub(super) fn states(
     let rewriter = Rewriter::new(versions.old.snapshot, reshaping);
     let edits = in_order(versions, edits);
     let batch = |edits: &[&Edit<'_>]| {
-        let mut batch = Batch::default();
-        for edit in edits {
-            batch.edits.push(edit.index);
-            cells(edit).for_each(|cell| batch.add(versions, &rewriter, cell));
+        let mover = Mover::Edits(edits.iter().map(|edit| edit.index).collect());
+        let mut batch = Batch {
+            mover,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            resizes_array: false,
+        };
+        for cell in edits.iter().flat_map(|edit| cells(edit)) {
+            batch.add(versions, &rewriter, cell, old_unknown);
         }
         batch
     };
-    let batches: Vec<Batch> = edits
-        .chunks(edits.len().div_ceil(effort.edits).max(1))
-        .map(batch)
-        .collect();
-    let resizes_array = batches.iter().any(|batch| batch.resizes_array);
-
-    let mut states: Vec<State> = Vec::new();
-    for done in 0..=batches.len() {
-        // Where a stored result is stale, recalculating corrects it. That must happen in all states alike.
-        let has_doubt = states
-            .first()
-            .is_some_and(|first| first.readings.iter().any(|it| it.is_uncertain));
-        let redone = batches[..done]
-            .iter()
-            .filter(|_| has_doubt)
-            .flat_map(|batch| &batch.redo);
-        let undone = batches[done..].iter().flat_map(|batch| &batch.undo);
-        let scenario = model.what_if(&Vec::from_iter(redone.chain(undone).cloned()));
-        let reading = |&place: &Place| {
-            let reading = Reading::of(scenario.outcome(place));
-            Reading {
-                is_uncertain: reading.is_uncertain || resizes_array,
-                ..reading
-            }
-        };
-        let readings = outputs.iter().map(reading).collect();
-        let edits = done
-            .checked_sub(1)
-            .map(|last| batches[last].edits.clone())
-            .unwrap_or_default();
-        if model.budget() == 0 {
-            states.extend(states.is_empty().then(|| State {
-                edits,
-                readings: vec![Reading::default(); outputs.len()],
-            }));
-            return (states, false);
-        }
-        states.push(State { edits, readings });
-    }
-    (states, true)
+    // A flagged edit has a step of its own, and the others share what steps are left.
+    let plain = edits.iter().filter(|edit| edit.flags.is_empty()).count();
+    let per_step = plain.div_ceil(effort.edits).max(1);
+    let flagged_per_step = (edits.len() - plain).div_ceil(effort.flagged_edits).max(1);
+    let alike = edits.chunk_by(|a, b| a.flags.is_empty() == b.flags.is_empty());
+    let steps = alike.flat_map(|it| {
+        it.chunks(if it[0].flags.is_empty() {
+            per_step
+        } else {
+            flagged_per_step
+        })
+    });
+    steps.map(batch).collect()
 }
 
 /// The cells that an edit set or cleared, and that have a place in the new workbook.
@@ -135,7 +158,13 @@ fn in_order<'a>(versions: &Versions<'_>, edits: &[&'a Edit<'a>]) -> Vec<&'a Edit
 }
 
 impl Batch {
-    fn add(&mut self, versions: &Versions<'_>, rewriter: &Rewriter<'_>, cell: &CellEdit) {
+    fn add(
+        &mut self,
+        versions: &Versions<'_>,
+        rewriter: &Rewriter<'_>,
+        cell: &CellEdit,
+        old_unknown: &[Place],
+    ) {
         let Some(place) = place_of(versions, cell) else {
             return;
         };
@@ -161,8 +190,15 @@ impl Batch {
                 .old
                 .value(versions.alignment.backward(place))
                 .is_some();
+        let unknown = cell.from.filter(|it| old_unknown.binary_search(it).is_ok());
         self.undo
-            .extend((!is_typed_over).then(|| change(cell.old.as_ref(), &as_now)));
+            .extend((!is_typed_over).then(|| match versions.old.value(unknown) {
+                Some(stored) => calc::Change {
+                    place,
+                    content: calc::Content::Value(stored.into()),
+                },
+                None => change(cell.old.as_ref(), &as_now),
+            }));
         let is_retyped = cell.to.is_none() && versions.new.value(Some(place)).is_some();
         self.redo
             .extend((!is_retyped).then(|| change(cell.new.as_ref(), &str::to_owned)));

@@ -6,7 +6,7 @@ use xldiff_graph::Graph;
 use xldiff_snapshot::Snapshot;
 
 use super::effort::Effort;
-use super::trail::{Reading, State};
+use super::trail::{Mover, Reading, State};
 
 /// When an edit can be applied.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,11 @@ fn turn(operation: &Operation) -> Option<Turn> {
         _ => {
             let defines = matches!(
                 operation.category(),
-                Category::Name | Category::Table | Category::Workbook | Category::ExternalLink
+                Category::Name
+                    | Category::Table
+                    | Category::Workbook
+                    | Category::ExternalLink
+                    | Category::Filter
             );
             operation
                 .object_edit()
@@ -50,11 +54,15 @@ pub(in crate::effects) fn reshapes(edit: &Edit<'_>) -> bool {
     edit.operations().any(|operation| turn(operation).is_some())
 }
 
-/// The first state is the old workbook. `None` if it is too large to copy so often.
+/// The outputs are `before` in the old workbook, and `after` once it has the new shape. So many
+/// formulas behind them are not calculated in the old workbook. `None` if it is
+/// too large to calculate so often.
 pub(super) fn states(
     old: &Snapshot,
     edits: &[&Edit<'_>],
     outputs: &[Option<Place>],
+    [before, after]: [&[Reading]; 2],
+    unknown_before: usize,
     effort: Effort,
 ) -> Option<Vec<State>> {
     let mut batches: Vec<(Turn, Vec<&Edit<'_>>)> = Vec::new();
@@ -76,16 +84,21 @@ pub(super) fn states(
     batches.sort_by_key(|&(turn, _)| turn);
     let cells: usize = old.sheets.iter().map(|sheet| sheet.cells.len()).sum();
     let affordable = (effort.copied_cells / cells.max(1)).min(effort.edits);
-    let per_state = batches
-        .len()
-        .div_ceil(Some(affordable).filter(|&count| count > 0)?);
-
-    let steps = effort.steps / (batches.len().div_ceil(per_state) as u64 + 1);
-    let before = readings(old, outputs, steps)?;
-    let mut states = vec![State {
-        edits: Vec::new(),
-        readings: before.clone(),
-    }];
+    if affordable == 0 {
+        // Nothing checks that these edits alone lead there.
+        let edits = batches
+            .iter()
+            .flat_map(|(_, edits)| edits)
+            .map(|edit| edit.index);
+        return Some(vec![State {
+            mover: Mover::Edits(edits.collect()),
+            readings: unchecked(after),
+        }]);
+    }
+    let per_state = batches.len().div_ceil(affordable);
+    let steps =
+        effort.steps.max(effort.steps_afresh) / batches.len().div_ceil(per_state).min(8) as u64;
+    let mut states = Vec::new();
     let (mut operations, mut waiting): (Vec<&Operation>, Vec<&Operation>) = Default::default();
     for chunk in batches.chunks(per_state) {
         let edits = Vec::from_iter(chunk.iter().flat_map(|(_, edits)| edits));
@@ -98,7 +111,7 @@ pub(super) fn states(
         // A table that lost a column is given by new addresses too, and waits for the layout.
         let is_due = |operation: &mut &Operation| {
             turn(operation) <= Some(chunk[chunk.len() - 1].0)
-                || states.len() * per_state >= batches.len()
+                || (states.len() + 1) * per_state >= batches.len()
         };
         operations.extend(waiting.extract_if(.., is_due));
         let rewriter = Rewriter::new(old, operations.iter().copied());
@@ -107,31 +120,49 @@ pub(super) fn states(
                 .iter()
                 .map(|&place| rewriter.alignment().forward(place?)),
         );
-        let mut readings = readings(&apply(old, operations.iter().copied()), &places, steps)?;
+        let shaped = apply(old, operations.iter().copied());
+        let graph = Graph::new(&shaped);
+        let model = Model::new(&graph);
+        model.set_budget(steps);
+        let scenario = model.recalculation();
+        let mut readings = Reading::all(&scenario, &places);
+        if model.budget() == 0 {
+            return None;
+        }
         // The stored results belong to the old shape, so only there are they a check.
-        readings
-            .iter_mut()
-            .zip(&before)
-            .for_each(|(now, before)| now.is_uncertain = before.is_uncertain);
+        let has_new_doubt = scenario.not_calculated().len() > unknown_before;
+        for (now, before) in readings.iter_mut().zip(before) {
+            now.is_uncertain = before.is_uncertain || has_new_doubt;
+        }
         states.push(State {
-            edits: edits.iter().map(|edit| edit.index).collect(),
+            mover: Mover::Edits(edits.iter().map(|edit| edit.index).collect()),
             readings,
+        });
+    }
+    // Where a move splits a range, it is a guess what the range covers until the cells are edited too. The
+    // old workbook and the new may suggest different ones, and the difference belongs to the move.
+    let moves = |it: &&Operation| {
+        matches!(
+            it,
+            Operation::MoveLines { .. } | Operation::MoveBlock { .. }
+        )
+    };
+    let is_layout = |state: &&State| matches!(&state.mover, Mover::Edits(own) if edits.iter().any(|it| own.contains(&it.index) && it.operations().any(|it| moves(&it))));
+    if let Some(mover) = states.iter().find(is_layout).map(|it| it.mover.clone()) {
+        states.push(State {
+            mover,
+            readings: unchecked(after),
         });
     }
     Some(states)
 }
 
-/// `None` if the budget does not reach.
-fn readings(snapshot: &Snapshot, places: &[Option<Place>], steps: u64) -> Option<Vec<Reading>> {
-    let graph = Graph::new(snapshot);
-    let model = Model::new(&graph);
-    model.set_budget(steps);
-    let scenario = model.recalculation();
-    let readings = places.iter().map(|place| {
-        place
-            .map(|place| Reading::of(scenario.outcome(place)))
-            .unwrap_or_default()
-    });
-    let readings = readings.collect();
-    (model.budget() > 0).then_some(readings)
+fn unchecked(readings: &[Reading]) -> Vec<Reading> {
+    readings
+        .iter()
+        .map(|it| Reading {
+            is_uncertain: true,
+            ..it.clone()
+        })
+        .collect()
 }
