@@ -6,6 +6,7 @@ mod calc;
 mod compact;
 mod compare;
 mod contract;
+mod edit;
 mod excel_report;
 mod flags;
 mod folders;
@@ -31,3 +32,5 @@ mod secrets;
 mod settings;
 mod snapshots;
 mod support;
+#[cfg(feature = "server")]
+mod track;

@@ -65,7 +65,11 @@ fn each_planted_fault_is_found_and_the_clean_twin_passes() {
     for (from, to, expected) in [
         ("", "", &[][..]),
         ("10 | 40", "10 | 40.01", &["row_rule F3"]),
-        ("10 | 40", "10 | =D3*E3 -> 41", &["row_rule F3"]),
+        (
+            "10 | 40",
+            "10 | =D3*E3 -> 41",
+            &["row_rule F3", "stale_result F3"],
+        ),
         (
             "4 | 10 | 40",
             "n/a | 10 | 40",

@@ -8,6 +8,7 @@ mod extract;
 mod faults;
 mod limits;
 mod load;
+mod mcp;
 #[path = "../cli/pinned.rs"]
 mod pinned;
 mod pushes;

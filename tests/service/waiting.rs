@@ -56,3 +56,18 @@ fn extracts_share_a_push_and_a_refused_one_fails_alone() {
     server.result_of(&ids[2]);
     git(&server.repo, &["fsck", "--strict"]);
 }
+
+#[test]
+fn a_caller_that_prefers_to_wait_gets_the_finished_job_at_its_first_asking() {
+    let server = Server::start();
+    let id = accepted(server.post("edit", file("file", "a.xlsx", book(1)).text("set", "H1=5")));
+    let asking = server.request(reqwest::Method::GET, &format!("jobs/{id}"));
+    let job = body(
+        asking
+            .header("Prefer", "respond-async, wait=20")
+            .send()
+            .unwrap(),
+        200,
+    );
+    assert_eq!(job["result"]["written"], true, "{job:#}");
+}

@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<u8> {
     let extractor = Extractor {
         app,
         options,
-        settings,
+        settings: settings.as_ref(),
     };
     let extracted = match &options.files[..] {
         [file] if !is_folder(file) => extractor.one(file),

@@ -12,7 +12,7 @@ use xldiff_snapshot::{Snapshot, Value};
 use crate::audit::Audit;
 use crate::context::Contexts;
 use crate::groups::grouped;
-use crate::{Choices, Fault, Finding, Rule, Severity, errors, harm, rules};
+use crate::{Choices, Fault, Finding, Rule, Severity, harm, rules};
 
 /// The rules that a team wrote for itself, such as a contract.
 pub trait TeamRules {
@@ -203,7 +203,7 @@ fn all_faults(
     contract: Option<&dyn TeamRules>,
 ) -> (Vec<Fault>, Tested) {
     let mut faults = rules::find(audit, model);
-    errors::find(audit.graph, &mut faults);
+    rules::find_errors(audit, &mut faults);
     let tested = contract.map(|contract| contract.test(audit.graph, &mut faults));
     (faults, tested.unwrap_or_default())
 }

@@ -15,7 +15,7 @@ These need no settings. [Checking a workbook](checking.md) says how to choose am
 fn every_rule_has_its_page() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut page = HEAD.to_owned();
-    for rule in Rule::ALL[3..]
+    for rule in Rule::ALL
         .iter()
         .filter(|it| !it.is_of_contract() && **it != Rule::FailedCheck)
     {

@@ -5,8 +5,10 @@
 
 mod ancestry;
 mod blame;
+mod copy_name;
 pub mod git;
 mod likeness;
+mod lineage;
 pub mod list;
 mod loader;
 mod log;
@@ -17,5 +19,6 @@ mod target;
 
 pub use blame::{Blame, BlameError, CellChange, blame};
 pub use likeness::{Sketch, renames};
+pub use lineage::{FileCopy, Lineage, lineage};
 pub use log::{Log, LogEntry, LostEdits, log};
 pub use store::{Store, Version};

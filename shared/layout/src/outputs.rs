@@ -28,6 +28,8 @@ const POINTS_FOR_EMPHASIS: i32 = 8;
 const POINTS_FOR_BEING_SHOWN: i32 = 8;
 /// Rows that are all calculated alike are the items of a list, and none of them is its result.
 const POINTS_FOR_LIST_ITEM: i32 = -25;
+/// A margin or a rate of growth is about an output, and is seldom one.
+const POINTS_FOR_RATIO: i32 = -15;
 const POINTS_FOR_RESULTS_HEADING: i32 = 25;
 const POINTS_FOR_WHAT_IF_TABLE: i32 = 50;
 const POINTS_FOR_SUMMARY_SHEET: i32 = 20;
@@ -210,7 +212,14 @@ impl<'g> Judge<'g> {
             (POINTS_FOR_EMPHASIS, format.font.bold),
             (POINTS_FOR_EMPHASIS, is_ruled),
             (POINTS_FOR_BEING_SHOWN, source != index),
-            (POINTS_FOR_LIST_ITEM, is_item),
+            (
+                POINTS_FOR_LIST_ITEM,
+                is_item && said.is_none_or(|it| points_for_label(it) <= 0),
+            ),
+            (
+                POINTS_FOR_RATIO,
+                format.number.contains('%') && !said.is_some_and(|it| VALUATIONS.are_in(it)),
+            ),
             (
                 POINTS_FOR_RESULTS_HEADING,
                 headings(sheet, at).any(|it| RESULTS.are_in(it)),

@@ -15,7 +15,7 @@ use xldiff_snapshot::{Origin, folder};
 
 use crate::repo::open_repo;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct ExtractOptions {
     /// Workbooks, or folders of them. Each gets a commit of its own
     #[arg(required = true, value_name = "FILE")]
@@ -66,7 +66,7 @@ pub struct Extractor<'a> {
     pub app: &'a App,
     pub options: &'a ExtractOptions,
     /// These are needed only if the application has no service.
-    pub settings: Option<Settings>,
+    pub settings: Option<&'a Settings>,
 }
 
 impl Extractor<'_> {
@@ -109,7 +109,7 @@ impl Extractor<'_> {
         }
     }
 
-    fn extract(&self, file: &Path, origin: Origin) -> Result<Extracted> {
+    pub(crate) fn extract(&self, file: &Path, origin: Origin) -> Result<Extracted> {
         let options = self.options;
         let contract = options
             .contract
@@ -153,7 +153,7 @@ impl Extractor<'_> {
     ) -> anyhow::Result<Extracted> {
         let (options, settings) = (
             self.options,
-            anyhow::Context::context(self.settings.as_ref(), "no Snapshot Repo is set")?,
+            anyhow::Context::context(self.settings, "no Snapshot Repo is set")?,
         );
         let repo = open_repo(settings, options.repo.as_deref(), settings.timeout)?;
         let filename = file.file_name().unwrap_or_default().to_string_lossy();

@@ -9,6 +9,7 @@ mod links;
 mod listener;
 mod repo;
 mod signer;
+mod track;
 mod workers;
 
 use std::net::SocketAddr;
@@ -25,6 +26,7 @@ use xldiff_service::{Lookups, Scratch, Service, Settings};
 pub use data_dir::DataDir;
 pub use extract::{ExtractOptions, Extracted, Extractor};
 pub use repo::open_repo;
+pub use track::{TrackOptions, Tracked, Tracker};
 
 use blobs::Files;
 use database::Database;

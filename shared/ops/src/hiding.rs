@@ -46,15 +46,19 @@ pub(crate) fn in_check(check: &mut Check, secrets: &Secrets) {
     secrets.hide_in_warnings(&mut check.warnings);
 }
 
-/// A contract's own findings already keep its sensitive columns to themselves.
+/// A contract's own findings already keep its sensitive columns to themselves. The others quote no
+/// value in their messages, but they may quote a row's label there, in parentheses.
 pub(crate) fn beside_contract(check: &mut Check, secrets: &Secrets) {
-    in_findings(
-        check
-            .findings
-            .iter_mut()
-            .filter(|it| !it.rule.is_of_contract()),
-        secrets,
-    );
+    for finding in check
+        .findings
+        .iter_mut()
+        .filter(|it| !it.rule.is_of_contract())
+    {
+        let message = Some(finding.message.clone())
+            .filter(|it| !it.contains('(') && finding.rule != Rule::TypedRate);
+        in_findings(std::iter::once(&mut *finding), secrets);
+        message.into_iter().for_each(|it| finding.message = it);
+    }
 }
 
 fn in_findings<'f>(findings: impl Iterator<Item = &'f mut Finding>, secrets: &Secrets) {

@@ -5,7 +5,7 @@ use xldiff_graph::{Graph, Place};
 use xldiff_snapshot::Snapshot;
 
 use crate::places;
-use crate::terms::{Settings, SettingsError};
+use crate::terms::{Output, Settings, SettingsError};
 use xldiff_check::Check;
 use xldiff_check::{Finding, Rule};
 use xldiff_layout::passes;
@@ -51,9 +51,12 @@ impl Settings {
             .collect())
     }
 
-    pub fn output_cells(&self, snapshot: &Snapshot) -> Result<Vec<Place>, SettingsError> {
-        let named = Vec::from_iter(self.outputs.iter().map(|output| output.cell.clone()));
-        places::formulas(snapshot, "outputs", &named)
+    /// Leaves out the outputs that are no formulas, which only a comparison refuses.
+    pub fn output_cells(&self, snapshot: &Snapshot) -> Vec<Place> {
+        let found = |output: &Output| {
+            places::formulas(snapshot, "outputs", std::slice::from_ref(&output.cell))
+        };
+        self.outputs.iter().flat_map(found).flatten().collect()
     }
 
     /// Puts the failed check cells before the other findings.

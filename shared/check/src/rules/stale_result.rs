@@ -2,6 +2,7 @@
 //!
 //! Calculation was set to manual, an input was changed, and the workbook was saved. Where the formula
 //! calls more than `SUM`, it may be xldiff that is wrong, so that is a note unless calculation is manual.
+//! A stored 0 counts only then too, since scripts store it in place of a result.
 //!
 //! Calculate the workbook in Excel, and save it.
 
@@ -15,10 +16,11 @@ pub(crate) fn find(audit: &Audit<'_>, model: &Model<'_>, faults: &mut Vec<Fault>
     let is_manual = audit.graph.snapshot.calculation_settings().is_manual;
     for (run, tree) in audit.trees() {
         let is_sure = is_manual || tree.calls().iter().all(|it| it.function.name == "SUM");
-        for place in audit
+        // Programs that cannot calculate store 0, and Excel calculates their files on opening.
+        let stored = audit
             .within((run.sheet, run.range))
-            .map(|it| (run.sheet, it.at))
-        {
+            .filter(|it| is_manual || it.value.number().is_none_or(|it| it.to_f64() != 0.0));
+        for place in stored.map(|it| (run.sheet, it.at)) {
             let outcome = afresh.outcome(place);
             if outcome.status == Status::Differs && outcome.origin.is_none_or(|it| it == place) {
                 let fault = Fault::at(

@@ -114,7 +114,7 @@ impl Command for Check {
         };
         if let Some(settings) = context.settings() {
             options.choices = settings.findings.clone();
-            options.outputs = settings.output_cells(&snapshot)?;
+            options.outputs = settings.output_cells(&snapshot);
         }
         let mut check = xldiff_check::check(&snapshot, &options);
         if let Some(settings) = context.settings() {

@@ -46,13 +46,19 @@ impl Command for Sensitivity {
     fn validate(&self) -> Result<()> {
         match self.step.is_none_or(|it| it > 0.0 && it <= 100.0) {
             true => Ok(()),
-            false => Err(Error::options("the step must be above 0 and at most 100 percent")),
+            false => Err(Error::options(
+                "the step must be above 0 and at most 100 percent",
+            )),
         }
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let snapshot = context.whole_snapshot_with_links(Input::FILE, self.follow_links)?;
-        let mut ranking = xldiff_impact::sensitivity(&snapshot, &self.outputs, self.step.unwrap_or(USUAL_STEP) / 100.0)?;
+        let mut ranking = xldiff_impact::sensitivity(
+            &snapshot,
+            &self.outputs,
+            self.step.unwrap_or(USUAL_STEP) / 100.0,
+        )?;
         if let Some(secrets) = context.secrets(&snapshot)? {
             hiding::in_sensitivity(&mut ranking, &secrets)?;
         }

@@ -1,0 +1,130 @@
+//! `track`, on folders of copies as people name them.
+
+use rust_xlsxwriter::{DocProperties, ExcelDateTime};
+
+use crate::support::{Desk, Ran, fill};
+
+/// A copy on one template, saved on a day of March, whose twelve amounts start from `scale`.
+fn save(desk: &Desk, name: &str, day: u8, scale: usize, changes: &[(usize, usize)]) {
+    let amount = |row| {
+        changes
+            .iter()
+            .find(|it| it.0 == row)
+            .map_or(scale + row, |it| it.1)
+    };
+    let rows =
+        String::from_iter((0..12).map(|row| format!("Cost {row} | {} | =B{{r}}*2\n", amount(row))));
+    desk.build(name, |book| {
+        book.set_properties(
+            &DocProperties::new()
+                .set_author("Planning")
+                .set_creation_datetime(&ExcelDateTime::from_ymd(2026, 3, day).unwrap()),
+        );
+        fill(book.add_worksheet(), &rows);
+    });
+}
+
+fn track(desk: &Desk, options: &[&str]) -> Ran {
+    desk.run(
+        &[
+            &[
+                "track",
+                "copies",
+                "--repo",
+                "history.git",
+                "--data-dir",
+                "data",
+            ],
+            options,
+        ]
+        .concat(),
+    )
+}
+
+fn histories(ran: &Ran) -> Vec<String> {
+    let spell = |workbook: &serde_json::Value| {
+        let files = workbook["versions"].as_array().unwrap().iter().map(|it| {
+            format!(
+                "{}<{}",
+                it["file"].as_str().unwrap(),
+                it["parent"].as_str().unwrap_or_default()
+            )
+        });
+        format!(
+            "{}: {}",
+            workbook["name"].as_str().unwrap(),
+            Vec::from_iter(files).join(", ")
+        )
+        .replace(".xlsx", "")
+    };
+    ran.json()["workbooks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(spell)
+        .collect()
+}
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    save(&desk, "copies/North v2.xlsx", 1, 100, &[]);
+    save(&desk, "copies/North old.xlsx", 2, 100, &[(1, 7), (2, 8)]);
+    save(&desk, "copies/Book1.xlsx", 3, 100, &[(9, 5)]);
+    save(&desk, "copies/South.xlsx", 1, 900, &[]);
+    desk.write("copies/~$North v2.xlsx", "a lock");
+    desk
+}
+
+#[test]
+fn copies_become_one_history_and_a_sister_model_another() {
+    let ran = track(&desk(), &["--dry-run", "--format=json"]);
+    assert_eq!(
+        histories(&ran),
+        [
+            "North: North v2<, North old<North v2, Book1<North v2",
+            "South: South<"
+        ],
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn a_second_run_adds_only_what_is_new() {
+    let desk = desk();
+    assert!(track(&desk, &[]).out.contains("4 versions added"));
+    save(&desk, "copies/North FINAL.xlsx", 4, 100, &[(9, 6)]);
+    assert!(track(&desk, &[]).out.contains("1 version added"));
+    let log = desk.run(&["log", "North.xlsx", "--repo", "history.git"]);
+    assert_eq!(
+        log.out.matches("Planning (as the file says)").count(),
+        4,
+        "{}{}",
+        log.out,
+        log.err
+    );
+}
+
+#[test]
+fn a_doubt_is_told_and_a_person_settles_it() {
+    let desk = desk();
+    save(&desk, "copies/West.xlsx", 1, 900, &[(3, 1)]);
+    assert!(
+        track(&desk, &["--dry-run"])
+            .err
+            .contains("cannot tell whether")
+    );
+    track(
+        &desk,
+        &[
+            "--as",
+            "West.xlsx=South.xlsx",
+            "--as",
+            "South.xlsx=South.xlsx",
+        ],
+    );
+    assert_eq!(
+        histories(&track(&desk, &["--dry-run", "--format=json"])).len(),
+        2
+    );
+}
