@@ -20,6 +20,8 @@ pub(crate) struct EditedCopy<'a> {
     /// What a person did on each of this side's own sheets, and then to the workbook.
     by_sheet: Vec<Vec<&'a Change>>,
     pub on_workbook: Vec<&'a Change>,
+    /// All its changes to objects, with those that a save made.
+    pub object_changes: Vec<&'a Change>,
     /// Its own cells whose content it set or cleared.
     pub edited: HashSet<Place>,
     /// By base sheet, what the formulas that it wrote refer to there.
@@ -50,6 +52,11 @@ impl<'a> EditedCopy<'a> {
             resaved: saves.map(Change::category).collect(),
             by_sheet: vec![Vec::new(); snapshot.sheets.len()],
             on_workbook: Vec::new(),
+            object_changes: diff
+                .changes
+                .iter()
+                .filter(|it| it.operation.object_edit().is_some())
+                .collect(),
             edited: HashSet::default(),
             references: HashMap::new(),
             used_names: HashSet::default(),

@@ -18,9 +18,10 @@ const SURE_WITH_OTHER_ID: f32 = 0.9;
 /// Sheets of different names must share this part of their content to be one that was renamed.
 const RENAMED_WITH_SAME_ID: f32 = 0.3;
 const RENAMED_WITH_OTHER_ID: f32 = 0.6;
-/// Among rivals, what a shared name and a shared id add to the shared part of the content.
+/// Among rivals, what a shared name, a shared id and shared readers add to the shared part of the content.
 const NAME_WEIGHT: f32 = 0.4;
 const ID_WEIGHT: f32 = 0.15;
+const READERS_WEIGHT: f32 = 0.5;
 
 type FingerprintedSheets<'a> = (&'a Snapshot, &'a [Fingerprints<'a>]);
 
@@ -90,6 +91,15 @@ pub(crate) fn pair(
             .is_some_and(|(before, now)| 2 * before.intersection(now).count() > before.len())
     };
 
+    // Of a renamed sheet and a copy of it, the readers went with the sheet.
+    let has_readers_of = |i: usize, j: usize| {
+        let [before, now] = [(0, &old.sheets[i]), (1, &new.sheets[j])].map(|(side, sheet)| {
+            let readers = all_readers[side].get(&sheet.name.to_lowercase());
+            BTreeSet::from_iter(readers.into_iter().flatten().map(|(holder, _)| *holder))
+        });
+        !before.is_disjoint(&now)
+    };
+
     let mut partner: Vec<Option<usize>> = vec![None; new.sheets.len()];
     let mut taken = vec![false; old.sheets.len()];
     for (j, partner) in partner.iter_mut().enumerate() {
@@ -130,7 +140,10 @@ pub(crate) fn pair(
                         })
             {
                 scored.push((
-                    share + NAME_WEIGHT * f32::from(same_name) + ID_WEIGHT * f32::from(same_id),
+                    share
+                        + NAME_WEIGHT * f32::from(same_name)
+                        + ID_WEIGHT * f32::from(same_id)
+                        + READERS_WEIGHT * f32::from(has_readers_of(i, j)),
                     i,
                     j,
                 ));

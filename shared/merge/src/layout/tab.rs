@@ -16,11 +16,11 @@ pub(crate) struct Tab {
 /// How our sheet and theirs are to be merged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kinship {
-    /// Through the base.
+    /// Each side is compared with the base, and their edits are carried into ours.
     Edited,
-    /// Place by place: they have the same cells, however each came by them.
+    /// They are merged place by place, since they have the same cells, however each came by them.
     SameCells,
-    /// Place by place, and theirs wins everywhere.
+    /// They are merged place by place, and theirs wins everywhere.
     TakeTheirs,
     /// Ours stays as it is. Theirs only tells where their references point.
     KeepOurs,

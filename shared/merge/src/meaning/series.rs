@@ -75,8 +75,12 @@ fn pattern(
     written: Written<'_>,
     axis: Axis,
 ) -> Option<Formula> {
-    let is_in_series =
-        |distance: u32| author.run_length(written.own, axis, distance.max(1) + 1) > distance.max(1);
+    /// A year of days is the longest look back that a series takes.
+    const FARTHEST: u32 = 400;
+    let is_in_series = |distance: u32| {
+        distance <= FARTHEST
+            && author.run_length(written.own, axis, distance.max(1) + 1) > distance.max(1)
+    };
     let text = draft.formula(written.output)?;
     let is_kept = draft.mended.contains_key(&written.output) || text == author.carried(written);
     let text = refilled(

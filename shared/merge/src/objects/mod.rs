@@ -35,9 +35,9 @@ pub(crate) fn merge(output: &Output<'_>, sheet: Option<&SheetLayout>, ledger: &m
     let restored =
         their_sheet.filter(|&own| our_sheet.is_none() && them.diff.alignment.of_new(own).is_some());
     let our_changes = us
-        .diff
-        .changes
+        .object_changes
         .iter()
+        .copied()
         .filter(|it| it.operation.sheet().map(|it| it.new) == sheet.map(|_| our_sheet));
     let scope = Scope {
         output,

@@ -178,6 +178,23 @@ fn a_sheet_that_kept_its_name_and_its_readers_is_that_sheet() {
 }
 
 #[test]
+fn a_renamed_sheet_is_the_one_that_its_readers_followed() {
+    let read = |book: Book, name: &str| book.sheet("Sum", &format!("=SUM({name}!C2:C5)"));
+    let corrected = LIST.replace("75", "80");
+    let renamed = |cells| {
+        read(
+            Book::new().sheet("Copy", LIST).sheet("Costs", cells),
+            "Costs",
+        )
+    };
+    merges_to(
+        &read(list(""), "S"),
+        [&renamed(LIST), &read(grid(&corrected), "S")],
+        &renamed(&corrected),
+    );
+}
+
+#[test]
 fn a_row_that_both_filled_is_one_conflict_and_an_answer_fills_it() {
     let filled = |formula| list("").set("D2:D5", formula);
     let books = [&filled("=B2*C2"), &filled("=B2*C2*2"), &filled("=B2*C2*3")];

@@ -5,23 +5,18 @@ use std::collections::BTreeSet;
 
 use xldiff_package::editing::Parts;
 use xldiff_package::xml::Element;
-use xldiff_snapshot::{Kind, Object};
+use xldiff_snapshot::Object;
 
 use super::anchors::{legacy_cells, move_legacy, set_cells};
 use super::drawings::drawing_part;
 use super::job::{SheetJob, for_each_formula};
-use super::vml::{last_shape_id, legacy_part, noted_cell, shape_id};
+use super::vml::{is_control, last_shape_id, legacy_part, noted_cell, shape_id};
 use crate::WriteStep;
 use crate::error::Result;
 use crate::import;
 use crate::plan::Output;
 
 const LISTS: [&str; 2] = ["controls", "oleObjects"];
-
-pub(super) fn is_control(object: &Object) -> bool {
-    let form = object.fields.get("type").unwrap_or_default();
-    object.kind == Kind::Shape && (form.ends_with(" control") || form.starts_with("embedded "))
-}
 
 /// The two parts that hold a sheet's controls, each with its name. One that is missing is empty.
 struct ControlParts {

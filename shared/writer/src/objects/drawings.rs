@@ -8,8 +8,8 @@ use xldiff_package::xml::Element;
 use xldiff_snapshot::{Kind, Object};
 
 use super::anchors::{carried, cells_of, set_cells};
-use super::controls::is_control;
 use super::job::{SheetJob, Stored, for_each_formula};
+use super::vml::is_control;
 use crate::error::{Result, WriteError};
 use crate::import;
 use crate::plan::{NewPart, Output};

@@ -3,7 +3,7 @@
 use xldiff_formula::{CellRef, Range};
 use xldiff_package::editing::Parts;
 use xldiff_package::xml::Element;
-use xldiff_snapshot::Kind;
+use xldiff_snapshot::{Kind, Object};
 
 use super::anchors::{carried, cells_of, move_legacy, set_cells};
 use super::job::{SheetJob, for_each_formula};
@@ -24,6 +24,11 @@ pub(super) fn noted_cell(shape: &Element) -> Option<CellRef> {
         .filter(|it| it.attr("ObjectType") == Some("Note"))?;
     let number = |name| data.child(name)?.text.trim().parse().ok();
     Some(CellRef::new(number("Row")?, number("Column")?))
+}
+
+pub(super) fn is_control(object: &Object) -> bool {
+    let form = object.fields.get("type").unwrap_or_default();
+    object.kind == Kind::Shape && (form.ends_with(" control") || form.starts_with("embedded "))
 }
 
 /// The number by which the sheet and its drawing know a shape.
