@@ -53,6 +53,8 @@ pub fn main(commands: Vec<AnyCommand>) -> ExitCode {
 fn definition(commands: &[AnyCommand]) -> clap::Command {
     let subcommands = commands.iter().map(|command| match command.name {
         "mask" => unmask::add_to(command::definition(command)),
+        // Only the page has a use for it.
+        "grid" => command::definition(command).hide(true),
         _ => command::with_many_inputs(command::definition(command)),
     });
     Other::augment_subcommands(clap::Command::new("xldiff").subcommands(subcommands))

@@ -231,3 +231,36 @@ fn a_base_that_is_one_of_the_copies_is_refused_unless_it_is_forced() {
     );
     assert_eq!(merge(&desk, &["--force"]).status, 0);
 }
+
+#[test]
+fn any_number_of_copies_merge_and_each_is_named() {
+    let desk = Desk::new();
+    let base = "Rent | 1\nTravel | 2\nAudit | 3\nLegal | 4";
+    desk.book("base.xlsx", &[("S", base)]);
+    for (name, old, new) in [
+        ("a", "1", "10"),
+        ("b", "2", "20"),
+        ("c", "3", "30"),
+        ("d", "2", "21"),
+    ] {
+        desk.book(&format!("{name}.xlsx"), &[("S", &base.replace(old, new))]);
+    }
+    let merge = |more: &[&str]| {
+        desk.run(
+            &[
+                &["merge", "base.xlsx", "a.xlsx", "b.xlsx", "c.xlsx"],
+                more,
+                &["-o", "all.xlsx"],
+            ]
+            .concat(),
+        )
+    };
+    assert_eq!(merge(&[]).status, 0);
+    assert_eq!(desk.edits_between("base.xlsx", "all.xlsx", &[]).len(), 3);
+    let disputed = merge(&["d.xlsx"]);
+    assert!(
+        disputed.status == 1 && disputed.out.contains("Theirs: d.xlsx"),
+        "{}",
+        disputed.out
+    );
+}

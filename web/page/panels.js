@@ -13,7 +13,9 @@ import { Task, download, stem } from "./task.js";
 
 /**
  * @typedef {{backend: Backend, source: Source, book: Book, grids: Grids}} Subject The workbook that is open.
- * @typedef {{rule: string, severity: string, sheet: string | null, range: string | null, message: string}} Finding
+ * @typedef {{rule: string, severity: string, sheet: string | null, range: string | null, message: string,
+ *   label?: string, formula?: string, expected?: string, effects?: FixEffect[]}} Finding
+ * @typedef {{cell: string, label: string | null, shown: [string, string]}} FixEffect
  * @typedef {{address: string | null, label: string | null, value: string | null}} Item
  * @typedef {{purpose: string[], main_inputs: Item[], main_outputs: Item[], unresolved_formulas: number,
  *   sheets: {name: string, state: string, values: number, formulas: number}[],
@@ -79,6 +81,16 @@ function saver(subject, title, [command, link, ending]) {
   return place;
 }
 
+/** @param {Finding} finding */
+function details({ label, formula, expected, effects = [] }) {
+  const lines = [
+    [label, formula].filter(Boolean).join(": "),
+    expected && `This would fit: ${expected}`,
+    ...effects.map((effect) => `With it, ${effect.label ?? effect.cell} goes ${effect.shown.join(" → ")}`),
+  ];
+  return lines.filter(Boolean).map((line) => make("div", "faint", line ?? ""));
+}
+
 export class Findings {
   /** @type {{sheet: string | null, area: Area | null, message: string}[]} */
   #places = [];
@@ -91,11 +103,12 @@ export class Findings {
       const listed = findings.slice(0, MOST_FINDINGS);
       this.#places = listed.map(({ sheet, range, message }) => ({ sheet, message, area: parseRange(range ?? "") }));
       subject.book.redraw();
-      const item = (/** @type {Finding} */ { sheet, range, severity, message }) => {
+      const item = (/** @type {Finding} */ finding) => {
+        const { sheet, range, severity, message } = finding;
         const address = sheet && range && addressOn(sheet, range);
         const place = address ? button(address, () => subject.book.reveal(address), "link") : (sheet ?? "Workbook");
         const badge = make("span", severity === "error" ? "badge removed" : "badge modified", severity);
-        return make("li", "", badge, " ", place, make("div", "", message));
+        return make("li", "", badge, " ", place, make("div", "", message), ...details(finding));
       };
       return [
         make("h2", "", findings.length > 0 ? counted(findings.length, "finding") : "No findings"),
@@ -104,6 +117,7 @@ export class Findings {
         findings.length > listed.length &&
           make("p", "faint", `The first ${MOST_FINDINGS} are listed. The file has all.`),
         findings.length > 0 && saver(subject, "Download the findings", ["check", "text_url", "findings.txt"]),
+        saver(subject, "Download the map of formulas", ["check", "html_url", "map.html"]),
       ];
     });
     const stale = new Answer();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use serde_json::from_value;
 use xldiff_ops::commands::check::BASELINE;
+use xldiff_ops::commands::merge::THEIRS;
 use xldiff_ops::files::is_folder;
 use xldiff_ops::many::Many;
 use xldiff_ops::{Input, Options};
@@ -20,6 +21,9 @@ pub fn with_many_inputs(command: clap::Command) -> clap::Command {
     };
     match command.get_name() {
         "check" | "calc" => command.mut_args(only(Input::FILE, many)),
+        "merge" => command.mut_args(only(THEIRS, |arg| {
+            many(arg).help("Their version, and any more copies of the base")
+        })),
         "audit" => command.mut_args(only(Input::FILE, many)).arg(
             Arg::new(ONLY_LINKS)
                 .long("links")

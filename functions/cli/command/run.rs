@@ -10,7 +10,7 @@ use xldiff_ops::{
     AnyCommand, App, Artifact, FormatInfo, Given, Inputs, Options, Style, WorkbookInRepo,
 };
 
-use super::{arguments, many};
+use super::{arguments, copies, many};
 use crate::app::{ReadArgs, ServerArgs, SettingsArgs, app};
 use crate::output;
 
@@ -36,6 +36,16 @@ pub fn run(command: &AnyCommand, matches: &ArgMatches) -> Result<u8> {
     values.extend(implied.map(|flag| (flag.to_owned(), vec![true.to_string()])));
     let options = command.parse(&values).map_err(explained)?;
 
+    if copies::are_many(command, matches) {
+        return copies::run(
+            &app,
+            command,
+            options,
+            matches,
+            format.unwrap_or(command.formats[0]),
+            protected,
+        );
+    }
     let Some((many, paths)) = many::many(command.name, &options, matches)? else {
         return run_once(&app, command, options, matches, format, protected);
     };

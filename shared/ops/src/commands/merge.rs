@@ -56,6 +56,9 @@ impl Merge {
 #[derive(Serialize, Deserialize)]
 pub struct Headline {
     pub summary: MergeSummary,
+    /// These name our file and theirs, each with the person who saved it.
+    #[serde(default)]
+    pub copies: [String; 2],
 }
 
 impl Command for Merge {
@@ -99,7 +102,15 @@ impl Command for Merge {
             merged.outcome.warnings.clone(),
             merged.outcome.summary.clone(),
         );
-        let mut answer = Answer::new(warnings, Headline { summary }, merged.outcome);
+        let copies = [&versions.ours, &versions.theirs].map(|copy| {
+            let saver = copy
+                .metadata
+                .get("last_modified_by")
+                .filter(|it| !it.is_empty());
+            copy.provenance.workbook_filename.clone()
+                + &saver.map_or(String::new(), |it| format!(", saved by {it}"))
+        });
+        let mut answer = Answer::new(warnings, Headline { summary, copies }, merged.outcome);
         let filename = versions.ours.provenance.workbook_filename;
         answer.artifact = merged
             .bytes

@@ -16,6 +16,8 @@ use crate::wording;
 const MAX_LINES: usize = 80;
 /// Fewer edits than this are as quick to read as their summary.
 const MIN_FOLDED: usize = 3;
+/// So many changed values side by side were pasted, and are folded however short the report is.
+const MIN_PASTED: usize = 20;
 /// A diff of code that is no longer than this is never folded.
 const SHORT_CODE: u32 = 12;
 
@@ -84,14 +86,26 @@ enum Round {
     Category,
 }
 
+impl Round {
+    const ALL: [Self; 3] = [Self::Region, Self::Flags, Self::Category];
+}
+
 /// In the order of their first edits, with those of the workbook last.
 pub(crate) fn digest<'a>(edits: &'a [Edit<'a>], length: Length) -> Vec<Item<'a>> {
     // Finding the regions takes room for a while, so it comes before the folding takes its own.
     let regions = (length == Length::Summarised).then(|| regions::number(edits));
     let mut folding = Folding::new(edits);
-    if let Some(regions) = regions.filter(|_| folding.total > MAX_LINES) {
-        for round in [Round::Region, Round::Flags, Round::Category] {
-            folding.fold(round, &regions);
+    if let Some(regions) = regions {
+        let rounds = if folding.total > MAX_LINES {
+            &Round::ALL[..]
+        } else {
+            &[]
+        };
+        rounds
+            .iter()
+            .for_each(|&round| folding.fold(round, &regions));
+        if rounds.is_empty() {
+            folding.fold_pasted(&regions);
         }
     }
     folding.items()
@@ -219,21 +233,35 @@ impl<'a> Folding<'a> {
         };
         candidates.sort_by_cached_key(|it| std::cmp::Reverse((is_format(it), self.saving(it))));
         for candidate in candidates {
-            let saving = self.saving(&candidate);
-            if self.total <= MAX_LINES || saving == 0 {
-                continue;
+            if self.total > MAX_LINES {
+                self.take(candidate);
             }
-            self.total -= saving;
-            let leader = candidate.members[0];
-            for index in candidate.members {
-                (
-                    self.leaders[index],
-                    self.lines[index],
-                    self.with_code[index],
-                ) = (leader as u32, 0, false);
-            }
-            self.lines[leader] = candidate.lines;
         }
+    }
+
+    fn fold_pasted(&mut self, regions: &[u32]) {
+        let is_value =
+            |&index: &usize| self.edits[index].first.category() == Category::ValueHardcoded;
+        let mut candidates = self.candidates(Round::Region, regions);
+        candidates.retain(|it| it.members.len() >= MIN_PASTED && it.members.iter().all(is_value));
+        candidates.into_iter().for_each(|it| self.take(it));
+    }
+
+    fn take(&mut self, candidate: Candidate) {
+        let saving = self.saving(&candidate);
+        if saving == 0 {
+            return;
+        }
+        self.total -= saving;
+        let leader = candidate.members[0];
+        for index in candidate.members {
+            (
+                self.leaders[index],
+                self.lines[index],
+                self.with_code[index],
+            ) = (leader as u32, 0, false);
+        }
+        self.lines[leader] = candidate.lines;
     }
 
     fn items(self) -> Vec<Item<'a>> {
