@@ -101,14 +101,12 @@ impl SheetJob<'_> {
             if placed.is_copied() || (self.tab.old.is_none() && self.tab.copied_from.is_some()) {
                 import::adopt_ids(self.plan, &mut note, output)?;
             }
-            if placed.is_copied() {
-                if let Some(shape) = &mut comment.shape {
-                    shape
-                        .attributes
-                        .retain(|(key, _)| key != "id" && key != "o:spid");
-                    // A picture behind the text is a part of the source's VML, and stays there.
-                    shape.walk(&mut |node| node.unset("o:relid"));
-                }
+            if let Some(shape) = comment.shape.as_mut().filter(|_| placed.is_copied()) {
+                shape
+                    .attributes
+                    .retain(|(key, _)| key != "id" && key != "o:spid");
+                // A picture behind the text is a part of the source's VML, and stays there.
+                shape.walk(&mut |node| node.unset("o:relid"));
             }
             let author = authors.iter().position(|it| *it == comment.author);
             note.set_ranges(ranges);
