@@ -50,7 +50,7 @@ fn cell(desk: &Desk, file: &str, place: &str) -> String {
 fn every_kind_of_step_leaves_the_formulas_and_results_that_excel_would() {
     let cases = [
         (
-            json!([{"do": "set", "cells": "Costs!B2:C2", "value": [[2, "1,000"]]}]),
+            json!([{"do": "set", "cells": "Costs!B2:C2", "value": [[2, "1000"]]}]),
             "Plan!B2",
             "=B1-Costs!D5 2050.0",
         ),

@@ -93,7 +93,7 @@ fn a_description_keeps_to_one_sheet_or_to_a_budget() {
     let desk = Desk::new();
     let describe = |option: &str| desk.run(&["describe", crate::support::V1, option]).out;
     let [whole, short, one] =
-        ["--format=markdown", "--max-tokens=900", "--sheet=summary"].map(describe);
+        ["--format=markdown", "--max-tokens=500", "--sheet=summary"].map(describe);
     assert!(
         whole.contains("It works out Net income") && whole.contains("24 periods"),
         "{whole}"

@@ -117,7 +117,7 @@ export class Findings {
         findings.length > listed.length &&
           make("p", "faint", `The first ${MOST_FINDINGS} are listed. The file has all.`),
         findings.length > 0 && saver(subject, "Download the findings", ["check", "text_url", "findings.txt"]),
-        saver(subject, "Download the map of formulas", ["check", "html_url", "map.html"]),
+        saver(subject, "Download the map of formulas", ["check", "report_url", "map.html"]),
       ];
     });
     const stale = new Answer();

@@ -9,7 +9,9 @@ use xldiff_ops::AnyCommand;
 use super::data::DataArgs;
 
 #[derive(clap::Args)]
-#[command(after_help = "The other settings are environment variables: see docs/settings.md.")]
+#[command(
+    after_help = "The other settings are environment variables: see docs/service-settings.md."
+)]
 pub struct Args {
     /// The address to listen on; port 0 takes any free one
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]

@@ -143,6 +143,19 @@ fn totals_side_by_side_cover_the_same_rows() {
 }
 
 #[test]
+fn a_typed_total_must_be_the_sum() {
+    let total = |typed| {
+        failing(&sheet(&format!(
+            "a | 10 | 10\nb | 20 | 20\nTotal | =SUM(B1:B2) | {typed}"
+        )))
+    };
+    assert_eq!(
+        (total(33), total(30)),
+        (vec!["typed_total C3 =SUM(C1:C2)".to_owned()], vec![])
+    );
+}
+
+#[test]
 fn a_calculation_finds_stale_results_and_hidden_errors() {
     let book = sheet("2 | 12 kg | =IFERROR(A1*B1,0) -> 0\n=A1*3 -> 5\n=IFERROR(A1/0,0) -> 0");
     assert_eq!(failing(&book), ["hidden_error C1", "stale_result A2"]);

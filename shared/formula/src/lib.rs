@@ -26,4 +26,4 @@ pub use relative::{Formula, Reference};
 pub use specifier::Specifier;
 pub use spelling::{Spelling, addin_functions};
 pub use token::{ERRORS, Token, TokenKind, tokenize};
-pub use tree::{Call, Expr, MAX_DEPTH, Operator, Step, Unary};
+pub use tree::{Call, Expr, MAX_DEPTH, Operator, RightOperand, Unary};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Call, ERRORS, Expr, Formula, Function, MAX_DEPTH, Operator, Step, Unary};
+use crate::{Call, ERRORS, Expr, Formula, Function, MAX_DEPTH, Operator, RightOperand, Unary};
 use crate::{Token, TokenKind, tokenize};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
                 self.take()?;
             }
             let operand = self.expression(level)?;
-            rest.push(Step { operator, operand });
+            rest.push(RightOperand { operator, operand });
         }
         let first = Box::new(first);
         Ok(Expr::Operation { first, rest })

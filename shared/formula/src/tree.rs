@@ -56,7 +56,7 @@ pub enum Expr<'a> {
     /// Operators of one precedence, applied from left to right. A long sum is wide, not deep.
     Operation {
         first: Box<Expr<'a>>,
-        rest: Vec<Step<'a>>,
+        rest: Vec<RightOperand<'a>>,
     },
     Parentheses(Box<Expr<'a>>),
 }
@@ -91,7 +91,7 @@ impl<'a> Call<'a> {
 
 /// An operator and the operand on its right.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step<'a> {
+pub struct RightOperand<'a> {
     pub operator: Operator,
     pub operand: Expr<'a>,
 }

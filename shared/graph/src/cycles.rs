@@ -31,7 +31,7 @@ enum State {
 }
 
 /// A cell on the path being followed.
-struct Step {
+struct Visit {
     cell: usize,
     /// Which of its links is next.
     link: usize,
@@ -45,7 +45,7 @@ struct Search<'g> {
     states: Vec<State>,
     /// For a cell that is done, a later cell with only done ones between.
     skip: Vec<u32>,
-    path: Vec<Step>,
+    path: Vec<Visit>,
     /// From this depth on, no cell of the path is in a cycle that was found.
     unreported_from: usize,
     cycles: Vec<Vec<Place>>,
@@ -99,7 +99,7 @@ impl<'g> Search<'g> {
     fn enter(&mut self, cell: usize) {
         let depth = self.path.len() as u32;
         self.states[cell] = State::OnPath { depth };
-        self.path.push(Step {
+        self.path.push(Visit {
             cell,
             link: 0,
             resume_at: None,
@@ -107,7 +107,7 @@ impl<'g> Search<'g> {
     }
 
     /// Takes the last cell of the path one cell further, and puts it back unless it is done.
-    fn advance(&mut self, step: Step) {
+    fn advance(&mut self, step: Visit) {
         let (sheet, at) = self.place(step.cell);
         let links = self.graph.links_of(sheet, self.cells[step.cell].formula);
         let Some(link) = links.cells.spans.get(step.link) else {
@@ -123,10 +123,10 @@ impl<'g> Search<'g> {
         let next = self.next_in(link.sheets.end, range, from);
         if let Some(next) = next.filter(|&next| self.states[next] == State::Unseen) {
             let resume_at = Some(next + 1);
-            self.path.push(Step { resume_at, ..step });
+            self.path.push(Visit { resume_at, ..step });
             return self.enter(next);
         }
-        self.path.push(Step {
+        self.path.push(Visit {
             cell: step.cell,
             link: step.link + 1,
             resume_at: None,

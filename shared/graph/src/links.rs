@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use xldiff_formula::{Area, Axis, Call, CellRef, Expr, Formula, Function, Operator, Parameter};
-use xldiff_formula::{Range, Specifier, Step};
+use xldiff_formula::{Range, RightOperand, Specifier};
 use xldiff_snapshot::{FillKind, Object};
 
 use crate::{Definition, Definitions, Link, LinkList, Run, Sheets, Span, TableError, table_area};
@@ -228,7 +228,7 @@ impl<'a> Resolver<'a> {
     fn joined_references(
         &mut self,
         first: &Expr<'_>,
-        rest: &[Step<'_>],
+        rest: &[RightOperand<'_>],
         purpose: Use,
         links: &mut Links,
     ) {

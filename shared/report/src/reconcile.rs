@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
-use xldiff_diff::{Bridge, Diff, Edit, Step, StepStatus};
+use xldiff_diff::{Bridge, BridgeStep, Diff, Edit, StepStatus};
 
 use crate::chart_page::{self, escaped};
 use crate::printable;
@@ -39,7 +39,7 @@ pub(crate) struct Row {
     entry: Option<usize>,
 }
 
-fn step_text(step: &Step, edits: &[Edit<'_>]) -> String {
+fn step_text(step: &BridgeStep, edits: &[Edit<'_>]) -> String {
     let first = step
         .entries
         .first()
@@ -80,7 +80,7 @@ pub(crate) fn rows(bridge: &Bridge, edits: &[Edit<'_>]) -> Option<Vec<Row>> {
         entry: None,
     };
     let mut by_size = Vec::from_iter(bridge.steps.iter().enumerate());
-    let size = |step: &Step| {
+    let size = |step: &BridgeStep| {
         step.cause
             .as_ref()
             .map_or(step.amount.change.abs(), |_| f64::INFINITY)

@@ -63,7 +63,12 @@ fn compare_sheets(audit: &Audit<'_>, sheet: usize, faults: &mut Vec<Fault>) {
     let Some(&first) = others.first().filter(|_| others.len() >= FEWEST_OTHERS) else {
         return;
     };
-    for run in audit.graph.runs_on(first) {
+    for run in audit
+        .graph
+        .runs_on(first)
+        .iter()
+        .filter(|it| audit.covers((sheet, it.range)))
+    {
         for at in audit.within((first, run.range)).map(|it| it.at) {
             let places = Vec::from_iter(others.iter().map(|&other| (other, at)));
             faults.extend(fault(

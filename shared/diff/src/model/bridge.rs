@@ -17,7 +17,7 @@ pub struct Bridge {
     /// The whole way, if both ends are numbers.
     pub total: Option<Amount>,
     /// In the order in which the edits were applied. Edits with no effect have no step.
-    pub steps: Vec<Step>,
+    pub steps: Vec<BridgeStep>,
     /// What no step accounts for. `None` if that is nothing.
     pub unexplained: Option<Amount>,
     /// Why something is unexplained, or why there are no steps.
@@ -76,7 +76,7 @@ pub struct Amount {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Step {
+pub struct BridgeStep {
     /// For each of its edits, the index of the first entry. Edits share a step if the output is no
     /// number between them, or if there are too many to calculate one by one.
     pub entries: Vec<usize>,

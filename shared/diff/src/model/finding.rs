@@ -54,6 +54,7 @@ rules! {
     UnlikeOtherBlocks, Warning, "unlike_other_blocks", "A cell that differs from the same cell in the other blocks of its kind";
     LostAnchor, Warning, "lost_anchor", "A reference that was filled without its $";
     EmptyReference, Warning, "empty_reference", "A formula that calculates with a cell in an empty row";
+    TypedTotal, Warning, "typed_total", "A typed total that is not the sum of its amounts";
     UnevenTotals, Warning, "uneven_totals", "Totals side by side that cover different rows";
     CountedTwice, Warning, "counted_twice", "A total that takes one amount twice";
     HeaderInTotal, Warning, "header_in_total", "A total that takes the heading of its column";

@@ -18,7 +18,7 @@ mod results;
 mod sheet;
 mod summary;
 
-pub use bridge::{Amount, Bridge, OtherCause, Step, StepStatus};
+pub use bridge::{Amount, Bridge, BridgeStep, OtherCause, StepStatus};
 pub use cell::CellEdit;
 pub use change::{Change, Evidence, Labels};
 pub use content::{Content, Place};

@@ -1,7 +1,7 @@
 //! Turns an output's values, state after state, into the steps of a bridge.
 
 use xldiff_calc::{Scalar, Scenario, Status};
-use xldiff_diff::{Bridge, OtherCause, Output, Place, Step, StepStatus};
+use xldiff_diff::{Bridge, BridgeStep, OtherCause, Output, Place, StepStatus};
 use xldiff_layout::Spot;
 
 use crate::effects::versions::Versions;
@@ -228,7 +228,7 @@ impl<'a, 'v> Trail<'a, 'v> {
                         cause,
                         change,
                         is_uncertain,
-                    }| Step {
+                    }| BridgeStep {
             entries: edits,
             cause,
             amount: bridge.amount(change),
