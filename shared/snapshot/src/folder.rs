@@ -25,10 +25,10 @@ pub fn read(folder: &Path) -> Result<Snapshot, ParseError> {
 pub(crate) struct Folder<'a>(pub &'a Path);
 
 impl StoredFiles for Folder<'_> {
-    /// A snapshot is two levels deep, and links in it are not followed.
+    /// A snapshot is three levels deep, and links in it are not followed.
     fn paths(&self) -> io::Result<Vec<String>> {
         let mut paths = Vec::new();
-        for entry in WalkDir::new(self.0).max_depth(2).sort_by_file_name() {
+        for entry in WalkDir::new(self.0).max_depth(3).sort_by_file_name() {
             let entry = entry?;
             if entry.file_type().is_file() {
                 paths.push(relative(self.0, entry.path()));
