@@ -29,6 +29,7 @@ mod refine;
 mod resave;
 mod revision;
 mod sequence;
+mod used_styles;
 
 pub use align::keys::check_keys;
 pub use apply::{Rewriter, apply, format_run};

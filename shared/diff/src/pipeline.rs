@@ -24,6 +24,7 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
     }
     let resave = Resave::between(old, new);
     let mapper = Mapper {
+        used_styles: &Default::default(),
         resave: resave.as_ref(),
         old,
         new,

@@ -78,6 +78,7 @@ pub(crate) fn learn_renames(
     let options = &Options::default();
     for before in in_order_of_target(&removed) {
         let mapper = Mapper {
+            used_styles: &Default::default(),
             old,
             new,
             alignment,

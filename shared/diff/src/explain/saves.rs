@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use xldiff_formula::{Prefix, Range, TokenKind, tokenize};
-use xldiff_snapshot::{FillKind, Format, Kind, Number, Object, Snapshot};
+use xldiff_snapshot::{FillKind, Kind, Number, Object};
 
 use crate::compare::{CROP, is_same_crop};
 use crate::mapping::{Mapper, broken_references};
@@ -139,8 +139,14 @@ fn of_object(mapper: &Mapper<'_>, edit: &ObjectEdit) -> Author {
         (Action::Added | Action::Removed, Kind::CellStyle | Kind::Theme) if resave.is_some() => {
             Author::Save
         }
-        (Action::Added, Kind::CellStyle) if !is_in_use(object, mapper.new) => Author::Save,
-        (Action::Removed, Kind::CellStyle) if !is_in_use(object, mapper.old) => Author::Save,
+        (Action::Added, Kind::CellStyle) if !mapper.used_styles[1].contain(object, mapper.new) => {
+            Author::Save
+        }
+        (Action::Removed, Kind::CellStyle)
+            if !mapper.used_styles[0].contain(object, mapper.old) =>
+        {
+            Author::Save
+        }
         (Action::Removed, _)
             if resave.is_some_and(|it| it.may_lose_content) && is_often_lost(object) =>
         {
@@ -171,19 +177,6 @@ fn of_object(mapper: &Mapper<'_>, edit: &ObjectEdit) -> Author {
                 .unwrap_or(Author::Save)
         }
     }
-}
-
-/// A snapshot has each cell's look, not its style. So a style counts as used if some cell has its
-/// look, and no other style has.
-fn is_in_use(style: &Object, snapshot: &Snapshot) -> bool {
-    let Some(look) = Format::of_style(&style.fields) else {
-        return true;
-    };
-    let is_twin = |other: &Object| {
-        other.name != style.name && Format::of_style(&other.fields).as_ref() == Some(&look)
-    };
-    let mut styles = snapshot.objects_of(Kind::CellStyle);
-    snapshot.formats.contains(&look) && !styles.any(|(_, other)| is_twin(other))
 }
 
 /// What libraries and other suites are known to drop.

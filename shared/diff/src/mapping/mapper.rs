@@ -10,6 +10,7 @@ use super::vocabulary::{Target, Vocabulary};
 use crate::limits::Limits;
 use crate::options::Options;
 use crate::resave::Resave;
+use crate::used_styles::UsedStyles;
 
 /// How a new formula relates to the old. The later, the more there is to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +35,8 @@ pub(crate) struct Mapper<'a> {
     pub sheets: &'a SheetRefs,
     pub options: &'a Options,
     pub limits: &'a Limits,
+    /// These are of the old and of the new.
+    pub used_styles: &'a [UsedStyles; 2],
     /// Only where different programs saved the two.
     pub resave: Option<&'a Resave>,
 }
