@@ -132,7 +132,7 @@ fn a_command_has_a_route_and_a_schema(url: &str) {
     assert_eq!(fields["max_cells"]["type"], "integer");
     assert_eq!(
         schemas["Result"]["properties"]["workbook_url"]["description"],
-        "merge, compact, pick"
+        "edit, merge, compact, pick"
     );
 }
 

@@ -222,7 +222,7 @@ pub fn main_inputs(graph: &Graph<'_>, inputs: &[Vec<Range>], count: usize) -> Ve
         *points > 0
             || captions
                 .value(it.sheet, it.cells.first)
-                .is_some_and(|it| !it.contains(char::is_alphabetic))
+                .is_none_or(|it| !it.contains(char::is_alphabetic))
     });
     marked.sort_by_key(|&(points, _)| Reverse(points));
     marked.truncate(MOST_WEIGHED);

@@ -151,6 +151,20 @@ impl<'a> Labels<'a> {
             );
             is_titled(col) || near.any(|it| it.get(col).is_some())
         };
+        // The row above has a label of its own in the gap, and so a second block starts there.
+        let starts_block = |col: u32| {
+            let above = |cols| {
+                self.sheet
+                    .cells
+                    .get(CellRef::new(row, col).offset(-1, cols)?)
+            };
+            let has_value =
+                above(1).is_some_and(|it| it.value.text().is_none() && !it.value.is_year());
+            above(0).is_some_and(|it| is_words(&it)) && above(-1).is_none() && has_value
+        };
+        if gap.clone().take(MAX_SEARCHED).any(starts_block) {
+            return false;
+        }
         let spacers = gap
             .clone()
             .take(MAX_SEARCHED)

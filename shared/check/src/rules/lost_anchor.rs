@@ -56,7 +56,8 @@ fn fault(audit: &Audit<'_>, run: Run, axis: Axis) -> Option<Fault> {
         let is_unused = || audit.is_empty((sheet, rest));
         let is_lost = match axis {
             Axis::Column if is_in_step && first.col == run.range.first.col => {
-                audit.is_percent((sheet, first)) && is_unused()
+                let is_in_period = audit.captions.labels(sheet).timeline(first).is_some();
+                (audit.is_percent((sheet, first)) || (is_factor && !is_in_period)) && is_unused()
             }
             Axis::Column => is_factor || !is_in_step,
             // The empty rows of a form are there to be filled in.

@@ -68,6 +68,18 @@ impl<'a> Records<'a> {
         if !is_edited(&old) || old.value.plain() == new || is_respelled(old.value, new) {
             return false;
         }
+        // In `Price | 10` above `Units | 2`, the 10 is an input. A number is a column's key only among others.
+        let is_beside_number = |cols| {
+            let beside = old
+                .at
+                .offset(0, cols)
+                .and_then(|at| self.sides.base.sheets[sheet].cells.get(at));
+            beside.is_some_and(|it| it.is_hardcoded() && it.value.number().is_some())
+        };
+        let is_amount = matches!(old.value, Value::Number(_)) && !old.value.is_year();
+        if axis == Axis::Column && is_amount && !is_beside_number(-1) && !is_beside_number(1) {
+            return false;
+        }
         let (changed, count) = (cells.clone().filter(is_edited).count(), cells.count());
         // A column runs through several blocks, so much of it must have changed.
         let is_rewritten = changed > 0 && (axis == Axis::Row || 2 * changed >= count);
