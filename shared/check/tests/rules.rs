@@ -63,7 +63,7 @@ fn a_slip_is_found_with_the_formula_that_would_fit() {
         ("B7:F7", "=SUM(B3:B6)", "header_in_total B7:F7 =SUM(B4:B6)"),
         ("B10:F10", "=SUM(B4:B7)", "counted_twice B10:F10"),
         ("H1", "=SUMIF(B4:B6,5,C5:C7)", "unequal_ranges H1"),
-        ("H1", "=VLOOKUP(A5,A4:B6,2)", "unsorted_lookup H1"),
+        ("H1", "=VLOOKUP(A3,A3:B6,2)", "unsorted_lookup H1"),
     ];
     for (cells, content, finding) in slips {
         assert_eq!(

@@ -24,13 +24,15 @@ pub(crate) fn find(audit: &Audit<'_>, faults: &mut Vec<Fault>) {
             continue;
         };
         let whole = table.union(rest);
-        // A note under a list has nothing beside it.
-        if table == lookup.keys.1
-            || whole
+        // A note under a list has nothing beside it, and a total has another formula.
+        let formula = |at| audit.cell((sheet, at)).map(|it| it.formula);
+        let has_records = || {
+            whole
                 .without(table)
                 .into_iter()
                 .any(|it| audit.within((sheet, it)).count() as u64 > rest.cell_count())
-        {
+        };
+        if table == lookup.keys.1 || (has_records() && formula(whole.last) == formula(table.last)) {
             let message = format!(
                 "the lookup searches {}, and the list goes on to {}",
                 audit.spell(run.sheet, lookup.keys),
