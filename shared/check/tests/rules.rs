@@ -143,6 +143,13 @@ fn totals_side_by_side_cover_the_same_rows() {
 }
 
 #[test]
+fn the_corner_of_a_table_may_add_up_either_way() {
+    let table = Book::new().sheet("S", "1 | 2 | 3 | 6 | 1 | 1 | 1\n4 | 5 | 6 | 15 | 1 | 1 | 1");
+    let table = table.set("A3:G3", "=SUM(A1:A2)").set("D3", "=SUM(A3:C3)");
+    assert_eq!(failing(&table.build()), [""; 0]);
+}
+
+#[test]
 fn a_typed_total_must_be_the_sum() {
     let total = |typed| {
         failing(&sheet(&format!(

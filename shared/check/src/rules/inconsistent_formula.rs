@@ -10,7 +10,7 @@ use xldiff_formula::{Axis, CellRef, Range};
 use xldiff_graph::Run;
 use xldiff_snapshot::FormulaId;
 
-use crate::audit::Audit;
+use crate::audit::{Audit, direction};
 use crate::difference::Difference;
 use crate::neighbours::{Around, moves};
 use crate::terms::terms;
@@ -121,6 +121,7 @@ fn fault(audit: &Audit<'_>, run: Run, axis: Axis) -> Option<Fault> {
         own.references().len() == 1 && audit.tree(run).is_some_and(|it| it.bare().is_reference());
     let is_slip = match &difference {
         Difference::Nothing => false,
+        _ if adds_up_both_ways(audit, run, usual.id) => false,
         _ if means_the_same(audit, run, usual.id) => false,
         _ if run.range.cell_count() > 1 => {
             let last = Around {
@@ -212,6 +213,28 @@ fn means_the_same(audit: &Audit<'_>, run: Run, usual: FormulaId) -> bool {
     };
     summed(run).is_some_and(|it| summed(usual) == Some(it))
         || multiplied(run).is_some_and(|it| multiplied(usual) == Some(it))
+}
+
+/// The corner of a table may total its row or its column.
+fn adds_up_both_ways(audit: &Audit<'_>, run: Run, usual: FormulaId) -> bool {
+    let total = |run: Run| {
+        let [term] = &terms(audit.tree(run)?)[..] else {
+            return None;
+        };
+        let cells = audit.read(run, term.expr)?;
+        let sum: f64 = audit
+            .within(cells)
+            .filter_map(|it| Some(it.value.number()?.to_f64()))
+            .sum();
+        Some((direction(cells.1)?, sum))
+    };
+    let both = total(run).zip(total(Run {
+        formula: usual,
+        ..run
+    }));
+    both.is_some_and(|(own, other)| {
+        own.0 != other.0 && (own.1 - other.1).abs() <= 1e-9 * own.1.abs()
+    })
 }
 
 /// Whether it adds up other cells of the line in which it stands.

@@ -86,7 +86,7 @@ impl<'a> Sum<'_, 'a> {
         if between.is_empty()
             && let Some(lines) = self.empty_lines(gap)
         {
-            return Some(lines);
+            return Some(lines).filter(|&it| !self.audit.does_read(self.run, (self.run.sheet, it)));
         }
         let left_out = if between.is_empty() {
             self.above()
