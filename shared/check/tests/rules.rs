@@ -1,8 +1,8 @@
 //! Each rule on a slip that it must find, and on the same workbook without it.
 
 use xldiff_check::{Choices, Finding, Options, check, findings_brought_in};
-use xldiff_snapshot::Snapshot;
-use xldiff_testkit::{Book, sheet};
+use xldiff_snapshot::{Kind, Snapshot};
+use xldiff_testkit::{Book, object, sheet};
 
 fn found(snapshot: &Snapshot) -> Vec<Finding> {
     check(snapshot, &Options::default()).findings
@@ -225,5 +225,47 @@ fn a_comparison_has_only_the_findings_that_its_edits_brought_in() {
     assert_eq!(
         Vec::from_iter(findings.iter().map(spell)),
         ["lost_anchor B9:F9 =B7*$B$1"]
+    );
+}
+
+#[test]
+fn assumptions_and_units_are_judged_by_their_formats() {
+    let between = [
+        ("type", "decimal"),
+        ("operator", "between"),
+        ("formula", "=0"),
+        ("second formula", "=1"),
+    ];
+    let lines = "Year | 2024 | 2025 | 2026 | 2027 | 2028
+Growth | 0.03 | 0.03 | 4 | 0.04 | 0.03
+Sales | 100 | 110 | 120 | 130 | 140
+Tax
+Grown
+
+Discount | 0.1
+Both | =B7*Inputs!B3*Inputs!B1";
+    let book = Book::new()
+        .sheet(
+            "Inputs",
+            "Tax rate | 0.21\nInflation | 0.02\nDiscount | 0.08",
+        )
+        .format("B1:B3", |it| it.number = "0%".into())
+        .sheet("M", lines)
+        .format("B2:F2", |it| it.number = "0%".into())
+        .format("B3:F3", |it| it.number = "$#,##0".into())
+        .set("B4:F4", "=B3*0.21")
+        .set("B5:F5", "=B3+B2")
+        .on_sheet(object(Kind::Validation, "", "B2:F2", &between));
+    let expected = [
+        "invalid_value D2",
+        "out_of_scale D2",
+        "typed_rate B4:F4 =B3*Inputs!$B$1",
+        "mixed_units B5:F5",
+        "unused_input B2",
+        "repeated_input B7",
+    ];
+    assert_eq!(
+        Vec::from_iter(found(&book.build()).iter().map(spell)),
+        expected
     );
 }
