@@ -1,8 +1,9 @@
 //! `edit` and `read`, as a script uses them.
 
+use rust_xlsxwriter::{Chart, ChartType, Table, TableColumn};
 use serde_json::{Value, json};
 
-use crate::support::{Desk, Ran};
+use crate::support::{Desk, Ran, fill};
 
 const COSTS: &str = "Item | Units | Price | Cost
 Rent | 1 | 900 | =B{r}*C{r}
@@ -279,4 +280,199 @@ fn pages_hold_each_cell_once() {
     assert!(pages.len() > 1);
     assert_eq!(pages.concat(), ranges(&[]));
     assert_eq!(ranges(&["--find", "travel"]).len(), 2);
+}
+
+#[test]
+fn a_renamed_name_is_followed_but_a_function_of_that_name_is_not() {
+    let desk = desk();
+    let steps = |to: &str| {
+        json!([
+            {"do": "set_name", "name": "Sum", "cells": "Plan!B1"},
+            {"do": "set", "cells": "Plan!B3", "value": "=LET(Taken,2,SUM(Sum,Taken))"},
+            {"do": "rename_name", "name": "Sum", "to": to},
+        ])
+    };
+    assert!(
+        edit(&desk, steps("Taken"), &[])
+            .err
+            .contains("uses the word Taken")
+    );
+    assert_eq!(edit(&desk, steps("Income"), &[]).status, 0);
+    assert_eq!(
+        cell(&desk, "out.xlsx", "Plan!B3"),
+        "=LET(Taken,2,SUM(Income,Taken)) 5002.0"
+    );
+}
+
+/// The list is in A1:B3, with a total, a name for its first amount, and a chart.
+fn desk_with_chart(is_table: bool) -> Desk {
+    let desk = Desk::new();
+    desk.build("m.xlsx", |book| {
+        book.define_name("First", "=Costs!$B$2").unwrap();
+        let sheet = book.add_worksheet().set_name("Costs").unwrap();
+        let total = if is_table {
+            "=SUM(Spent[Cost])"
+        } else {
+            "=SUM(Costs!B2:B3)"
+        };
+        fill(
+            sheet,
+            &format!("Item | Cost | | {total} | =First\nRent | 900\nTravel | 50"),
+        );
+        if is_table {
+            let columns = ["Item", "Cost"].map(|it| TableColumn::new().set_header(it));
+            let table = Table::new().set_name("Spent").set_columns(&columns);
+            sheet.add_table(0, 0, 2, 1, &table).unwrap();
+        }
+        let mut chart = Chart::new(ChartType::Column);
+        chart
+            .add_series()
+            .set_categories("Costs!$A$2:$A$3")
+            .set_values("Costs!$B$2:$B$3");
+        sheet.insert_chart(1, 5, &chart).unwrap();
+    });
+    desk
+}
+
+fn series(desk: &Desk) -> String {
+    desk.run(&["flatten", "out.xlsx", "-o", "snapshot"]);
+    let files = desk.files("snapshot").into_iter();
+    let charts = files.filter(|(path, _)| path.contains("Chart_"));
+    charts
+        .map(|(_, text)| String::from_utf8(text).unwrap())
+        .collect()
+}
+
+#[test]
+fn a_chart_shows_the_appended_records() {
+    for is_table in [false, true] {
+        let desk = desk_with_chart(is_table);
+        let ran = edit(
+            &desk,
+            json!([{"do": "append", "to": "Costs!A2", "records": [{"Item": "Fuel", "Cost": 7}]}]),
+            &[],
+        );
+        assert_eq!((ran.status, &*ran.err), (0, ""));
+        assert!(cell(&desk, "out.xlsx", "Costs!D1").ends_with(" 957.0"));
+        let series = series(&desk);
+        assert!(
+            series.contains("Costs!$A$2:$A$4,Costs!$B$2:$B$4"),
+            "{series}"
+        );
+    }
+}
+
+#[test]
+fn a_copied_sheet_reads_its_own_cells_names_and_tables() {
+    for (is_table, total) in [
+        (false, "=SUM(B!B2:B3) 51.0"),
+        (true, "=SUM(Spent_2[Cost]) 51.0"),
+    ] {
+        let desk = desk_with_chart(is_table);
+        let steps = json!([
+            {"do": "copy_sheet", "sheet": "Costs", "name": "B"},
+            {"do": "set", "cells": "B!B2", "value": 1},
+        ]);
+        let ran = edit(&desk, steps, &[]);
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        let cells = ["B!D1", "B!E1", "Costs!E1"].map(|it| cell(&desk, "out.xlsx", it));
+        assert_eq!(cells, [total, "=First 1.0", "=First 900.0"]);
+        assert!(
+            ["B!$B$2:$B$3", "Costs!$B$2:$B$3"]
+                .iter()
+                .all(|it| series(&desk).contains(it))
+        );
+    }
+}
+
+#[test]
+fn a_table_follows_its_columns_and_its_headers() {
+    let desk = Desk::new();
+    desk.build("m.xlsx", |book| {
+        let sheet = book.add_worksheet().set_name("Costs").unwrap();
+        fill(
+            sheet,
+            "Item | Note | Cost | Gross | | =SUM(Spent[Gross])\nRent | a | 900\nTravel | b | 50",
+        );
+        let mut columns =
+            ["Item", "Note", "Cost", "Gross"].map(|it| TableColumn::new().set_header(it));
+        columns[3] = columns[3]
+            .clone()
+            .set_formula("Spent[[#This Row],[Cost]]*2");
+        let table = Table::new().set_name("Spent").set_columns(&columns);
+        sheet.add_table(0, 0, 2, 3, &table).unwrap();
+    });
+    let refused = edit(
+        &desk,
+        json!([{"do": "set", "cells": "Costs!B1", "value": "cost"}]),
+        &[],
+    );
+    assert!(
+        refused.err.contains("two columns headed"),
+        "{}",
+        refused.err
+    );
+    let steps = json!([
+        {"do": "delete_columns", "at": "Costs!B"},
+        {"do": "insert_columns", "at": "Costs!B", "count": 2},
+        {"do": "set", "cells": "Costs!C1", "value": [[2027, "Net", "Total"]]},
+        {"do": "move_columns", "at": "Costs!E", "before": "Costs!A"},
+    ]);
+    let ran = edit(&desk, steps, &[]);
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    assert_eq!(
+        cell(&desk, "out.xlsx", "Costs!G1"),
+        "=SUM(Spent[Total]) 1900.0"
+    );
+    desk.run(&["flatten", "out.xlsx", "-o", "snapshot"]);
+    let mut files = desk
+        .files("snapshot")
+        .into_values()
+        .filter_map(|it| String::from_utf8(it).ok());
+    let table = files.find(|it| it.contains("column: ")).unwrap();
+    let columns = Vec::from_iter(table.lines().filter_map(|it| it.strip_prefix("column: ")));
+    assert_eq!(columns, ["Total", "Item", "Column1", "2027", "Net"]);
+    assert!(
+        table.contains("formula of Total: =Spent[@Net]*2"),
+        "{table}"
+    );
+}
+
+#[test]
+fn a_timeline_is_extended_by_filling_whole_columns() {
+    let desk = Desk::new();
+    desk.build("m.xlsx", |book| {
+        let sheet = book.add_worksheet().set_name("Plan").unwrap();
+        fill(
+            sheet,
+            "Year | 2026 | =B1+1\nSales | 10 | =B2*2\nCosts | 4 | =B3+1\nProfit | =B2-B3 | =C2-C3",
+        );
+        let stray = rust_xlsxwriter::Format::new().set_num_format("0.0");
+        for (row, col) in [(1, 3), (3, 3), (3, 4)] {
+            sheet.write_blank(row, col, &stray).unwrap();
+        }
+    });
+    let ran = edit(&desk, json!([{"do": "fill", "cells": "Plan!C:E"}]), &[]);
+    assert!(
+        ran.status == 0 && !ran.out.contains("removed"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
+    assert_eq!(cell(&desk, "out.xlsx", "Plan!E4"), "=E2-E3 73.0");
+}
+
+#[test]
+fn a_sheet_stays_while_others_read_its_table() {
+    let steps = json!([
+        {"do": "add_sheet", "name": "Totals"},
+        {"do": "set", "cells": "Totals!A1", "value": "=SUM(Spent[Cost])"},
+        {"do": "remove_sheet", "sheet": "Costs"},
+    ]);
+    let ran = edit(&desk_with_chart(true), steps, &[]);
+    assert!(
+        ran.status == 2 && ran.err.contains("read its table Spent"),
+        "{}",
+        ran.err
+    );
 }

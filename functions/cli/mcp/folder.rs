@@ -7,8 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use xldiff_ops::files::{has_workbook_name, write_file};
-use xldiff_ops::{Content, Reader, Source};
-use xldiff_snapshot::Snapshot;
+use xldiff_ops::{Content, OpenWorkbook, Reader, Source};
 
 const MOST_OPEN: usize = 4;
 
@@ -23,7 +22,7 @@ fn stamp(path: &Path) -> Result<Stamp> {
 pub struct Folder {
     root: PathBuf,
     /// The one that was used last comes last.
-    open: Vec<(PathBuf, Stamp, Arc<Snapshot>)>,
+    open: Vec<(PathBuf, Stamp, Arc<OpenWorkbook>)>,
     /// Each file that was written here keeps the settings of the workbook that it was made from.
     written: HashMap<PathBuf, (Stamp, Option<PathBuf>)>,
 }
@@ -59,19 +58,22 @@ impl Folder {
             .extract_if(.., |it| it.0 == path)
             .next()
             .filter(|it| it.1 == now);
-        let snapshot = match kept {
-            Some((.., snapshot)) => snapshot,
-            None => Arc::new(reader.open(&Source::new(name, Content::Path(path.clone())))?),
+        let workbook = match kept {
+            Some((.., workbook)) => workbook,
+            None => {
+                OpenWorkbook::new(reader.open(&Source::new(name, Content::Path(path.clone())))?)
+                    .into()
+            }
         };
         self.open
             .drain(..self.open.len().saturating_sub(MOST_OPEN - 1));
-        self.open.push((path.clone(), now, snapshot.clone()));
+        self.open.push((path.clone(), now, workbook.clone()));
         let home = self
             .written
             .get(&path)
             .and_then(|it| it.1.clone())
             .unwrap_or(path);
-        Ok(Source::new(name, Content::Open(snapshot)).living_at(home))
+        Ok(Source::new(name, Content::Open(workbook)).living_at(home))
     }
 
     pub fn place_for(&self, name: &str) -> Result<PathBuf> {

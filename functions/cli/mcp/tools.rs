@@ -38,7 +38,7 @@ const TOOLS: [(&str, &str, &[&str]); 7] = [
     ),
     (
         "edit",
-        "The answer lists what changed, the effect on the key outputs, and new findings. To edit further, give the output as both file and output. To undo an earlier edit, give its output as undo and its file as before.",
+        "The answer lists what changed, the effect on the key outputs, and new findings. Give each edit a new output, and that as the file of the next, so that any of them can be undone later. To extend a timeline, fill its last column and the new ones with no value, as in Model!L:M.",
         &["set", "steps", "only", "dry_run"],
     ),
 ];
@@ -85,15 +85,14 @@ pub fn definition(command: &AnyCommand) -> Tool {
     let inputs = command.inputs.workbooks();
     let path = |help: String| json!({"type": "string", "description": help});
     let mut properties = Map::from_iter(inputs.iter().map(|it| {
-        let help = if it.is_required {
-            "A workbook's path"
-        } else {
-            it.help
+        // The command line's words for these speak of git.
+        let help = match it.name {
+            "undo" => "The output of an earlier edit, whose changes are to be taken back out of file. Later edits stay",
+            "before" => "With undo: the file that the earlier edit started from",
+            _ if it.is_required => "A workbook's path",
+            _ => it.help,
         };
-        (
-            it.name.to_owned(),
-            path(help.replace("--", "").replace("HEAD~2:", "")),
-        )
+        (it.name.to_owned(), path(help.to_owned()))
     }));
     properties.extend(fields(command).map(|it| (it.name().to_owned(), schema(it))));
     properties.extend(command.makes.map(|_| {

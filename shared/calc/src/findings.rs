@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use xldiff_formula::{CellRef, Expr, Formula};
+use xldiff_formula::{Expr, Formula};
 use xldiff_graph::{Graph, Learned, Place, Run, SeenRead};
 use xldiff_snapshot::{Cell, Snapshot, Value};
 
@@ -53,7 +53,7 @@ pub fn with_missing_results<'s>(
                     .fill_from(cell.at)
                     .map_or(cell.at.into(), |it| it.range);
                 let value = |at| Some((at, scenario.outcome((index, at)).value?));
-                results.extend(cells_of(range).filter_map(value));
+                results.extend(range.cells().filter_map(value));
             } else if cell
                 .formula
                 .is_some_and(|id| is_misspelled(sheet.cells.formula(id)))
@@ -66,11 +66,6 @@ pub fn with_missing_results<'s>(
         filled.sheets[index].cells.set_results(results.collect());
     }
     Cow::Owned(filled)
-}
-
-fn cells_of(range: xldiff_formula::Range) -> impl Iterator<Item = CellRef> {
-    let row = move |row| (range.first.col..=range.last.col).map(move |col| CellRef::new(row, col));
-    (range.first.row..=range.last.row).flat_map(row)
 }
 
 /// The names, in capitals, that a formula calls and that are not Excel's functions.
@@ -88,12 +83,12 @@ fn foreign_calls(formula: &Formula) -> Vec<String> {
     names
 }
 
-/// The workbook's graph, which also knows what `INDIRECT` and `OFFSET` read when the workbook was saved.
-pub fn learned_graph(snapshot: &Snapshot) -> Graph<'_> {
+/// Gives a graph that also knows what `INDIRECT` and `OFFSET` read when the workbook was saved.
+pub fn learned_graph(mut graph: Graph<'_>) -> Graph<'_> {
     /// Learning may take this many steps, and some more for each formula that it has to calculate.
     const STEPS: u64 = 20_000_000;
     const STEPS_PER_FORMULA: u64 = 1000;
-    let mut graph = Graph::new(snapshot);
+    let snapshot = graph.snapshot;
     let is_wanted =
         |run: &Run| graph.links(run).is_open_ended || !graph.links(run).unresolved.is_empty();
     let count: u64 = graph
@@ -114,8 +109,10 @@ pub fn learned_graph(snapshot: &Snapshot) -> Graph<'_> {
             let links = graph.links(run);
             // A name that is not defined gives `#NAME?`, and reads nothing.
             let mut is_whole = !links.is_opaque;
-            for host in
-                cells_of(run.range).take_while(|_| links.computes_places || links.is_open_ended)
+            for host in run
+                .range
+                .cells()
+                .take_while(|_| links.computes_places || links.is_open_ended)
             {
                 let seen = scenario.view().computed_places((run.sheet, host));
                 is_whole &= seen.is_some();

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use xldiff_formula::{Area, Axis, CellRef, Expr, Formula, Prefix, Range, Shape};
+use xldiff_formula::{Area, Axis, CellRef, Expr, Formula, Range, Shape};
 use xldiff_graph::{Graph, Place, Run};
 use xldiff_layout::{Captions, Spot};
 use xldiff_snapshot::{Cell, Sheet, Value};
@@ -102,12 +102,7 @@ impl<'a> Audit<'a> {
 
     /// Gives the sheet of this workbook that a reference is to.
     pub fn sheet_of(&self, own: usize, prefix: &str) -> Option<usize> {
-        if prefix.is_empty() {
-            return Some(own);
-        }
-        let prefix = Some(Prefix::parse(prefix))
-            .filter(|it| it.book.is_none() && it.last_sheet.is_none())?;
-        self.graph.snapshot.sheet_index(&prefix.sheet)
+        self.graph.definitions.sheet(prefix, own)
     }
 
     /// Gives the sheet and the area, if the expression is one address.
@@ -162,18 +157,9 @@ impl<'a> Audit<'a> {
     /// Gives the run's formula with one area in the place of another.
     pub fn with_area(&self, run: Run, old: Area, new: Area) -> Formula {
         let (formula, host) = (self.formula(run), run.range.first);
-        let mut text = String::new();
-        for reference in formula.references() {
-            text += reference.before;
-            text += reference.prefix;
-            let area = if reference.area == old {
-                new
-            } else {
-                reference.area
-            };
-            area.placed_at(host).write(&mut text);
-        }
-        Formula::parse(&(text + formula.tail()), host)
+        let [old, new] = [old, new].map(|it| it.placed_at(host));
+        let text = formula.with_areas(host, |_, area| if area == old { new } else { area });
+        Formula::parse(&text, host)
     }
 
     /// Gives the run's formula with an area that reads `range` from the first cell.

@@ -83,7 +83,7 @@ fn effects(
             .take(MOST_CELLS_CHANGED + 1)
             .map(|it| change(it.at)),
     );
-    let scenario = (changes.len() <= MOST_CELLS_CHANGED).then(|| model.trusting(&changes))?;
+    let scenario = (changes.len() <= MOST_CELLS_CHANGED).then(|| model.what_if(&changes))?;
     let effect = |&place @ (sheet, cell): &Place| {
         let (stored, outcome) = (audit.cell(place)?.value, scenario.outcome(place));
         let value = outcome

@@ -183,6 +183,27 @@ fn the_finding_that_moves_an_output_most_is_first() {
 }
 
 #[test]
+fn an_effect_that_rests_on_a_stale_result_is_left_out() {
+    let effects = |stored_rate: &str| {
+        let book = sheet(&format!(
+            "a | 1\nb | 1\nc | 1\nTotal | =SUM(B1:B2) -> 2\n\nBase | 5\nRate | =B6*2 -> {stored_rate}\n\nShare price | =B4*B7 -> 20"
+        ));
+        let mut findings = found(&book).into_iter();
+        let total = findings.find(|it| it.context.label.as_deref() == Some("Total"));
+        Vec::from_iter(
+            total
+                .unwrap()
+                .context
+                .effects
+                .iter()
+                .map(|it| (it.cell.to_string(), it.new)),
+        )
+    };
+    assert!(effects("10").contains(&("B9".to_owned(), 30.0)));
+    assert!(effects("7").iter().all(|(cell, _)| cell != "B9"));
+}
+
+#[test]
 fn an_accepted_finding_lasts_through_an_insert_and_lapses_with_its_formula() {
     let book = |top: &str, total: &str| {
         sheet(&format!("{top}a | 1\nb | 2\nc | 3\nd | 4\nTotal | {total}"))

@@ -85,7 +85,7 @@ pub(crate) fn dependencies(graph: &Graph<'_>, reveal: bool) -> Vec<Dependency> {
     };
 
     let mut readers: BTreeMap<&str, Vec<(usize, Range)>> = BTreeMap::new();
-    for run in &graph.runs {
+    for run in graph.runs.iter() {
         graph.links(run).books.iter().for_each(|book| {
             readers
                 .entry(book)

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use xldiff_formula::Range;
 use xldiff_graph::{Graph, Pending, Reach, RunCells, swept};
-use xldiff_snapshot::Snapshot;
 
 use xldiff_layout::{Captions, Spot};
 use xldiff_layout::{PlaceError, locate};
@@ -16,7 +15,7 @@ const MOST_EDGES: usize = 200_000;
 const MOST_STEPS: usize = 20_000_000;
 const MOST_UNRESOLVED: usize = 1000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     #[default]
@@ -109,10 +108,11 @@ struct Tracer<'g> {
     complete: bool,
 }
 
-pub fn trace(snapshot: &Snapshot, options: &TraceOptions) -> Result<Trace, PlaceError> {
+pub fn trace(graph: Graph<'_>, options: &TraceOptions) -> Result<Trace, PlaceError> {
+    let snapshot = graph.snapshot;
     let typed = options.cell.as_deref();
     let start = typed.map(|text| locate(snapshot, text)).transpose()?;
-    let graph = xldiff_calc::learned_graph(snapshot);
+    let graph = xldiff_calc::learned_graph(graph);
     let depth = options
         .depth
         .filter(|_| start.is_some())

@@ -13,7 +13,7 @@ const MODEL: &str = "
 #[test]
 fn a_description_opens_with_purpose_and_inputs_and_counts_leftover_names() {
     let model = Book::new().sheet("S", MODEL).name("old", "#REF!").build();
-    let description = describe(&model);
+    let description = describe(&xldiff_graph::Graph::new(&model));
     assert_eq!(description.purpose, ["Acme valuation"]);
     let mut inputs = description.main_inputs.iter();
     assert!(inputs.any(|input| input.formula.as_deref() == Some("=5%")));

@@ -16,8 +16,7 @@ pub(crate) fn cells_of(range: Range) -> Outcome<impl Iterator<Item = CellRef>> {
             "{range} has more than {MOST_CELLS} cells; name the rows and columns that are meant"
         ));
     }
-    let row = move |row| (range.first.col..=range.last.col).map(move |col| CellRef::new(row, col));
-    Ok((range.first.row..=range.last.row).flat_map(row))
+    Ok(range.cells())
 }
 
 impl Editor<'_> {
@@ -108,7 +107,16 @@ impl Editor<'_> {
     }
 
     /// Copies the first column to the right if the rest is empty or the range is one row, and else the first row down.
-    pub fn copy_over(&mut self, (sheet, range): (usize, Range)) -> Outcome {
+    pub fn copy_over(&mut self, (sheet, given): (usize, Range)) -> Outcome {
+        let mut range = given;
+        // `L:M` means the rows that are in use.
+        let used = self.book.sheets[sheet].cells.extent().unwrap_or_default();
+        for axis in Axis::BOTH
+            .into_iter()
+            .filter(|&it| given.extent(it) == it.size())
+        {
+            range = range.with_span(axis, (0, used.last.line(axis)));
+        }
         let line =
             |axis: Axis| range.with_span(axis, (range.first.line(axis), range.first.line(axis)));
         let holds_all = |axis| {

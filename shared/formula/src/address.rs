@@ -217,6 +217,13 @@ impl Range {
         self.extent(axis.other()) == axis.other().size()
     }
 
+    /// Gives every cell, row by row. A range may have billions, so the caller bounds it first.
+    pub fn cells(self) -> impl Iterator<Item = CellRef> {
+        let Self { first, last } = self;
+        let row = move |row| (first.col..=last.col).map(move |col| CellRef::new(row, col));
+        (first.row..=last.row).flat_map(row)
+    }
+
     pub fn contains(self, cell: CellRef) -> bool {
         (self.first.row..=self.last.row).contains(&cell.row)
             && (self.first.col..=self.last.col).contains(&cell.col)

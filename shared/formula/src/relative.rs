@@ -74,6 +74,17 @@ impl Formula {
         text
     }
 
+    /// Gives the formula, without its `=`, with each area as `change` makes it. `change` is given the
+    /// area's prefix, and the area as it reads in `host`.
+    pub fn with_areas(&self, host: CellRef, mut change: impl FnMut(&str, Area) -> Area) -> String {
+        let mut text = String::new();
+        for reference in self.references() {
+            text.extend([reference.before, reference.prefix]);
+            change(reference.prefix, reference.area.placed_at(host)).write(&mut text);
+        }
+        text + self.tail()
+    }
+
     pub fn references(&self) -> impl ExactSizeIterator<Item = Reference<'_>> {
         let mut done = 0;
         self.slots.iter().map(move |slot| {

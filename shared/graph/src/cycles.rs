@@ -76,7 +76,7 @@ impl Graph<'_> {
 impl<'g> Search<'g> {
     fn new(graph: &'g Graph<'g>) -> Self {
         let mut cells = Vec::new();
-        for run in &graph.runs {
+        for run in graph.runs.iter() {
             let (sheet, formula) = (run.sheet as u32, run.formula);
             let Range { first, last } = run.range;
             for col in first.col..=last.col {

@@ -106,6 +106,14 @@ impl<'a> Definitions<'a> {
         self.by_name.get(&key).copied()
     }
 
+    /// Gives the sheet that a prefix names, if that is one sheet of this workbook.
+    pub fn sheet(&self, prefix: &str, own_sheet: usize) -> Option<usize> {
+        match self.sheets(prefix, own_sheet) {
+            Sheets::Own(sheets) if sheets.len() == 1 => Some(sheets.start),
+            _ => None,
+        }
+    }
+
     /// What a prefix such as `Plan!` means in a formula on `own_sheet`.
     pub fn sheets(&self, prefix: &str, own_sheet: usize) -> Sheets {
         if prefix.is_empty() {

@@ -1,6 +1,6 @@
 //! The graph itself: each run with its links, and indexes to follow them in both directions.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -15,9 +15,15 @@ pub struct Graph<'a> {
     pub snapshot: &'a Snapshot,
     pub definitions: Definitions<'a>,
     /// By sheet, then by first cell.
-    pub runs: Vec<Run>,
+    pub runs: Arc<[Run]>,
     /// It is empty until a calculation fills it.
     pub learned: Learned,
+    wiring: Arc<Wiring>,
+}
+
+/// This is the part of a graph that takes time to build. It borrows nothing, so it can be kept.
+struct Wiring {
+    runs: Arc<[Run]>,
     /// By sheet and formula.
     links: Vec<Vec<Links>>,
     /// For each sheet, the ranges that runs read there.
@@ -35,14 +41,37 @@ struct Reader {
     link: u32,
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        let definitions = Definitions::new(snapshot);
+/// A workbook that may be asked many questions. Its graph is built once, when one first needs it.
+pub struct OpenWorkbook {
+    snapshot: Snapshot,
+    wiring: OnceLock<Arc<Wiring>>,
+}
+
+impl OpenWorkbook {
+    pub fn new(snapshot: Snapshot) -> Self {
+        let wiring = OnceLock::new();
+        Self { snapshot, wiring }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    pub fn graph(&self) -> Graph<'_> {
+        let definitions = Definitions::new(&self.snapshot);
+        let wiring = self.wiring.get_or_init(|| Wiring::new(&definitions).into());
+        Graph::wired(definitions, Arc::clone(wiring))
+    }
+}
+
+impl Wiring {
+    fn new(definitions: &Definitions<'_>) -> Self {
+        let snapshot = definitions.snapshot;
         let sheets = snapshot.sheets.par_iter().enumerate();
         let (runs, links): (Vec<Vec<Run>>, Vec<Vec<Links>>) = sheets
             .map(|(index, sheet)| {
                 let runs = runs_of(index, &sheet.cells);
-                let links = Resolver::new(&definitions, index).formulas(&runs);
+                let links = Resolver::new(definitions, index).formulas(&runs);
                 (runs, links)
             })
             .unzip();
@@ -67,23 +96,40 @@ impl<'a> Graph<'a> {
             }
         }
         Self {
-            snapshot,
-            definitions,
-            runs,
-            learned: Learned::default(),
+            runs: runs.into(),
             links,
             readers: readers.into_par_iter().map(Index::new).collect(),
             span_readers: Index::new(span_readers),
             results: OnceLock::new(),
         }
     }
+}
 
+impl<'a> Graph<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let definitions = Definitions::new(snapshot);
+        let wiring = Wiring::new(&definitions).into();
+        Self::wired(definitions, wiring)
+    }
+
+    fn wired(definitions: Definitions<'a>, wiring: Arc<Wiring>) -> Self {
+        Self {
+            snapshot: definitions.snapshot,
+            definitions,
+            runs: Arc::clone(&wiring.runs),
+            learned: Learned::default(),
+            wiring,
+        }
+    }
+
+    #[inline]
     pub fn links(&self, run: &Run) -> &Links {
         self.links_of(run.sheet, run.formula)
     }
 
+    #[inline]
     pub fn links_of(&self, sheet: usize, formula: FormulaId) -> &Links {
-        &self.links[sheet][formula.index()]
+        &self.wiring.links[sheet][formula.index()]
     }
 
     /// What a formula would read that stood in A1 of a sheet.
@@ -108,8 +154,8 @@ impl<'a> Graph<'a> {
 
     /// The formula cells that read some of a range.
     pub fn dependents(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
-        let readers = self.readers[sheet].crossing(cells);
-        let readers = readers.chain(self.span_readers.crossing(cells));
+        let readers = self.wiring.readers[sheet].crossing(cells);
+        let readers = readers.chain(self.wiring.span_readers.crossing(cells));
         let spelled_out = readers.filter_map(move |(_, reader)| {
             let run = &self.runs[reader.run as usize];
             let span = &self.links(run).cells.spans[reader.link as usize];
@@ -141,7 +187,7 @@ impl<'a> Graph<'a> {
 
     /// The formula cells that give the values of a range.
     pub fn sources(&self, sheet: usize, cells: Range) -> impl Iterator<Item = RunCells> {
-        let indexes = self.results.get_or_init(|| self.index_results());
+        let indexes = self.wiring.results.get_or_init(|| self.index_results());
         indexes[sheet].crossing(cells).map(move |(results, run)| {
             let whole = self.runs[run as usize].range;
             // Any cell of an array comes from the formula in its first.
@@ -154,8 +200,8 @@ impl<'a> Graph<'a> {
     }
 
     fn index_results(&self) -> Vec<Index<u32>> {
-        let mut by_sheet = vec![Vec::new(); self.links.len()];
-        for (number, run) in (0..).zip(&self.runs) {
+        let mut by_sheet = vec![Vec::new(); self.wiring.links.len()];
+        for (number, run) in (0..).zip(self.runs.iter()) {
             by_sheet[run.sheet].push((self.results(run, run.range), number));
         }
         by_sheet.into_iter().map(Index::new).collect()

@@ -17,7 +17,7 @@ mod runs;
 mod upstream;
 
 pub use definitions::{Definition, Definitions, Sheets, TableError, in_book, table_area};
-pub use graph::Graph;
+pub use graph::{Graph, OpenWorkbook};
 pub use index::Index;
 pub use learned::{Learned, SeenRead};
 pub use link_list::{Link, LinkList, Span};

@@ -89,7 +89,7 @@ pub fn sensitivity(
     outputs: &[String],
     step: f64,
 ) -> Result<Sensitivity, CalcError> {
-    let graph = xldiff_calc::learned_graph(snapshot);
+    let graph = xldiff_calc::learned_graph(Graph::new(snapshot));
     let model = Model::new(&graph);
     let mut study = Study {
         model: &model,

@@ -123,7 +123,7 @@ fn add_reads(snapshot: &Snapshot, caches: &mut [LinkCache]) {
         });
     };
     let mut used_names = BTreeSet::new();
-    for run in &graph.runs {
+    for run in graph.runs.iter() {
         let links = graph.links(run);
         if !links.books.is_empty() {
             used_names.extend(&links.names);

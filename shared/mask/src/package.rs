@@ -149,7 +149,7 @@ fn shared_files(
     if let Some(damage) = damage(&masked).filter(|_| damage(original).is_none()) {
         return Err(MaskError::Unsound(damage));
     }
-    let description = xldiff_describe::describe(&masked);
+    let description = xldiff_describe::describe(&Graph::new(&masked));
     let mut markdown = Vec::new();
     write_description(&description, &mut markdown)?;
     let files = [

@@ -55,7 +55,7 @@ fn lookups_and_criteria_find_what_they_found() {
     let masked = masked_workbook(&mask(&model().build(), false).unwrap());
     let cells = vec!["SheetX2!B2:B3".to_owned()];
     let results = calculate(
-        &masked,
+        &xldiff_graph::Graph::new(&masked),
         &CalcOptions {
             cells,
             set: Vec::new(),

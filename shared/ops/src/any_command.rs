@@ -18,7 +18,7 @@ use crate::service::{SETTINGS, SETTINGS_APPLIED};
 /// A command's options, parsed and checked, in the form that a queued job stores.
 pub type Options = Map<String, Value>;
 
-type AnyReply = Reply<Map<String, Value>>;
+pub type AnyReply = Reply<Map<String, Value>>;
 
 #[derive(Clone)]
 pub struct AnyCommand {

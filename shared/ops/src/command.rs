@@ -25,7 +25,7 @@ pub trait Command: clap::Args + Serialize + DeserializeOwned + 'static {
     const MAKES: Option<ArtifactKind> = None;
 
     /// The formats are written from this.
-    type Report: 'static;
+    type Report: Send + Sync + 'static;
     /// A job's result holds these fields however large the report is, so a caller is sure of them
     /// wherever the command ran.
     type Headline: Serialize + DeserializeOwned;

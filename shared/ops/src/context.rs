@@ -4,8 +4,10 @@
 //! that cannot show one. A command that has to calculate takes the whole workbook and its
 //! [`Context::secrets`], and passes its report through `hiding`.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use xldiff_graph::OpenWorkbook;
 use xldiff_history::Store;
 use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
@@ -15,7 +17,7 @@ use crate::given::Given;
 use crate::input::Input;
 use crate::linked;
 use crate::progress::{Listener, Progress};
-use crate::reader::{Reader, Source};
+use crate::reader::{Content, Reader, Source};
 use crate::settings::Finder;
 
 pub struct Context<'a> {
@@ -82,14 +84,26 @@ impl<'a> Context<'a> {
         Ok(snapshot)
     }
 
-    /// The workbook with its sensitive values, and if it is to `follow` links, with the workbooks that it reads.
-    pub fn whole_snapshot_with_links(&self, input: Input, follow: bool) -> Result<Snapshot> {
-        let snapshot = self.whole_snapshot(input)?;
-        if !follow {
-            return Ok(snapshot);
+    /// As [`Self::snapshot`], for a command that only looks. A workbook that is kept open is then not copied.
+    pub fn workbook(&self, input: Input) -> Result<Arc<OpenWorkbook>> {
+        match self.has_secrets() {
+            true => Ok(OpenWorkbook::new(self.snapshot(input)?).into()),
+            false => self.whole_workbook(input, false),
         }
-        ErrorKind::Sensitive.unless(!self.has_secrets(), linked::HAS_SECRETS)?;
-        linked::follow(self.reader, self.finders, self.source(input)?, snapshot)
+    }
+
+    /// The workbook with its sensitive values, and if it is to `follow` links, with the workbooks that it reads.
+    pub fn whole_workbook(&self, input: Input, follow: bool) -> Result<Arc<OpenWorkbook>> {
+        let source = self.source(input)?;
+        if let (Content::Open(open), false) = (&source.content, follow) {
+            return Ok(Arc::clone(open));
+        }
+        let mut snapshot = self.whole_snapshot(input)?;
+        if follow {
+            ErrorKind::Sensitive.unless(!self.has_secrets(), linked::HAS_SECRETS)?;
+            snapshot = linked::follow(self.reader, self.finders, source, snapshot)?;
+        }
+        Ok(OpenWorkbook::new(snapshot).into())
     }
 
     /// This is `None` if the input was not given, or does not exist in that version.

@@ -38,7 +38,7 @@ mod service;
 pub mod settings;
 mod triggers;
 
-pub use any_command::{AnyCommand, Options};
+pub use any_command::{AnyCommand, AnyReply, Options};
 pub use app::App;
 pub use artifact::{Artifact, ArtifactKind, FAILED_INSPECTION, Folder};
 pub use command::{Answer, Command, NoHeadline, SettingsUse};
@@ -49,7 +49,8 @@ pub use format::{Format, FormatInfo, Inline, Style};
 pub use given::Given;
 pub use history::WorkbookInRepo;
 pub use input::{Input, Inputs};
-pub use progress::Progress;
+pub use progress::{Listener, Progress};
 pub use reader::{Content, Reader, Source, is_null_device};
 pub use reply::Reply;
 pub use service::Service;
+pub use xldiff_graph::OpenWorkbook;

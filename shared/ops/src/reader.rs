@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use xldiff_graph::OpenWorkbook;
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::{Snapshot, folder};
 use xldiff_workbook::{ReadError, ReadOptions};
@@ -31,7 +32,7 @@ pub enum Content {
     Path(PathBuf),
     Bytes(Vec<u8>),
     /// It has been read already.
-    Open(Arc<Snapshot>),
+    Open(Arc<OpenWorkbook>),
     /// The workbook does not exist in this version, since it was added or deleted.
     Missing,
 }
@@ -81,7 +82,7 @@ impl Source {
             Content::Path(path) => std::fs::read(path).map_err(|cause| {
                 Error::from(cause).within(format_args!("cannot read {}", self.name))
             }),
-            Content::Open(snapshot) => Ok(snapshot.original.clone().unwrap_or_default()),
+            Content::Open(open) => Ok(open.snapshot().original.clone().unwrap_or_default()),
             Content::Missing => Ok(Vec::new()),
         }
     }
@@ -117,8 +118,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(&self, source: &Source) -> Result<Snapshot, Error> {
-        if let Content::Open(snapshot) = &source.content {
-            return Ok(Snapshot::clone(snapshot));
+        if let Content::Open(open) = &source.content {
+            return Ok(open.snapshot().clone());
         }
         if let Content::Path(path) = &source.content
             && path.is_dir()

@@ -7,8 +7,8 @@ use crate::command::{Answer, Command};
 use crate::error::{Error, Result};
 use crate::format::{FormatInfo, Style};
 
-type Writer = Box<dyn Fn(&str, Style, &mut dyn Write) -> io::Result<()>>;
-type Download = Box<dyn Fn(&str) -> Result<Vec<u8>>>;
+type Writer = Box<dyn Fn(&str, Style, &mut dyn Write) -> io::Result<()> + Send + Sync>;
+type Download = Box<dyn Fn(&str) -> Result<Vec<u8>> + Send + Sync>;
 
 pub(crate) enum Report {
     /// It takes a format's name.

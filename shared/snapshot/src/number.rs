@@ -16,9 +16,14 @@ impl Number {
         if mantissa == 0 || exponent < -400 {
             return Some(Self(0));
         }
-        while mantissa.is_multiple_of(10) {
-            mantissa /= 10;
-            exponent += 1;
+        // Excel stores 0.3 as 0.29999999999999999, which rounds to a 3 and fourteen zeros.
+        if mantissa.is_multiple_of(10) {
+            for zeros in [8, 4, 2, 1] {
+                if mantissa.is_multiple_of(10u64.pow(zeros)) {
+                    mantissa /= 10u64.pow(zeros);
+                    exponent += zeros as i32;
+                }
+            }
         }
         let signed = if negative {
             -(mantissa as i64)
@@ -93,7 +98,10 @@ impl Number {
         if cents.abs() < 1e15 && cents / 100.0 == value {
             return Self::new(cents < 0.0, cents.abs() as u64, -2);
         }
-        Self::parse(format!("{value:.14e}").as_bytes())
+        match rounded(value.abs()) {
+            Some((mantissa, exponent)) => Self::new(value < 0.0, mantissa, exponent),
+            None => Self::parse(format!("{value:.14e}").as_bytes()),
+        }
     }
 
     #[inline]
@@ -133,6 +141,30 @@ impl Number {
                 out.push_str(&format!("{first}{dot}{rest}E{:+}", point - 1));
             }
         }
+    }
+}
+
+/// Rounds a double of ordinary size to 15 digits exactly, as printing it would, in a tenth of the time.
+fn rounded(value: f64) -> Option<(u64, i32)> {
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    if !(1e-7..1e14).contains(&value) {
+        return None;
+    }
+    // The value is `significand × 2^(power − FRACTION_BITS)`.
+    let significand = value.to_bits() & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS;
+    let power = (value.to_bits() >> FRACTION_BITS) as i32 - (f64::MAX_EXP - 1);
+    // 1233 / 4096 is log₁₀ 2. This gives the right number of decimals, or one too many.
+    let mut decimals = DIGITS as i32 - 1 - ((power * 1233) >> 12);
+    loop {
+        let scaled = u128::from(significand) * u128::from(5u64.pow(decimals as u32));
+        let shift = FRACTION_BITS as i32 - power - decimals;
+        let (whole, rest) = ((scaled >> shift) as u64, scaled & ((1 << shift) - 1));
+        if whole < 10u64.pow(DIGITS) {
+            // A tie goes to the even digit.
+            let goes_up = rest + u128::from(whole % 2) > 1 << (shift - 1);
+            return Some((whole + u64::from(goes_up), -decimals));
+        }
+        decimals -= 1;
     }
 }
 
@@ -196,12 +228,33 @@ mod tests {
     }
 
     #[test]
+    fn rounding_gives_the_digits_that_printing_does() {
+        let near_powers = (-9..16).flat_map(|it| {
+            [
+                10f64.powi(it),
+                2f64.powi(3 * it),
+                2f64.powi(3 * it + 1),
+                2f64.powi(3 * it + 2),
+            ]
+        });
+        let neighbours = near_powers.flat_map(|it| {
+            (-9..9).map(move |step| f64::from_bits(it.to_bits().wrapping_add_signed(step)))
+        });
+        let ties = (1..200).map(|it| 1e12 + f64::from(it) / 8.0);
+        for value in neighbours.chain(ties) {
+            let printed = Number::parse(format!("{value:.14e}").as_bytes());
+            assert_eq!(Number::from_f64(value), printed, "{value}");
+        }
+    }
+
+    #[test]
     fn a_double_reads_the_same_however_it_was_printed() {
         let mut value = 0.123_456_789_f64;
         for step in 0..20_000 {
             value = (value * 997.3).fract();
             let scaled = value * 10f64.powi(step % 30 - 15);
             let number = Number::from_f64(scaled);
+            assert_eq!(Number::parse(format!("{scaled:.14e}").as_bytes()), number);
             assert_eq!(Number::parse(format!("{scaled}").as_bytes()), number);
             assert_eq!(Number::parse(format!("{scaled:.16e}").as_bytes()), number);
             assert_eq!(Number::from_f64(number.unwrap().to_f64()), number);

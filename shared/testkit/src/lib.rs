@@ -108,14 +108,11 @@ impl Book {
         let formula = typed
             .strip_prefix('=')
             .map(|text| Formula::parse(text, range.first));
-        for row in range.first.row..=range.last.row {
-            for col in range.first.col..=range.last.col {
-                let at = CellRef::new(row, col);
-                let filled = formula.as_ref().map(|formula| formula.text(at) + result);
-                self.draft()
-                    .cells
-                    .insert(at, filled.unwrap_or_else(|| content.to_owned()));
-            }
+        for at in range.cells() {
+            let filled = formula.as_ref().map(|formula| formula.text(at) + result);
+            self.draft()
+                .cells
+                .insert(at, filled.unwrap_or_else(|| content.to_owned()));
         }
         self
     }

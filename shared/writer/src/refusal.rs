@@ -165,6 +165,14 @@ fn object_refusal(edit: &ObjectEdit, has_source: bool, target: &Snapshot) -> Opt
         _ if object.name == "frozen panes" || object.name.starts_with("page breaks") => {
             return None;
         }
+        Kind::Table
+            if edit
+                .old
+                .as_ref()
+                .is_some_and(|old| crate::objects::has_other_columns(old, object)) =>
+        {
+            return None;
+        }
         Kind::Filter if object.fields.is_empty() => return None,
         _ => NOTHING_TO_COPY,
     })

@@ -51,13 +51,10 @@ pub fn calculated(snapshot: &Snapshot) -> Results {
             if !is_sure || scenario.filled_by((index, cell.at)) != range {
                 continue;
             }
-            for row in range.first.row..=range.last.row {
-                for col in range.first.col..=range.last.col {
-                    let place = (index, CellRef::new(row, col));
-                    results
-                        .0
-                        .extend(scenario.outcome(place).value.map(|value| (place, value)));
-                }
+            for place in range.cells().map(|at| (index, at)) {
+                results
+                    .0
+                    .extend(scenario.outcome(place).value.map(|value| (place, value)));
             }
         }
     }

@@ -15,7 +15,7 @@ const MOST_WITNESSES: usize = 12;
 
 pub(crate) fn learn_locale(workbook: &Workbook<'_>) {
     let (mut candidates, mut codes) = (Vec::new(), Vec::new());
-    for run in &workbook.graph.runs {
+    for run in workbook.graph.runs.iter() {
         let formula = workbook.cells(run.sheet).formula(run.formula);
         let text = formula.without_areas();
         // A date or a number that a function reads or shows tells more than `&` does.

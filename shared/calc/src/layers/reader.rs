@@ -123,14 +123,11 @@ impl<'v> Reader<'v> {
         let mut added = BTreeSet::new();
         let snapshot = self.view.workbook.cells(cells.sheet);
         for range in overridden.chain(self.view.filled_ranges(cells)) {
-            let Some(common @ Range { first, last }) = range.intersection(cells.range) else {
+            let Some(common) = range.intersection(cells.range) else {
                 continue;
             };
             self.view.workbook.budget.spend(common.cell_count())?;
-            for row in first.row..=last.row {
-                let row = (first.col..=last.col).map(|col| CellRef::new(row, col));
-                added.extend(row.filter(|&at| snapshot.get(at).is_none()));
-            }
+            added.extend(common.cells().filter(|&at| snapshot.get(at).is_none()));
         }
         Ok(added)
     }

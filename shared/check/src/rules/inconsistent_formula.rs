@@ -121,8 +121,6 @@ fn fault(audit: &Audit<'_>, run: Run, axis: Axis) -> Option<Fault> {
         own.references().len() == 1 && audit.tree(run).is_some_and(|it| it.bare().is_reference());
     let is_slip = match &difference {
         Difference::Nothing => false,
-        _ if adds_up_both_ways(audit, run, usual.id) => false,
-        _ if means_the_same(audit, run, usual.id) => false,
         _ if run.range.cell_count() > 1 => {
             let last = Around {
                 sheet,
@@ -162,7 +160,9 @@ fn fault(audit: &Audit<'_>, run: Run, axis: Axis) -> Option<Fault> {
         Axis::Row => "the others in its column",
         Axis::Column => "the others in its row",
     };
-    (is_slip && would_fit(audit, run, &usual)).then(|| {
+    let is_harmless =
+        || adds_up_both_ways(audit, run, usual.id) || means_the_same(audit, run, usual.id);
+    (is_slip && !is_harmless() && would_fit(audit, run, &usual)).then(|| {
         let message = format!("the formula {}", difference.describe(others));
         Fault::on(Rule::InconsistentFormula, run, message).expecting(expected.clone())
     })
@@ -186,10 +186,11 @@ fn means_the_same(audit: &Audit<'_>, run: Run, usual: FormulaId) -> bool {
             let (sheet, range) = audit
                 .read(run, term.expr)
                 .filter(|it| it.1.cell_count() <= MOST_CELLS)?;
-            let rows = range.first.row..=range.last.row;
-            cells.extend(rows.flat_map(|row| {
-                (range.first.col..=range.last.col).map(move |col| (sheet, row, col, term.is_added))
-            }));
+            cells.extend(
+                range
+                    .cells()
+                    .map(|at| (sheet, at.row, at.col, term.is_added)),
+            );
         }
         cells.sort_unstable();
         Some(cells)

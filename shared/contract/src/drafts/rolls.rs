@@ -81,10 +81,7 @@ fn terms(formula: &Formula, host: CellRef) -> Option<Vec<(bool, CellRef)>> {
     fn add(expr: &Expr<'_>, sign: bool, terms: &mut Vec<(bool, CellRef)>) -> Option<()> {
         match expr {
             Expr::Area { prefix: "", area } if area.range().cell_count() <= MOST_MOVEMENTS => {
-                let Range { first, last } = area.range();
-                for row in first.row..=last.row {
-                    terms.extend((first.col..=last.col).map(|col| (sign, CellRef::new(row, col))));
-                }
+                terms.extend(area.range().cells().map(|at| (sign, at)));
                 Some(())
             }
             Expr::Parentheses(inner) | Expr::Unary(Unary::Plus, inner) => add(inner, sign, terms),

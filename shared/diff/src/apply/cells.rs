@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use xldiff_formula::{CellRef, Formula};
-use xldiff_snapshot::{Cells, CellsBuilder, Fill, RichText, Snapshot, TextRun, TextRuns, Value};
+use xldiff_snapshot::{
+    Cells, CellsBuilder, Fill, FormulaId, RichText, Snapshot, TextRun, TextRuns, Value,
+};
 
 use super::layout::Layout;
 use super::rewrite::Rewriter;
@@ -30,7 +32,9 @@ impl Draft<'_> {
             && end.is_none_or(|end| *next.key() < end)
         {
             let (at, new) = next.remove_entry();
-            let formula = new.formula().map(|text| Formula::parse(text, at));
+            let formula = new
+                .formula()
+                .map(|text| self.cells.formula(Formula::parse(text, at)));
             self.push(at, new.value(), formula, new.fill(), new.fonts());
         }
     }
@@ -39,12 +43,11 @@ impl Draft<'_> {
         &mut self,
         at: CellRef,
         value: Value<&str>,
-        formula: Option<Formula>,
+        formula: Option<FormulaId>,
         fill: Option<Fill>,
         fonts: &[TextRun],
     ) {
         let value = value.map(|text| self.cells.text(text));
-        let formula = formula.map(|formula| self.cells.formula(formula));
         self.cells.push(at, value, formula);
         fill.into_iter().for_each(|fill| self.cells.fill(fill));
         self.fonts
@@ -85,6 +88,8 @@ pub(super) fn of_all_sheets(
         let fills = sheet.cells.fills().iter();
         let dropped =
             Vec::from_iter(fills.filter(|fill| replaced.contains(&(index, fill.range.first))));
+        // A formula that stays as it is is looked at once, however many cells it fills.
+        let mut spared = vec![None; sheet.cells.formulas().len()];
         for cell in sheet.cells.iter() {
             let from = (index, cell.at);
             let is_dropped = replaced.contains(&from)
@@ -93,12 +98,18 @@ pub(super) fn of_all_sheets(
             let Some(to) = to.filter(|to| !is_dropped && !taken.contains(to)) else {
                 continue;
             };
-            let formula = cell.formula.map(|id| match sheet.cells.formula(id) {
-                formula if rewriter.changes_nothing() => formula.clone(),
-                formula => Formula::parse(
-                    &rewriter.in_cell(&formula.text(cell.at)[1..], from, to),
-                    to.1,
-                ),
+            let draft = &mut drafts[to.0];
+            draft.push_edited_before(Some(to.1));
+            let formula = cell.formula.map(|id| {
+                let formula = sheet.cells.formula(id);
+                let same = spared[id.index()].get_or_insert_with(|| {
+                    let is_spared = rewriter.spares(index, formula, cell.at);
+                    is_spared.then(|| draft.cells.formula(formula.clone()))
+                });
+                same.unwrap_or_else(|| {
+                    let text = rewriter.in_cell(&formula.text(cell.at)[1..], from, to);
+                    draft.cells.formula(Formula::parse(&text, to.1))
+                })
             });
             let fill = sheet.cells.fill_from(cell.at).and_then(|fill| {
                 let range = match fill.range.cell_count() {
@@ -107,8 +118,12 @@ pub(super) fn of_all_sheets(
                 };
                 Some(Fill { range, ..fill })
             });
-            drafts[to.0].push_edited_before(Some(to.1));
-            drafts[to.0].push(to.1, cell.value, formula, fill, sheet.rich_text.at(cell.at));
+            draft.push(to.1, cell.value, formula, fill, sheet.rich_text.at(cell.at));
+            if sheet.cells.has_more_digits()
+                && let Some(exact) = sheet.cells.all_digits(cell.at)
+            {
+                draft.cells.keep_digits(to.1, exact);
+            }
         }
     }
     let finish = |mut draft: Draft<'_>| {

@@ -1,6 +1,6 @@
 //! Rewrites a formula as Excel does when cells, sheets or names move or are renamed.
 
-use xldiff_formula::{Area, CellRef, Prefix, Token, TokenKind, tokenize};
+use xldiff_formula::{Area, CellRef, Formula, Function, Prefix, Token, TokenKind, tokenize};
 use xldiff_snapshot::{Kind, Object, Snapshot};
 
 use super::layout::Layout;
@@ -15,6 +15,8 @@ pub struct Rewriter<'a> {
     alignment: Alignment,
     sheet_names: Vec<String>,
     renames: Renames,
+    /// For each old sheet, this says whether it keeps its name, and its cells their addresses.
+    staying: Vec<bool>,
     changes_nothing: bool,
 }
 
@@ -49,19 +51,20 @@ impl<'a> Rewriter<'a> {
     /// For a layout that is known already. `sheet_names` are those of the new tabs.
     pub fn through(old: &'a Snapshot, alignment: Alignment, sheet_names: Vec<String>) -> Self {
         let stays = |(index, sheet): (usize, &xldiff_snapshot::Sheet)| {
-            alignment
-                .of_old(index)
-                .is_some_and(|pair| pair.is_identity() && sheet_names[pair.new] == sheet.name)
+            let pair = alignment.of_old(index);
+            pair.is_some_and(|pair| pair.is_identity() && sheet_names[pair.new] == sheet.name)
+                && alignment.blocks.is_empty()
+                && alignment.lists.is_empty()
         };
-        let changes_nothing = old.sheets.iter().enumerate().all(stays)
-            && alignment.pairs().is_sorted_by_key(|pair| pair.old)
-            && alignment.blocks.is_empty()
-            && alignment.lists.is_empty();
+        let staying = Vec::from_iter(old.sheets.iter().enumerate().map(stays));
+        let changes_nothing =
+            !staying.contains(&false) && alignment.pairs().is_sorted_by_key(|pair| pair.old);
         Self {
             old,
             alignment,
             sheet_names,
             renames: Renames::default(),
+            staying,
             changes_nothing,
         }
     }
@@ -101,6 +104,20 @@ impl<'a> Rewriter<'a> {
         self.changes_nothing
     }
 
+    /// Whether an old sheet keeps its cells where they are, and a formula there is sure to stay as it is.
+    pub(super) fn spares(&self, sheet: usize, formula: &Formula, host: CellRef) -> bool {
+        let stays = |token: Token<'_>| match token.kind {
+            TokenKind::Prefix => {
+                matches!(Target::of(self.old, token.text), Target::Sheet(it) if self.staying[it])
+            }
+            TokenKind::Specifier => false,
+            _ => true,
+        };
+        let renames = self.renames.affect_words() || self.renames.has_grown_tables();
+        self.changes_nothing
+            || (self.staying[sheet] && !renames && tokenize(&formula.text(host)[1..]).all(stays))
+    }
+
     /// The formula, without its `=`, of an old cell that is now at `to`.
     pub fn in_cell(&self, formula: &str, from: Place, to: Place) -> String {
         self.rewrite(formula, Host::of_cell(&self.alignment, from, to))
@@ -137,6 +154,8 @@ impl<'a> Rewriter<'a> {
     /// `table` is the name just before the token.
     fn word(&self, token: Token<'_>, table: Option<&str>) -> String {
         match token.kind {
+            // The name `Rate` is not the function RATE.
+            TokenKind::Function if Function::named(token.text).is_some() => token.text.to_owned(),
             TokenKind::Name | TokenKind::Function => self
                 .renames
                 .new_name(token.text)

@@ -44,6 +44,10 @@ impl Bridge {
                     rounded(size)
                 }
             }
+            None if displayed == "1%" && size < 0.00995 => {
+                format!("{} points", rounded(100.0 * size))
+            }
+            None if displayed == "1%" => "1 point".to_owned(),
             None if is_percent => format!("{} points", displayed.trim_end_matches('%')),
             None => displayed,
         };

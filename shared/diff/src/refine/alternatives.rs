@@ -171,8 +171,13 @@ impl Lines<'_> {
             .hints
             .iter()
             .map(|Hint { old, new, .. }| [old, new].map(|range| range.last.line(self.axis)));
+        // A period that is filled over stray formats has not deleted the blank lines that had them.
+        let is_filled_over = (ends[1].saturating_add_signed(-shift) > start
+            || (ends[1] == last.new && ends[0] == last.old && shift > 0))
+            && formatted[1].saturating_add_signed(-shift) < formatted[0];
         let beyond = hinted
-            .chain([ends, formatted])
+            .chain([ends])
+            .chain((!is_filled_over).then_some(formatted))
             .filter(|&[old, _]| old >= start);
         let sizes: BTreeSet<i32> = beyond
             .map(|[old, new]| new as i32 - old as i32 - shift)

@@ -1,7 +1,7 @@
 //! `--set 'Inputs!B3=27%'`: a place, and a value as one would type it into Excel.
 
 use xldiff_calc::{Change, Content};
-use xldiff_formula::{CellRef, Formula, Range};
+use xldiff_formula::{Formula, Range};
 use xldiff_snapshot::{Cells, Entry, EntryCell, Snapshot};
 
 use xldiff_layout::is_typed;
@@ -46,14 +46,11 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
         Entry::Formula { text, .. } => Content::Formula(Formula::parse(&text, range.first)),
         entry => Content::Value(entry.value().into()),
     };
-    let Range { first, last } = range;
-    let places = (first.row..=last.row)
-        .flat_map(|row| (first.col..=last.col).map(move |col| CellRef::new(row, col)));
     let change = |at| Change {
         place: (sheet, at),
         content: content.clone(),
     };
-    Ok(places.map(change).collect())
+    Ok(range.cells().map(change).collect())
 }
 
 /// At the first `=` that is not within a sheet's quoted name.

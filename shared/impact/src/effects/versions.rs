@@ -28,7 +28,7 @@ impl<'a> Version<'a> {
 
     pub fn graph(&self) -> &Graph<'a> {
         self.graph
-            .get_or_init(|| xldiff_calc::learned_graph(self.snapshot))
+            .get_or_init(|| xldiff_calc::learned_graph(Graph::new(self.snapshot)))
     }
 
     /// What is typed or stored in a cell. A date is its serial.

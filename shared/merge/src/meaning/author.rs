@@ -36,16 +36,6 @@ pub(super) fn areas(formula: &Formula, host: CellRef) -> impl Iterator<Item = (&
         .map(move |it| (it.prefix, it.area.placed_at(host)))
 }
 
-/// A formula with each area as `change` makes it. `change` is also given the area's index and prefix.
-pub(super) fn with_areas(text: &str, mut change: impl FnMut(usize, &str, Area) -> Area) -> String {
-    let (formula, mut out) = (Formula::parse(text, CellRef::default()), String::new());
-    for (index, reference) in formula.references().enumerate() {
-        out.extend([reference.before, reference.prefix]);
-        change(index, reference.prefix, reference.area).write(&mut out);
-    }
-    out + formula.tail()
-}
-
 /// The one sheet of a workbook that a prefix names. A formula on `home` needs none for its own.
 pub(super) fn sheet_of(snapshot: &Snapshot, prefix: &str, home: Option<usize>) -> Option<usize> {
     if prefix.is_empty() {

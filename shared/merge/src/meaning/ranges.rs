@@ -8,7 +8,7 @@ use xldiff_formula::{Area, Axis, CellRef, Formula, Range, Shape};
 use xldiff_snapshot::{FieldValue, Kind, Object, Snapshot};
 
 use super::Draft;
-use super::author::{Author, Written, areas, sheet_of, with_areas};
+use super::author::{Author, Written, areas, sheet_of};
 use super::lists::Lines;
 use crate::cells;
 use crate::ledger::{Clash, Ledger, Spot};
@@ -77,7 +77,8 @@ impl Stretcher<'_> {
             Spot::Output(sheet, _) => Some(sheet),
             _ => None,
         };
-        with_areas(text, |_, prefix, area| {
+        let origin = CellRef::default();
+        Formula::parse(text, origin).with_areas(origin, |prefix, area| {
             let sheet = sheet_of(self.result, prefix, home).filter(|_| area.shape == Shape::Block);
             let mut range = area.range();
             for axis in Axis::BOTH {

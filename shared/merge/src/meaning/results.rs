@@ -158,7 +158,7 @@ impl Suspects {
             }
         }
         // A sheet that only this side has may lie within `Jan:Mar!B2`, whose rows the other side shifted.
-        for run in &result.runs {
+        for run in result.runs.iter() {
             let is_own = |sheet| author.pair(sheet).is_some() && other.pair(sheet).is_none();
             let mut spans = result.links(run).cells.spans.iter();
             if spans.any(|it| it.sheets.len() > 1 && it.sheets.clone().any(is_own)) {

@@ -4,7 +4,7 @@ use xldiff_diff::{Category, Place};
 use xldiff_formula::{Axis, CellRef, Formula, Range};
 
 use super::Draft;
-use super::author::{Author, Written, areas, with_areas};
+use super::author::{Author, Written, areas};
 use super::lists::Lines;
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::output::{Output, Places};
@@ -20,10 +20,13 @@ fn refilled(
     is_in_series: impl Fn(u32) -> bool,
 ) -> String {
     let own = Vec::from_iter(areas(own, from));
-    if own.len() != Formula::parse(text, to).references().len() {
+    let formula = Formula::parse(text, to);
+    if own.len() != formula.references().len() {
         return text.to_owned();
     }
-    with_areas(text, |index, prefix, mut area| {
+    let mut indexes = 0..;
+    formula.with_areas(to, |prefix, mut area| {
+        let index = indexes.next().unwrap_or_default();
         for (corner, was) in [
             (&mut area.first, own[index].1.first),
             (&mut area.last, own[index].1.last),

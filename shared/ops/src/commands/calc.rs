@@ -46,9 +46,10 @@ impl Command for Calc {
             set: self.set,
             cells: self.cells,
         };
-        let snapshot = context.whole_snapshot_with_links(Input::FILE, self.follow_links)?;
-        let mut calculation = xldiff_impact::calculate(&snapshot, &options)?;
-        if let Some(secrets) = context.secrets(&snapshot)? {
+        let workbook = context.whole_workbook(Input::FILE, self.follow_links)?;
+        let snapshot = workbook.snapshot();
+        let mut calculation = xldiff_impact::calculate(&workbook.graph(), &options)?;
+        if let Some(secrets) = context.secrets(snapshot)? {
             hiding::in_calculation(&mut calculation, &secrets)?;
         }
         let (warnings, summary) = (calculation.warnings.clone(), calculation.summary.clone());

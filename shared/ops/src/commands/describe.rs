@@ -35,11 +35,12 @@ impl Command for Describe {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let snapshot = context.snapshot(Input::FILE)?;
-        let mut description = xldiff_describe::describe(&snapshot);
+        let workbook = context.workbook(Input::FILE)?;
+        let snapshot = workbook.snapshot();
+        let mut description = xldiff_describe::describe(&workbook.graph());
         if let Some(name) = &self.sheet {
             description
-                .keep_sheet(&snapshot.sheets[xldiff_layout::find_sheet(&snapshot, name)?].name);
+                .keep_sheet(&snapshot.sheets[xldiff_layout::find_sheet(snapshot, name)?].name);
         }
         if let Some(most) = self.max_tokens {
             xldiff_report::fit_description(&mut description, most)?;

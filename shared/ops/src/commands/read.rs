@@ -50,10 +50,11 @@ impl Command for Read {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let snapshot = context.snapshot(Input::FILE)?;
+        let workbook = context.workbook(Input::FILE)?;
+        let snapshot = workbook.snapshot();
         let (captions, ranges) = (
-            Captions::new(&snapshot),
-            excerpt_ranges(&snapshot, &self.cells)?,
+            Captions::new(snapshot),
+            excerpt_ranges(snapshot, &self.cells)?,
         );
         let excerpt = Excerpt::new(
             stretches(&captions, ranges, self.find.as_deref()),

@@ -53,13 +53,14 @@ impl Command for Sensitivity {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let snapshot = context.whole_snapshot_with_links(Input::FILE, self.follow_links)?;
+        let workbook = context.whole_workbook(Input::FILE, self.follow_links)?;
+        let snapshot = workbook.snapshot();
         let mut ranking = xldiff_impact::sensitivity(
-            &snapshot,
+            snapshot,
             &self.outputs,
             self.step.unwrap_or(USUAL_STEP) / 100.0,
         )?;
-        if let Some(secrets) = context.secrets(&snapshot)? {
+        if let Some(secrets) = context.secrets(snapshot)? {
             hiding::in_sensitivity(&mut ranking, &secrets)?;
         }
         Ok(Answer::new(

@@ -1,7 +1,7 @@
 //! `trace`
 
 use serde::{Deserialize, Serialize};
-use xldiff_describe::TraceOptions;
+use xldiff_describe::{Direction, TraceOptions};
 
 use crate::{Answer, Command, Context, Format, Input, Inputs, NoHeadline, Result};
 
@@ -22,21 +22,12 @@ pub struct Trace {
     pub follow_links: bool,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Direction {
-    #[default]
-    Both,
-    Precedents,
-    Dependents,
-}
-
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Traced {
     pub trace: xldiff_describe::Trace,
     #[serde(skip)]
-    direction: xldiff_describe::Direction,
+    direction: Direction,
 }
 
 impl Command for Trace {
@@ -62,21 +53,17 @@ impl Command for Trace {
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let direction = match self.direction {
-            Direction::Both => xldiff_describe::Direction::Both,
-            Direction::Precedents => xldiff_describe::Direction::Precedents,
-            Direction::Dependents => xldiff_describe::Direction::Dependents,
-        };
+        let direction = self.direction;
         let options = TraceOptions {
             cell: self.cell,
             direction,
             depth: self.depth,
         };
-        let snapshot = match self.follow_links {
-            true => context.whole_snapshot_with_links(Input::FILE, true)?,
-            false => context.snapshot(Input::FILE)?,
+        let workbook = match self.follow_links {
+            true => context.whole_workbook(Input::FILE, true)?,
+            false => context.workbook(Input::FILE)?,
         };
-        let trace = xldiff_describe::trace(&snapshot, &options)?;
+        let trace = xldiff_describe::trace(workbook.graph(), &options)?;
         let warnings = trace.warnings.clone();
         Ok(Answer::new(
             warnings,

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use xldiff_diff::Diff;
 use xldiff_layout::{is_address, locate};
 use xldiff_settings::{Settings, followed, followed_with_its_list};
 use xldiff_snapshot::Snapshot;
@@ -122,15 +123,15 @@ impl Found {
 /// Turns the addresses of the first version into those of the second.
 pub(crate) fn followed_through(
     settings: &Settings,
-    both @ [old, new]: [&Snapshot; 2],
+    both: [&Snapshot; 2],
+    diff: &LazyCell<Diff, impl FnOnce() -> Diff>,
 ) -> Result<Settings> {
     let mut settings = settings.clone();
-    let alignment = LazyCell::new(|| xldiff_diff::compare(old, new, &Default::default()).alignment);
     for address in settings.places_mut().filter(|it| is_address(it)) {
-        *address = followed(address, both, &alignment)?;
+        *address = followed(address, both, &diff.alignment)?;
     }
     for address in Vec::from_iter(settings.sensitive.extract_if(.., |it| is_address(it))) {
-        let moved = followed_with_its_list(&address, both, &alignment)?;
+        let moved = followed_with_its_list(&address, both, &diff.alignment)?;
         settings.sensitive.extend(if moved.is_empty() {
             vec![address]
         } else {

@@ -194,7 +194,11 @@ impl<'a> CellWriter<'a> {
             *out += "/>";
             return Ok(());
         }
-        let text = old.map(|old| old.raw.text()).unwrap_or_default();
+        let mut text = old.map(|old| old.raw.text()).unwrap_or_default();
+        // Excel ends a formula's lines with CR LF, which XML reads as LF. Escaped, the CR would stop LibreOffice.
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").into();
+        }
         // Two links may have one file name, so one formula of the snapshot may be stored in two ways.
         if !self.stored.contains_key(&id) || text.contains('[') {
             let shown = self.sheet.cells.formula(id).text(at);

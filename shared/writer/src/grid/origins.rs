@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use xldiff_diff::Operation;
 use xldiff_formula::CellRef;
 use xldiff_package::editing::{RowReader, StoredRow};
+use xldiff_snapshot::Value;
 
 use crate::error::Result;
 use crate::formulas::Speller;
@@ -83,10 +84,24 @@ pub(super) fn edited_cells(
         };
         edited.insert(at, None);
         let original = step.original.as_ref().and_then(Operation::cell_edit);
-        if let Some((sheet, from)) = original.and_then(|it| it.new_place())
-            && (new.is_formula() || new.value().number().is_some())
-        {
+        let Some(((sheet, from), source)) = original
+            .and_then(|it| it.new_place())
+            .zip(plan.source.as_ref())
+        else {
+            continue;
+        };
+        // The snapshot has all the digits of a typed number or day, so a large sheet need not be inflated for them.
+        let has_time = match new.value() {
+            Value::Date { serial, .. } | Value::Time { serial, .. } => {
+                serial.to_f64().fract() != 0.0
+            }
+            _ => false,
+        };
+        let cells = &source.snapshot.sheets[sheet].cells;
+        if new.is_formula() || has_time || cells.get(from).is_some_and(|it| !it.is_hardcoded()) {
             wanted.entry(sheet).or_default().insert(from, at);
+        } else if let Some(exact) = cells.all_digits(from) {
+            edited.insert(at, Some(format!("{exact:?}")));
         }
     }
     let Some(source) = &plan.source else {

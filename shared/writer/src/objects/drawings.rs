@@ -9,6 +9,7 @@ use xldiff_snapshot::{Kind, Object};
 
 use super::anchors::{carried, cells_of, set_cells};
 use super::job::{SheetJob, Stored, for_each_formula};
+use super::repointing::Repointing;
 use super::vml::is_control;
 use crate::error::{Result, WriteError};
 use crate::import;
@@ -73,7 +74,16 @@ impl<'a> SheetJob<'a> {
         let (mut replaced, mut copied) = (BTreeSet::new(), BTreeSet::new());
         // For each anchor of the source that comes: whose place it takes, and its cells.
         let mut coming = BTreeMap::new();
+        let mut repointed = BTreeMap::new();
         for (step, edit) in edits {
+            if let Some(repointing) = Repointing::of(step) {
+                let anchor = locate(&root.children, edit.object(), &BTreeSet::new());
+                repointed
+                    .entry(anchor)
+                    .or_insert_with(Vec::new)
+                    .push(repointing);
+                continue;
+            }
             let old = edit
                 .old
                 .as_ref()
@@ -108,7 +118,8 @@ impl<'a> SheetJob<'a> {
         let mut anchors = Vec::new();
         for (index, mut anchor) in std::mem::take(&mut root.children).into_iter().enumerate() {
             if let Some(home) = self.home.as_ref().filter(|_| !replaced.contains(&index)) {
-                carry(&mut anchor, home, &part, output)?;
+                let repointings = repointed.remove(&Some(index)).unwrap_or_default();
+                carry(&mut anchor, home, &repointings, &part, output)?;
                 anchors.push((index, anchor));
             }
         }
@@ -120,7 +131,7 @@ impl<'a> SheetJob<'a> {
             };
             let mut anchor = offered[index].clone();
             import::adopt(self.plan, &mut anchor, their_part, &part, output)?;
-            carry(&mut anchor, theirs, &part, output)?;
+            carry(&mut anchor, theirs, &[], &part, output)?;
             cells
                 .into_iter()
                 .for_each(|cells| set_cells(&mut anchor, cells));
@@ -194,7 +205,13 @@ impl<'a> SheetJob<'a> {
 }
 
 /// Makes an anchor that is now in the output's `part`, and its charts, follow their cells.
-fn carry(anchor: &mut Element, from: &Stored, part: &str, output: &mut Output) -> Result<()> {
+fn carry(
+    anchor: &mut Element,
+    from: &Stored,
+    repointings: &[Repointing],
+    part: &str,
+    output: &mut Output,
+) -> Result<()> {
     if let Some(cells) = cells_of(anchor) {
         set_cells(anchor, carried(cells, from));
     }
@@ -212,7 +229,11 @@ fn carry(anchor: &mut Element, from: &Stored, part: &str, output: &mut Output) -
         else {
             continue;
         };
-        for_each_formula(&mut chart, &mut carry)?;
+        for_each_formula(&mut chart, |text| {
+            carry(text)?;
+            repointings.iter().for_each(|it| it.in_chart(text));
+            Ok(())
+        })?;
         if let Some(name) = chart
             .child_mut("pivotSource")
             .and_then(|it| it.child_mut("name"))

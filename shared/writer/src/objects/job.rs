@@ -8,6 +8,7 @@ use xldiff_package::editing::RowReader;
 use xldiff_package::xml::{Element, decode_escapes, escaped_text};
 use xldiff_snapshot::{Anchor, FieldValue, Kind, Object};
 
+use super::repointing::Repointing;
 use crate::error::{Result, WriteError};
 use crate::import;
 use crate::input::InputPackage;
@@ -290,6 +291,15 @@ pub(crate) fn is_repointed(old: &Object, new: &Object) -> bool {
         && old.fields.iter().zip(new.fields.iter()).all(same)
 }
 
+/// The part of such a table is kept, and its list of columns is written anew.
+pub(crate) fn has_other_columns(old: &Object, new: &Object) -> bool {
+    old.kind == Kind::Table
+        && !old
+            .as_table()
+            .column_names()
+            .eq(new.as_table().column_names())
+}
+
 fn trace<'a>(plan: &'a Plan<'a>, tab: &'a Tab<'a>) -> Vec<Placed<'a>> {
     let mut origins: BTreeMap<Object, Origin<'a>> = BTreeMap::new();
     let mut note = |mut object: Object, origin| {
@@ -330,7 +340,9 @@ fn trace<'a>(plan: &'a Plan<'a>, tab: &'a Tab<'a>) -> Vec<Placed<'a>> {
             (Some(old), _) if is_repointed(old, new) && new.kind != Kind::Pivot => {
                 Origin::Kept(old)
             }
+            (Some(old), _) if Repointing::of(step).is_some() => Origin::Kept(old),
             (_, Some(original)) => theirs(original),
+            (Some(old), None) if has_other_columns(old, new) => Origin::Kept(old),
             _ => Origin::Made,
         };
         note(new.clone(), origin);

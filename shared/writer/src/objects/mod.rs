@@ -11,6 +11,7 @@ mod filter;
 mod job;
 mod page;
 mod pivots;
+mod repointing;
 mod rules;
 mod tables;
 mod vml;
@@ -21,7 +22,7 @@ use crate::error::Result;
 use crate::grid::{Touched, write_sheet};
 use crate::plan::{Output, Plan, Tab};
 use job::SheetJob;
-pub(crate) use job::is_repointed;
+pub(crate) use job::{has_other_columns, is_repointed};
 pub(crate) use page::take_settings;
 
 /// Brings a sheet's part, and those that hang on it, to what is intended.

@@ -4,6 +4,7 @@ use xldiff_diff::Operation;
 use xldiff_snapshot::Kind;
 
 use super::job::{Origin, Placed, SheetJob};
+use super::repointing::Repointing;
 use crate::error::Result;
 use crate::plan::Output;
 
@@ -26,11 +27,27 @@ impl<'a> SheetJob<'a> {
                 pivot.ensure("location").set_ranges(&[body]);
             }
             output.parts.update_xml(&link.target, &pivot)?;
+            self.repoint_cache(&placed, &link.target, output)?;
             used.push(link.id);
         }
         Ok(output.parts.remove_links(&self.part, |it| {
             it.kind() == "pivotTable" && !used.contains(&it.id)
         })?)
+    }
+
+    fn repoint_cache(&self, placed: &Placed, part: &str, output: &mut Output) -> Result<()> {
+        let own = self.tab.steps.iter().filter(|step| {
+            let edit = step.operation.object_edit();
+            edit.is_some_and(|it| it.new.as_ref() == Some(placed.object))
+        });
+        for repointing in own.filter_map(|step| Repointing::of(step)) {
+            if let Some(part) = output.parts.related(part, "pivotCacheDefinition")? {
+                let mut cache = output.parts.xml(&part)?;
+                repointing.in_pivot_cache(&mut cache);
+                output.parts.update_xml(&part, &cache)?;
+            }
+        }
+        Ok(())
     }
 
     /// A refresh changes the cache and the items, of which a snapshot says nothing.

@@ -5,7 +5,7 @@ use xldiff_package::editing::{Link, Parts};
 use xldiff_package::xml::{Element, escaped_text};
 use xldiff_snapshot::{Kind, Object};
 
-use super::job::{Origin, Placed, SheetJob};
+use super::job::{Origin, Placed, SheetJob, has_other_columns};
 use crate::error::Result;
 use crate::import;
 use crate::plan::Output;
@@ -121,11 +121,7 @@ impl SheetJob<'_> {
             table.set("name", &after.name);
             table.set("displayName", &after.name);
         }
-        if !before
-            .as_table()
-            .column_names()
-            .eq(after.as_table().column_names())
-        {
+        if has_other_columns(before, after) {
             set_columns(table, after, output)?;
         }
         let range = after.ranges[0];
@@ -152,20 +148,33 @@ fn set_columns(table: &mut Element, after: &Object, output: &mut Output) -> Resu
         .max()
         .unwrap_or(0);
     let mut columns = Vec::new();
-    for name in after.as_table().column_names() {
+    let names = Vec::from_iter(after.as_table().column_names());
+    for (place, &name) in names.iter().enumerate() {
         if let Some(known) = before.iter().find(|it| it.label("name") == name) {
             columns.push(known.clone());
             continue;
         }
-        last_id += 1;
-        let mut column = Element::new("tableColumn").with_attr("id", last_id);
+        // A column that was only renamed keeps its look, its total and its filter.
+        let is_renamed =
+            |it: &&Element| before.len() == names.len() && !names.contains(&&*it.label("name"));
+        let mut column = before
+            .get(place)
+            .filter(is_renamed)
+            .cloned()
+            .unwrap_or_else(|| {
+                last_id += 1;
+                Element::new("tableColumn").with_attr("id", last_id)
+            });
         column.set("name", escaped_text(name).replace('\n', "_x000a_"));
         column.set_or_unset(
             "totalsRowFunction",
             after.fields.get(&format!("total of {name}")),
         );
-        if let Some(formula) = after.fields.get(&format!("formula of {name}")) {
-            column.ensure("calculatedColumnFormula").text = output.speller.store(formula)?;
+        match after.fields.get(&format!("formula of {name}")) {
+            Some(formula) => {
+                column.ensure("calculatedColumnFormula").text = output.speller.store(formula)?
+            }
+            None => drop(column.take("calculatedColumnFormula")),
         }
         columns.push(column);
     }
@@ -174,7 +183,11 @@ fn set_columns(table: &mut Element, after: &Object, output: &mut Output) -> Resu
             let old = criteria
                 .number("colId")
                 .and_then(|offset: usize| before.get(offset));
-            let offset = old.and_then(|old| columns.iter().position(|it| it == old));
+            let offset = old.and_then(|old| {
+                columns
+                    .iter()
+                    .position(|it| it.attr("id") == old.attr("id"))
+            });
             criteria.set_or_unset("colId", offset);
             offset.is_some()
         });

@@ -55,11 +55,6 @@ impl Looks<'_> {
     }
 }
 
-fn cells_of(range: Range) -> impl Iterator<Item = CellRef> {
-    let row = move |row| (range.first.col..=range.last.col).map(move |col| CellRef::new(row, col));
-    (range.first.row..=range.last.row).flat_map(row)
-}
-
 fn steps_of(mapper: &Mapper<'_>, block: &Block) -> Vec<MovedCell> {
     let step = |at| {
         (
@@ -68,7 +63,7 @@ fn steps_of(mapper: &Mapper<'_>, block: &Block) -> Vec<MovedCell> {
         )
     };
     if block.new.cell_count() <= MAX_CELLS {
-        return cells_of(block.new).map(step).collect();
+        return block.new.cells().map(step).collect();
     }
     let cells = mapper.new.sheets[block.new_sheet].cells.within(block.new);
     cells.map(|cell| step(cell.at)).collect()
@@ -118,7 +113,7 @@ pub(crate) fn with_moves(
         .filter(|it| it.new_sheet == pair.new)
     {
         let step = |at| Some((mapper.alignment.backward((pair.new, at))?, (pair.new, at)));
-        let steps: Vec<MovedCell> = cells_of(list.range).filter_map(step).collect();
+        let steps: Vec<MovedCell> = list.range.cells().filter_map(step).collect();
         if looks.moved_too(&steps, &[]) {
             areas.push(list.range);
             cells.extend(steps.into_iter().map(|(from, to)| (Some(from), to)));
