@@ -1,15 +1,17 @@
 //! The arguments from which the application is built: how to read, which settings, and where to run.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use clap::{Args, FromArgMatches};
 use xldiff_ops::files::{Protected, read_text};
 use xldiff_ops::settings::Finder;
-use xldiff_ops::{App, Progress, Reader, Service};
+use xldiff_ops::{App, Reader, Service};
 use xldiff_workbook::{Converter, ReadOptions};
+
+use crate::output::workbook_bar;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -47,17 +49,11 @@ enum XlsbReader {
 impl ReadArgs {
     /// The application reads the settings files on disk, and does the work itself.
     pub fn app(&self) -> Result<App> {
-        let bar = Mutex::new(None);
         Ok(App {
             reader: self.reader()?,
             settings: vec![Finder::on_disk()],
             service: None,
-            on_progress: Some(Arc::new(move |progress| {
-                show(
-                    progress,
-                    &mut bar.lock().unwrap_or_else(PoisonError::into_inner),
-                )
-            })),
+            on_progress: Some(workbook_bar()),
         })
     }
 
@@ -85,19 +81,6 @@ impl ReadArgs {
             extracted_at: None,
         })
     }
-}
-
-fn show(progress: Progress, bar: &mut Option<ProgressBar>) {
-    let Progress::WorkbookDone { of } = progress else {
-        return;
-    };
-    let new_bar = || {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} workbooks, {eta} left");
-        let bar = ProgressBar::new(of as u64).with_finish(ProgressFinish::AndClear);
-        bar.with_style(style.expect("the template is valid"))
-    };
-    bar.get_or_insert_with(new_bar).inc(1);
-    bar.take_if(|bar| bar.position() == of as u64);
 }
 
 #[derive(clap::Args)]
@@ -143,5 +126,22 @@ pub fn app(read: &ReadArgs, server: &ServerArgs, reads_settings: bool) -> Result
     Ok(App {
         service: server.service()?,
         ..app
+    })
+}
+
+/// Gives the application that the environment's variables describe, for a front end that has no arguments.
+pub fn app_from_environment(server: Option<String>, reads_settings: bool) -> Result<App> {
+    let definition = ServerArgs::augment_args(ReadArgs::augment_args(clap::Command::new("xldiff")));
+    let arguments = server.map(|url| format!("--server={url}"));
+    let matches = definition
+        .no_binary_name(true)
+        .try_get_matches_from(arguments)?;
+    let (read, server) = (
+        ReadArgs::from_arg_matches(&matches)?,
+        ServerArgs::from_arg_matches(&matches)?,
+    );
+    Ok(App {
+        on_progress: None,
+        ..app(&read, &server, reads_settings)?
     })
 }

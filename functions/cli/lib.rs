@@ -4,6 +4,7 @@
 mod app;
 mod command;
 mod git;
+mod help;
 mod init;
 mod manual;
 #[cfg(feature = "server")]
@@ -21,6 +22,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{FromArgMatches, Subcommand};
 use xldiff_ops::{AnyCommand, ErrorKind, FAILED_INSPECTION};
+
+pub use app::app_from_environment;
 
 /// diff(1) gives this status too.
 const TROUBLE: u8 = 2;
@@ -57,14 +60,15 @@ fn definition(commands: &[AnyCommand]) -> clap::Command {
         "grid" => command::definition(command).hide(true),
         _ => command::with_many_inputs(command::definition(command)),
     });
-    Other::augment_subcommands(clap::Command::new("xldiff").subcommands(subcommands))
+    let command = Other::augment_subcommands(clap::Command::new("xldiff").subcommands(subcommands))
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION").trim_end_matches('.'))
         .after_help(
             "Exit status: 0 for same or fine, 1 for different or found something, 2 for trouble.",
         )
         .subcommand_required(true)
-        .arg_required_else_help(true)
+        .arg_required_else_help(true);
+    help::grouped(command)
 }
 
 fn run(commands: Vec<AnyCommand>) -> Result<u8> {

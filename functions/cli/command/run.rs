@@ -85,7 +85,12 @@ fn run_once(
         files::check_artifact(kind, path, &protected)?;
     }
 
-    let reply = command.run(app, options, given);
+    // git may ask on the terminal for the password of a repo that is named.
+    let may_prompt = given.in_repo.as_ref().is_some_and(|it| it.repo.is_some());
+    let reply = match may_prompt {
+        true => command.run(app, options, given),
+        false => output::with_spinner(app, |app| command.run(app, options, given)),
+    };
     let reply = reply.map_err(|error| arguments::explained(error, matches))?;
     output::warn(&reply.warnings);
     if let Some(artifact) = &reply.artifact {
