@@ -9,16 +9,16 @@ import sys
 import zipfile
 from pathlib import Path
 
+from bench_corpus import ENGINES, field, planted_edits, planted_merges
+from bench_editing import editing, questions
 from bench_git import history, repo
 from bench_service import latency, neighbours, pushes, served
-from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench, best, once
+from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench, best, once, recalculating_office
 
-PEER = WORK / "baseline/release/baseline"
+PEER = WORK / "readers/release/readers"
 OPENPYXL = (
     "import openpyxl, sys\nfor s in openpyxl.load_workbook(sys.argv[1], read_only=True): list(map(len, s.values))"
 )
-IRONCALC = "import ironcalc, sys\nironcalc.load_from_xlsx(sys.argv[1]).evaluate()"
-FORMUALIZER = "import formualizer, sys\nformualizer.load_workbook(sys.argv[1]).evaluate_all()"
 RANDOM_NUMBERS = """import openpyxl, random, sys
 random.seed(sys.argv[1])
 book = openpyxl.Workbook(write_only=True)
@@ -34,7 +34,6 @@ def peers(bench: Bench) -> None:
     for kind, cells in CELLS.items():
         old, new = bench.book(kind), bench.book(f"{kind}-edited")
         floor = best(f"inflate {kind}", PEER, "inflate", old)
-        best(f"quick-xml scan {kind}", PEER, "xml", old, runs=2)
         calamine = best(f"calamine {kind}", PEER, "calamine", old, runs=2)
         both = calamine.seconds + best(f"calamine {kind}-edited", PEER, "calamine", new, runs=2).seconds
         best(f"openpyxl {kind}", sys.executable, "-c", OPENPYXL, old, runs=1)
@@ -55,15 +54,23 @@ def calc(bench: Bench) -> None:
     ours = best("calc model", XLDIFF, "calc", book)
     what_if = best("calc model --set", XLDIFF, "calc", book, "--set", "Stage0!B5=0.1")
     reading = bench.flatten("model", book)
-    peers = {
-        "IronCalc": best("IronCalc", sys.executable, "-c", IRONCALC, book),
-        "formualizer": best("formualizer", sys.executable, "-c", FORMUALIZER, book),
-        "LibreOffice": best("LibreOffice", *recalculating_office(book), runs=2),
-    }
+    peers = {name: best(name, sys.executable, "-c", script, book) for name, script in ENGINES.items()}
+    peers["LibreOffice"] = best("LibreOffice", *recalculating_office([book], "csv"), runs=2)
     for name, peer in peers.items():
         bench.hold(f"calc / {name}", ours.seconds / peer.seconds, 1)
     bench.hold("peak bytes a cell", ours.megabytes * 1e6 / CELLS["model"], 200)
     bench.hold("one what-if / flatten", what_if.seconds / reading.seconds, 1.5)
+
+
+def shapes(bench: Bench) -> None:
+    """Real workbooks have these shapes, and a careless algorithm takes the square of their size."""
+    for kind in ("pasted", "lookups"):
+        old, new = bench.book(kind), bench.book(f"{kind}-edited")
+        reading = bench.flatten(f"{kind}-edited", new).seconds
+        both = reading + bench.flatten(kind, old).seconds
+        bench.hold("compare / flattening both", best(f"compare {kind}", XLDIFF, "compare", old, new).seconds / both, 6)
+        for command in ("check", "calc"):
+            bench.hold(f"{command} / flatten", best(f"{command} {kind}", XLDIFF, command, new).seconds / reading, 12)
 
 
 def writing(bench: Bench) -> None:
@@ -153,31 +160,24 @@ def xlsb(bench: Bench) -> None:
     bench.hold("native / converter", native.seconds / converted.seconds, 0.05)
 
 
-def recalculating_office(book: Path) -> list[object]:
-    """A command that loads a workbook, calculates all of it, and writes only its first sheet, as CSV."""
-    profile = WORK / "office"
-    (profile / "user").mkdir(parents=True, exist_ok=True)
-    (profile / "user/registrymodifications.xcu").write_text(
-        '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
-        '<item oor:path="/org.openoffice.Office.Calc/Formula/Load">'
-        '<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>'
-    )
-    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", "csv"]
-    return ["soffice", *options, "--outdir", WORK, book]
-
-
 def main() -> int:
-    parts = [peers, calc, analyses, folder, writing, sparse, xlsb, changes]
+    parts = [peers, calc, shapes, editing, questions, analyses, folder, writing, sparse, xlsb, changes]
     parts += [history, latency, neighbours, pushes, repo, scale]
+    on_corpus = [field, planted_edits, planted_merges]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workloads", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts])
+    parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts + on_corpus])
+    parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared", help="has field/, pairs/ and triples/")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth planted pair and merge")
     args = parser.parse_args()
-    bench = Bench(args.workloads)
-    for part in parts:
+    bench = Bench(args.corpus, args.every)
+    WORK.mkdir(parents=True, exist_ok=True)
+    for part in parts + on_corpus:
         if not args.only or part.__name__ in args.only:
             print(f"\n{part.__name__}")
-            part(bench)
+            if part in on_corpus and not (args.corpus / "field").is_dir():
+                print(f"SKIPPED: {args.corpus} has no public workbooks")
+            else:
+                part(bench)
     return int(bench.missed > 0)
 
 

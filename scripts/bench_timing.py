@@ -1,16 +1,20 @@
 """What all benchmarks share: timing a command, the workloads, and holding a figure against its target."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import bench_workloads
+
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/bench"
 XLDIFF = ROOT / "target/release/xldiff"
 SMALL = ROOT / "fixtures/model-v1.xlsx"
+MOST_SECONDS = 600
 
 
 @dataclass
@@ -19,16 +23,27 @@ class Run:
     megabytes: float
 
 
-def once(*command: object, env: dict[str, str] | None = None) -> Run:
+def attempt(*command: object, env: dict[str, str] | None = None) -> tuple[subprocess.CompletedProcess[bytes], Run]:
     """GNU time reports the command's own peak; a child of this process would inherit ours."""
-    peak = WORK / "peak"
-    words = ["time", "--quiet", "--format=%M", f"--output={peak}", *map(str, command)]
-    start = time.perf_counter()
+    usage = WORK / "usage"
+    words = ["time", "--quiet", "--format=%M", f"--output={usage}", "timeout", str(MOST_SECONDS), *map(str, command)]
+    start = now()
     done = subprocess.run(words, capture_output=True, env=os.environ | (env or {}), check=False)
-    seconds = time.perf_counter() - start
+    return done, Run(now() - start, int(usage.read_text()) * 1024 / 1e6)
+
+
+def now() -> float:
+    if not os.environ.get("BENCH_PROCESSOR_TIME"):
+        return time.perf_counter()
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return children.ru_utime + children.ru_stime
+
+
+def once(*command: object, env: dict[str, str] | None = None) -> Run:
+    done, run = attempt(*command, env=env)
     if done.returncode > 1:
         sys.exit(f"{command} failed: {done.stderr.decode()}")
-    return Run(seconds, int(peak.read_text()) * 1024 / 1e6)
+    return run
 
 
 def best(label: str, *command: object, runs: int = 5) -> Run:
@@ -37,16 +52,29 @@ def best(label: str, *command: object, runs: int = 5) -> Run:
     return run
 
 
+def recalculating_office(books: list[Path], extension: str) -> list[object]:
+    """A command that loads each workbook, calculates all of it, and writes it. A CSV has only the first sheet."""
+    profile = WORK / "office"
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user/registrymodifications.xcu").write_text(
+        '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
+        '<item oor:path="/org.openoffice.Office.Calc/Formula/Load">'
+        '<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>'
+    )
+    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", extension]
+    return ["soffice", *options, "--outdir", WORK / "calculated", *books]
+
+
 class Bench:
-    def __init__(self, workloads: Path) -> None:
-        self.workloads = workloads
+    def __init__(self, corpus: Path, every: int) -> None:
+        self.corpus, self.every = corpus, every
         self.missed = 0
 
     def book(self, kind: str, scale: float = 1) -> Path:
         path = WORK / f"{kind}-{scale:g}.xlsx"
         if not path.exists():
             draft = path.with_suffix(".draft")
-            subprocess.run([sys.executable, self.workloads, kind, draft, "--scale", str(scale)], check=True)
+            bench_workloads.write(kind, scale, draft)
             draft.rename(path)
         return path
 
