@@ -13,6 +13,8 @@ const MOST_LINES: usize = 65_000;
 /// In characters. A row cannot be made high enough to show much more.
 const LONGEST_TEXT: usize = 2000;
 const HEADER_ROW: u32 = 4;
+pub(crate) const SIGN_OFF: &str = "Sign-off";
+pub(crate) const COMMENT: &str = "Comment";
 const SIGN_OFFS: [&str; 3] = ["Accepted", "Rejected", "Question"];
 
 /// It has a fixed time of creation, so that the same report is the same bytes.
@@ -23,6 +25,13 @@ pub(crate) fn blank_workbook() -> Workbook {
             .set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1).unwrap_or_default()),
     );
     workbook
+}
+
+pub(crate) fn header_format() -> Format {
+    Format::new()
+        .set_bold()
+        .set_font_color("#FFFFFF")
+        .set_background_color("#44546A")
 }
 
 /// A workbook with that one sheet. `marked` is the workbook that it will be put into.
@@ -62,15 +71,11 @@ pub(crate) fn workbook(
     let columns = [
         &[("Sheet", 18), ("Where", 13)],
         list.columns,
-        &[("Sign-off", 12), ("Comment", 30)],
+        &[(SIGN_OFF, 12), (COMMENT, 30)],
     ]
     .concat();
-    let header = Format::new()
-        .set_bold()
-        .set_font_color("#FFFFFF")
-        .set_background_color("#44546A");
     for (col, &(title, width)) in (0..).zip(&columns) {
-        sheet.write_string_with_format(HEADER_ROW, col, title, &header)?;
+        sheet.write_string_with_format(HEADER_ROW, col, title, &header_format())?;
         sheet.set_column_width(col, width)?;
     }
     let (last_row, last_col) = (HEADER_ROW + shown.len() as u32, columns.len() as u16 - 1);
@@ -146,7 +151,7 @@ fn link(workbook: &Snapshot, (sheet, range): (usize, Range)) -> Option<String> {
         .then(|| format!("internal:'{}'!{cells}", sheet.name.replace('\'', "''")))
 }
 
-fn short(text: &str) -> String {
+pub(crate) fn short(text: &str) -> String {
     match text.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

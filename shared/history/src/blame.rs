@@ -13,6 +13,7 @@ use xldiff_layout::PlaceError;
 use xldiff_snapshot::SCHEMA_VERSION;
 
 use crate::loader::{Compared, Loader};
+use crate::period::Period;
 use crate::step::{Described, Describer, Origin, Origins};
 use crate::store::{Store, Version};
 use crate::target::Target;
@@ -23,6 +24,8 @@ pub struct Blame {
     /// What was asked about, in the newest version: `Model!H101`, `Model!B2:D9` or `Model`.
     pub cell: String,
     pub is_range: bool,
+    #[serde(skip)]
+    pub period: Period,
     #[serde(skip)]
     pub sheet: usize,
     #[serde(skip)]
@@ -84,7 +87,7 @@ struct Before {
 
 /// Follows cells of the newest version back through inserts, moves, sorts, renames and merges. A formula
 /// whose references only followed their targets did not change.
-pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
+pub fn blame(store: &dyn Store, cells: &str, period: Period) -> Result<Blame, BlameError> {
     let mut loader = Loader::new(store);
     let newest = loader.load(0).map_err(BlameError::Unreadable)?;
     let target = Target::find(newest, cells)?;
@@ -97,6 +100,7 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
         waiting: BTreeMap::new(),
         changes: Vec::new(),
         stops_at_last_change: target.is_range,
+        period,
     };
     for place in target.places {
         walk.pass_to(0, place.1, place);
@@ -116,6 +120,7 @@ pub fn blame(store: &dyn Store, cells: &str) -> Result<Blame, BlameError> {
         schema_version: SCHEMA_VERSION,
         cell: target.name,
         is_range: target.is_range,
+        period,
         sheet: target.sheet,
         only_cell: only_cell.map(|(_, at)| at),
         content,
@@ -133,6 +138,7 @@ struct Walk<'a> {
     waiting: BTreeMap<usize, Vec<Followed>>,
     changes: Vec<CellChange>,
     stops_at_last_change: bool,
+    period: Period,
 }
 
 impl Walk<'_> {
@@ -153,9 +159,12 @@ impl Walk<'_> {
             }
         }
         cells.sort_by_key(|cell| (cell.current_cell.row, cell.current_cell.col));
-        self.record(version, &mut cells)?;
+        let date = self.store.versions()[version].date;
+        if self.period.contains(date) {
+            self.record(version, &mut cells)?;
+        }
         self.loader.forget(version);
-        if !self.stops_at_last_change {
+        if !self.stops_at_last_change || self.period.is_over_at(date) {
             for cell in cells {
                 if let Some(before) = cell.before {
                     self.pass_to(before.parent, cell.current_cell, before.place);

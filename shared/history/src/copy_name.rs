@@ -13,6 +13,7 @@ const BLANKS: [&str; 7] = [
     "book", "mappe", "classeur", "libro", "pasta", "untitled", "workbook",
 ];
 
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct CopyName {
     /// It is empty, or ends in `/`.
     folder: String,
@@ -20,6 +21,11 @@ pub(crate) struct CopyName {
     extension: String,
     /// These are in lower case.
     words: Vec<String>,
+}
+
+/// Whether a word in lower case, such as `final` or `v7`, marks a copy.
+pub fn is_mark_of_copy(word: &str) -> bool {
+    MARKS.contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
 fn is_number(word: &str) -> bool {
@@ -49,7 +55,7 @@ impl CopyName {
                 && (word.starts_with('(')
                     || lower.len() >= 8
                     || (is_after_mark && lower.len() < 4));
-            is_after_mark = MARKS.contains(&lower.trim_end_matches(|c: char| c.is_ascii_digit()))
+            is_after_mark = is_mark_of_copy(&lower)
                 || is_stamp
                 || (is_after_mark && JOINERS.contains(&&*lower));
             kept.extend(

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Snapshot;
 
 /// So many hashes tell the share of two workbooks' common content to within a few percent.
@@ -12,6 +13,7 @@ const LEAST_LIKENESS: f64 = 0.5;
 
 /// The lowest hashes of a workbook's distinct values and formulas. Addresses play no part, so an
 /// inserted row changes little.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sketch {
     hashes: Vec<u64>,
     /// Above this hash, nothing is known of the workbook.
@@ -50,9 +52,7 @@ impl Sketch {
     fn sampled(contents: impl Iterator<Item = impl Hash>, size: usize) -> Self {
         let mut lowest = BTreeSet::new();
         for content in contents {
-            let mut hasher = DefaultHasher::new();
-            content.hash(&mut hasher);
-            let hash = hasher.finish();
+            let hash = hash_of(content);
             if lowest.len() < size {
                 lowest.insert(hash);
             } else if lowest.last() > Some(&hash) && lowest.insert(hash) {
@@ -75,13 +75,28 @@ impl Sketch {
         let limit = self.limit.min(other.limit);
         let [ours, theirs] =
             [self, other].map(|it| &it.hashes[..it.hashes.partition_point(|&hash| hash <= limit)]);
-        [
-            ours.len(),
-            theirs.len(),
-            ours.iter()
-                .filter(|it| theirs.binary_search(it).is_ok())
-                .count(),
-        ]
+        let (mut own, mut its, mut common) = (0, 0, 0);
+        while own < ours.len() && its < theirs.len() {
+            let order = ours[own].cmp(&theirs[its]);
+            common += usize::from(order.is_eq());
+            own += usize::from(order.is_le());
+            its += usize::from(order.is_ge());
+        }
+        [ours.len(), theirs.len(), common]
+    }
+
+    /// Whether this has all that `side` added to `base` and `other` lacks, and there is some such content.
+    pub(crate) fn takes_from(&self, side: &Self, base: &Self, other: &Self) -> bool {
+        let limit = [self, side, base, other]
+            .iter()
+            .map(|it| it.limit)
+            .fold(u64::MAX, u64::min);
+        let has = |sketch: &Self, hash: &u64| sketch.hashes.binary_search(hash).is_ok();
+        let added = side
+            .hashes
+            .iter()
+            .filter(|it| **it <= limit && !has(base, it) && !has(other, it));
+        added.clone().next().is_some() && added.into_iter().all(|it| has(self, it))
     }
 
     /// The content that both have, as a part of the larger one's: from 0 to 1.
@@ -94,6 +109,40 @@ impl Sketch {
     pub(crate) fn distance(&self, other: &Self) -> usize {
         let [ours, theirs, common] = self.counts(other);
         ours + theirs - 2 * common
+    }
+}
+
+fn hash_of(content: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Sums of the hashes of all typed values, in buckets. One changed value changes two sums, however
+/// large the workbook is, where a sample would miss it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Tally(Vec<u16>);
+
+impl Tally {
+    const BUCKETS: usize = 1024;
+
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let mut sums = vec![0u16; Self::BUCKETS];
+        let cells = snapshot.sheets.iter().flat_map(|sheet| sheet.cells.iter());
+        for cell in cells.filter(|cell| cell.is_hardcoded()) {
+            let hash = hash_of(cell.value.plain().content(snapshot.calendar));
+            let sum = &mut sums[hash as usize % Self::BUCKETS];
+            *sum = sum.wrapping_add((hash >> 32) as u16 | 1);
+        }
+        Self(sums)
+    }
+
+    pub fn distance(&self, other: &Self) -> usize {
+        self.0
+            .iter()
+            .zip(&other.0)
+            .filter(|(own, its)| own != its)
+            .count()
     }
 }
 

@@ -1,6 +1,9 @@
 //! `versions.jsonl`: a workbook's versions in a Snapshot Repo, oldest first, and the rule that orders them.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::store::Version;
@@ -17,10 +20,10 @@ pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ListError {
-    #[error("{VERSIONS} was written by a newer xldiff; upgrade this one")]
-    Newer,
-    #[error("a line of {VERSIONS} is not valid: {0}")]
-    Damaged(#[from] serde_json::Error),
+    #[error("{0} was written by a newer xldiff; upgrade this one")]
+    Newer(&'static str),
+    #[error("a line of {0} is not valid: {1}")]
+    Damaged(&'static str, serde_json::Error),
     #[error("{name} could be any of {}", .folders.join(", "))]
     Ambiguous { name: String, folders: Vec<String> },
 }
@@ -48,7 +51,7 @@ pub fn folder_named<'a>(
 }
 
 /// One line of `versions.jsonl`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub format_version: u32,
     /// The folder's name below `snapshots/`.
@@ -70,9 +73,83 @@ pub struct Line {
     /// S3's order among the writes to one key, in hexadecimal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sequencer: Option<String>,
+    /// This is the user whom the service proved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted_by: Option<String>,
+    /// These are the hashes of the versions that it was made from. With none, it follows the line before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parents: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assessment: Option<Assessment>,
+}
+
+/// What was counted in a version when it came, so that `status` need not open it. It holds no value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assessment {
+    /// This is the SHA-256 of the last approved version, or else of the first.
+    pub compared_with: Option<String>,
+    pub edits: usize,
+    pub formula_edits: usize,
+    pub flags: BTreeMap<String, usize>,
+    pub breaches: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub has_macros: bool,
+    pub routine: bool,
+}
+
+/// Gives the parents of each of some lines, oldest first, as indexes into them.
+pub fn parents_of(lines: &[&Line]) -> Vec<Vec<usize>> {
+    let of_line = |(index, line): (usize, &&Line)| {
+        let earlier = |sha256: &String| lines[..index].iter().rposition(|it| it.sha256() == sha256);
+        match Vec::from_iter(line.parents.iter().filter_map(earlier)) {
+            none if none.is_empty() => Vec::from_iter(index.checked_sub(1)),
+            named => named,
+        }
+    };
+    lines.iter().enumerate().map(of_line).collect()
+}
+
+const AS_CLAIMED: &str = " (as the file says)";
+
+/// Gives the author of a version that nobody vouches for, from the name in its file.
+pub fn claimed_author(saved_by: Option<&str>) -> String {
+    saved_by.map_or("unknown".to_owned(), |name| {
+        let name = name.replace(|c: char| c.is_control() || "<>".contains(c), " ");
+        String::from_iter(name.chars().take(200)) + AS_CLAIMED
+    })
+}
+
+/// Reads one JSON object of the Snapshot Repo's `file`.
+pub fn parse_stored<T: DeserializeOwned>(file: &'static str, json: &str) -> Result<T, ListError> {
+    /// Read first, since a later format may have none of the other fields.
+    #[derive(Deserialize)]
+    struct Stamp {
+        format_version: u32,
+    }
+    let damaged = |why| ListError::Damaged(file, why);
+    if serde_json::from_str::<Stamp>(json)
+        .map_err(damaged)?
+        .format_version
+        > FORMAT_VERSION
+    {
+        return Err(ListError::Newer(file));
+    }
+    serde_json::from_str(json).map_err(damaged)
 }
 
 impl Line {
+    /// A snapshot's name ends in the hash of its workbook.
+    pub fn sha256(&self) -> &str {
+        self.snapshot.rsplit('-').next().unwrap_or_default()
+    }
+
+    pub fn author(&self) -> Option<&str> {
+        let author = self.origin_author.as_deref()?;
+        Some(author.strip_suffix(AS_CLAIMED).unwrap_or(author))
+    }
+
     pub fn snapshot_path(&self, folder: &str) -> String {
         format!("{folder}/{SNAPSHOTS}/{}", self.snapshot)
     }
@@ -115,19 +192,11 @@ struct StoredLine {
 
 impl List {
     pub fn parse(bytes: &[u8]) -> Result<Self, ListError> {
-        /// Read first, since a later format may have none of the other fields.
-        #[derive(Deserialize)]
-        struct Stamp {
-            format_version: u32,
-        }
         let text = String::from_utf8_lossy(bytes);
         let lines = text.lines().filter(|line| !line.trim().is_empty());
         let parse = |line: &str| {
-            if serde_json::from_str::<Stamp>(line)?.format_version > FORMAT_VERSION {
-                return Err(ListError::Newer);
-            }
             Ok(StoredLine {
-                line: serde_json::from_str(line)?,
+                line: parse_stored(VERSIONS, line)?,
                 text: line.to_owned(),
             })
         };
@@ -143,6 +212,19 @@ impl List {
         self.iter().rev().filter(|line| line.tracked)
     }
 
+    /// Gives the parents of each of [`Self::tracked`], as indexes into those.
+    pub fn tracked_parents(&self) -> Vec<Vec<usize>> {
+        let lines = Vec::from_iter(self.iter().filter(|line| line.tracked));
+        let from_newest = |parents: Vec<usize>| {
+            Vec::from_iter(parents.into_iter().map(|it| lines.len() - 1 - it))
+        };
+        parents_of(&lines)
+            .into_iter()
+            .rev()
+            .map(from_newest)
+            .collect()
+    }
+
     pub fn is_latest(&self, snapshot: &str) -> bool {
         let latest = self.tracked().next();
         latest.is_some_and(|line| line.snapshot == snapshot)
@@ -150,7 +232,7 @@ impl List {
 
     pub fn insert(&mut self, line: Line) -> Result<(), ListError> {
         let before = self.0.iter().rposition(|old| !old.line.is_after(&line));
-        let text = serde_json::to_string(&line)?;
+        let text = serde_json::to_string(&line).map_err(|why| ListError::Damaged(VERSIONS, why))?;
         self.0
             .insert(before.map_or(0, |at| at + 1), StoredLine { line, text });
         Ok(())

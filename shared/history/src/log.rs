@@ -7,6 +7,7 @@ use xldiff_snapshot::SCHEMA_VERSION;
 use crate::ancestry::common_ancestor;
 use crate::loader::Loader;
 use crate::lost::lost_edits;
+use crate::period::Period;
 use crate::store::{Store, Version};
 
 #[derive(Debug, Serialize)]
@@ -25,6 +26,9 @@ pub struct LogEntry {
     pub parents: Vec<String>,
     /// Against the first of `parents`. A first version has none.
     pub summary: Option<Summary>,
+    /// These are the edits that `summary` counts, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Diff>,
     /// For a merge: each side whose edits are not all in it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<LostEdits>,
@@ -46,20 +50,35 @@ pub struct LostEdits {
     pub diff: Diff,
 }
 
-/// The newest `limit` versions.
-pub fn log(store: &dyn Store, limit: usize) -> Log {
+#[derive(Clone, Copy, Default)]
+pub struct LogOptions {
+    /// Only so many of the period's versions are listed, the newest first.
+    pub limit: Option<usize>,
+    pub period: Period,
+    pub with_edits: bool,
+}
+
+pub fn log(store: &dyn Store, options: LogOptions) -> Log {
     let mut loader = Loader::new(store);
     let mut entries = Vec::new();
-    for (index, version) in store.versions().iter().enumerate().take(limit) {
+    let in_period = store
+        .versions()
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| options.period.contains(it.date));
+    let listed = Vec::from_iter(in_period.take(options.limit.unwrap_or(usize::MAX)));
+    let end = listed.last().map_or(0, |(index, _)| index + 1);
+    for (index, version) in listed {
         let mut entry = LogEntry {
             version: version.clone(),
             parents: Vec::new(),
             summary: None,
+            changes: None,
             lost: Vec::new(),
             error: None,
         };
-        loader.look_ahead(index..limit.min(store.versions().len()));
-        entry.error = fill_in(&mut entry, index, store, &mut loader).err();
+        loader.look_ahead(index..end);
+        entry.error = fill_in(&mut entry, index, options.with_edits, store, &mut loader).err();
         entries.push(entry);
         loader.forget(index);
     }
@@ -73,6 +92,7 @@ pub fn log(store: &dyn Store, limit: usize) -> Log {
 fn fill_in(
     entry: &mut LogEntry,
     index: usize,
+    with_edits: bool,
     store: &dyn Store,
     loader: &mut Loader<'_>,
 ) -> Result<(), String> {
@@ -83,6 +103,9 @@ fn fill_in(
     entry.parents = commits.collect();
     if let Some(&first) = parents.first() {
         entry.summary = Some(loader.step(first, index)?.summary.clone());
+        if with_edits {
+            entry.changes = Some(loader.compare(first, index)?.diff);
+        }
     }
     let sides = store.parents(index);
     if sides.len() < 2 {

@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use xldiff_snapshot::Snapshot;
 
+use crate::record::StoredSettings;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
     /// In a Snapshot Repo, the Origin Repo's commit if extract was told it, or else its own.
@@ -33,7 +35,12 @@ pub trait Store {
     /// The versions that this one was made from. A merge has several, with the side that was merged
     /// into first. Unless a store says otherwise, its history is one line.
     fn parents(&self, index: usize) -> Vec<usize> {
-        line_parents(index, self.versions().len())
+        (index + 1..self.versions().len()).take(1).collect()
+    }
+
+    /// These are the settings that a Snapshot Repo holds for the workbook.
+    fn settings(&self) -> Option<&StoredSettings> {
+        None
     }
 
     fn load(&self, index: usize) -> Result<Snapshot, String>;
@@ -51,9 +58,4 @@ pub trait Store {
 
     /// Reads an original with today's reader, for snapshots that different readers made.
     fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String>;
-}
-
-/// The parents of a version in a history that is one line of `count` versions.
-pub(crate) fn line_parents(index: usize, count: usize) -> Vec<usize> {
-    (index + 1..count).take(1).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use xldiff_history::{Store, Version, blame, log};
+use xldiff_history::{LogOptions, Store, Version, blame, log};
 use xldiff_snapshot::{Kind, Snapshot};
 use xldiff_testkit::{Book, object, sheet};
 
@@ -45,7 +45,10 @@ impl History {
     }
 
     fn blamed(&self, cells: &str) -> Vec<String> {
-        let changes = blame(self, cells).unwrap().changes.into_iter();
+        let changes = blame(self, cells, Default::default())
+            .unwrap()
+            .changes
+            .into_iter();
         changes
             .map(|it| {
                 format!(
@@ -61,7 +64,7 @@ impl History {
     /// Each edit that the newest version lost, after the side that made it.
     fn lost(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for lost in &log(self, 1).versions[0].lost {
+        for lost in &log(self, newest()).versions[0].lost {
             for edit in lost.diff.edits() {
                 let (category, action) = (edit.first.category(), edit.first.action());
                 let place = edit.place().map(|it| format!(" {it}")).unwrap_or_default();
@@ -235,7 +238,7 @@ fn of_sides_with_no_common_version_the_log_says_that_it_cannot_tell() {
         .add("ours", &[], costs(&[]))
         .add("theirs", &[], costs(&[RENT_UP]))
         .add("merge", &["ours", "theirs"], costs(&[]));
-    let warnings = log(&history, 1).warnings;
+    let warnings = log(&history, newest()).warnings;
     assert_eq!(warnings.len(), 1);
     assert!(warnings[0].contains("cannot tell whether the merge merge kept the edits of theirs"));
 }
@@ -254,16 +257,19 @@ fn a_range_or_a_sheet_gives_the_last_change_of_each_cell() {
         line().blamed("S!B2:C4"),
         ["third S!B2 7", "third S!B4 34", "first S!B2 20"]
     );
-    let whole = blame(&line(), "s").unwrap();
+    let whole = blame(&line(), "s", Default::default()).unwrap();
     assert_eq!((&*whole.cell, whole.changes.len()), ("S", 14));
 }
 
 #[test]
 fn a_version_that_cannot_be_read_is_named_and_passed_over() {
-    let entries = log(&line(), usize::MAX).versions;
+    let entries = log(&line(), LogOptions::default()).versions;
     assert_eq!(entries[0].parents, ["second"]);
     assert_eq!(entries[1].error.as_deref(), Some("damaged"));
-    assert!(blame(&line(), "S!B4").unwrap().warnings[0].starts_with("damaged cannot be read"));
+    assert!(
+        blame(&line(), "S!B4", Default::default()).unwrap().warnings[0]
+            .starts_with("damaged cannot be read")
+    );
 }
 
 #[test]
@@ -273,8 +279,18 @@ fn a_line_of_versions_is_loaded_once_and_only_as_far_as_needed() {
         run(&history);
         history.loads.get()
     };
-    assert_eq!(loads(|it| drop(log(it, usize::MAX))), 4);
-    assert_eq!(loads(|it| drop(log(it, 1))), 3);
-    assert_eq!(loads(|it| drop(blame(it, "S!B4"))), 4);
-    assert_eq!(loads(|it| drop(blame(it, "S!A2:B2"))), 3);
+    assert_eq!(loads(|it| drop(log(it, LogOptions::default()))), 4);
+    assert_eq!(loads(|it| drop(log(it, newest()))), 3);
+    assert_eq!(loads(|it| drop(blame(it, "S!B4", Default::default()))), 4);
+    assert_eq!(
+        loads(|it| drop(blame(it, "S!A2:B2", Default::default()))),
+        3
+    );
+}
+
+fn newest() -> LogOptions {
+    LogOptions {
+        limit: Some(1),
+        ..LogOptions::default()
+    }
 }

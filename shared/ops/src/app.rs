@@ -48,6 +48,18 @@ impl App {
         let history = given.in_repo.as_ref().map(|it| it.history(&self.reader));
         let history = history.transpose()?;
         let versions = history.as_ref().map(|it| it as &(dyn Store + Sync));
+        // A Snapshot Repo has no work tree, and keeps the settings with the versions.
+        if let Some(store) = versions
+            .filter(|_| !self.settings.is_empty())
+            .or(given.versions)
+            && let Some(stored) = settings::stored_secrets(store)?
+        {
+            given
+                .settings
+                .get_or_insert_default()
+                .sensitive
+                .extend(stored.sensitive);
+        }
         let mut answer = command.run(&Context::new(
             &self.reader,
             &self.settings,

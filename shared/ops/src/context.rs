@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use xldiff_graph::OpenWorkbook;
-use xldiff_history::Store;
+use xldiff_history::{Records, Store};
 use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
 
@@ -161,6 +161,16 @@ impl<'a> Context<'a> {
     pub fn password(&self, input: Input) -> Option<&str> {
         let own = self.given.source(input)?.password.as_deref();
         own.or(self.reader.options.password.as_deref())
+    }
+
+    pub fn records(&self) -> Result<&dyn Records> {
+        self.given
+            .records
+            .ok_or_else(|| Error::options("no Snapshot Repo was named"))
+    }
+
+    pub(crate) fn reader(&self) -> &Reader {
+        self.reader
     }
 
     pub fn history(&self) -> Result<&dyn Store> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use xldiff_history::Store;
+use xldiff_history::{Records, Store};
 use xldiff_settings::Settings;
 
 use crate::history::WorkbookInRepo;
@@ -16,6 +16,10 @@ pub struct Given<'a> {
     /// A command that reads [`crate::Inputs::History`] needs this or `versions`.
     pub in_repo: Option<WorkbookInRepo>,
     pub versions: Option<&'a (dyn Store + Sync)>,
+    /// A command that reads [`crate::Inputs::Records`] needs these, unless a service runs it.
+    pub records: Option<&'a dyn Records>,
+    /// A service reads this Snapshot Repo in place of its own.
+    pub repo_url: Option<String>,
     /// These take the place of the settings that would be looked for.
     pub settings: Option<Settings>,
 }

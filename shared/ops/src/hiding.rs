@@ -208,6 +208,7 @@ pub(crate) fn in_log(log: &mut Log) {
             ..lost
         };
         version.lost = version.lost.drain(..).map(redacted).collect();
+        version.changes = version.changes.take().map(Diff::redacted);
     }
 }
 

@@ -5,7 +5,8 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use xldiff_history::git::Versions;
+use xldiff_history::git::{Repo, Versions};
+use xldiff_history::record::StoredSettings;
 use xldiff_history::{Store, Version};
 use xldiff_snapshot::{Snapshot, sha256};
 
@@ -16,7 +17,7 @@ use crate::reader::{Content, Reader, Source};
 pub struct WorkbookInRepo {
     /// The workbook's path in an ordinary repo, or its folder (or just its name) in a Snapshot Repo
     pub workbook: PathBuf,
-    /// The repo's folder or URL [default: the one that the current folder is in]
+    /// The repo's folder or URL [default: the one that the current folder is in, or else the Snapshot Repo]
     #[arg(long, value_name = "REPO")]
     pub repo: Option<String>,
     /// Start from this commit
@@ -33,6 +34,11 @@ impl WorkbookInRepo {
         Path::new(self.repo()).join(&self.workbook)
     }
 
+    /// Whether no repo is named, and the current folder is in none.
+    pub fn lacks_repo(&self) -> bool {
+        self.repo.is_none() && Repo::at(".").text(&["rev-parse", "--git-dir"]).is_err()
+    }
+
     fn versions(&self) -> Result<Versions> {
         Versions::find(self.repo(), &self.rev, &self.workbook).map_err(Error::git)
     }
@@ -47,7 +53,8 @@ impl WorkbookInRepo {
 
     pub(crate) fn history<'a>(&self, reader: &'a Reader) -> Result<History<'a>> {
         let versions = self.versions()?;
-        let steps = (versions.lasting_git_dir()).and_then(|it| folder_for_steps(&it).ok());
+        let steps = (versions.lasting_git_dir())
+            .and_then(|it| folder_of_this_build(&it.join("xldiff-cache")).ok());
         Ok(History {
             versions,
             reader,
@@ -67,12 +74,11 @@ impl WorkbookInRepo {
     }
 }
 
-/// Another build may compare differently, so each has its own folder, and removes the others'.
-fn folder_for_steps(git_dir: &Path) -> io::Result<PathBuf> {
+/// Gives a folder in the cache `all`. Another build may work differently, so each has its own, and removes the others'.
+pub fn folder_of_this_build(all: &Path) -> io::Result<PathBuf> {
     let program = std::env::current_exe()?.metadata()?;
     let version = env!("CARGO_PKG_VERSION");
     let build = format!("{version} {} {:?}", program.len(), program.modified()?);
-    let all = git_dir.join("xldiff-cache");
     let folder = all.join(&sha256(build.as_bytes())[..16]);
     if !folder.is_dir() {
         let _ = fs::remove_dir_all(all);
@@ -106,6 +112,10 @@ impl Store for History<'_> {
 
     fn parents(&self, index: usize) -> Vec<usize> {
         self.versions.parents(index).to_vec()
+    }
+
+    fn settings(&self) -> Option<&StoredSettings> {
+        self.versions.settings.as_ref()
     }
 
     fn load(&self, index: usize) -> Result<Snapshot, String> {

@@ -7,12 +7,14 @@ pub enum Inputs {
     /// The versions of one workbook in a repo. The command line takes `WORKBOOK`, `--repo` and
     /// `--rev`, and the service takes `path`.
     History,
+    /// The records of the Snapshot Repo, and perhaps some files. The command line takes `--repo`.
+    Records(&'static [Input]),
 }
 
 impl Inputs {
     pub fn workbooks(self) -> &'static [Input] {
         match self {
-            Self::Workbooks(inputs) => inputs,
+            Self::Workbooks(inputs) | Self::Records(inputs) => inputs,
             Self::History => &[],
         }
     }

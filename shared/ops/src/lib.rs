@@ -36,6 +36,7 @@ pub mod review;
 pub mod rules;
 mod service;
 pub mod settings;
+pub mod sign_off;
 mod triggers;
 
 pub use any_command::{AnyCommand, AnyReply, Options};
@@ -47,7 +48,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use fields::{API_ONLY, Field, FieldKind, FieldValues, TextFile, parse_flag};
 pub use format::{Format, FormatInfo, Inline, Style};
 pub use given::Given;
-pub use history::WorkbookInRepo;
+pub use history::{WorkbookInRepo, folder_of_this_build};
 pub use input::{Input, Inputs};
 pub use progress::{Listener, Progress};
 pub use reader::{Content, Reader, Source, is_null_device};

@@ -36,6 +36,9 @@ pub trait Service: Send + Sync {
 
     /// Fetches the file behind one of a result's links.
     fn download(&self, url: &str) -> Result<Vec<u8>>;
+
+    /// Fetches a snapshot of the Snapshot Repo, as a zip.
+    fn snapshot(&self, path: &str, repo_url: Option<&str>) -> Result<Vec<u8>>;
 }
 
 fn failure(why: impl std::fmt::Display) -> Error {
@@ -64,6 +67,12 @@ pub(crate) fn run<C: Command>(
     if let Some(workbook) = &given.in_repo {
         fields.extend(workbook.fields()?);
     }
+    fields.extend(
+        given
+            .repo_url
+            .iter()
+            .map(|url| ("snapshot_repo_url".to_owned(), json!(url))),
+    );
     if let Some(settings) = &given.settings {
         fields.insert(SETTINGS.to_owned(), json!(settings).to_string().into());
     }

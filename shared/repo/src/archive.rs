@@ -7,10 +7,11 @@ use gix::ObjectId;
 use jiff::Timestamp;
 use serde::Serialize;
 use xldiff_history::list::List;
+use xldiff_history::record::{State, WorkbookRecord};
 
 use crate::cache::{Cache, Tip};
-use crate::prune::{Dropped, history_without};
-use crate::read::{homes, read_versions};
+use crate::prune::{Dropped, DroppedVersions, history_without};
+use crate::read::{homes, read_record, read_versions};
 use crate::{Error, RepoPath, SnapshotRepo};
 
 /// GitHub takes 2 GB in one push, and commits differ in size.
@@ -42,22 +43,57 @@ pub struct ArchivedWorkbook {
     pub kept: usize,
     /// Names of folders below `snapshots/`.
     pub dropped: Vec<String>,
+    /// The newest version that has left the repo, now or earlier, was made then.
+    #[serde(skip)]
+    archived_until: Option<Timestamp>,
 }
 
 impl Retention {
-    fn apply(&self, workbook: RepoPath, versions: &List) -> ArchivedWorkbook {
+    fn apply(
+        &self,
+        workbook: RepoPath,
+        versions: &List,
+        record: &WorkbookRecord,
+    ) -> ArchivedWorkbook {
         let newest = versions.tracked().take(self.newest.max(1));
         let mut kept: HashSet<&str> = newest.map(|line| &*line.snapshot).collect();
         // Versions from other refs do not push the tracked ones out, nor the other way round.
         let untracked = versions.iter().rev().filter(|line| !line.tracked);
         kept.extend(untracked.take(self.newest).map(|line| &*line.snapshot));
+        // Later versions are judged against the last approved one, and the settings name the cells of theirs.
+        let recorded = record.versions();
+        let last_approved = recorded.iter().rfind(|it| it.state == State::Approved);
+        kept.extend(last_approved.map(|it| it.snapshot()));
+        kept.extend(record.settings.as_ref().map(|it| &*it.snapshot));
         let is_recent = |time| self.since.is_some_and(|since| time >= since);
+        kept.extend(
+            versions
+                .iter()
+                .filter(|it| is_recent(it.made_at()))
+                .map(|it| &*it.snapshot),
+        );
+        // A file that was committed twice in a row has its approvals under the first name.
+        for run in record
+            .lines
+            .chunk_by(|one, next| one.sha256() == next.sha256())
+        {
+            if run.iter().any(|line| kept.contains(&*line.snapshot)) {
+                let is_judged =
+                    |name: &&str| record.approvals.iter().any(|it| it.snapshot == *name);
+                kept.extend(run.iter().map(|line| &*line.snapshot).filter(is_judged));
+            }
+        }
         let (kept, dropped): (Vec<_>, Vec<_>) = versions
             .iter()
-            .partition(|line| kept.contains(&*line.snapshot) || is_recent(line.made_at()));
+            .partition(|line| kept.contains(&*line.snapshot));
         ArchivedWorkbook {
             workbook,
             kept: kept.len(),
+            archived_until: dropped
+                .iter()
+                .map(|line| line.made_at())
+                .chain(record.archived_until)
+                .max(),
             dropped: dropped.iter().map(|line| line.snapshot.clone()).collect(),
         }
     }
@@ -82,7 +118,8 @@ impl SnapshotRepo {
 
         let mut workbooks = Vec::new();
         for (workbook, home) in homes(&mut whole, Some(tip))? {
-            workbooks.push(retention.apply(workbook, &read_versions(&mut whole, &home)?));
+            let record = read_record(&mut whole, &workbook, &home)?;
+            workbooks.push(retention.apply(workbook, &read_versions(&mut whole, &home)?, &record));
         }
         workbooks.retain(|workbook| !workbook.dropped.is_empty());
         let new_tip = history_without(&mut whole, tip, &dropped(&workbooks))?;
@@ -142,7 +179,13 @@ fn same_repo() -> Error {
 fn dropped(workbooks: &[ArchivedWorkbook]) -> Dropped<'_> {
     let of_each = workbooks.iter().map(|it| {
         let names = it.dropped.iter().map(String::as_str);
-        (it.workbook.as_str(), names.collect())
+        (
+            it.workbook.as_str(),
+            DroppedVersions {
+                names: names.collect(),
+                until: it.archived_until.unwrap_or_default(),
+            },
+        )
     });
     of_each.collect()
 }

@@ -52,6 +52,7 @@ impl<'a> Cache<'a> {
             let _ = fs::remove_dir_all(&home);
             init_bare(repo, &dir)?;
         }
+        borrow_objects(repo, &dir)?;
         let objects = open(&dir)?;
         let result = work(&mut Cache {
             repo,
@@ -103,8 +104,25 @@ impl<'a> Cache<'a> {
             let (branch, commit) = (wanted, None);
             return Ok(Tip { branch, commit });
         }
-        let listing = self.git().args(["ls-remote", "--symref", "origin"]);
-        let listing = listing.args(["HEAD", &wanted]).run()?;
+        let mut hurried = self.repo.clone();
+        let soon = hurried
+            .config
+            .first_answer_within
+            .map(|time| Instant::now() + time);
+        hurried.deadline = soon.map_or(hurried.deadline, |it| it.min(hurried.deadline));
+        let listing = self
+            .git_for(&hurried)
+            .args(["ls-remote", "--symref", "origin"]);
+        let listing = listing
+            .args(["HEAD", &wanted])
+            .run()
+            .map_err(|error| match error {
+                Error::TimedOut(url) if soon.is_some() => Error::Unreachable {
+                    url,
+                    said: "it did not answer".to_owned(),
+                },
+                other => other,
+            })?;
         let refs = || listing.lines().filter_map(|line| line.split_once('\t'));
         let commit_of = |name: &str| {
             let mut named = refs().filter(|(_, listed)| *listed == name);
@@ -207,6 +225,23 @@ impl<'a> Cache<'a> {
         self.need([id])?;
         Ok(self.objects.find_blob(id)?.take_data())
     }
+}
+
+/// A remote that is a folder lends its objects, so that reading it needs no fetch.
+fn borrow_objects(repo: &SnapshotRepo, dir: &Path) -> std::io::Result<()> {
+    let places = repo
+        .remote
+        .folder()
+        .into_iter()
+        .flat_map(|it| [it.join("objects"), it.join(".git/objects")]);
+    let lent = places
+        .filter(|it| it.join("pack").is_dir())
+        .find_map(|it| std::path::absolute(it).ok());
+    fs::create_dir_all(dir.join("objects/info"))?;
+    fs::write(
+        dir.join("objects/info/alternates"),
+        lent.map_or(String::new(), |it| format!("{}\n", it.display())),
+    )
 }
 
 fn open(dir: &Path) -> Result<gix::Repository, Error> {

@@ -7,13 +7,14 @@ use gix::objs::Tree;
 use gix::objs::tree::EntryKind;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use xldiff_history::list::{FORMAT_VERSION, LATEST, Line, List, SNAPSHOTS, TRAILER, VERSIONS};
+use xldiff_history::list::{Assessment, FORMAT_VERSION, LATEST, Line, List, SNAPSHOTS, VERSIONS};
 use xldiff_snapshot::{Provenance, compact_time};
 
 use crate::cache::Cache;
 use crate::history::commits_of_jobs;
+use crate::home::{Home, NewCommit, plain};
 use crate::read::{entry, read_versions};
-use crate::tree::{set, write, write_folder};
+use crate::tree::{set, set_text, write, write_folder};
 use crate::{Error, Person, RepoPath, SnapshotRepo};
 
 /// Snapshots hold their own hashes, so git must not touch their line ends. `git log -p` is about
@@ -36,6 +37,11 @@ pub struct NewSnapshot {
     pub job_id: String,
     pub accepted_at: Timestamp,
     pub sequencer: Option<String>,
+    /// A file from a folder belongs to no ref, and so is always part of its workbook's history.
+    pub has_no_ref: bool,
+    pub submitted_by: Option<String>,
+    pub parents: Vec<String>,
+    pub assessment: Option<Assessment>,
 }
 
 #[derive(Debug, Serialize)]
@@ -78,7 +84,7 @@ impl SnapshotRepo {
     pub fn commit_of(&self, workbook: &RepoPath, job_id: &str) -> Result<Option<Committed>, Error> {
         self.retrying(|cache| {
             let tip = cache.tip()?.commit;
-            let home = descend(cache, tip, workbook)?.home;
+            let home = Home::open(cache, tip, workbook)?.tree;
             let versions = read_versions(cache, &home)?;
             Committed::earlier(cache, tip, workbook, &versions, job_id)
         })
@@ -91,8 +97,10 @@ impl SnapshotRepo {
         head: &mut Option<ObjectId>,
         new: &NewSnapshot,
     ) -> Result<Committed, Error> {
-        let Folders { above, mut home } = descend(cache, *head, &new.workbook)?;
-        let mut versions = read_versions(cache, &home)?;
+        self.allows(&new.workbook)
+            .map_err(|why| Error::Invalid(why.to_string()))?;
+        let mut home = Home::open(cache, *head, &new.workbook)?;
+        let mut versions = read_versions(cache, &home.tree)?;
 
         // A lease cannot stop a worker that lost it from pushing, nor tell us of a push whose reply
         // was lost. The tip can.
@@ -101,7 +109,7 @@ impl SnapshotRepo {
             return Ok(done);
         }
 
-        let mut snapshots = match entry(&home, SNAPSHOTS) {
+        let mut snapshots = match entry(&home.tree, SNAPSHOTS) {
             Some(found) => cache.tree(found.oid)?,
             None => Tree::empty(),
         };
@@ -112,46 +120,24 @@ impl SnapshotRepo {
         let snapshot = write_folder(cache, &new.folder, self.config.max_file_bytes)?;
         set(&mut snapshots, &name, EntryKind::Tree, snapshot);
         let snapshots = write(cache, snapshots)?;
-        set(&mut home, SNAPSHOTS, EntryKind::Tree, snapshots);
+        set(&mut home.tree, SNAPSHOTS, EntryKind::Tree, snapshots);
         if versions.is_latest(&name) {
-            set(&mut home, LATEST, EntryKind::Tree, snapshot);
+            set(&mut home.tree, LATEST, EntryKind::Tree, snapshot);
         }
-        for (file, text) in [
-            (VERSIONS, &*versions.to_text()),
-            (".gitattributes", ATTRIBUTES),
-        ] {
-            let blob = cache.objects.write_blob(text)?.detach();
-            set(&mut home, file, EntryKind::Blob, blob);
-        }
-        let mut tree = write(cache, home)?;
-        for (mut folder, name) in above.into_iter().rev().zip(new.workbook.names().rev()) {
-            set(&mut folder, name, EntryKind::Tree, tree);
-            tree = write(cache, folder)?;
-        }
+        set_text(cache, &mut home.tree, VERSIONS, &versions.to_text())?;
+        set_text(cache, &mut home.tree, ".gitattributes", ATTRIBUTES)?;
 
-        let committer = &self.config.committer;
-        let author = new
-            .provenance
-            .origin
-            .origin_author
-            .as_deref()
-            .map(Person::parse);
-        let authored_at = new
-            .provenance
-            .origin
-            .origin_committed_at
-            .unwrap_or(new.accepted_at);
-        let commit = gix::objs::Commit {
-            tree,
-            parents: head.iter().copied().collect(),
-            author: author.as_ref().unwrap_or(committer).at(authored_at),
-            committer: committer.at(Timestamp::now()),
-            encoding: None,
-            message: format!("{message}\n\n{TRAILER}: {}\n", new.job_id).into(),
-            extra_headers: Vec::new(),
+        let (origin, committer) = (&new.provenance.origin, &self.config.committer);
+        let author = origin.origin_author.as_ref().or(new.submitted_by.as_ref());
+        let author = author.map(|it| Person::parse(it));
+        let commit = NewCommit {
+            author: author.as_ref().unwrap_or(committer),
+            authored_at: origin.origin_committed_at.unwrap_or(new.accepted_at),
+            committer,
+            message: &message,
+            job_id: &new.job_id,
         };
-        let commit = cache.objects.write_object(commit)?.detach();
-        *head = Some(commit);
+        let commit = home.commit(cache, head, &commit)?;
         Ok(Committed::new(
             commit.to_string(),
             &new.workbook,
@@ -163,10 +149,10 @@ impl SnapshotRepo {
     fn line(&self, new: &NewSnapshot, name: &str, message: &str) -> Line {
         let short = |name: &str| name.strip_prefix("refs/heads/").unwrap_or(name).to_owned();
         let origin_ref = new.provenance.origin.origin_ref.as_deref();
-        // A dropped file belongs to no ref, and is its workbook's only line of history.
-        let tracked = self.config.tracked_ref.as_deref().is_none_or(|tracked| {
-            new.sequencer.is_some() || origin_ref.map(short) == Some(short(tracked))
-        });
+        let tracked =
+            self.config.tracked_ref.as_deref().is_none_or(|tracked| {
+                new.has_no_ref || origin_ref.map(short) == Some(short(tracked))
+            });
         let subject = message.lines().next().unwrap_or_default();
         Line {
             format_version: FORMAT_VERSION,
@@ -180,45 +166,11 @@ impl SnapshotRepo {
             origin_committed_at: new.provenance.origin.origin_committed_at,
             origin_ref: origin_ref.map(str::to_owned),
             sequencer: new.sequencer.as_deref().map(str::to_uppercase),
+            submitted_by: new.submitted_by.clone(),
+            parents: new.parents.clone(),
+            assessment: new.assessment.clone(),
         }
     }
-}
-
-/// The folders on the way to a workbook. Those not yet made are empty.
-struct Folders {
-    /// From the top.
-    above: Vec<Tree>,
-    /// The workbook's own.
-    home: Tree,
-}
-
-fn descend(
-    cache: &mut Cache,
-    tip: Option<ObjectId>,
-    workbook: &RepoPath,
-) -> Result<Folders, Error> {
-    let taken = |why: &str| Error::Invalid(format!("cannot keep a workbook at {workbook}: {why}"));
-    let mut above = Vec::new();
-    let mut folder = cache.root(tip)?;
-    for name in workbook.names() {
-        if !above.is_empty() && entry(&folder, VERSIONS).is_some() {
-            return Err(taken("it is inside another workbook's folder"));
-        }
-        let below = match entry(&folder, name) {
-            Some(found) if found.mode.is_tree() => cache.tree(found.oid)?,
-            Some(_) => return Err(taken(&format!("{name} is a file"))),
-            None if name == VERSIONS => return Err(taken("that name is reserved")),
-            None => Tree::empty(),
-        };
-        above.push(std::mem::replace(&mut folder, below));
-    }
-    if !folder.entries.is_empty() && entry(&folder, VERSIONS).is_none() {
-        return Err(taken("that folder holds other things"));
-    }
-    Ok(Folders {
-        above,
-        home: folder,
-    })
 }
 
 fn free_name(snapshots: &Tree, new: &NewSnapshot) -> String {
@@ -249,8 +201,5 @@ fn message(new: &NewSnapshot) -> String {
             new.accepted_at
         ),
     };
-    // Only we may say which job a commit belongs to.
-    message
-        .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
-        .replace(&format!("{TRAILER}:"), &format!("Quoted-{TRAILER}="))
+    plain(&message)
 }

@@ -22,6 +22,10 @@ pub struct Config {
     pub ssh_command: Option<String>,
     /// Whether git may ask at the terminal for a password.
     pub interactive: bool,
+    /// A remote that takes longer than this to list its branches counts as out of reach.
+    pub first_answer_within: Option<Duration>,
+    /// Only these folders can be read or written, or all if it is empty.
+    pub folders: Vec<String>,
 }
 
 /// One operation's access to a Snapshot Repo.

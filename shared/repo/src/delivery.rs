@@ -11,7 +11,24 @@ pub const OVERTIME: Duration = Duration::from_secs(15);
 impl SnapshotRepo {
     /// Commits and pushes a snapshot.
     pub fn commit(&self, new: &NewSnapshot) -> Result<Committed, Error> {
-        let Pushed { result, unanswered } = pusher::push(self, new);
+        self.outcome(new, pusher::push(self, new)())
+    }
+
+    /// Commits snapshots in their order, with few pushes.
+    pub fn commit_all(&self, all: &[&NewSnapshot]) -> Vec<Result<Committed, Error>> {
+        let handed_in = Vec::from_iter(all.iter().map(|new| (new, pusher::push(self, new))));
+        Vec::from_iter(
+            handed_in
+                .into_iter()
+                .map(|(new, wait)| self.outcome(new, wait())),
+        )
+    }
+
+    fn outcome(
+        &self,
+        new: &NewSnapshot,
+        Pushed { result, unanswered }: Pushed,
+    ) -> Result<Committed, Error> {
         match result {
             Err(cause) if unanswered => self.await_arrival(new).ok_or_else(|| Error::Unanswered {
                 cause: Box::new(cause),

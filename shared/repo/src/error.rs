@@ -67,7 +67,7 @@ impl From<gix::Error> for Error {
 impl From<ListError> for Error {
     fn from(error: ListError) -> Self {
         match error {
-            ListError::Damaged(_) => Self::Damaged(error.to_string()),
+            ListError::Damaged(..) => Self::Damaged(error.to_string()),
             _ => Self::Invalid(error.to_string()),
         }
     }

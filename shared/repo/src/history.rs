@@ -5,16 +5,26 @@ use std::collections::{HashMap, HashSet};
 use gix::ObjectId;
 use xldiff_history::Version;
 use xldiff_history::list::{JobCommit, LATEST, TRAILER, folder_named};
+use xldiff_history::record::StoredSettings;
 
 use crate::cache::Cache;
 use crate::{Error, RepoPath, SnapshotRepo};
 
 /// Commits without their trees are small, and each fetch is a round trip.
-const COMMITS_PER_FETCH: usize = 1000;
+pub(crate) const COMMITS_PER_FETCH: usize = 1000;
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub struct History {
+    /// The newest is first.
+    pub versions: Vec<Version>,
+    /// Each version's parents are indexes into `versions`.
+    pub parents: Vec<Vec<usize>>,
+    pub settings: Option<StoredSettings>,
+}
 
 impl SnapshotRepo {
-    /// Newest first, and never empty. `name` is a workbook's folder, or the end of just one.
-    pub fn history(&self, name: &RepoPath) -> Result<Vec<Version>, Error> {
+    /// It is never empty. `name` is a workbook's folder, or the end of just one.
+    pub fn history(&self, name: &RepoPath) -> Result<History, Error> {
         let typed = name.as_str().strip_suffix(&format!("/{LATEST}"));
         let mut folder = RepoPath::parse(typed.unwrap_or(name.as_str()))?;
         let list = match self.versions(&folder) {
@@ -39,7 +49,11 @@ impl SnapshotRepo {
         let versions = list
             .tracked()
             .map(|line| line.version(folder.as_str(), commits.get(&line.job_id)));
-        Ok(versions.collect())
+        Ok(History {
+            versions: versions.collect(),
+            parents: list.tracked_parents(),
+            settings: self.record(&folder)?.settings,
+        })
     }
 
     fn workbook_named(&self, name: &RepoPath) -> Result<RepoPath, Error> {

@@ -44,6 +44,26 @@ impl RepoPath {
         Self::checked(names, path)
     }
 
+    /// A folder that may be new. Its names may be written as they are typed, or as they are stored.
+    pub fn of_folder(text: &str) -> Result<Self, Error> {
+        let typed = percent_encoding::percent_decode_str(text).decode_utf8();
+        let typed = typed.unwrap_or(text.into());
+        Self::parse(&typed)?;
+        Self::checked(
+            names_of(&typed)?
+                .iter()
+                .map(|name| portable(name))
+                .collect(),
+            text,
+        )
+    }
+
+    /// Gives a typed name as it stands, and as a workbook of that name would be stored.
+    pub(crate) fn spellings(text: &str) -> Result<[Self; 2], Error> {
+        let stored = Vec::from_iter(names_of(text)?.iter().map(|name| portable(name)));
+        Ok([Self::parse(text)?, Self::checked(stored, text)?])
+    }
+
     fn checked(names: Vec<String>, typed: &str) -> Result<Self, Error> {
         if names.len() > MAX_DEPTH {
             let why = format!("it is more than {MAX_DEPTH} folders deep");
@@ -57,6 +77,18 @@ impl RepoPath {
 
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.split('/')
+    }
+
+    /// The folder of the workbook at `path` in this one.
+    pub fn below(&self, path: &str) -> Result<Self, Error> {
+        Self::parse(path)?;
+        Self::checked(
+            self.names()
+                .map(String::from)
+                .chain(names_of(path)?.iter().map(|name| portable(name)))
+                .collect(),
+            path,
+        )
     }
 
     pub(crate) fn join(&self, below: &str) -> Self {

@@ -6,15 +6,23 @@ use std::collections::{HashMap, HashSet};
 use gix::ObjectId;
 use gix::objs::Tree;
 use gix::objs::tree::EntryKind;
-use xldiff_history::list::{LATEST, SNAPSHOTS, VERSIONS};
+use xldiff_history::approval::{APPROVALS, Approval};
+use xldiff_history::list::{LATEST, SNAPSHOTS, VERSIONS, parse_stored};
+use xldiff_history::record::ARCHIVED;
 
 use crate::Error;
 use crate::cache::Cache;
-use crate::read::{entry, read_versions};
-use crate::tree::{remove, set, write};
+use crate::read::{entry, read_text, read_versions};
+use crate::tree::{remove, set, set_text, write};
 
-/// The names of the snapshots to drop, by their workbook's folder.
-pub(crate) type Dropped<'a> = HashMap<&'a str, HashSet<&'a str>>;
+/// The versions to drop, by their workbook's folder.
+pub(crate) type Dropped<'a> = HashMap<&'a str, DroppedVersions<'a>>;
+
+pub(crate) struct DroppedVersions<'a> {
+    pub names: HashSet<&'a str>,
+    /// The newest was made then.
+    pub until: jiff::Timestamp,
+}
 
 /// The new tip. Commits keep their authors, dates and messages, and one that no longer changes anything
 /// is left out.
@@ -91,7 +99,15 @@ impl<'a> Pruner<'a> {
     }
 }
 
-fn home_without(cache: &mut Cache, mut home: Tree, dropped: &HashSet<&str>) -> Result<Tree, Error> {
+fn home_without(
+    cache: &mut Cache,
+    mut home: Tree,
+    versions: &DroppedVersions<'_>,
+) -> Result<Tree, Error> {
+    let DroppedVersions {
+        names: dropped,
+        until,
+    } = versions;
     let Some(snapshots) = entry(&home, SNAPSHOTS) else {
         return Ok(home);
     };
@@ -107,8 +123,21 @@ fn home_without(cache: &mut Cache, mut home: Tree, dropped: &HashSet<&str>) -> R
         Some(latest) => set(&mut home, LATEST, EntryKind::Tree, latest.oid),
         None => remove(&mut home, LATEST),
     }
-    let list = cache.objects.write_blob(versions.to_text())?.detach();
-    set(&mut home, VERSIONS, EntryKind::Blob, list);
+    set_text(cache, &mut home, VERSIONS, &versions.to_text())?;
+    set_text(cache, &mut home, ARCHIVED, &format!("{until}\n"))?;
+    let approvals = read_text(cache, &home, APPROVALS)?.unwrap_or_default();
+    let stays = |line: &&str| {
+        !parse_stored::<Approval>(APPROVALS, line).is_ok_and(|it| dropped.contains(&*it.snapshot))
+    };
+    match String::from_iter(
+        approvals
+            .lines()
+            .filter(stays)
+            .flat_map(|line| [line, "\n"]),
+    ) {
+        none if none.is_empty() => remove(&mut home, APPROVALS),
+        kept => set_text(cache, &mut home, APPROVALS, &kept)?,
+    }
     set(
         &mut home,
         SNAPSHOTS,

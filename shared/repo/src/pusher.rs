@@ -61,8 +61,8 @@ fn pushers() -> MutexGuard<'static, BTreeMap<Branch, Sender<Waiting>>> {
     PUSHERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Returns when the snapshot's commit is on the remote, or has been given up.
-pub(crate) fn push(repo: &SnapshotRepo, new: &NewSnapshot) -> Pushed {
+/// Hands the snapshot in. What it gives returns when the commit is on the remote, or has been given up.
+pub(crate) fn push(repo: &SnapshotRepo, new: &NewSnapshot) -> impl FnOnce() -> Pushed + use<> {
     let branch = Branch {
         cache_dir: repo.config.cache_dir.clone(),
         remote: repo.remote.to_string(),
@@ -80,10 +80,12 @@ pub(crate) fn push(repo: &SnapshotRepo, new: &NewSnapshot) -> Pushed {
         down_since: None,
     };
     hand_in(branch, waiting);
-    answer.recv().unwrap_or_else(|_| Pushed {
-        result: Err(Error::Cache("the push met a fault in xldiff".to_owned())),
-        unanswered: true,
-    })
+    move || {
+        answer.recv().unwrap_or_else(|_| Pushed {
+            result: Err(Error::Cache("the push met a fault in xldiff".to_owned())),
+            unanswered: true,
+        })
+    }
 }
 
 fn hand_in(branch: Branch, waiting: Waiting) {

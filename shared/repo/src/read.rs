@@ -8,7 +8,10 @@ use std::path::Path;
 use gix::ObjectId;
 use gix::objs::Tree;
 use gix::objs::tree::Entry;
-use xldiff_history::list::{List, VERSIONS};
+use xldiff_history::approval::APPROVALS;
+use xldiff_history::is_within;
+use xldiff_history::list::{List, VERSIONS, parse_stored};
+use xldiff_history::record::{ARCHIVED, SETTINGS, WorkbookRecord};
 use xldiff_snapshot::{Manifest, parts};
 
 use crate::cache::Cache;
@@ -16,15 +19,29 @@ use crate::path::check_name;
 use crate::{Error, RepoPath, SnapshotRepo};
 
 impl SnapshotRepo {
+    /// What lies outside the configuration's folders is as if it were not there.
+    pub(crate) fn allows(&self, path: &RepoPath) -> Result<(), Error> {
+        match is_within(path.as_str(), &self.config.folders) {
+            true => Ok(()),
+            false => Err(Error::NotFound(format!(
+                "your folders of the Snapshot Repo do not hold {path}"
+            ))),
+        }
+    }
+
     /// The folder of every workbook, in order.
     pub fn workbooks(&self) -> Result<Vec<RepoPath>, Error> {
         self.retrying(|cache| {
             let tip = cache.tip()?.commit;
-            Ok(homes(cache, tip)?.into_keys().collect())
+            Ok(homes(cache, tip)?
+                .into_keys()
+                .filter(|it| self.allows(it).is_ok())
+                .collect())
         })
     }
 
     pub fn versions(&self, workbook: &RepoPath) -> Result<List, Error> {
+        self.allows(workbook)?;
         self.retrying(|cache| {
             let home = find(cache, workbook, VERSIONS, "workbook")?;
             read_versions(cache, &home)
@@ -33,6 +50,7 @@ impl SnapshotRepo {
 
     /// The bytes of a snapshot's manifest, without fetching the rest.
     pub fn manifest(&self, path: &RepoPath) -> Result<Vec<u8>, Error> {
+        self.allows(path)?;
         self.retrying(|cache| {
             let snapshot = find(cache, path, Manifest::PATH, "snapshot")?;
             let file = entry(&snapshot, Manifest::PATH);
@@ -42,6 +60,7 @@ impl SnapshotRepo {
 
     /// Writes the files of the snapshot at `path` into the folder `to`.
     pub fn export(&self, path: &RepoPath, to: &Path) -> Result<(), Error> {
+        self.allows(path)?;
         self.retrying(|cache| {
             let snapshot = find(cache, path, Manifest::PATH, "snapshot")?;
             let mut files = Vec::new();
@@ -93,6 +112,42 @@ pub(crate) fn read_versions(cache: &mut Cache, home: &Tree) -> Result<List, Erro
         Some(file) => Ok(List::parse(&cache.blob(file.oid)?)?),
         None => Ok(List::default()),
     }
+}
+
+pub(crate) fn read_text(
+    cache: &mut Cache,
+    folder: &Tree,
+    name: &str,
+) -> Result<Option<String>, Error> {
+    let bytes = entry(folder, name)
+        .map(|file| cache.blob(file.oid))
+        .transpose()?;
+    Ok(bytes.map(|it| String::from_utf8_lossy(&it).into_owned()))
+}
+
+pub(crate) fn read_record(
+    cache: &mut Cache,
+    path: &RepoPath,
+    home: &Tree,
+) -> Result<WorkbookRecord, Error> {
+    let approvals = read_text(cache, home, APPROVALS)?.unwrap_or_default();
+    let approvals = approvals.lines().filter(|line| !line.trim().is_empty());
+    let settings = read_text(cache, home, SETTINGS)?;
+    Ok(WorkbookRecord {
+        folder: path.to_string(),
+        lines: read_versions(cache, home)?
+            .iter()
+            .filter(|line| line.tracked)
+            .cloned()
+            .collect(),
+        approvals: approvals
+            .map(|line| parse_stored(APPROVALS, line))
+            .collect::<Result<_, _>>()?,
+        settings: settings
+            .map(|json| parse_stored(SETTINGS, &json))
+            .transpose()?,
+        archived_until: read_text(cache, home, ARCHIVED)?.and_then(|it| it.trim().parse().ok()),
+    })
 }
 
 /// The folder at `path` on the tip, which is a `what` if it holds `marker`.

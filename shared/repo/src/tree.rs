@@ -58,6 +58,21 @@ pub(crate) fn set(tree: &mut Tree, name: &str, kind: EntryKind, oid: ObjectId) {
     tree.entries.push(new_entry(name, kind, oid));
 }
 
+pub(crate) fn set_text(
+    cache: &Cache,
+    tree: &mut Tree,
+    name: &str,
+    text: &str,
+) -> Result<(), Error> {
+    set(
+        tree,
+        name,
+        EntryKind::Blob,
+        cache.objects.write_blob(text)?.detach(),
+    );
+    Ok(())
+}
+
 pub(crate) fn write(cache: &Cache, mut tree: Tree) -> Result<ObjectId, Error> {
     tree.entries.sort();
     Ok(cache.objects.write_object(tree)?.detach())

@@ -1,4 +1,4 @@
-//! The frame of a page with a chart: one file with no script, which loads nothing.
+//! The frame of a page with a chart or tables: one file with no script, which loads nothing.
 
 use std::io::{self, Write};
 

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use xldiff_diff::Summary;
+use xldiff_diff::{Diff, Summary};
 use xldiff_formula::{CellRef, Range};
 use xldiff_history::{Blame, CellChange, Log, LogEntry, LostEdits, Version};
 
+use crate::digest::Length;
 use crate::printable;
 use crate::text::{FAINT, OLD, PLACE, RISK, paint, write_text};
 use crate::wording::{counted, listed, shortened};
@@ -34,7 +35,7 @@ fn without_email(author: Option<&str>) -> &str {
 
 fn heading(version: &Version, color: bool) -> String {
     let commit = short(version.commit.as_deref().unwrap_or("-"));
-    let date = version.date.strftime("%Y-%m-%d %H:%M");
+    let date = crate::approvals::time(version.date);
     let by = format!("{date}  {}", without_email(version.author.as_deref()));
     format!(
         "{}  {}  {}",
@@ -54,8 +55,17 @@ fn by_category(summary: &Summary) -> String {
 }
 
 pub fn write_log(log: &Log, color: bool, out: &mut dyn Write) -> io::Result<()> {
-    for entry in &log.versions {
+    if log.versions.is_empty() {
+        return writeln!(out, "No version was made in that time.");
+    }
+    for (index, entry) in log.versions.iter().enumerate() {
         writeln!(out, "{}", heading(&entry.version, color))?;
+        if let ([parent], Some(next)) = (&entry.parents[..], log.versions.get(index + 1))
+            && next.error.is_none()
+            && next.version.commit.as_ref() != Some(parent)
+        {
+            writeln!(out, "    made from {}", short(parent))?;
+        }
         match (&entry.error, &entry.summary) {
             (Some(error), _) => {
                 let why = format!("cannot be read: {error}");
@@ -93,6 +103,12 @@ fn write_changes(
     for lost in &entry.lost {
         write_lost(lost, color, out)?;
     }
+    if let Some(diff) = &entry.changes {
+        let lines = listing(diff, Length::All, color)?;
+        return lines
+            .iter()
+            .try_for_each(|line| writeln!(out, "      {line}"));
+    }
     for (flag, count) in &summary.edits_by_flag {
         writeln!(
             out,
@@ -101,6 +117,21 @@ fn write_changes(
         )?;
     }
     Ok(())
+}
+
+fn listing(diff: &Diff, length: Length, color: bool) -> io::Result<Vec<String>> {
+    let mut listing = Vec::new();
+    write_text(diff, length, color, &mut listing)?;
+    let listing = String::from_utf8_lossy(&listing);
+    let mut lines = Vec::from_iter(
+        listing
+            .lines()
+            .filter(|line| !line.is_empty())
+            .map(String::from),
+    );
+    // The last line counts the edits again.
+    lines.pop();
+    Ok(lines)
 }
 
 fn write_lost(lost: &LostEdits, color: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -114,17 +145,7 @@ fn write_lost(lost: &LostEdits, color: bool, out: &mut dyn Write) -> io::Result<
     );
     writeln!(out, "    {}", paint(color, RISK, &warning))?;
 
-    let mut listing = Vec::new();
-    write_text(
-        &lost.diff,
-        crate::digest::Length::Summarised,
-        color,
-        &mut listing,
-    )?;
-    let listing = String::from_utf8_lossy(&listing);
-    let mut lines: Vec<&str> = listing.lines().filter(|line| !line.is_empty()).collect();
-    // The last line counts the edits again.
-    lines.pop();
+    let lines = listing(&lost.diff, Length::Summarised, color)?;
     if lines.len() <= MOST_LOST_LINES {
         return lines
             .iter()
@@ -161,6 +182,12 @@ fn what_changed(change: &CellChange) -> String {
 
 pub fn write_blame(blame: &Blame, color: bool, out: &mut dyn Write) -> io::Result<()> {
     let place = paint(color, PLACE, &blame.cell);
+    if blame.changes.is_empty() && blame.period != Default::default() {
+        return writeln!(
+            out,
+            "{place}  no change in that time led to what it holds now"
+        );
+    }
     if blame.is_range && blame.changes.is_empty() {
         return writeln!(out, "{place}  holds nothing");
     }

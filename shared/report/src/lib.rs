@@ -2,6 +2,7 @@
 //!
 //! `wording` puts an edit into words once; `text`, `markdown` and `html` lay those out.
 
+mod approvals;
 mod audit;
 mod batch;
 mod calculation;
@@ -11,6 +12,7 @@ mod compact;
 mod describe;
 mod digest;
 mod digits;
+pub mod evidence;
 mod excerpt;
 mod flat;
 mod history;
@@ -35,6 +37,7 @@ mod worklist;
 
 use std::io::{self, Write};
 
+pub use approvals::{write_standing, write_status};
 pub use audit::write_audit;
 pub use batch::{Batch, Entry, Outcome, Task};
 pub use calculation::write_calculation;

@@ -13,25 +13,28 @@ pub fn write_lineage(
     is_dry_run: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    let mut shown = HashSet::new();
     for workbook in &lineage.workbooks {
         writeln!(out, "{}", printable(&workbook.name))?;
         for (index, version) in workbook.versions.iter().enumerate() {
-            let mark = if added.contains(&version.file) {
+            let mark = if added.contains(&version.sha256) && shown.insert(&version.sha256) {
                 '+'
             } else {
                 ' '
             };
             let time = version
                 .saved_at
-                .map_or("no time of saving".to_owned(), |it| {
-                    it.strftime("%Y-%m-%d %H:%M UTC").to_string()
-                });
+                .map_or("no time of saving".to_owned(), crate::approvals::time);
             let saver = version.saved_by.iter().map(|it| format!(", saved by {it}"));
             let branch = version
                 .parent
                 .iter()
                 .filter(|it| **it != workbook.versions[index - 1].file)
                 .map(|it| format!(", most like {it}"));
+            let file_of =
+                |sha256: &String| workbook.versions.iter().find(|it| it.sha256 == *sha256);
+            let merged = version.parents.iter().skip(1).filter_map(file_of);
+            let branch = branch.chain(merged.map(|it| format!(", with the edits of {}", it.file)));
             writeln!(
                 out,
                 "{mark} {time}  {}",

@@ -16,6 +16,8 @@ pub struct Worklist {
     pub columns: &'static [(&'static str, u16)],
     pub legend: &'static [(Tone, &'static str)],
     pub lines: Vec<Line>,
+    /// So many of the first lines are about the whole workbook.
+    pub notices: usize,
     /// Where two overlap, the later one's colour counts.
     pub marks: Vec<Mark>,
 }
@@ -88,6 +90,7 @@ impl Worklist {
                 (Tone::Added, "added"),
                 (Tone::Alarm, "flagged"),
             ],
+            notices: notices.len(),
             lines: notices.chain(lines).collect(),
             marks,
         }
@@ -142,6 +145,7 @@ impl Worklist {
             ],
             legend: &[(Tone::Alarm, "error"), (Tone::Changed, "warning or note")],
             lines,
+            notices: 0,
             marks,
         }
     }

@@ -48,10 +48,21 @@ impl SettingsFile {
 
     /// All entries that match, as one. `path` is from the file's folder, with `/` between its names.
     pub fn of_workbook(&self, path: &str) -> Option<Settings> {
-        let matching = self
-            .entries
-            .iter()
-            .filter(|(pattern, _)| pattern.is_match(path));
+        self.matching(|pattern| pattern.is_match(path))
+    }
+
+    /// The same, where it is not known at which folder of `path` the file stands.
+    pub fn of_path_that_ends(&self, path: &str) -> Option<Settings> {
+        let ends = || {
+            path.match_indices('/')
+                .map(|(at, _)| &path[at + 1..])
+                .chain([path])
+        };
+        self.matching(|pattern| ends().any(|end| pattern.is_match(end)))
+    }
+
+    fn matching(&self, is_match: impl Fn(&GlobMatcher) -> bool) -> Option<Settings> {
+        let matching = self.entries.iter().filter(|(pattern, _)| is_match(pattern));
         matching
             .map(|(_, settings)| settings.clone())
             .reduce(|mut all, later| {

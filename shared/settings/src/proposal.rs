@@ -26,9 +26,6 @@ pub struct Proposal {
 
 /// Gives `Budget*.xlsx` for `Budget v7 FINAL (2).xlsx`, so that the next copy has the settings too.
 fn pattern_for_copies(path: &str) -> Option<String> {
-    const MARKS: [&str; 8] = [
-        "v", "final", "draft", "copy", "rev", "version", "new", "old",
-    ];
     let (stem, extension) = path.rsplit_once('.')?;
     let mut kept = stem;
     while let Some((rest, last)) = kept
@@ -38,7 +35,7 @@ fn pattern_for_copies(path: &str) -> Option<String> {
         let letters = last
             .trim_end_matches(|c: char| c.is_ascii_digit())
             .to_lowercase();
-        if !(letters.is_empty() || MARKS.contains(&&*letters))
+        if !(letters.is_empty() || xldiff_history::is_mark_of_copy(&letters))
             || rest.is_empty()
             || rest.ends_with('/')
         {

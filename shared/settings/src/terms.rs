@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use xldiff_check::Choices;
 use xldiff_diff::Category;
+use xldiff_history::approval::ApprovalRule;
 
 use xldiff_contract::read_yaml;
 
@@ -30,6 +31,11 @@ pub struct Settings {
     pub fail_on: Vec<String>,
     #[serde(skip_serializing_if = "Choices::is_empty")]
     pub findings: Choices,
+    /// This is the person or team who answers for the workbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approvals: Option<ApprovalRule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +116,7 @@ impl Settings {
         read_yaml(text).map_err(|why| SettingsError(format!("the settings are not valid: {why}")))
     }
 
-    /// Adds those of a later entry. Its contract takes the place of an earlier one.
+    /// Adds those of a later entry. Its contract, owner and approvals take the place of earlier ones.
     pub(crate) fn extend(&mut self, later: Self) {
         let Self {
             path: _,
@@ -123,6 +129,8 @@ impl Settings {
             contract,
             fail_on,
             findings,
+            owner,
+            approvals,
         } = later;
         self.outputs.extend(outputs);
         self.checks.extend(checks);
@@ -135,6 +143,23 @@ impl Settings {
         self.contract = contract.or(self.contract.take());
         self.fail_on.extend(fail_on);
         self.findings.extend(findings);
+        self.owner = owner.or(self.owner.take());
+        self.approvals = approvals.or(self.approvals.take());
+    }
+
+    /// Without a tolerance, any change to an input would pass as routine.
+    pub fn allows_routine(&self) -> bool {
+        self.approvals.as_ref().is_some_and(|it| it.routine)
+            && self.outputs.iter().any(|it| it.tolerance.is_some())
+    }
+
+    /// Gives these settings without what refers to the folder of their file.
+    pub fn portable(self) -> Self {
+        Self {
+            path: String::new(),
+            contract: None,
+            ..self
+        }
     }
 
     pub fn has_secrets(&self) -> bool {

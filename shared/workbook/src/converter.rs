@@ -71,18 +71,21 @@ impl Converter {
         })
     }
 
+    pub fn find(&self) -> Option<PathBuf> {
+        let found = match &self.path {
+            Some(path) => which(path).ok(),
+            None => USUAL_PLACES.iter().find_map(|name| which(name).ok()),
+        };
+        std::path::absolute(found?).ok()
+    }
+
     fn program(&self, extension: &str) -> Result<PathBuf, ReadError> {
         if cfg!(target_arch = "wasm32") {
             return Err(ReadError::Converter(format!(
                 "a .{extension} file cannot be read inside the browser; save it as .xlsx first"
             )));
         }
-        let found = match &self.path {
-            Some(path) => which(path).ok(),
-            None => USUAL_PLACES.iter().find_map(|name| which(name).ok()),
-        };
-        let found = found.and_then(|path| std::path::absolute(path).ok());
-        found.ok_or_else(|| {
+        self.find().ok_or_else(|| {
             let place = self.path.as_ref().map_or("on the PATH".into(), |path| {
                 format!("at CONVERTER_PATH ({})", path.display())
             });

@@ -9,12 +9,16 @@ use tempfile::TempDir;
 use super::commits::commits_with_file;
 use super::repo::Repo;
 use super::simplify::versions_of_file;
-use crate::list::{JobCommit, LATEST, Line, List, TRAILER, VERSIONS, folder_named};
-use crate::store::{Version, line_parents};
+use crate::list::{
+    JobCommit, LATEST, Line, List, SNAPSHOTS, TRAILER, VERSIONS, folder_named, parse_stored,
+};
+use crate::record::{SETTINGS, StoredSettings};
+use crate::store::Version;
 
 pub struct Versions {
     /// Newest first, and never empty.
     pub list: Vec<Version>,
+    pub settings: Option<StoredSettings>,
     /// One for each of `list`.
     places: Vec<PlaceInRepo>,
     repo: Repo,
@@ -56,9 +60,23 @@ impl Versions {
             !found.is_empty(),
             "{path} has no version on the tracked ref"
         );
-        let (list, places) = found.into_iter().map(|it| (it.version, it.place)).unzip();
+        let (list, places): (Vec<_>, _) =
+            found.into_iter().map(|it| (it.version, it.place)).unzip();
+        let folder = list[0]
+            .path
+            .rsplit_once(&format!("/{SNAPSHOTS}/"))
+            .map(|it| it.0);
+        let stored =
+            folder.and_then(|folder| repo.resolve(&format!("{tip}:{folder}/{SETTINGS}")).ok());
+        let parse = |id: String| {
+            anyhow::Ok(parse_stored(
+                SETTINGS,
+                &String::from_utf8_lossy(&repo.content(&id)?),
+            )?)
+        };
         Ok(Self {
             list,
+            settings: stored.map(parse).transpose()?,
             places,
             repo,
             clone,
@@ -185,12 +203,12 @@ fn extracted(repo: &Repo, tip: &str, folder: &str) -> Result<Vec<Found>> {
     let versions = list
         .tracked()
         .zip(ids.lines())
-        .enumerate()
-        .map(|(index, (line, id))| {
+        .zip(list.tracked_parents())
+        .map(|((line, id), parents)| {
             let version = line.version(folder, commits.get(&*line.job_id));
             let place = PlaceInRepo {
                 object: id.trim_end_matches(" missing").to_owned(),
-                parents: line_parents(index, count),
+                parents,
             };
             Found { version, place }
         });

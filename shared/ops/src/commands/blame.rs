@@ -1,7 +1,7 @@
 //! `blame`
 
 use serde::{Deserialize, Serialize};
-use xldiff_history::BlameError;
+use xldiff_history::{BlameError, Period};
 
 use crate::{Answer, Command, Context, ErrorKind, Format, Inputs, NoHeadline, Result, hiding};
 
@@ -10,6 +10,9 @@ use crate::{Answer, Command, Context, ErrorKind, Format, Inputs, NoHeadline, Res
 pub struct Blame {
     /// In the newest version: a cell such as 'Model!H101', a range, a sheet, a defined name or a label
     pub cell: String,
+    #[command(flatten)]
+    #[serde(default)]
+    pub period: Period,
 }
 
 impl Command for Blame {
@@ -28,13 +31,18 @@ impl Command for Blame {
         ]
     }
 
+    fn validate(&self) -> Result<()> {
+        self.period.check().map_err(crate::Error::options)
+    }
+
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let history = context.history()?;
-        let mut blame =
-            xldiff_history::blame(history, &self.cell).map_err(|error| match error {
+        let mut blame = xldiff_history::blame(history, &self.cell, self.period).map_err(
+            |error| match error {
                 BlameError::Place(error) => error.into(),
                 other => ErrorKind::Workbook.because(other),
-            })?;
+            },
+        )?;
         if context.has_secrets() {
             let newest = history
                 .load(0)

@@ -91,7 +91,7 @@ pub struct Comparison {
     markdown_bytes: usize,
     /// This is empty unless it was asked for.
     #[serde(skip)]
-    xlsx: Vec<u8>,
+    pub(crate) xlsx: Vec<u8>,
 }
 
 #[derive(Serialize, Deserialize)]

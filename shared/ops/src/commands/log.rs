@@ -1,6 +1,7 @@
 //! `log`
 
 use serde::{Deserialize, Serialize};
+use xldiff_history::{LogOptions, Period};
 
 use crate::{Answer, Command, Context, Format, Inputs, NoHeadline, Result, hiding};
 
@@ -10,6 +11,13 @@ pub struct Log {
     /// Show only this many versions
     #[arg(short = 'n', long, value_name = "N")]
     pub limit: Option<usize>,
+    /// List each version's edits
+    #[arg(long)]
+    #[serde(default)]
+    pub edits: bool,
+    #[command(flatten)]
+    #[serde(default)]
+    pub period: Period,
 }
 
 impl Command for Log {
@@ -28,8 +36,17 @@ impl Command for Log {
         ]
     }
 
+    fn validate(&self) -> Result<()> {
+        self.period.check().map_err(crate::Error::options)
+    }
+
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
-        let mut log = xldiff_history::log(context.history()?, self.limit.unwrap_or(usize::MAX));
+        let options = LogOptions {
+            limit: self.limit,
+            period: self.period,
+            with_edits: self.edits,
+        };
+        let mut log = xldiff_history::log(context.history()?, options);
         if context.has_secrets() {
             hiding::in_log(&mut log);
         }

@@ -55,7 +55,7 @@ pub fn is_folder(path: &Path) -> bool {
 }
 
 /// A folder that cannot be listed stands in the list itself, so that it is reported and stops nothing else.
-pub(crate) fn in_folder(folder: &Path) -> Vec<Workbook> {
+pub fn in_folder(folder: &Path) -> Vec<Workbook> {
     let workbook = |found: walkdir::Result<PathBuf>| {
         let path = found.unwrap_or_else(|error| error.path().unwrap_or(folder).to_owned());
         Workbook {

@@ -1,6 +1,7 @@
 //! Runs a merge, and checks its result.
 
 mod answers;
+mod base;
 mod copies;
 
 use xldiff_diff::{Alignment, Options};

@@ -35,6 +35,11 @@ impl Finder {
         }
     }
 
+    /// Gives a workbook's settings as they are written. The workbook need not exist.
+    pub fn settings_of(&self, workbook: &Path) -> Result<Option<xldiff_settings::Settings>> {
+        Ok(self.for_workbook(workbook)?.map(|(_, own)| own.settings))
+    }
+
     /// Gives the file that has settings for a workbook, and those settings.
     pub(super) fn for_workbook(
         &self,

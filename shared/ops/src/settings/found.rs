@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::files::{is_workbook_path, read_text, relative, workbooks_in};
 
 /// `init` writes the first.
-pub(super) const FILE_NAMES: [&str; 2] = [".xldiff.yaml", ".xldiff.yml"];
+pub const FILE_NAMES: [&str; 2] = [".xldiff.yaml", ".xldiff.yml"];
 
 pub(super) struct Found {
     /// It holds the file, and the file's paths start from it.

@@ -1,0 +1,89 @@
+//! `configure`
+
+use serde::{Deserialize, Serialize};
+use xldiff_history::{NewEntry, Selection};
+use xldiff_report::{counted, printable};
+use xldiff_settings::SettingsFile;
+
+use crate::{
+    Answer, Command, Context, Error, ErrorKind, Format, Inputs, NoHeadline, Result, SettingsUse,
+    TextFile, triggers,
+};
+
+/// Store a settings file's owners, approvers, outputs and secrets with the Snapshot Repo's workbooks
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
+pub struct Configure {
+    /// A .xldiff.yaml. Its paths are matched with the ends of the workbooks' paths
+    #[arg(value_name = "FILE")]
+    pub settings_file: TextFile,
+    /// Only these workbooks, or folders of them
+    #[arg(value_name = "WORKBOOK")]
+    pub workbooks: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Configured {
+    schema_version: u32,
+    workbooks: Vec<String>,
+}
+
+impl Command for Configure {
+    const NAME: &str = "configure";
+    const INPUTS: Inputs = Inputs::Records(&[]);
+    const SETTINGS: SettingsUse = SettingsUse::Nothing;
+
+    type Report = Configured;
+    type Headline = NoHeadline;
+
+    fn formats() -> Vec<Format<Configured>> {
+        vec![
+            Format::text("configure.txt", |it: &Configured, _, out| {
+                it.workbooks
+                    .iter()
+                    .try_for_each(|name| writeln!(out, "{}", printable(name)))?;
+                writeln!(
+                    out,
+                    "The settings are stored for {}.",
+                    counted(it.workbooks.len(), "workbook")
+                )
+            }),
+            Format::json("configure.json"),
+        ]
+    }
+
+    fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
+        let file = SettingsFile::parse(&self.settings_file.0)
+            .map_err(|why| ErrorKind::OptionFile("settings_file").because(why))?;
+        let records = context.records()?;
+        let read = records
+            .read(&Selection {
+                names: self.workbooks,
+                commit: None,
+            })
+            .map_err(Error::git)?;
+        let mut entries = Vec::new();
+        for record in read.workbooks {
+            if let Some(settings) = file.of_path_that_ends(&record.folder) {
+                triggers::of_settings(Some(&settings))?;
+                entries.push((
+                    record.folder,
+                    NewEntry::Settings(serde_json::json!(settings.portable())),
+                ));
+            }
+        }
+        ErrorKind::Settings.unless(
+            !entries.is_empty(),
+            "no path in these settings matches a workbook of the Snapshot Repo",
+        )?;
+        let stored = records.add(entries).map_err(Error::refused)?;
+        let workbooks = stored.into_iter().map(|it| it.folder).collect();
+        Ok(Answer::new(
+            Vec::new(),
+            NoHeadline {},
+            Configured {
+                schema_version: xldiff_snapshot::SCHEMA_VERSION,
+                workbooks,
+            },
+        ))
+    }
+}

@@ -1,0 +1,158 @@
+//! Compares and checks one workbook's recorded versions, under the settings that the repo holds for it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use xldiff_history::list::SNAPSHOTS;
+use xldiff_history::record::{RecordedVersion, WorkbookRecord};
+use xldiff_settings::Settings;
+use xldiff_snapshot::Snapshot;
+
+use crate::commands::check::Check;
+use crate::commands::compare::Compare;
+use crate::settings::for_version;
+use crate::{
+    Answer, App, Command, Content, Error, ErrorKind, Given, Input, Reader, Result, Source,
+};
+
+type Load<'a> = &'a dyn Fn(&str) -> Result<Snapshot, String>;
+
+pub struct Versions<'a> {
+    pub(super) record: &'a WorkbookRecord,
+    app: App,
+    load: Load<'a>,
+    /// The settings' addresses are those of this version.
+    addressed: OnceCell<Result<Snapshot>>,
+}
+
+/// An answer, with the settings if they fitted the version whole.
+pub(super) struct Judged<C: Command> {
+    pub answer: Answer<C>,
+    pub settings: Option<Settings>,
+}
+
+impl<'a> Versions<'a> {
+    /// `load` takes a snapshot's path in the repo.
+    pub fn new(reader: &Reader, record: &'a WorkbookRecord, load: Load<'a>) -> Self {
+        let app = App {
+            reader: reader.clone(),
+            ..App::default()
+        };
+        Self {
+            record,
+            app,
+            load,
+            addressed: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn open(&self, version: &RecordedVersion) -> Result<Arc<Snapshot>> {
+        let snapshot = (self.load)(&version.snapshot_path).map_err(Error::git)?;
+        let why = format!(
+            "{} does not hold the file that its name gives",
+            version.snapshot_path
+        );
+        ErrorKind::Git.unless(snapshot.provenance.original_sha256 == version.sha256, why)?;
+        Ok(Arc::new(snapshot))
+    }
+
+    pub(super) fn compare(
+        &self,
+        old: &Arc<Snapshot>,
+        new: &Arc<Snapshot>,
+        xlsx: bool,
+    ) -> Result<Judged<Compare>> {
+        let command = |redact| Compare {
+            redact,
+            xlsx,
+            ..Compare::default()
+        };
+        self.judge(command, &[(Input::OLD, old), (Input::NEW, new)], new)
+    }
+
+    pub(super) fn check(&self, version: &Arc<Snapshot>) -> Result<Judged<Check>> {
+        self.judge(
+            |redact| Check {
+                redact,
+                ..Check::default()
+            },
+            &[(Input::FILE, version)],
+            version,
+        )
+    }
+
+    /// An old version may lack a cell that the settings name. It is then judged with only what they
+    /// call sensitive or, if that is what it lacks, with all values hidden.
+    fn judge<C: Command>(
+        &self,
+        command: impl Fn(bool) -> C,
+        inputs: &[(Input, &Arc<Snapshot>)],
+        main: &Snapshot,
+    ) -> Result<Judged<C>> {
+        let run = |redact, settings| {
+            let source = |it: &Arc<Snapshot>| {
+                Source::new(
+                    &it.provenance.workbook_filename,
+                    Content::Open(Arc::clone(it)),
+                )
+            };
+            let sources = inputs
+                .iter()
+                .map(|(input, it)| (input.name, source(it)))
+                .collect();
+            self.app.answer(
+                command(redact),
+                Given {
+                    sources,
+                    settings,
+                    ..Given::default()
+                },
+            )
+        };
+        let Some(stored) = &self.record.settings else {
+            return Ok(Judged {
+                answer: run(false, None)?,
+                settings: None,
+            });
+        };
+        let written = Settings::parse(&stored.settings.to_string())?;
+        let under = |settings: &Settings| {
+            let settings = self.for_version(settings, &stored.snapshot, main)?;
+            Ok::<_, Error>((run(false, Some(settings.clone()))?, settings))
+        };
+        let why = match under(&written) {
+            Ok((answer, settings)) => {
+                return Ok(Judged {
+                    answer,
+                    settings: Some(settings),
+                });
+            }
+            Err(why) => why,
+        };
+        let mut answer = match under(&written.only_sensitive()) {
+            Ok((answer, _)) => answer,
+            Err(_) => run(written.has_secrets(), None)?,
+        };
+        answer.warnings.push(format!("the settings do not fit this version, so their outputs and checks were not applied: {why}"));
+        Ok(Judged {
+            answer,
+            settings: None,
+        })
+    }
+
+    fn for_version(
+        &self,
+        written: &Settings,
+        snapshot: &str,
+        version: &Snapshot,
+    ) -> Result<Settings> {
+        let path = format!("{}/{SNAPSHOTS}/{snapshot}", self.record.folder);
+        let addressed = || {
+            self.addressed
+                .get_or_init(|| (self.load)(&path).map_err(Error::git))
+                .as_ref()
+                .map_err(Clone::clone)
+        };
+        for_version(written, snapshot, addressed, version)
+    }
+}
