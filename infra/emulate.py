@@ -126,6 +126,7 @@ def create_stack(template: str, parameters: dict[str, str]) -> dict[str, str]:
 def start(programs: Path, home: Path, given: dict[str, str]) -> dict[str, Any]:
     secrets = boto3.client("secretsmanager")
     tokens = given.pop("API_TOKENS", uuid.uuid4().hex)
+    api_secret = {"API_TOKENS": tokens, "USERS": given.pop("USERS", "")}
     worker_secret = {name: given.pop(name) for name in list(given) if name.isupper()}
     parameters = {
         "SnapshotRepoUrl": str(home / "snapshots.git"),
@@ -134,7 +135,7 @@ def start(programs: Path, home: Path, given: dict[str, str]) -> dict[str, Any]:
     }
     resources = create_stack(local_template(programs, home, parameters), parameters)
     if "ApiSecret" in resources:
-        secrets.put_secret_value(SecretId=resources["ApiSecret"], SecretString=json.dumps({"API_TOKENS": tokens}))
+        secrets.put_secret_value(SecretId=resources["ApiSecret"], SecretString=json.dumps(api_secret))
     endpoint = os.environ["AWS_ENDPOINT_URL"]
     return {
         "url": f"{endpoint}/_aws/execute-api/{resources['Api']}/%24default",

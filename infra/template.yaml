@@ -11,7 +11,7 @@ Parameters:
     Type: String
     Description: >-
       A Secrets Manager secret, as a JSON object: SNAPSHOT_REPO_TOKEN, or SNAPSHOT_REPO_SSH_KEY and
-      SNAPSHOT_REPO_KNOWN_HOSTS; and CALLBACK_SECRET if callbacks are on.
+      SNAPSHOT_REPO_KNOWN_HOSTS; CALLBACK_SECRET if callbacks are on; and any APPROVAL_CALLBACK_URL.
     AllowedPattern: "arn:.+"
   ApiAccess:
     Type: String
@@ -37,6 +37,8 @@ Parameters:
   AllowedFetchHosts: { Type: String, Default: "" }
   IncludeEvaluatedDefault: { Type: String, Default: "false", AllowedValues: ["true", "false"] }
   CallbacksEnabled: { Type: String, Default: "false", AllowedValues: ["true", "false"] }
+  MaxJobsPerUser: { Type: Number, Default: 200, MinValue: 1, MaxValue: 4000 }
+  MaxBytesPerUser: { Type: Number, Default: 21474836480, MinValue: 1 }
   LogLevel: { Type: String, Default: INFO, AllowedValues: [ERROR, WARN, INFO, DEBUG] }
 
 Conditions:
@@ -193,7 +195,7 @@ Resources:
     Type: AWS::SecretsManager::Secret
     Condition: HasTokens
     Properties:
-      Description: The tokens of the xldiff API, separated by commas.
+      Description: Who may use the xldiff API, as API_TOKENS and USERS.
       GenerateSecretString:
         SecretStringTemplate: "{}"
         GenerateStringKey: API_TOKENS
@@ -259,6 +261,8 @@ Resources:
           SECRET_ARN: !If [HasTokens, !Ref ApiSecret, ""]
           REQUIRE_API_TOKENS: !If [HasTokens, "true", ""]
           MAX_QUEUED_JOBS: !Ref MaxQueuedJobs
+          MAX_JOBS_PER_USER: !Ref MaxJobsPerUser
+          MAX_BYTES_PER_USER: !Ref MaxBytesPerUser
           LOOKUP_WAIT_SECONDS: "24"
       Policies:
         - Statement:
@@ -502,7 +506,7 @@ Outputs:
     Value: !GetAtt Api.ApiEndpoint
   ApiSecretArn:
     Condition: HasTokens
-    Description: Holds API_TOKENS.
+    Description: Holds API_TOKENS, and any USERS.
     Value: !Ref ApiSecret
   DropUrl:
     Description: A workbook put below this is committed. Its outcome appears below outcomes/.

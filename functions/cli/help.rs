@@ -27,12 +27,12 @@ const GROUPS: [(&str, &[&str]); 7] = [
     (
         "Keep history, and sign off",
         &[
-            "track", "log", "blame", "approve", "status", "evidence", "users", "flatten",
+            "track", "log", "blame", "approve", "status", "evidence", "configure", "flatten",
             "extract", "repo",
         ],
     ),
     ("Set up a team", &["init", "git", "rules"]),
-    ("Serve", &["serve", "mcp"]),
+    ("Serve", &["serve", "token", "mcp"]),
     ("Other", &[]),
 ];
 
@@ -77,7 +77,7 @@ pub fn grouped(command: Command) -> Command {
 
 #[test]
 fn each_subcommand_of_the_product_is_in_a_group() {
-    let help = crate::definition(&xldiff_ops::commands::all())
+    let help = crate::definition(&xldiff_ops::sign_off::with_sign_off(xldiff_ops::commands::all()))
         .render_help()
         .to_string();
     let others = help.split("Other:\n").nth(1).unwrap().lines();

@@ -58,6 +58,12 @@ fn definition(commands: &[AnyCommand]) -> clap::Command {
         "mask" => unmask::add_to(command::definition(command)),
         // Only the page has a use for it.
         "grid" => command::definition(command).hide(true),
+        #[cfg(feature = "server")]
+        _ => service::with_repo_args(
+            command,
+            command::with_many_inputs(command::definition(command)),
+        ),
+        #[cfg(not(feature = "server"))]
         _ => command::with_many_inputs(command::definition(command)),
     });
     let command = Other::augment_subcommands(clap::Command::new("xldiff").subcommands(subcommands))
@@ -72,13 +78,19 @@ fn definition(commands: &[AnyCommand]) -> clap::Command {
 }
 
 fn run(commands: Vec<AnyCommand>) -> Result<u8> {
+    #[cfg(feature = "server")]
+    let commands = xldiff_ops::sign_off::with_sign_off(commands);
     let all_matches = definition(&commands).get_matches();
     let (name, matches) = all_matches.subcommand().context("name a subcommand")?;
     if let Some(folder) = unmask::folder(matches) {
         return unmask::run(folder, matches);
     }
     if let Some(command) = commands.iter().find(|command| command.name == name) {
-        return command::run(command, matches);
+        let invocation = command::Invocation::new(command, matches)?;
+        #[cfg(feature = "server")]
+        return service::run_command(invocation);
+        #[cfg(not(feature = "server"))]
+        return invocation.run(Default::default(), None);
     }
     match Other::from_arg_matches(&all_matches)? {
         Other::Review(args) => review::run(*args),
@@ -95,5 +107,8 @@ fn run(commands: Vec<AnyCommand>) -> Result<u8> {
 
 #[test]
 fn no_two_arguments_of_a_subcommand_clash() {
-    definition(&xldiff_ops::commands::all()).debug_assert();
+    definition(&xldiff_ops::sign_off::with_sign_off(
+        xldiff_ops::commands::all(),
+    ))
+    .debug_assert();
 }

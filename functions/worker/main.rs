@@ -3,11 +3,12 @@
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use xldiff_aws::Backend;
 use xldiff_aws::worker::{SqsEvent, work};
+use xldiff_ops::sign_off::with_sign_off;
 use xldiff_service::sandbox;
 
 fn main() -> Result<(), Error> {
     match std::env::args().nth(1).as_deref() {
-        Some(sandbox::ARGUMENT) => Ok(sandbox::main(&xldiff_ops::commands::all())?),
+        Some(sandbox::ARGUMENT) => Ok(sandbox::main(&with_sign_off(xldiff_ops::commands::all()))?),
         _ => serve(),
     }
 }

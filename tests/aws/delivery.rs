@@ -213,3 +213,29 @@ fn a_backlog_of_commits_shares_a_push_past_lambdas_ten_messages() {
     let largest = pushes().lines().map(|it| it.parse::<u32>().unwrap()).max();
     assert!(largest > Some(10), "{}", pushes());
 }
+
+#[test]
+fn a_repo_that_is_down_holds_up_no_commit_to_another_and_is_tried_again() {
+    let remote = Stub::new(|_, _, stream| reply(stream, "503 Service Unavailable", b""));
+    let stack = Stack::with(&[("ALLOWED_REPO_PREFIXES", &remote.url)]);
+    // Each of the commit queue's two workers would otherwise wait with one of these.
+    let waiting = ["a.xlsx", "b.xlsx", "c.xlsx"].map(|name| {
+        let form = file("file", name, book(1))
+            .text("snapshot_repo_url", format!("{}/repo.git", remote.url));
+        let id = accepted(stack.post("extract", form));
+        eventually("its turn to commit", || {
+            (stack.poll(&id)["stage"] == "committing").then_some(())
+        });
+        id
+    });
+    stack.run("extract", file("file", "d.xlsx", book(2)));
+    let asked = remote.heard().len();
+    eventually("another try", || {
+        (remote.heard().len() > asked).then_some(())
+    });
+    assert!(
+        waiting
+            .iter()
+            .all(|id| stack.poll(id)["status"] == "running")
+    );
+}

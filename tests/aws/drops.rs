@@ -59,7 +59,12 @@ fn a_dropped_workbook_is_committed_and_its_lock_file_is_not() {
         "drop/Q3 plans/~$Prévu a%2Bb.xlsx",
         b"locked".into(),
     );
-    put(stack, bucket, "drop/Q3 plans/Prévu a%2Bb.xlsx", book(60));
+    put(
+        stack,
+        bucket,
+        "drop/Q3 plans/Prévu a%2Bb.xlsx",
+        budget("Planning", "2026-02-03", &[]),
+    );
     let [(key, job)] = &outcomes(stack, "Q3 plans/", 1)[..] else {
         panic!("the lock file has an outcome");
     };
@@ -72,6 +77,16 @@ fn a_dropped_workbook_is_committed_and_its_lock_file_is_not() {
         commits_of(&stack.repo, text(&job["job_id"])),
         [text(&job["result"]["commit_sha"])]
     );
+    let made = git(
+        &stack.repo,
+        &[
+            "show",
+            "--no-patch",
+            "--format=%an, %as",
+            text(&job["result"]["commit_sha"]),
+        ],
+    );
+    assert_eq!(made, "Planning (as the file says), 2026-02-03");
     assert!(!stack.log().contains("~$") && !stack.log().contains("success.json"));
 }
 

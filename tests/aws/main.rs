@@ -22,3 +22,8 @@ fn deployment() -> &'static Stack {
     static STACK: LazyLock<Stack> = LazyLock::new(|| Stack::with(suite::SETTINGS));
     &STACK
 }
+
+/// For a test of the suite that needs settings of its own.
+fn deployment_with(settings: &[(&str, &str)]) -> Stack {
+    Stack::with(settings)
+}

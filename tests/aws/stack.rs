@@ -17,9 +17,16 @@ pub struct Stack {
 
 /// `MAX_UPLOAD_BYTES` is the template's `MaxUploadBytes`. Secrets keep their names.
 fn parameter(setting: &str) -> String {
-    if ["TOKENS", "SECRET", "SSH_KEY", "KNOWN_HOSTS"]
-        .iter()
-        .any(|end| setting.ends_with(end))
+    if [
+        "TOKENS",
+        "SECRET",
+        "SSH_KEY",
+        "KNOWN_HOSTS",
+        "USERS",
+        "CALLBACK_URL",
+    ]
+    .iter()
+    .any(|end| setting.ends_with(end))
     {
         return setting.to_owned();
     }

@@ -6,6 +6,9 @@ mod archive;
 mod bombs;
 mod extract;
 mod faults;
+#[cfg(target_os = "linux")]
+mod fence;
+mod issuer;
 mod limits;
 mod load;
 mod mcp;
@@ -16,13 +19,20 @@ mod release;
 mod remotes;
 mod serve;
 mod server;
+mod sign_off;
 mod suite;
 mod support;
 mod waiting;
+mod watch;
 
 use server::Server;
 
 /// What the shared suite runs against.
 fn deployment() -> Server {
     Server::with(suite::SETTINGS)
+}
+
+/// For a test of the suite that needs settings of its own.
+fn deployment_with(settings: &[(&str, &str)]) -> Server {
+    Server::with(settings)
 }

@@ -23,7 +23,9 @@ pub const OUTPUT: &str = "output-path";
 pub fn definition(command: &AnyCommand) -> clap::Command {
     let mut cli = clap::Command::new(command.name);
     cli = match command.inputs {
-        Inputs::Workbooks(inputs) => cli.args(inputs.iter().map(input_arg)),
+        Inputs::Workbooks(inputs) | Inputs::Records(inputs) => {
+            cli.args(inputs.iter().map(input_arg))
+        }
         Inputs::History => WorkbookInRepo::augment_args(cli),
     };
     let fields = command.fields.iter().filter(|it| it.is_on_command_line());
@@ -31,7 +33,7 @@ pub fn definition(command: &AnyCommand) -> clap::Command {
         .args(fields.map(field_arg))
         .args(format_arg(&command.formats))
         .arg(output_arg(command.makes));
-    if command.fields.iter().any(|it| it.name() == DRY_RUN) {
+    if command.makes.is_some() && command.fields.iter().any(|it| it.name() == DRY_RUN) {
         cli = cli.mut_arg(OUTPUT, |it| {
             it.required(false).required_unless_present(DRY_RUN)
         });

@@ -1,4 +1,4 @@
-//! `xldiff merge` with more than two copies.
+//! `xldiff merge` with more than two copies, or with no base.
 
 use std::path::PathBuf;
 
@@ -7,17 +7,40 @@ use clap::ArgMatches;
 use serde_json::{Value, json};
 use xldiff_ops::commands::merge::{BASE, OURS, THEIRS};
 use xldiff_ops::files::{self, Protected};
-use xldiff_ops::{AnyCommand, App, FormatInfo, Options};
+use xldiff_ops::sign_off::Recorded;
+use xldiff_ops::{AnyCommand, App, FormatInfo, Options, Source};
 use xldiff_report::printable;
 
-use super::arguments;
+use super::{arguments, many};
 use crate::output::{self, Destination::Stdout};
 
-pub fn are_many(command: &AnyCommand, matches: &ArgMatches) -> bool {
-    command.name == "merge"
-        && matches
-            .get_many::<PathBuf>(THEIRS.name)
-            .is_some_and(|it| it.len() > 1)
+pub fn paths(matches: &ArgMatches) -> Vec<PathBuf> {
+    [BASE, OURS, THEIRS]
+        .iter()
+        .flat_map(|it| many::paths(matches, it.name))
+        .collect()
+}
+
+pub fn lack_base(matches: &ArgMatches) -> bool {
+    paths(matches).len() == 2 || matches.get_flag(many::FIND_BASE)
+}
+
+/// Gives the base, and then the copies.
+pub fn sources(
+    app: &App,
+    matches: &ArgMatches,
+    recorded: Option<Recorded<'_>>,
+) -> Result<Vec<Source>> {
+    let mut sources: Vec<Source> = paths(matches)
+        .iter()
+        .map(files::find)
+        .collect::<Result<_, _>>()?;
+    if lack_base(matches) {
+        let base = app.find_base(&sources, recorded)?;
+        output::say("note", &format!("the base is {}", base.name));
+        sources.insert(0, base);
+    }
+    Ok(sources)
 }
 
 pub fn run(
@@ -26,24 +49,14 @@ pub fn run(
     options: Options,
     matches: &ArgMatches,
     format: FormatInfo,
-    mut protected: Protected,
+    protected: Protected,
+    mut sources: Vec<Source>,
 ) -> Result<u8> {
-    let paths = Vec::from_iter(
-        [BASE, OURS, THEIRS]
-            .iter()
-            .flat_map(|it| matches.get_many::<PathBuf>(it.name))
-            .flatten(),
-    );
-    protected.extend(paths.clone());
     let (kind, output) = command
         .makes
         .zip(arguments::output_path(matches))
         .context("say where to write, with -o")?;
     files::check_artifact(kind, output, &protected)?;
-    let mut sources = paths
-        .into_iter()
-        .map(files::find)
-        .collect::<Result<Vec<_>, _>>()?;
     let (base, ours) = (sources.remove(0), sources.remove(0));
     let replies = app.merge_copies(
         &serde_json::from_value(options.into())?,

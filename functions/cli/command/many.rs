@@ -12,6 +12,7 @@ use xldiff_ops::{Input, Options};
 
 // No option of a command can have these ids, since the name of a struct's field has no hyphen.
 const TEMPLATE: &str = "template-path";
+pub(super) const FIND_BASE: &str = "find-base";
 const ONLY_LINKS: &str = "only-links";
 
 pub fn with_many_inputs(command: clap::Command) -> clap::Command {
@@ -21,9 +22,20 @@ pub fn with_many_inputs(command: clap::Command) -> clap::Command {
     };
     match command.get_name() {
         "check" | "calc" => command.mut_args(only(Input::FILE, many)),
-        "merge" => command.mut_args(only(THEIRS, |arg| {
-            many(arg).help("Their version, and any more copies of the base")
-        })),
+        "merge" => command
+            .override_usage(
+                "xldiff merge [OPTIONS] -o <FILE> <BASE> <OURS> <THEIRS>...\n       \
+                 xldiff merge [OPTIONS] -o <FILE> <COPY> <COPY>\n       \
+                 xldiff merge [OPTIONS] -o <FILE> --find-base <COPY> <COPY> <COPY>...",
+            )
+            .mut_args(only(THEIRS, |arg| many(arg).required(false).help("Their version, and any more copies of the base")))
+            .arg(
+                Arg::new(FIND_BASE)
+                    .long("find-base")
+                    .action(ArgAction::SetTrue)
+                    .help_heading(None)
+                    .help("All the files are copies, as two alone are. Find their base beside them, or in the Snapshot Repo"),
+            ),
         "audit" => command.mut_args(only(Input::FILE, many)).arg(
             Arg::new(ONLY_LINKS)
                 .long("links")
@@ -68,7 +80,7 @@ fn only(input: Input, change: impl Fn(Arg) -> Arg) -> impl Fn(Arg) -> Arg {
     }
 }
 
-fn paths(matches: &ArgMatches, id: &str) -> Vec<PathBuf> {
+pub(super) fn paths(matches: &ArgMatches, id: &str) -> Vec<PathBuf> {
     let given = matches.try_get_many::<PathBuf>(id).ok().flatten();
     given.into_iter().flatten().cloned().collect()
 }

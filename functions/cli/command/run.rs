@@ -5,79 +5,140 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, FromArgMatches};
+use xldiff_ops::commands::merge::{BASE, OURS, THEIRS};
 use xldiff_ops::files::{self, Protected};
+use xldiff_ops::sign_off::Recorded;
 use xldiff_ops::{
-    AnyCommand, App, Artifact, FormatInfo, Given, Inputs, Options, Style, WorkbookInRepo,
+    AnyCommand, App, Artifact, FormatInfo, Given, Inputs, Options, Source, Style, WorkbookInRepo,
 };
 
 use super::{arguments, copies, many};
 use crate::app::{ReadArgs, ServerArgs, SettingsArgs, app};
 use crate::output;
 
-/// Gives the exit status.
-pub fn run(command: &AnyCommand, matches: &ArgMatches) -> Result<u8> {
-    let explained = |error| arguments::explained(error, matches);
-    let read = ReadArgs::from_arg_matches(matches)?;
-    let reads_settings =
-        command.reads_settings && !SettingsArgs::from_arg_matches(matches)?.no_settings;
-    let app = app(
-        &read,
-        &ServerArgs::from_arg_matches(matches)?,
-        reads_settings,
-    )?;
-    let mut protected = read.protected();
-    protected.extend(arguments::text_files(command, matches));
-    let format = arguments::format(command, matches);
-    let mut values = arguments::given_values(command, matches)?;
-    let implied = format.filter(|format| format.is_workbook).map(|it| it.name);
-    let implied = implied
-        .into_iter()
-        .chain(many::has_template(matches).then_some("template"));
-    values.extend(implied.map(|flag| (flag.to_owned(), vec![true.to_string()])));
-    let options = command.parse(&values).map_err(explained)?;
-
-    if copies::are_many(command, matches) {
-        return copies::run(
-            &app,
-            command,
-            options,
-            matches,
-            format.unwrap_or(command.formats[0]),
-            protected,
-        );
-    }
-    let Some((many, paths)) = many::many(command.name, &options, matches)? else {
-        return run_once(&app, command, options, matches, format, protected);
-    };
-    let plan = app.plan(many, paths).map_err(explained)?;
-    protected.extend(plan.inputs());
-    let destination = arguments::destination(command, matches, &protected)?;
-    let format = format.unwrap_or(command.formats[0]);
-    let batch = app.run_many(&plan, &format, format.is_listing && destination.has_color())?;
-    output::write_batch(&batch, format.name, &destination)
+/// A subcommand with its arguments read.
+pub struct Invocation<'a> {
+    pub command: &'a AnyCommand,
+    pub matches: &'a ArgMatches,
+    pub app: App,
+    pub options: Options,
+    format: Option<FormatInfo>,
+    protected: Protected,
 }
 
-fn run_once(
-    app: &App,
-    command: &AnyCommand,
-    options: Options,
-    matches: &ArgMatches,
-    format: Option<FormatInfo>,
-    mut protected: Protected,
-) -> Result<u8> {
-    let mut given = Given::default();
-    if let Inputs::History = command.inputs {
-        let workbook = given
-            .in_repo
-            .insert(WorkbookInRepo::from_arg_matches(matches)?);
-        protected.extend([workbook.path_in_work_tree()]);
+impl<'a> Invocation<'a> {
+    pub fn new(command: &'a AnyCommand, matches: &'a ArgMatches) -> Result<Self> {
+        let read = ReadArgs::from_arg_matches(matches)?;
+        let reads_settings =
+            command.reads_settings && !SettingsArgs::from_arg_matches(matches)?.no_settings;
+        let app = app(
+            &read,
+            &ServerArgs::from_arg_matches(matches)?,
+            reads_settings,
+        )?;
+        let mut protected = read.protected();
+        protected.extend(arguments::text_files(command, matches));
+        let format = arguments::format(command, matches);
+        let mut values = arguments::given_values(command, matches)?;
+        let implied = format.filter(|format| format.is_workbook).map(|it| it.name);
+        let implied = implied
+            .into_iter()
+            .chain(many::has_template(matches).then_some("template"));
+        values.extend(implied.map(|flag| (flag.to_owned(), vec![true.to_string()])));
+        let options = command
+            .parse(&values)
+            .map_err(|error| arguments::explained(error, matches))?;
+        Ok(Self {
+            command,
+            matches,
+            app,
+            options,
+            format,
+            protected,
+        })
     }
-    for input in command.inputs.workbooks() {
-        if let Some(path) = arguments::path(matches, input.name) {
-            protected.extend([path]);
-            given.sources.insert(input.name, files::find(path)?);
+
+    /// Whether it is a merge that has to find its base.
+    #[cfg(feature = "server")]
+    pub fn lacks_base(&self) -> bool {
+        self.command.name == "merge" && copies::lack_base(self.matches)
+    }
+
+    /// Adds the workbooks that the arguments name, where `given` has none.
+    pub fn with_sources<'g>(&self, mut given: Given<'g>) -> Result<Given<'g>> {
+        if let (Inputs::History, None) = (self.command.inputs, &given.in_repo) {
+            given.in_repo = Some(WorkbookInRepo::from_arg_matches(self.matches)?);
         }
+        for input in self.command.inputs.workbooks() {
+            if let (Some(path), None) = (
+                arguments::path(self.matches, input.name),
+                given.source(*input),
+            ) {
+                given.sources.insert(input.name, files::find(path)?);
+            }
+        }
+        Ok(given)
     }
+
+    /// Gives the exit status. A merge may find its base in `recorded`.
+    pub fn run(mut self, mut given: Given<'_>, recorded: Option<Recorded<'_>>) -> Result<u8> {
+        let (command, matches) = (self.command, self.matches);
+        if command.name == "merge" {
+            let sources = copies::sources(&self.app, matches, recorded)?;
+            self.protected.extend(copies::paths(matches));
+            self.protected.extend(sources[0].home.clone());
+            given = match <[Source; 3]>::try_from(sources) {
+                Ok([base, ours, theirs]) => {
+                    Given::from([(BASE, base), (OURS, ours), (THEIRS, theirs)])
+                }
+                Err(sources) => {
+                    return copies::run(
+                        &self.app,
+                        command,
+                        self.options,
+                        matches,
+                        self.format.unwrap_or(command.formats[0]),
+                        self.protected,
+                        sources,
+                    );
+                }
+            };
+        }
+        let Some((many, paths)) = many::many(command.name, &self.options, matches)? else {
+            let given = self.with_sources(given)?;
+            return run_once(self, given);
+        };
+        let plan = self
+            .app
+            .plan(many, paths)
+            .map_err(|error| arguments::explained(error, matches))?;
+        self.protected.extend(plan.inputs());
+        let destination = arguments::destination(command, matches, &self.protected)?;
+        let format = self.format.unwrap_or(command.formats[0]);
+        let batch =
+            self.app
+                .run_many(&plan, &format, format.is_listing && destination.has_color())?;
+        output::write_batch(&batch, format.name, &destination)
+    }
+}
+
+fn run_once(invocation: Invocation<'_>, given: Given<'_>) -> Result<u8> {
+    let Invocation {
+        command,
+        matches,
+        ref app,
+        options,
+        format,
+        mut protected,
+    } = invocation;
+    protected.extend(given.in_repo.iter().map(WorkbookInRepo::path_in_work_tree));
+    protected.extend(
+        command
+            .inputs
+            .workbooks()
+            .iter()
+            .filter_map(|it| arguments::path(matches, it.name)),
+    );
     // An output that would cost the user a file is refused before any work is done.
     let output = arguments::output_path(matches);
     let report_to = arguments::destination(command, matches, &protected)?;
@@ -86,7 +147,7 @@ fn run_once(
     }
 
     // git may ask on the terminal for the password of a repo that is named.
-    let may_prompt = given.in_repo.as_ref().is_some_and(|it| it.repo.is_some());
+    let may_prompt = given.in_repo.as_ref().is_some_and(|it| it.repo.is_some()) || given.records.is_some();
     let reply = match may_prompt {
         true => command.run(app, options, given),
         false => output::with_spinner(app, |app| command.run(app, options, given)),

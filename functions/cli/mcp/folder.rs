@@ -3,21 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use xldiff_ops::files::{has_workbook_name, write_file};
+use xldiff_ops::files::{Stamp, has_workbook_name, write_file};
 use xldiff_ops::{Content, OpenWorkbook, Reader, Source};
 
 const MOST_OPEN: usize = 4;
-
-/// A file has changed if its time or its size has.
-type Stamp = (SystemTime, u64);
-
-fn stamp(path: &Path) -> Result<Stamp> {
-    let metadata = path.metadata()?;
-    Ok((metadata.modified()?, metadata.len()))
-}
 
 pub struct Folder {
     root: PathBuf,
@@ -52,7 +43,7 @@ impl Folder {
         let path = self.real(name.as_ref()).filter(|it| it.is_file());
         let path =
             path.with_context(|| format!("{name} is not a file in {}", self.root.display()))?;
-        let now = stamp(&path)?;
+        let now = Stamp::of(&path)?;
         let kept = self
             .open
             .extract_if(.., |it| it.0 == path)
@@ -93,7 +84,7 @@ impl Folder {
             && self
                 .written
                 .get(&path)
-                .is_some_and(|it| stamp(&path).is_ok_and(|now| now == it.0));
+                .is_some_and(|it| Stamp::of(&path).is_ok_and(|now| now == it.0));
         ensure!(
             path.symlink_metadata().is_err() || is_own,
             "{name} is someone else's file; choose a new name"
@@ -104,7 +95,7 @@ impl Folder {
     pub fn write(&mut self, path: PathBuf, bytes: &[u8], home: Option<PathBuf>) -> Result<PathBuf> {
         write_file(&path, bytes)?;
         self.open.retain(|it| it.0 != path);
-        self.written.insert(path.clone(), (stamp(&path)?, home));
+        self.written.insert(path.clone(), (Stamp::of(&path)?, home));
         Ok(path.strip_prefix(&self.root)?.to_owned())
     }
 }

@@ -2,13 +2,17 @@
 
 mod data;
 mod extract;
+mod recorded;
 mod repo;
 mod serve;
+mod token;
 mod track;
 
 use anyhow::Result;
 use xldiff_ops::AnyCommand;
 use xldiff_service::sandbox;
+
+pub use recorded::{run as run_command, with_repo_args};
 
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
@@ -21,6 +25,8 @@ pub enum Subcommand {
     Repo(repo::Subcommand),
     /// Serve the HTTP API and the web page
     Serve(serve::Args),
+    /// Make a token for a user of the service, and the hash to store of it
+    Token,
     #[command(name = sandbox::ARGUMENT, hide = true)]
     Sandbox,
 }
@@ -31,6 +37,7 @@ pub fn run(subcommand: Subcommand, commands: Vec<AnyCommand>) -> Result<u8> {
         Subcommand::Track(args) => track::run(*args),
         Subcommand::Repo(subcommand) => repo::run(subcommand),
         Subcommand::Serve(args) => serve::run(args, commands).map(|()| 0),
+        Subcommand::Token => token::run(),
         Subcommand::Sandbox => sandbox::main(&commands).map(|()| 0),
     }
 }

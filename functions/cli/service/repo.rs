@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-use jiff::Timestamp;
 use serde_json::json;
+use xldiff_history::Moment;
 use xldiff_local::open_repo;
 use xldiff_repo::{Archived, Remote, Retention};
 
-use super::data::DataArgs;
+use super::data::RepoArgs;
 use crate::output::{Destination, TextOrJson};
 
 /// Archiving moves a whole repo three times, so a job's timeout would be too short.
@@ -29,35 +29,27 @@ pub struct ArchiveArgs {
     #[arg(long, value_name = "URL")]
     to: String,
     /// Drop only versions that were made before this date (2025-01-31, in UTC) or time
-    #[arg(long, value_name = "DATE", value_parser = parse_date_or_time, group = "retention")]
-    before: Option<Timestamp>,
+    #[arg(long, value_name = "DATE", group = "retention")]
+    before: Option<Moment>,
     /// Keep each workbook's newest N versions, however old [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), group = "retention")]
     keep: Option<u32>,
     /// Say what would be dropped, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// The Snapshot Repo: a URL or a folder [default: SNAPSHOT_REPO_URL, or one in the data directory]
-    #[arg(long, value_name = "URL")]
-    repo: Option<String>,
     #[arg(long, value_enum, default_value = "text")]
     format: TextOrJson,
     #[command(flatten)]
-    data: DataArgs,
-}
-
-fn parse_date_or_time(text: &str) -> Result<Timestamp, &'static str> {
-    let time = text.parse().or_else(|_| format!("{text}T00:00Z").parse());
-    time.map_err(|_| "expected a date such as 2025-01-31, or a time such as 2025-01-31T17:00:00Z")
+    place: RepoArgs,
 }
 
 pub fn run(Subcommand::Archive(args): Subcommand) -> Result<u8> {
-    let settings = args.data.open()?.settings()?;
-    let repo = open_repo(&settings, args.repo.as_deref(), TIME_TO_ARCHIVE)?;
+    let settings = args.place.data.open()?.settings()?;
+    let repo = open_repo(&settings, args.place.repo.as_deref(), TIME_TO_ARCHIVE)?;
     let archive = open_repo(&settings, Some(&args.to), TIME_TO_ARCHIVE)?;
     let retention = Retention {
         newest: args.keep.unwrap_or(1).try_into()?,
-        since: args.before,
+        since: args.before.map(Moment::start),
     };
     let archived = repo.archive(&archive, &retention, args.dry_run)?;
     Destination::Stdout.write(|out| match args.format {

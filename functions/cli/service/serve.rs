@@ -26,7 +26,7 @@ pub async fn run(args: Args, commands: Vec<AnyCommand>) -> Result<()> {
     let data = args.data.open()?;
     let settings = data.settings()?;
     xldiff_service::start_logging(settings.log_level);
-    let is_open = settings.api_tokens.is_empty();
+    let is_open = settings.is_open();
     let repo = settings.remote(None)?;
     let server = Server::bind(&args.listen, &data, settings, commands).await?;
     let mut stops = StopSignals::listen()?;
@@ -38,7 +38,9 @@ pub async fn run(args: Args, commands: Vec<AnyCommand>) -> Result<()> {
         "Listening on http://{address}\nSnapshot Repo: {repo}"
     );
     if is_open && !address.ip().is_loopback() {
-        tracing::warn!("anyone who can reach {address} may read and write; set API_TOKENS");
+        tracing::warn!(
+            "anyone who can reach {address} may read and write; set USERS or API_TOKENS"
+        );
     }
     let stop = async move {
         stops.next().await;

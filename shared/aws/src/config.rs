@@ -74,8 +74,8 @@ pub(crate) fn settings(secrets: &Secrets) -> Result<Settings> {
     })?;
     // A secret that lost its tokens must not open the API.
     ensure!(
-        optional("REQUIRE_API_TOKENS").is_none() || !settings.api_tokens.is_empty(),
-        "the API's secret has no API_TOKENS"
+        optional("REQUIRE_API_TOKENS").is_none() || !settings.is_open(),
+        "the API's secret has neither API_TOKENS nor USERS"
     );
     Ok(settings)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use xldiff_service::job::{Failure, FailureCode, JobId, Recipient};
-use xldiff_service::request::{Extract, Input, InputLocation, Origin, Request, Work};
+use xldiff_service::request::{Channel, Extract, Input, InputLocation, Origin, Request, Work};
 use xldiff_service::{Caller, NewJob};
 
 use crate::Backend;
@@ -140,6 +140,7 @@ impl Backend {
         };
         let mut extract = Extract::new(origin, filename)?;
         extract.sequencer = object.sequencer.clone();
+        (extract.comes_from, extract.assess) = (Channel::Drop, true);
         let input = Input {
             name: None,
             source: InputLocation::Stored,

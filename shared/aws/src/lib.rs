@@ -11,6 +11,7 @@ pub mod worker;
 use std::sync::Arc;
 
 use anyhow::Result;
+use xldiff_ops::sign_off::with_sign_off;
 use xldiff_service::backend::Blobs;
 use xldiff_service::{Lookups, Scratch, Service};
 
@@ -40,11 +41,13 @@ impl Backend {
 
         let blobs = Arc::new(Bucket::new(&aws, required("BLOB_BUCKET")?));
         let outbox = optional("DROP_BUCKET").map(|name| Bucket::new(&aws, name));
+        let table = Arc::new(records::Table::new(&aws, required("JOB_TABLE")?));
         let service = Arc::new(Service {
             settings,
-            commands: xldiff_ops::commands::all(),
+            commands: with_sign_off(xldiff_ops::commands::all()),
             blobs: blobs.clone(),
-            jobs: Arc::new(records::Table::new(&aws, required("JOB_TABLE")?)),
+            jobs: table.clone(),
+            usages: table,
             queue: Arc::new(Sqs::new(&aws, required("JOB_QUEUE_URL")?)),
             outbox: outbox.map(|bucket| Arc::new(bucket) as Arc<dyn Blobs>),
             scratch,

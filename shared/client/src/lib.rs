@@ -59,6 +59,24 @@ impl Service for Client {
             .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    fn snapshot(&self, path: &str, repo_url: Option<&str>) -> xldiff_ops::Result<Vec<u8>> {
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        let query = query
+            .append_pair("path", path)
+            .extend_pairs(repo_url.map(|it| ("snapshot_repo_url", it)))
+            .finish();
+        let get = || Ok(self.request(Method::GET, &format!("snapshots/download?{query}")));
+        let mut response =
+            send(get, Repeat::Always).map_err(|why| ErrorKind::Service.because(why))?;
+        if response.status() == StatusCode::ACCEPTED {
+            return Err(ErrorKind::Service
+                .because(format!("the service is slow to read {path}; try again")));
+        }
+        let mut bytes = Vec::new();
+        response.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 /// Gives a file's content and its size.
@@ -214,8 +232,11 @@ fn refusal(response: Response) -> anyhow::Error {
     let status = response.status();
     let body = response.json::<Value>().unwrap_or_default();
     match body["error"].as_str() {
-        _ if status == StatusCode::UNAUTHORIZED => {
-            anyhow!("the service wants a token: set XLDIFF_TOKEN to one of its API_TOKENS")
+        Some(error) if status == StatusCode::UNAUTHORIZED => {
+            anyhow!(
+                "the service wants a token in XLDIFF_TOKEN: {}",
+                error.replace(char::is_control, " ")
+            )
         }
         Some(error) => anyhow!("{}", error.replace(char::is_control, " ")),
         None => anyhow!("the service answered {status}"),

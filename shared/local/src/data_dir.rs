@@ -1,11 +1,11 @@
-//! The data directory: all that `xldiff serve` keeps.
+//! The data directory: all that `xldiff serve` keeps, and what `track` remembers.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use xldiff_service::Settings;
 
 pub struct DataDir(PathBuf);
@@ -55,10 +55,8 @@ impl DataDir {
     pub(crate) fn secret(&self, name: &str) -> Result<String> {
         let path = self.join(name);
         if !path.exists() {
-            let mut key = [0; 32];
-            getrandom::fill(&mut key)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            writeln!(file, "whsec_{}", BASE64_STANDARD.encode(key))?;
+            writeln!(file, "whsec_{}", BASE64_STANDARD.encode(random_key()?))?;
             file.as_file().sync_all()?;
             file.persist(&path)?;
         }
@@ -70,4 +68,18 @@ impl DataDir {
         );
         Ok(secret)
     }
+}
+
+fn random_key() -> Result<[u8; 32]> {
+    let mut key = [0; 32];
+    getrandom::fill(&mut key)?;
+    Ok(key)
+}
+
+/// A token this long cannot be guessed, so a plain hash of it is safe to store.
+pub fn new_token() -> Result<String> {
+    Ok(format!(
+        "xldiff_{}",
+        BASE64_URL_SAFE_NO_PAD.encode(random_key()?)
+    ))
 }

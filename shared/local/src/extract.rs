@@ -15,7 +15,7 @@ use xldiff_snapshot::{Origin, folder};
 
 use crate::repo::open_repo;
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct ExtractOptions {
     /// Workbooks, or folders of them. Each gets a commit of its own
     #[arg(required = true, value_name = "FILE")]
@@ -109,7 +109,7 @@ impl Extractor<'_> {
         }
     }
 
-    pub(crate) fn extract(&self, file: &Path, origin: Origin) -> Result<Extracted> {
+    fn extract(&self, file: &Path, origin: Origin) -> Result<Extracted> {
         let options = self.options;
         let contract = options
             .contract
@@ -187,6 +187,10 @@ impl Extractor<'_> {
             job_id: JobId::random().to_string(),
             accepted_at,
             sequencer: None,
+            has_no_ref: false,
+            submitted_by: None,
+            parents: Vec::new(),
+            assessment: None,
         })?;
         let mut result = json!(committed);
         result["manifest"] = json!(manifest);

@@ -10,6 +10,7 @@ mod listener;
 mod repo;
 mod signer;
 mod track;
+mod usages;
 mod workers;
 
 use std::net::SocketAddr;
@@ -23,9 +24,9 @@ use tokio_util::sync::CancellationToken;
 use xldiff_ops::AnyCommand;
 use xldiff_service::{Lookups, Scratch, Service, Settings};
 
-pub use data_dir::DataDir;
+pub use data_dir::{DataDir, new_token};
 pub use extract::{ExtractOptions, Extracted, Extractor};
-pub use repo::open_repo;
+pub use repo::{LocalRecords, open_repo};
 pub use track::{TrackOptions, Tracked, Tracker};
 
 use blobs::Files;
@@ -49,7 +50,8 @@ impl Server {
         let lock = data.lock()?;
         let listener = TcpListener::bind(address).await;
         let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
-        if settings.callbacks_enabled && settings.callback_key.is_none() {
+        let has_callbacks = settings.callbacks_enabled || settings.approval_callback_url.is_some();
+        if has_callbacks && settings.callback_key.is_none() {
             let secret = data.secret("callback-secret")?;
             settings.callback_key = Some(BASE64_STANDARD.decode(&secret["whsec_".len()..])?);
         }
@@ -65,6 +67,7 @@ impl Server {
             blobs: files.clone(),
             jobs: Arc::new(database.clone()),
             queue: Arc::new(database.clone()),
+            usages: Arc::new(usages::InMemory::default()),
             outbox: None,
             settings,
             commands,

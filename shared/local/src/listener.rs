@@ -46,7 +46,7 @@ pub(crate) async fn serve(
     let on_loopback = listener
         .local_addr()
         .is_ok_and(|own| own.ip().is_loopback());
-    let names = (on_loopback && settings.api_tokens.is_empty()).then(|| OwnNames::new(settings));
+    let names = (on_loopback && settings.is_open()).then(|| OwnNames::new(settings));
     let turns = Arc::new(Semaphore::new(MOST_CONNECTIONS));
     let connections = GracefulShutdown::new();
     let next = async || (turns.clone().acquire_owned().await, listener.accept().await);

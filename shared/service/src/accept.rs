@@ -29,7 +29,8 @@ impl Service {
     pub async fn accept(&self, new: NewJob) -> Result<()> {
         let request = serde_json::to_vec(&new.request)?;
         self.blobs.put(&new.id.key(request::BLOB), request).await?;
-        let job = Job::new(new.id, new.request.work.kind(), new.notify.clone());
+        let mut job = Job::new(new.id, new.request.work.kind(), new.notify.clone());
+        job.owner = new.request.user().name;
         self.record(job, &new.caller, Some(&new.request)).await
     }
 
@@ -73,6 +74,7 @@ impl Service {
                 target: "audit",
                 job_id = %job.id,
                 job_type = job.kind,
+                user = job.owner,
                 uploader_ip = caller.address,
                 forwarded_for = caller.forwarded_for,
                 origin_repo = origin.and_then(|origin| origin.origin_repo.as_deref()),

@@ -1,4 +1,4 @@
-//! What the service needs of a back end: blobs, job records and a queue.
+//! What the service needs of a back end: blobs, job records, a queue, and what each user uses.
 
 use std::path::Path;
 use std::time::Duration;
@@ -92,4 +92,22 @@ pub trait Queue: Send + Sync {
     async fn send(&self, job: JobId, delay: Duration) -> Result<()>;
     /// About how many jobs wait for a worker.
     async fn waiting(&self) -> Result<u64>;
+}
+
+/// What one user has in the queue and in storage.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Usage {
+    /// The first that is stored is 1.
+    pub revision: u64,
+    /// Each comes with the time when it was sent, and may have ended since.
+    pub jobs: Vec<(JobId, Timestamp)>,
+    /// So many bytes count until that time.
+    pub stored: Vec<(Timestamp, u64)>,
+}
+
+#[async_trait]
+pub trait Usages: Send + Sync {
+    async fn get(&self, user: &str) -> Result<Option<Usage>>;
+    /// Stores `usage` only if the stored revision is the one before its own, or none is stored.
+    async fn replace(&self, user: &str, usage: &Usage) -> Result<bool>;
 }

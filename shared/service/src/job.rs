@@ -138,6 +138,9 @@ pub struct Job {
     pub revision: u64,
     /// The API's `type`.
     pub kind: String,
+    /// The job and its results are this user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
     pub status: Status,
     pub stage: Stage,
     pub created_at: Timestamp,
@@ -162,6 +165,7 @@ impl Job {
             id,
             revision: 0,
             kind: kind.to_owned(),
+            owner: None,
             status: Status::Queued,
             stage: Stage::Queued,
             created_at: now,
@@ -204,7 +208,9 @@ impl Job {
     /// For the failure of a job that earlier workers had, where the Snapshot Repo was not asked.
     pub(crate) fn with_doubt(&self, mut failure: Failure) -> Failure {
         let doubt = xldiff_repo::in_doubt(&self.id.to_string());
-        if self.kind == "extract" && !failure.message.ends_with(&doubt) {
+        if matches!(&*self.kind, "extract" | "approve" | "configure")
+            && !failure.message.ends_with(&doubt)
+        {
             failure.message += &format!("; {doubt}");
         }
         failure

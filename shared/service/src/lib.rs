@@ -14,6 +14,8 @@ mod runner;
 pub mod sandbox;
 mod service;
 mod settings;
+mod share;
+mod users;
 mod view;
 
 pub use accept::{Caller, NewJob};

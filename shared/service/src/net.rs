@@ -8,7 +8,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::redirect::Policy;
 use url::{Host, Url};
 
-use crate::{Settings, VERSION};
+use crate::VERSION;
 
 /// Enough for a file host that sends us on to its storage, and it ends a loop soon.
 const MOST_REDIRECTS: usize = 5;
@@ -49,8 +49,8 @@ pub(crate) struct Guard {
 }
 
 impl Guard {
-    pub fn new(settings: &Settings) -> Self {
-        let allowed_hosts = settings.allowed_fetch_hosts.as_slice().into();
+    pub fn new(allowed_hosts: &[String]) -> Self {
+        let allowed_hosts = allowed_hosts.into();
         Self { allowed_hosts }
     }
 

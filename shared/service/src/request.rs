@@ -4,11 +4,15 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use xldiff_history::last_save;
+use xldiff_history::list::claimed_author;
 use xldiff_ops::Options;
 use xldiff_repo::RepoPath;
 pub use xldiff_snapshot::Origin;
+use xldiff_snapshot::Snapshot;
 
 use crate::job::FORMAT_VERSION;
+use crate::users::User;
 
 pub(crate) const BLOB: &str = "request.json";
 
@@ -23,6 +27,9 @@ pub struct Request {
     pub include_evaluated: bool,
     /// `None` means the service's own Snapshot Repo.
     pub repo_url: Option<String>,
+    /// This is `None` on a service that has no users.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) user: Option<User>,
 }
 
 impl Request {
@@ -33,7 +40,12 @@ impl Request {
             inputs,
             include_evaluated: false,
             repo_url: None,
+            user: None,
         }
+    }
+
+    pub(crate) fn user(&self) -> User {
+        self.user.clone().unwrap_or_default()
     }
 }
 
@@ -42,6 +54,9 @@ impl Request {
 pub enum Work {
     Extract(Box<Extract>),
     Download {
+        path: RepoPath,
+    },
+    Original {
         path: RepoPath,
     },
     Workbooks,
@@ -62,6 +77,17 @@ pub struct Call {
     pub options: Options,
 }
 
+impl Call {
+    pub(crate) fn is_set(&self, flag: &str) -> bool {
+        self.options.get(flag) == Some(&true.into())
+    }
+
+    /// Whether the job puts something on a workbook's record.
+    pub(crate) fn commits(&self) -> bool {
+        self.name == "configure" || (self.name == "approve" && !self.is_set("dry_run"))
+    }
+}
+
 /// For a command that reads a history, the field that names the workbook. It is stored among the options.
 pub(crate) const HISTORY_FIELD: &str = "path";
 
@@ -71,6 +97,7 @@ impl Work {
             Self::Extract(_) => "extract",
             Self::Command(call) => &call.name,
             Self::Download { .. } => "download",
+            Self::Original { .. } => "original",
             Self::Workbooks => "workbooks",
             Self::Versions { .. } => "versions",
         }
@@ -85,6 +112,26 @@ pub struct Extract {
     /// In YAML. A workbook that fails `check` with it is not committed.
     pub contract: Option<String>,
     pub sequencer: Option<String>,
+    #[serde(default)]
+    pub comes_from: Channel,
+    /// These are the hashes of the versions that it was made from.
+    #[serde(default)]
+    pub parents: Vec<String>,
+    /// Whether to count what is risky in it, for `status`.
+    #[serde(default)]
+    pub assess: bool,
+}
+
+/// How a version reached us, which decides what its own file is believed for.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    #[default]
+    OriginRepo,
+    /// Someone named its workbook's folder. It belongs to no ref, and the file says who saved it.
+    Folder,
+    /// The file says who saved it, and when.
+    Drop,
 }
 
 impl Extract {
@@ -119,7 +166,24 @@ impl Extract {
             allow_plaintext: false,
             contract: None,
             sequencer: None,
+            comes_from: Channel::OriginRepo,
+            parents: Vec::new(),
+            assess: false,
         })
+    }
+
+    /// Gives the origin, with what the sender left open and the file may say.
+    pub fn origin_of(&self, snapshot: &Snapshot) -> Origin {
+        let (mut origin, (saved_by, saved_at)) = (self.origin.clone(), last_save(snapshot));
+        if self.comes_from != Channel::OriginRepo {
+            origin
+                .origin_author
+                .get_or_insert_with(|| claimed_author(saved_by.as_deref()));
+        }
+        if self.comes_from == Channel::Drop {
+            origin.origin_committed_at = origin.origin_committed_at.or(saved_at);
+        }
+        origin
     }
 }
 

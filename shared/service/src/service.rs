@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use xldiff_ops::AnyCommand;
 use xldiff_snapshot::folder::Scratch;
 
-use crate::backend::{Blobs, JobRecords, Queue, Stat};
+use crate::backend::{Blobs, JobRecords, Queue, Stat, Usages};
 use crate::job::{Job, JobId};
 use crate::settings::Settings;
 
@@ -19,6 +19,7 @@ pub struct Service {
     pub blobs: Arc<dyn Blobs>,
     pub jobs: Arc<dyn JobRecords>,
     pub queue: Arc<dyn Queue>,
+    pub usages: Arc<dyn Usages>,
     /// Where those who dropped a file find its outcome.
     pub outbox: Option<Arc<dyn Blobs>>,
     pub scratch: Scratch,

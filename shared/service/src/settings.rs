@@ -11,6 +11,8 @@ use tracing::Level;
 use xldiff_ops::parse_flag;
 use xldiff_repo::{Login, Person, Remote};
 
+use crate::users::Directory;
+
 /// Of this program, for the audit log, `/health` and outgoing requests.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -30,7 +32,12 @@ pub struct Settings {
     pub log_level: Level,
     pub callbacks_enabled: bool,
     pub callback_key: Option<Vec<u8>>,
-    pub api_tokens: Vec<String>,
+    /// It is told when a version waits or is decided.
+    pub approval_callback_url: Option<url::Url>,
+    pub(crate) api_tokens: Vec<String>,
+    pub(crate) users: Option<Directory>,
+    pub max_jobs_per_user: usize,
+    pub max_bytes_per_user: u64,
     pub allowed_fetch_hosts: Vec<String>,
     pub public_url: Option<String>,
     pub max_queued_jobs: u64,
@@ -43,6 +50,9 @@ pub struct Settings {
 
 /// Ten years, so that no sum of times overflows.
 const MOST_SECONDS: u64 = 315_360_000;
+
+/// A user's jobs are listed in one record, and DynamoDB takes 400 KB.
+const MOST_JOBS_PER_USER: u64 = 4000;
 
 const GITHUBS_LARGEST_FILE: u64 = 100 << 20;
 const SMALLEST_PART: u64 = 1 << 20;
@@ -85,6 +95,8 @@ impl Settings {
                 max_file_bytes: max_file_bytes.try_into()?,
                 ssh_command: None,
                 interactive: false,
+                first_answer_within: None,
+                folders: Vec::new(),
             },
             allowed_repo_prefixes: prefixes.context("ALLOWED_REPO_PREFIXES")?,
             converter_path: env.path("CONVERTER_PATH"),
@@ -106,7 +118,14 @@ impl Settings {
             },
             callbacks_enabled: env.flag("CALLBACKS_ENABLED")?,
             callback_key: env.text("CALLBACK_SECRET").map(signing_key).transpose()?,
+            approval_callback_url: env.parse("APPROVAL_CALLBACK_URL")?,
             api_tokens: env.list("API_TOKENS"),
+            users: users(&env)?,
+            max_jobs_per_user: env
+                .positive("MAX_JOBS_PER_USER", 200)?
+                .min(MOST_JOBS_PER_USER)
+                .try_into()?,
+            max_bytes_per_user: env.positive("MAX_BYTES_PER_USER", 20 << 30)?,
             allowed_fetch_hosts: env.list("ALLOWED_FETCH_HOSTS"),
             public_url: public_url.map(|url| url.as_str().trim_end_matches('/').to_owned()),
             max_queued_jobs: env.positive("MAX_QUEUED_JOBS", 10_000)?,
@@ -115,6 +134,11 @@ impl Settings {
             idle_timeout: env.seconds("IDLE_TIMEOUT_SECONDS", 30)?,
             lookup_wait: env.seconds("LOOKUP_WAIT_SECONDS", 900)?,
         })
+    }
+
+    /// Whether a request needs no token.
+    pub fn is_open(&self) -> bool {
+        self.api_tokens.is_empty() && self.users.is_none()
     }
 
     /// The Snapshot Repo that a request names, if it may.
@@ -143,6 +167,19 @@ impl Settings {
             .or_else(|| neighbour?.login.clone());
         Ok(remote)
     }
+}
+
+fn users(env: &Env<'_>) -> Result<Option<Directory>> {
+    let (name, yaml) = match (env.text("USERS"), env.path("USERS_FILE")) {
+        (None, None) => return Ok(None),
+        (Some(yaml), None) => ("USERS", yaml),
+        (None, Some(path)) => (
+            "USERS_FILE",
+            xldiff_ops::files::read_text(&path).context("USERS_FILE")?,
+        ),
+        _ => bail!("set USERS or USERS_FILE, and not both"),
+    };
+    Directory::parse(&yaml).context(name).map(Some)
 }
 
 /// Standard Webhooks writes a key as `whsec_` and base64.

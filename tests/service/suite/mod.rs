@@ -10,7 +10,9 @@ mod extract;
 mod flatten;
 mod mask;
 mod merge;
+mod quarter;
 mod refusals;
+mod users;
 
 /// What the deployment must have. `{home}` is any folder that holds its Snapshot Repo.
 pub const SETTINGS: &[(&str, &str)] = &[

@@ -3,8 +3,10 @@
 mod api;
 mod books;
 mod git_host;
+mod issuer;
 mod neighbours;
 mod stub;
+mod team;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -14,8 +16,10 @@ use std::time::{Duration, Instant};
 pub use api::*;
 pub use books::*;
 pub use git_host::*;
+pub use issuer::*;
 pub use neighbours::*;
 pub use stub::*;
+pub use team::*;
 
 /// Long, because the machine may be busy. No test that passes waits this long.
 const PATIENCE: Duration = Duration::from_secs(240);

@@ -1,7 +1,6 @@
 //! Finds the version from which some copies were made.
 
-use std::sync::Arc;
-
+use xldiff_graph::OpenWorkbook;
 use xldiff_history::{FileCopy, last_save, lineage};
 use xldiff_snapshot::Snapshot;
 
@@ -136,14 +135,9 @@ fn recorded_versions(recorded: Recorded<'_>, copies: &[FileCopy]) -> Result<Vec<
             continue;
         }
         for version in workbook.versions.iter().take(MOST_RECORDED) {
-            let snapshot = Arc::new(recorded.load(&version.snapshot_path)?);
-            found.push((
-                Source::new(
-                    &snapshot.provenance.workbook_filename,
-                    Content::Open(Arc::clone(&snapshot)),
-                ),
-                has_copy,
-            ));
+            let snapshot = recorded.load(&version.snapshot_path)?;
+let name = snapshot.provenance.workbook_filename.clone();
+found.push((Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into())), has_copy));
         }
     }
     Ok(found)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use xldiff_check::Severity;
 use xldiff_diff::{Category, Change, Diff, PartOf};
+use xldiff_graph::OpenWorkbook;
 use xldiff_history::list::Assessment;
 use xldiff_history::record::{RecordedVersion, State};
 use xldiff_settings::Settings;
@@ -17,18 +18,18 @@ const MOST_CELLS: usize = 5_000_000;
 
 impl Versions<'_> {
     /// Assesses a version that is about to become the newest.
-    pub fn assess_new(&self, new: &Arc<Snapshot>) -> Result<Assessment> {
+    pub fn assess_new(&self, new: Snapshot) -> Result<Assessment> {
         let versions = self.record.versions();
         let approved = versions.iter().rfind(|it| it.state == State::Approved);
-        self.assess(approved.or(versions.first()), new)
+        self.assess(approved.or(versions.first()), &OpenWorkbook::new(new).into())
     }
 
     pub(super) fn assess(
         &self,
         reference: Option<&RecordedVersion>,
-        new: &Arc<Snapshot>,
+        new: &Arc<OpenWorkbook>,
     ) -> Result<Assessment> {
-        let cells: usize = new.sheets.iter().map(|it| it.cells.len()).sum();
+        let cells: usize = new.snapshot().sheets.iter().map(|it| it.cells.len()).sum();
         ErrorKind::Refused.unless(
             cells <= MOST_CELLS,
             format!("it has over {MOST_CELLS} cells"),
@@ -38,7 +39,7 @@ impl Versions<'_> {
         let mut assessment = Assessment {
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
-            has_macros: new.vba_project.is_some(),
+            has_macros: new.snapshot().vba_project.is_some(),
             ..Assessment::default()
         };
         let Some(reference) = reference else {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use xldiff_graph::OpenWorkbook;
 use xldiff_history::record::{RecordedVersion, State, WorkbookRecord, ancestors};
 use xldiff_history::{Period, RepoRecords};
 use xldiff_report::counted;
 use xldiff_report::evidence::{Pack, PackedVersion, Seal};
-use xldiff_snapshot::Snapshot;
 
 use super::versions::Versions;
 use crate::{Context, Result};
@@ -45,7 +45,7 @@ fn add_workbook(pack: &mut Pack, record: &WorkbookRecord, context: &Context<'_>)
         .filter(|(_, it)| it.state == State::Approved);
     let approved = Vec::from_iter(approved.map(|(index, it)| (it, ancestors(&all, index))));
 
-    let mut last: Option<(usize, Arc<Snapshot>)> = None;
+    let mut last: Option<(usize, Arc<OpenWorkbook>)> = None;
     for (index, version) in all.iter().enumerate().filter(|(_, it)| belongs(it, period)) {
         let mut packed = PackedVersion::new(
             &record.folder,

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use xldiff_graph::OpenWorkbook;
 use xldiff_history::list::SNAPSHOTS;
 use xldiff_history::record::{RecordedVersion, WorkbookRecord};
 use xldiff_settings::Settings;
@@ -46,20 +47,20 @@ impl<'a> Versions<'a> {
         }
     }
 
-    pub(super) fn open(&self, version: &RecordedVersion) -> Result<Arc<Snapshot>> {
+    pub(super) fn open(&self, version: &RecordedVersion) -> Result<Arc<OpenWorkbook>> {
         let snapshot = (self.load)(&version.snapshot_path).map_err(Error::git)?;
         let why = format!(
             "{} does not hold the file that its name gives",
             version.snapshot_path
         );
         ErrorKind::Git.unless(snapshot.provenance.original_sha256 == version.sha256, why)?;
-        Ok(Arc::new(snapshot))
+        Ok(OpenWorkbook::new(snapshot).into())
     }
 
     pub(super) fn compare(
         &self,
-        old: &Arc<Snapshot>,
-        new: &Arc<Snapshot>,
+        old: &Arc<OpenWorkbook>,
+        new: &Arc<OpenWorkbook>,
         xlsx: bool,
     ) -> Result<Judged<Compare>> {
         let command = |redact| Compare {
@@ -70,7 +71,7 @@ impl<'a> Versions<'a> {
         self.judge(command, &[(Input::OLD, old), (Input::NEW, new)], new)
     }
 
-    pub(super) fn check(&self, version: &Arc<Snapshot>) -> Result<Judged<Check>> {
+    pub(super) fn check(&self, version: &Arc<OpenWorkbook>) -> Result<Judged<Check>> {
         self.judge(
             |redact| Check {
                 redact,
@@ -86,13 +87,13 @@ impl<'a> Versions<'a> {
     fn judge<C: Command>(
         &self,
         command: impl Fn(bool) -> C,
-        inputs: &[(Input, &Arc<Snapshot>)],
-        main: &Snapshot,
+        inputs: &[(Input, &Arc<OpenWorkbook>)],
+        main: &OpenWorkbook,
     ) -> Result<Judged<C>> {
         let run = |redact, settings| {
-            let source = |it: &Arc<Snapshot>| {
+            let source = |it: &Arc<OpenWorkbook>| {
                 Source::new(
-                    &it.provenance.workbook_filename,
+                    &it.snapshot().provenance.workbook_filename,
                     Content::Open(Arc::clone(it)),
                 )
             };
@@ -117,7 +118,7 @@ impl<'a> Versions<'a> {
         };
         let written = Settings::parse(&stored.settings.to_string())?;
         let under = |settings: &Settings| {
-            let settings = self.for_version(settings, &stored.snapshot, main)?;
+            let settings = self.for_version(settings, &stored.snapshot, main.snapshot())?;
             Ok::<_, Error>((run(false, Some(settings.clone()))?, settings))
         };
         let why = match under(&written) {

@@ -1,41 +1,173 @@
-//! Who may call the routes that take or give data.
+//! Who is calling, and whether they may ask for what they ask.
 
-use axum::extract::{Request, State};
+use axum::Json;
+use axum::extract::{Request as HttpRequest, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
 use sha2::{Digest, Sha256};
+use xldiff_repo::RepoPath;
 
-use super::client::Shared;
+use super::client::{Client, Shared};
 use super::error::ApiError;
+use crate::Service;
+use crate::job::JobId;
+use crate::request::{Request, Work};
+use crate::users::{Directory, Refusal, Role, User};
 
+/// On a service with users, it puts the caller's [`User`] in the request's extensions.
 pub(super) async fn check(
     State(service): Shared,
-    request: Request,
+    mut request: HttpRequest,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let tokens = &service.settings.api_tokens;
-    let headers = request.headers();
-    let header = |name: &str| headers.get(name)?.to_str().ok();
-    if tokens.is_empty() {
+    let [site, credentials] = ["sec-fetch-site", "authorization"].map(|name| {
+        let value = request.headers().get(name).and_then(|it| it.to_str().ok());
+        value.unwrap_or_default().to_owned()
+    });
+    if service.settings.is_open() {
         // Any page that the user visits could otherwise post a form to their own machine.
-        let is_foreign = matches!(header("sec-fetch-site"), Some("cross-site" | "same-site"));
+        let is_foreign = matches!(&*site, "cross-site" | "same-site");
         if is_foreign && !request.method().is_safe() {
-            let message = "pages of other sites may not send jobs";
-            return Err(ApiError::new(StatusCode::FORBIDDEN, message));
+            return Err(forbidden("pages of other sites may not send jobs"));
         }
-    } else {
-        let credentials = header("authorization").and_then(|value| value.split_once(' '));
-        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        // Comparing digests takes no longer for a near miss.
-        let given = bearer.map(|(_, token)| Sha256::digest(token.trim()));
-        if !tokens
-            .iter()
-            .any(|token| Some(Sha256::digest(token)) == given)
+        return Ok(next.run(request).await);
+    }
+    let bearer = credentials
+        .split_once(' ')
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let token = bearer.map(|(_, token)| token.trim());
+    let unproved = |why: &str| ApiError::new(StatusCode::UNAUTHORIZED, why);
+    // Comparing digests takes no longer for a near miss.
+    let is_nameless = service
+        .settings
+        .api_tokens
+        .iter()
+        .any(|own| Some(Sha256::digest(own)) == token.map(Sha256::digest));
+    let user = match (&service.settings.users, token) {
+        (users, _) if is_nameless => users.as_ref().map(|_| User::default()),
+        (Some(users), Some(token)) => {
+            Some(
+                users
+                    .user_of(token)
+                    .await
+                    .map_err(|refusal| match refusal {
+                        Refusal::Unproved(why) => unproved(&why),
+                        Refusal::Stranger => forbidden(
+                            "the issuer knows you, but no user of this service has your claims",
+                        ),
+                        Refusal::IssuerDown(why) => {
+                            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why)
+                        }
+                    })?,
+            )
+        }
+        _ => {
+            return Err(unproved(
+                "send a token of this service, as Authorization: Bearer <token>",
+            ));
+        }
+    };
+    let (name, path) = (
+        user.as_ref().map(|it| it.name.clone()),
+        request.uri().path().to_owned(),
+    );
+    user.map(|user| request.extensions_mut().insert(user));
+    let response = next.run(request).await;
+    if let (Some(user), StatusCode::FORBIDDEN) = (name, response.status()) {
+        tracing::info!(target: "audit", user, path, "request refused");
+    }
+    Ok(response)
+}
+
+fn forbidden(why: impl std::fmt::Display) -> ApiError {
+    ApiError::new(StatusCode::FORBIDDEN, why)
+}
+
+/// `snapshots` are those that the request takes as inputs. A name that is looked up in the Snapshot Repo
+/// is not judged here, since the job finds only what lies in the user's folders.
+pub(super) fn authorize<'a>(
+    service: &Service,
+    request: &'a Request,
+    snapshots: impl Iterator<Item = &'a RepoPath>,
+) -> Result<(), ApiError> {
+    let user = request.user();
+    let (role, needs_name, path) = match &request.work {
+        Work::Extract(extract) => (Role::Submit, false, Some(&extract.workbook)),
+        Work::Download { path } | Work::Original { path } | Work::Versions { workbook: path } => {
+            (Role::Read, false, Some(path))
+        }
+        Work::Command(call) if call.name == "configure" => (Role::Admin, false, None),
+        Work::Command(call) if call.is_set("comment_only") && call.commits() => {
+            (Role::Submit, true, None)
+        }
+        Work::Command(call) if call.commits() => (Role::Approve, true, None),
+        Work::Command(_) | Work::Workbooks => (Role::Read, false, None),
+    };
+    if user.role < role {
+        return Err(forbidden(format!(
+            "this needs the role {}, and yours is {}",
+            json!(role),
+            json!(user.role)
+        )));
+    }
+    if needs_name && user.name.is_none() {
+        return Err(forbidden(
+            "only a named user can decide or comment; the service's USERS setting names them",
+        ));
+    }
+    if let Some(outside) = snapshots.chain(path).find(|it| !user.sees(it)) {
+        return Err(forbidden(format!(
+            "{outside} is not in your folders: {}",
+            user.folders.join(", ")
+        )));
+    }
+    if let Some(url) = &request.repo_url {
+        let remote = service
+            .settings
+            .remote(Some(url))
+            .map_err(ApiError::invalid)?;
+        if !user.folders.is_empty()
+            && !service
+                .settings
+                .repo
+                .as_ref()
+                .is_some_and(|own| own.is_same(&remote))
         {
-            let message = "send a token of this service, as Authorization: Bearer <token>";
-            return Err(ApiError::new(StatusCode::UNAUTHORIZED, message));
+            return Err(forbidden(
+                "your folders are those of the service's own Snapshot Repo, so you cannot name another",
+            ));
         }
     }
-    Ok(next.run(request).await)
+    Ok(())
+}
+
+/// Counts a job and some bytes to the share of a user, on a service that has users.
+pub(super) async fn take_share(
+    service: &Service,
+    user: Option<&User>,
+    job: Option<JobId>,
+    bytes: u64,
+) -> Result<(), ApiError> {
+    let Some(user) = user else { return Ok(()) };
+    let admitted = service.admit(user, job, bytes).await?;
+    admitted.map_err(|why| ApiError::new(StatusCode::TOO_MANY_REQUESTS, why))
+}
+
+pub(super) async fn me(client: Client) -> impl IntoResponse {
+    let user = client.user.unwrap_or_default();
+    Json(
+        json!({ "name": user.name, "role": user.role, "folders": user.folders, "may_approve": user.actor().may_approve }),
+    )
+}
+
+pub(super) async fn sign_in(State(service): Shared) -> impl IntoResponse {
+    let (issuer, client_id) = service
+        .settings
+        .users
+        .as_ref()
+        .and_then(Directory::sign_in)
+        .unzip();
+    Json(json!({ "issuer": issuer, "client_id": client_id }))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 
+use crate::users::User;
 use crate::{Caller, Service};
 
 pub(super) type Shared = State<Arc<Service>>;
@@ -17,6 +18,8 @@ pub struct Peer(pub String);
 /// The other end of a request.
 pub(super) struct Client {
     pub caller: Caller,
+    /// This is `None` on a service that has no users.
+    pub user: Option<User>,
     /// This service, as the client reaches it.
     pub base_url: String,
 }
@@ -41,6 +44,17 @@ impl FromRequestParts<Arc<Service>> for Client {
             address: peer.map(|peer| peer.0.clone()).unwrap_or_default(),
             forwarded_for: header("x-forwarded-for").map(str::to_owned),
         };
-        Ok(Self { caller, base_url })
+        let user = parts.extensions.get().cloned();
+        Ok(Self {
+            caller,
+            user,
+            base_url,
+        })
+    }
+}
+
+impl Client {
+    pub fn name(&self) -> Option<&str> {
+        self.user.as_ref()?.name.as_deref()
     }
 }

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 use xldiff_repo::RepoPath;
 
+use super::client::Client;
 use super::error::ApiError;
 use super::form::{Form, SentFile};
 use super::uploads::{self, base_name};
@@ -33,8 +34,13 @@ enum Location {
 
 impl GivenInput {
     /// Reads the fields that end in `suffix`.
-    pub async fn take(form: &mut Form, suffix: &str, service: &Service) -> Result<Self, ApiError> {
-        Self::take_if_any(form, suffix, service).await?.ok_or_else(|| {
+    pub async fn take(
+        form: &mut Form,
+        suffix: &str,
+        service: &Service,
+        client: &Client,
+    ) -> Result<Self, ApiError> {
+        Self::take_if_any(form, suffix, service, client).await?.ok_or_else(|| {
             ApiError::invalid(format!(
                 "no workbook was given: send file{suffix}, upload_id{suffix} or file_url{suffix}"
             ))
@@ -45,6 +51,7 @@ impl GivenInput {
         form: &mut Form,
         suffix: &str,
         service: &Service,
+        client: &Client,
     ) -> Result<Option<Self>, ApiError> {
         let field = |stem: &str| format!("{stem}{suffix}");
         let file = form.file(&field("file"))?;
@@ -59,7 +66,7 @@ impl GivenInput {
             (None, None, None, None) => return Ok(None),
             (Some(file), None, None, None) => (file.filename.clone(), Location::File(file)),
             (None, Some(id), None, None) => {
-                let upload = uploads::find(service, id.trim()).await?;
+                let upload = uploads::find(service, client, id.trim()).await?;
                 (upload.filename, Location::Upload(upload.key))
             }
             (None, None, Some(url), None) => {
@@ -87,12 +94,24 @@ impl GivenInput {
         }))
     }
 
+    pub fn snapshot_path(&self) -> Option<&RepoPath> {
+        match &self.location {
+            Location::Elsewhere(InputLocation::Snapshot(path)) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Gives the size of a file that came with the request itself.
+    pub fn sent_bytes(&self) -> u64 {
+        match &self.location {
+            Location::File(file) => file.size,
+            _ => 0,
+        }
+    }
+
     /// Refuses a path in the Snapshot Repo, for a job that has to read the workbook itself.
     pub fn workbook_only(self) -> Result<Self, ApiError> {
-        match matches!(
-            self.location,
-            Location::Elsewhere(InputLocation::Snapshot(_))
-        ) {
+        match self.snapshot_path().is_some() {
             true => Err(ApiError::invalid(
                 "this route needs the workbook itself, so it has no field \"snapshot_path\"",
             )),
@@ -149,6 +168,8 @@ pub(super) fn outside_url(
             return Err(format!("a URL may have {LONGEST_URL} bytes"));
         }
         let url = Url::parse(text).map_err(|error| error.to_string())?;
-        Guard::new(settings).check(&url).map(|()| url)
+        Guard::new(&settings.allowed_fetch_hosts)
+            .check(&url)
+            .map(|()| url)
     })
 }

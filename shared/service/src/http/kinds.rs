@@ -2,13 +2,15 @@
 
 use serde_json::json;
 use xldiff_ops::{AnyCommand, FieldKind, FieldValues, Inputs};
+use xldiff_repo::RepoPath;
 use xldiff_snapshot::Origin;
 
+use super::client::Client;
 use super::error::ApiError;
 use super::form::Form;
 use super::inputs::GivenInput;
 use crate::Service;
-use crate::request::{Call, Extract, HISTORY_FIELD, Work, parse_time};
+use crate::request::{Call, Channel, Extract, HISTORY_FIELD, Work, parse_time};
 
 pub(super) struct Submission {
     pub work: Work,
@@ -19,12 +21,13 @@ pub(super) async fn command(
     command: &AnyCommand,
     form: &mut Form,
     service: &Service,
+    client: &Client,
 ) -> Result<Submission, ApiError> {
     let mut inputs = Vec::new();
     for input in command.inputs.workbooks() {
         let given = match input.is_required {
-            true => Some(GivenInput::take(form, input.suffix, service).await?),
-            false => GivenInput::take_if_any(form, input.suffix, service).await?,
+            true => Some(GivenInput::take(form, input.suffix, service, client).await?),
+            false => GivenInput::take_if_any(form, input.suffix, service, client).await?,
         };
         let Some(mut given) = given else { continue };
         given.name = Some(input.name.to_owned());
@@ -35,7 +38,7 @@ pub(super) async fn command(
     }
     let history = match command.inputs {
         Inputs::History => Some(form.repo_path(HISTORY_FIELD)?),
-        Inputs::Workbooks(_) => None,
+        Inputs::Workbooks(_) | Inputs::Records(_) => None,
     };
     let mut values = FieldValues::new();
     for field in &command.fields {
@@ -63,7 +66,11 @@ const HOOK_FIELDS: [&str; 8] = [
     "file_url",
 ];
 
-pub(super) async fn extract(form: &mut Form, service: &Service) -> Result<Submission, ApiError> {
+pub(super) async fn extract(
+    form: &mut Form,
+    service: &Service,
+    client: &Client,
+) -> Result<Submission, ApiError> {
     if let Some(json) = form.text("hook_payload")? {
         let mut hook = Form::from_json(json.as_bytes(), "hook_payload")?;
         for name in HOOK_FIELDS {
@@ -80,17 +87,51 @@ pub(super) async fn extract(form: &mut Form, service: &Service) -> Result<Submis
         origin_committed_at: form.parse("origin_committed_at", parse_time)?,
         origin_ref: form.value("origin_ref")?,
     };
-    let mut input = GivenInput::take(form, "", service).await?.workbook_only()?;
+    let mut input = GivenInput::take(form, "", service, client)
+        .await?
+        .workbook_only()?;
     if let Some(path) = &origin.origin_path {
         input.name_url_after(path);
     }
     let mut extract = Extract::new(origin, &input.filename).map_err(ApiError::invalid)?;
     extract.allow_plaintext = form.flag("allow_plaintext")?.unwrap_or(false);
     extract.contract = text_file(form, "contract")?;
+    // A hook's payload may have fields of these names for purposes of its own.
+    if !(form.is_json && extract.origin.origin_commit.is_some()) {
+        take_lineage(form, &mut extract)?;
+    }
+    let is_reviewed = client.user.is_some() || extract.comes_from == Channel::Folder;
+    extract.assess = form.flag("assess")?.unwrap_or(is_reviewed);
     Ok(Submission {
         work: Work::Extract(Box::new(extract)),
         inputs: vec![input],
     })
+}
+
+/// A merge of more copies than this is not made by hand.
+const MOST_PARENTS: usize = 50;
+
+fn take_lineage(form: &mut Form, extract: &mut Extract) -> Result<(), ApiError> {
+    if let Some(workbook) = form.parse("workbook", RepoPath::of_folder)? {
+        if extract.origin.origin_repo.is_some() || extract.origin.origin_path.is_some() {
+            return Err(ApiError::invalid(
+                "workbook takes the place of origin_repo and origin_path",
+            ));
+        }
+        (extract.workbook, extract.comes_from) = (workbook, Channel::Folder);
+    }
+    extract.parents = Vec::from_iter(
+        form.list("parents")
+            .iter()
+            .map(|it| it.trim().to_lowercase()),
+    );
+    let is_hash = |it: &String| it.len() == 64 && it.bytes().all(|it| it.is_ascii_hexdigit());
+    match extract.parents.len() <= MOST_PARENTS && extract.parents.iter().all(is_hash) {
+        true => Ok(()),
+        false => Err(ApiError::invalid(format!(
+            "parents takes the SHA-256 of up to {MOST_PARENTS} versions"
+        ))),
+    }
 }
 
 /// Like a workbook, a file such as a contract is parsed by the job's child process. Only one that is

@@ -8,14 +8,15 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
+use super::access::{authorize, take_share};
 use super::client::{Client, Shared};
 use super::error::ApiError;
 use super::form::Form;
-use super::submit::{accepted, check_room};
+use super::submit::{accepted, check_room, jump_the_queue};
 use crate::job::{FailureCode, Job, JobId};
 use crate::request::{Request, Work};
 use crate::runner::archive_of;
-use crate::{Lookups, NewJob, Service, Worker};
+use crate::{NewJob, Service};
 
 /// Between looks at the job. Most lookups end within milliseconds, and a slow one should cost few reads.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
@@ -31,6 +32,15 @@ pub(super) async fn download(
 ) -> Result<Response, ApiError> {
     let path = form.repo_path("path")?;
     look_up(service, client, form, Work::Download { path }).await
+}
+
+pub(super) async fn original(
+    State(service): Shared,
+    client: Client,
+    mut form: Form,
+) -> Result<Response, ApiError> {
+    let path = form.repo_path("path")?;
+    look_up(service, client, form, Work::Original { path }).await
 }
 
 pub(super) async fn workbooks(
@@ -59,18 +69,23 @@ async fn look_up(
     let deadline = Instant::now() + service.settings.lookup_wait;
     let mut request = Request::new(work, Vec::new());
     request.repo_url = form.text("snapshot_repo_url")?;
+    request.user = client.user;
     form.finish()?;
+    authorize(&service, &request, std::iter::empty())?;
     let remote = service.settings.remote(request.repo_url.as_deref());
     let remote = remote.map_err(ApiError::invalid)?;
     if let Work::Download { path } = &request.work {
         let stored = archive_of(&remote, path);
         if service.fresh_blob(&stored.key).await?.is_some() {
+            let user = request.user().name;
+            tracing::info!(target: "audit", user, uploader_ip = client.caller.address, path = path.as_str(), "snapshot downloaded");
             return Ok(service.blobs.respond(&stored).await?);
         }
     }
 
     check_room(&service).await?;
     let (id, caller) = (JobId::random(), client.caller);
+    take_share(&service, request.user.as_ref(), Some(id), 0).await?;
     let new = NewJob {
         id,
         request,
@@ -88,14 +103,6 @@ async fn look_up(
         }
     }
     Ok(([(header::RETRY_AFTER, "5")], accepted(id)).into_response())
-}
-
-/// The job is in the queue as well, so nothing is lost if this fails.
-async fn jump_the_queue(service: Arc<Service>, id: JobId) {
-    if let Lookups::Here(turns) = &service.lookups {
-        let _turn = turns.acquire().await;
-        let _ = service.handle(id, &Worker::default(), Duration::MAX).await;
-    }
 }
 
 async fn answer(service: &Service, job: Job) -> Result<Response, ApiError> {

@@ -9,32 +9,32 @@ mod kinds;
 mod lookup;
 mod openapi;
 mod page;
+mod poll;
 mod submit;
 mod uploads;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use serde_json::json;
-use std::time::Duration;
-use tokio::time::Instant;
 
 pub use client::Peer;
 pub use error::ApiError;
 
-use self::client::{Client, Shared};
-use crate::view::JobView;
+use self::client::Shared;
 use crate::{Service, VERSION};
 
 /// `extra` holds a back end's own routes, which see to their own access.
 pub fn router(service: Arc<Service>, extra: Router) -> Router {
     let guarded = submit::routes(&service)
         .route("/uploads", post(uploads::create))
-        .route("/jobs/{job_id}", get(job))
+        .route("/me", get(access::me))
+        .route("/jobs/{job_id}", get(poll::job))
+        .route("/snapshots/original", get(lookup::original))
         .route("/snapshots/download", get(lookup::download))
         .route("/snapshots/workbooks", get(lookup::workbooks))
         .route("/snapshots/versions", get(lookup::versions))
@@ -43,6 +43,7 @@ pub fn router(service: Arc<Service>, extra: Router) -> Router {
             access::check,
         ));
     let api = guarded
+        .route("/sign-in", get(access::sign_in))
         .route("/health", get(health))
         .route("/openapi.json", get(openapi));
     Router::new()
@@ -72,50 +73,6 @@ async fn private(mut response: Response) -> Response {
         response.headers_mut().insert(name, value);
     }
     response
-}
-
-async fn job(
-    State(service): Shared,
-    client: Client,
-    headers: axum::http::HeaderMap,
-    id: Result<Path<String>, axum::extract::rejection::PathRejection>,
-) -> Result<Json<JobView>, ApiError> {
-    let unknown = || ApiError::new(StatusCode::NOT_FOUND, "no such job, or it has expired");
-    let id = id.ok().and_then(|id| id.parse().ok()).ok_or_else(unknown)?;
-    let deadline = Instant::now() + wished_wait(&headers).unwrap_or_default().min(LONGEST_WAIT);
-    let mut pause = Duration::from_millis(20);
-    loop {
-        let job = service.job(id).await?.ok_or_else(unknown)?;
-        if matches!(
-            job.status,
-            crate::job::Status::Success | crate::job::Status::Failed
-        ) || Instant::now() >= deadline
-        {
-            return Ok(Json(service.view(&job, Some(&client.base_url)).await?));
-        }
-        tokio::time::sleep_until(deadline.min(Instant::now() + pause)).await;
-        pause = (2 * pause).min(Duration::from_millis(500));
-    }
-}
-
-/// API Gateway ends a request after 30 seconds.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
-
-/// Reads `Prefer: wait=10` (RFC 7240, 4.3). A preference that cannot be read is passed over.
-fn wished_wait(headers: &axum::http::HeaderMap) -> Option<Duration> {
-    let preferences = headers
-        .get_all("prefer")
-        .iter()
-        .filter_map(|it| it.to_str().ok())
-        .flat_map(|it| it.split(','));
-    let mut pairs = preferences.filter_map(|it| it.split(';').next()?.split_once('='));
-    let (_, seconds) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case("wait"))?;
-    seconds
-        .trim()
-        .trim_matches('"')
-        .parse()
-        .ok()
-        .map(Duration::from_secs)
 }
 
 async fn health() -> impl IntoResponse {

@@ -1,6 +1,7 @@
 //! What all the routes that start a job have in common.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::{FromRequest, State};
 use axum::http::{StatusCode, header};
@@ -9,14 +10,15 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::json;
 
+use super::access::{authorize, take_share};
 use super::client::{Client, Shared};
 use super::error::ApiError;
 use super::form::Form;
-use super::inputs::outside_url;
+use super::inputs::{GivenInput, outside_url};
 use super::kinds::{self, Submission};
 use crate::job::{JobId, Recipient};
 use crate::request::{Request, Work};
-use crate::{NewJob, Service};
+use crate::{Lookups, NewJob, Service, Worker};
 
 pub(super) fn routes(service: &Service) -> Router<Arc<Service>> {
     let mut router = Router::new();
@@ -39,17 +41,21 @@ async fn submit(
     let mut form = Form::from_request(http, &service).await?;
     let include_evaluated = form.flag("include_evaluated")?;
     let Submission { work, inputs } = match service.command(route) {
-        Some(command) => kinds::command(command, &mut form, &service).await?,
-        None => kinds::extract(&mut form, &service).await?,
+        Some(command) => kinds::command(command, &mut form, &service, &client).await?,
+        None => kinds::extract(&mut form, &service, &client).await?,
     };
+    let is_awaited = matches!(route, "status" | "approve");
     let is_extract = matches!(work, Work::Extract(_));
 
     let mut request = Request::new(work, Vec::new());
     request.include_evaluated = include_evaluated.unwrap_or(settings.include_evaluated_default);
     request.repo_url = form.text("snapshot_repo_url")?;
-    if request.repo_url.is_some() {
-        (settings.remote(request.repo_url.as_deref())).map_err(ApiError::invalid)?;
-    }
+    request.user = client.user;
+    authorize(
+        &service,
+        &request,
+        inputs.iter().filter_map(GivenInput::snapshot_path),
+    )?;
     let callback = outside_url(&mut form, "callback_url", settings)?;
     if callback.is_some() && !settings.callbacks_enabled {
         return Err(ApiError::invalid(
@@ -63,7 +69,14 @@ async fn submit(
     }
 
     let id = JobId::random();
-    let Client { caller, base_url } = client;
+    take_share(
+        &service,
+        request.user.as_ref(),
+        Some(id),
+        inputs.iter().map(GivenInput::sent_bytes).sum(),
+    )
+    .await?;
+    let (caller, base_url) = (client.caller, client.base_url);
     let notify = callback.map(|url| Recipient::Callback { url, base_url });
     // In a task of its own, so that a client who hangs up cannot stop it half-way.
     let accepting = tokio::spawn(async move {
@@ -83,6 +96,8 @@ async fn submit(
         let accepted = accept.await;
         if accepted.is_err() {
             service.discard_inputs(id).await;
+        } else if is_awaited {
+            tokio::spawn(jump_the_queue(service, id));
         }
         accepted
     });
@@ -103,4 +118,12 @@ pub(super) fn accepted(id: JobId) -> Response {
     let location = [(header::LOCATION, format!("/api/v1/jobs/{id}"))];
     let body = Json(json!({ "status": "accepted", "job_id": id }));
     (StatusCode::ACCEPTED, location, body).into_response()
+}
+
+/// Runs a job that a person waits for. It is in the queue as well, so nothing is lost if this fails.
+pub(super) async fn jump_the_queue(service: Arc<Service>, id: JobId) {
+    if let Lookups::Here(turns) = &service.lookups {
+        let _turn = turns.acquire().await;
+        let _ = service.handle(id, &Worker::default(), Duration::MAX).await;
+    }
 }

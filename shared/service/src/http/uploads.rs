@@ -7,7 +7,9 @@ use axum::response::IntoResponse;
 use jiff::Timestamp;
 use serde_json::json;
 use uuid::Uuid;
+use xldiff_snapshot::sha256;
 
+use super::access::take_share;
 use super::client::{Client, Shared};
 use super::error::ApiError;
 use super::form::Form;
@@ -24,12 +26,16 @@ pub(super) struct Upload {
     pub filename: String,
 }
 
-fn content_key(id: Uuid) -> String {
-    format!("uploads/{id}")
+/// A named user's id leads to another key than anyone else's, so only they can use their upload.
+fn content_key(id: Uuid, client: &Client) -> String {
+    let owner = client
+        .name()
+        .map(|name| format!("-{}", sha256(name.as_bytes())));
+    format!("uploads/{id}{}", owner.unwrap_or_default())
 }
 
-fn name_key(id: Uuid) -> String {
-    format!("uploads/{id}.name")
+fn name_key(content_key: &str) -> String {
+    format!("{content_key}.name")
 }
 
 pub(super) async fn create(
@@ -47,11 +53,12 @@ pub(super) async fn create(
             service.settings.max_upload_bytes,
         ));
     }
+    take_share(&service, client.user.as_ref(), None, size).await?;
     let id = Uuid::new_v4();
-    let key = content_key(id);
+    let key = content_key(id, &client);
     service
         .blobs
-        .put(&name_key(id), filename.into_bytes())
+        .put(&name_key(&key), filename.into_bytes())
         .await?;
     let body = json!({
         "upload_id": id,
@@ -62,11 +69,11 @@ pub(super) async fn create(
     Ok((StatusCode::CREATED, Json(body)))
 }
 
-pub(super) async fn find(service: &Service, id: &str) -> Result<Upload, ApiError> {
+pub(super) async fn find(service: &Service, client: &Client, id: &str) -> Result<Upload, ApiError> {
     let unknown =
         || ApiError::invalid("this upload_id is unknown or expired, or its file was not PUT yet");
     let id = id.parse().map_err(|_| unknown())?;
-    let key = content_key(id);
+    let key = content_key(id, client);
     let stat = service.fresh_blob(&key).await?.ok_or_else(unknown)?;
     if stat.size > service.settings.max_upload_bytes {
         return Err(ApiError::too_large(
@@ -76,7 +83,7 @@ pub(super) async fn find(service: &Service, id: &str) -> Result<Upload, ApiError
     }
     let filename = service
         .blobs
-        .get(&name_key(id))
+        .get(&name_key(&key))
         .await?
         .ok_or_else(unknown)?;
     let filename = String::from_utf8_lossy(&filename).into_owned();

@@ -44,8 +44,13 @@ impl Attempt<'_> {
     }
 
     pub async fn store(&self, results: Results) -> Result<Outcome, Failure> {
+        let mut bytes = 0;
         for (file, key) in results.files() {
+            bytes += file.metadata()?.len();
             self.service.blobs.put_file(key, &file).await?;
+        }
+        if let Some(user) = &self.request.user {
+            self.service.charge(user, bytes).await?;
         }
         Ok(results.outcome)
     }

@@ -4,25 +4,93 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use xldiff_repo::{Committed, NewSnapshot, OVERTIME, SnapshotRepo};
+use xldiff_history::list::Assessment;
+use xldiff_history::record::WorkbookRecord;
+use xldiff_repo::{Committed, Error, NewSnapshot, OVERTIME, SnapshotRepo};
 
 use super::attempt::Attempt;
+use super::outage;
 use super::repo::{READ_PATIENCE, archive_of, manifest_in, parse_manifest};
 use crate::Lookups;
 use crate::backend::Queue;
-use crate::job::{Failure, Stage};
+use crate::job::{Failure, Stage, time_to};
 use crate::outcome::Outcome;
-use crate::request::Extract;
+use crate::request::{Channel, Extract};
+use crate::sandbox::ASSESSMENT;
 
 pub(super) enum Extracted {
     Committed(Outcome),
     LeftFor(Arc<dyn Queue>),
+    Postponed { is_in_doubt: bool },
 }
 
+/// A worker that must not be held up waits this long for a remote's first word.
+const FIRST_ANSWER_WITHIN: Duration = Duration::from_secs(10);
+
+const ASSESSMENT_BLOB: &str = "assessment.json";
+
 impl Attempt<'_> {
+    pub async fn extract(&self, extract: &Extract) -> Result<Extracted, Failure> {
+        if self.may_postpone() && outage::is_down(&self.remote()?) {
+            return Ok(Extracted::Postponed { is_in_doubt: false });
+        }
+        let extracted = self.commit_once(extract).await?;
+        if matches!(extracted, Extracted::Committed(_))
+            && self.service.settings.approval_callback_url.is_some()
+        {
+            let (repo, workbook) = (self.repo_in_overtime()?, extract.workbook.clone());
+            self.announce(&self.blocking(move || Ok(repo.record(&workbook)?)).await?)
+                .await?;
+        }
+        Ok(extracted)
+    }
+
+    /// The workers that jobs are handed to commit for all repos, so they do not sit out one's outage.
+    fn may_postpone(&self) -> bool {
+        let last_try = self
+            .job
+            .started_at
+            .map(|it| it + self.service.settings.timeout);
+        self.job.handed_over && last_try.and_then(time_to).is_some()
+    }
+
+    /// Gives `None` if the version is not to be assessed, or the repo cannot be read now.
+    pub async fn record_to_assess(&self, extract: &Extract) -> Option<WorkbookRecord> {
+        let is_wanted = extract.assess || self.service.settings.approval_callback_url.is_some();
+        let mut repo = self
+            .repo(Duration::ZERO)
+            .ok()
+            .filter(|it| is_wanted && !outage::is_down(&it.remote))?;
+        repo.config.first_answer_within = Some(FIRST_ANSWER_WITHIN);
+        let workbook = extract.workbook.clone();
+        self.worker.rest().await;
+        let read = move || {
+            let record = repo.record(&workbook);
+            if let Err(Error::Unreachable { .. }) = record {
+                outage::note(&repo.remote);
+            }
+            Ok(record?)
+        };
+        self.blocking(read).await.ok()
+    }
+
+    /// The assessment is stored, since another worker may make the commit.
+    async fn assessment(&self, outcome: &mut Outcome) -> Result<Option<Assessment>, Failure> {
+        let (blobs, key) = (&self.service.blobs, self.job.id.key(ASSESSMENT_BLOB));
+        let json = match outcome.fields.remove(ASSESSMENT) {
+            Some(made) => {
+                blobs.put(&key, made.get().into()).await?;
+                Some(made.get().into())
+            }
+            None if self.job.handed_over => blobs.get(&key).await?,
+            None => None,
+        };
+        Ok(json.map_or(Ok(None), |it| serde_json::from_slice(&it))?)
+    }
+
     /// An earlier worker may have pushed before it died, and its git may be pushing still. So its
     /// commit is looked for both before the work and after a failure.
-    pub async fn extract(&self, extract: &Extract) -> Result<Extracted, Failure> {
+    async fn commit_once(&self, extract: &Extract) -> Result<Extracted, Failure> {
         if self.job.attempts == 1 {
             return self.read_and_commit(extract).await;
         }
@@ -42,25 +110,42 @@ impl Attempt<'_> {
 
     async fn read_and_commit(&self, extract: &Extract) -> Result<Extracted, Failure> {
         let mut outcome = self.run_in_time().await?;
+        let assessment = self.assessment(&mut outcome).await?;
         self.progress.send_replace(Stage::Committing);
         if let Some(queue) = self.leave_snapshot().await? {
             return Ok(Extracted::LeftFor(queue));
         }
         self.worker.rest().await;
-        let (repo, extract) = (self.repo(Duration::MAX)?, extract.clone());
+        let mut repo = self.repo(Duration::MAX)?;
+        if self.job.handed_over {
+            (repo.patience, repo.config.first_answer_within) =
+                (Duration::ZERO, Some(FIRST_ANSWER_WITHIN));
+        }
         let folder = self.snapshot_folder();
-        let (job_id, accepted_at) = (self.job.id.to_string(), self.job.created_at);
-        let commit = move || {
-            Ok(repo.commit(&NewSnapshot {
-                provenance: manifest_in(&folder)?.provenance,
-                folder,
-                workbook: extract.workbook,
-                job_id,
-                accepted_at,
-                sequencer: extract.sequencer,
-            })?)
+        let new = NewSnapshot {
+            provenance: manifest_in(&folder)?.provenance,
+            folder,
+            workbook: extract.workbook.clone(),
+            job_id: self.job.id.to_string(),
+            accepted_at: self.job.created_at,
+            sequencer: extract.sequencer.clone(),
+            has_no_ref: extract.comes_from == Channel::Folder || extract.sequencer.is_some(),
+            submitted_by: self.job.owner.clone(),
+            parents: extract.parents.clone(),
+            assessment,
         };
-        let committed = self.blocking(commit).await?;
+        let committed = match self.blocking(move || Ok(repo.commit(&new))).await? {
+            Err(error @ (Error::Unreachable { .. } | Error::Unanswered { .. }))
+                if self.may_postpone() =>
+            {
+                tracing::warn!(job_id = %self.job.id, "the commit will be tried again: {error}");
+                outage::note(&self.remote()?);
+                return Ok(Extracted::Postponed {
+                    is_in_doubt: matches!(error, Error::Unanswered { .. }),
+                });
+            }
+            committed => committed?,
+        };
         self.has_commit.store(true, Relaxed);
         outcome.extend(&committed)?;
 

@@ -28,7 +28,7 @@ pub(super) async fn fetch(settings: &Settings, url: &Url, to: &Path) -> Result<(
         false => Err(failed(format!("it is over MAX_UPLOAD_BYTES ({limit})"))),
     };
 
-    let guard = Guard::new(settings);
+    let guard = Guard::new(&settings.allowed_fetch_hosts);
     guard.check(url).map_err(failed)?;
     let client = (guard.client())
         .connect_timeout(settings.idle_timeout)

@@ -4,11 +4,14 @@
 //! again. So no back end has to notice a dead worker, and a message can always be deleted once
 //! [`Service::handle`] has returned.
 
+mod announce;
+mod answers;
 mod attempt;
 mod extract;
 mod fetch;
 mod hand_over;
 mod notify;
+mod outage;
 mod repo;
 mod work;
 mod worker;
@@ -129,6 +132,16 @@ impl Service {
                 self.hand_over(job.id, holder, &*queue).await?;
                 return Ok(None);
             }
+            Ending::Postponed { is_in_doubt } => {
+                // The lease runs out by itself, and a message is due by then. Only a push that may have
+                // arrived counts as an attempt.
+                let undo = |job: &mut Job| {
+                    let is_undone = job.is_held_by(holder) && !is_in_doubt;
+                    job.attempts -= u32::from(is_undone);
+                    is_undone
+                };
+                return self.update(job.id, undo).await.map(|_| None);
+            }
         };
         let finish = |job: &mut Job| {
             let is_ours = job.is_held_by(holder);
@@ -180,6 +193,7 @@ impl Service {
             target: "audit",
             job_id = %job.id,
             job_type = job.kind,
+            user = job.owner,
             success = job.failure.is_none(),
             error = job.failure.as_ref().map(|failure| failure.message.as_str()),
             "job ended"

@@ -11,6 +11,7 @@ use sha2::Sha256;
 use url::Url;
 use xldiff_snapshot::compact_time;
 
+use super::announce::EVENTS;
 use super::worker::Worker;
 use crate::Service;
 use crate::job::{Job, Recipient, Status, time_to};
@@ -87,7 +88,11 @@ impl Service {
         let key = key.context("CALLBACK_SECRET is not set")?;
         let body = serde_json::to_vec(&self.view(job, Some(base_url)).await?)?;
         let (id, time) = (format!("msg_{}", job.id), Timestamp::now().as_second());
-        let guard = Guard::new(&self.settings);
+        // The operator chose the URL for approvals, so it may be inside the company.
+        let is_operators = EVENTS.contains(&&*job.kind);
+        let mut hosts = self.settings.allowed_fetch_hosts.clone();
+        hosts.extend(url.host_str().filter(|_| is_operators).map(String::from));
+        let guard = Guard::new(&hosts);
         guard.check(url).map_err(|why| anyhow!(why))?;
         let client = guard.client().redirect(reqwest::redirect::Policy::none());
         let request = (client.timeout(TIMEOUT).build()?.post(url.clone()))

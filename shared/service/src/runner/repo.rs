@@ -81,6 +81,24 @@ impl Attempt<'_> {
         Ok(outcome)
     }
 
+    pub async fn original(&self, path: RepoPath, results: &mut Results) -> Result<(), Failure> {
+        let folder = self.snapshot_folder();
+        self.export(path.clone(), folder.clone()).await?;
+        let missing =
+            || FailureCode::NotFound.because(format!("{path} does not hold its workbook"));
+        let original = fs::read_dir(folder.join("original"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .next()
+            .ok_or_else(missing)?;
+        let filename = manifest_in(&folder)?.provenance.workbook_filename;
+        Ok(fs::rename(
+            original.path(),
+            results.link("workbook_url", "workbook.bin", &filename),
+        )?)
+    }
+
     pub async fn store_archive(&self, key: &str) -> Result<(), Failure> {
         let (folder, zip) = (self.snapshot_folder(), self.snapshot_zip());
         let pack = move || {
@@ -108,9 +126,11 @@ impl Attempt<'_> {
     }
 
     pub fn repo(&self, patience: Duration) -> Result<SnapshotRepo, Failure> {
+        let mut config = self.service.settings.repo_config.clone();
+        config.folders = self.request.user().folders;
         Ok(SnapshotRepo {
             remote: self.remote()?,
-            config: self.service.settings.repo_config.clone(),
+            config,
             deadline: self.deadline,
             patience,
         })

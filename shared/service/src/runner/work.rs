@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use tokio::sync::watch;
 use xldiff_ops::Inputs;
 use xldiff_repo::RepoPath;
@@ -12,7 +12,6 @@ use xldiff_repo::RepoPath;
 use super::attempt::Attempt;
 use super::extract::Extracted;
 use super::fetch::fetch;
-use super::repo::READ_PATIENCE;
 use super::worker::Worker;
 use crate::Service;
 use crate::backend::Queue;
@@ -34,6 +33,10 @@ pub(super) enum Ending {
     Ended(Result<(), Failure>),
     /// The snapshot is stored, and a worker of this queue is to commit it.
     HandOver(Arc<dyn Queue>),
+    /// Its Snapshot Repo is down, and it is tried again later. A push may have been on its way.
+    Postponed {
+        is_in_doubt: bool,
+    },
 }
 
 impl Service {
@@ -87,6 +90,9 @@ impl Attempt<'_> {
             Work::Extract(extract) => match self.extract(extract).await? {
                 Extracted::Committed(outcome) => outcome,
                 Extracted::LeftFor(queue) => return Ok(Ending::HandOver(queue)),
+                Extracted::Postponed { is_in_doubt } => {
+                    return Ok(Ending::Postponed { is_in_doubt });
+                }
             },
             _ => self.run_in_time().await?,
         };
@@ -119,6 +125,7 @@ impl Attempt<'_> {
         let mut results = self.results()?;
         match self.request.work.clone() {
             Work::Download { path } => return self.download(path).await,
+            Work::Original { path } => self.original(path, &mut results).await?,
             Work::Workbooks => self.list_workbooks(&mut results).await?,
             Work::Versions { workbook } => self.list_versions(workbook, &mut results).await?,
             _ if self.job.handed_over => self.take_snapshot(&mut results).await?,
@@ -131,7 +138,10 @@ impl Attempt<'_> {
         self.gather_inputs().await?;
         let mut task = Task::new(self.job, &self.request, &self.service.settings);
         if let Some(name) = self.workbook_with_history()? {
-            task.versions = self.read_repo(move |repo| repo.history(&name)).await?;
+            task.history = self.read_repo(move |repo| repo.history(&name)).await?;
+        }
+        if let Work::Extract(extract) = &self.request.work {
+            task.record = self.record_to_assess(extract).await;
         }
         self.worker.resume().await;
         let mut child = Sandbox::start(&task, self.folder.path()).await?;
@@ -140,21 +150,7 @@ impl Attempt<'_> {
                 Report::Stage(stage) => {
                     self.progress.send_replace(stage);
                 }
-                Report::Need(index) => {
-                    let version = task.versions.get(index).context("no such version")?;
-                    let (path, to) = (RepoPath::parse(&version.path)?, self.snapshot_folder());
-                    // The child's memory is in use meanwhile, so the worker does not rest.
-                    let repo = self.repo(READ_PATIENCE)?;
-                    let exported = self.blocking(move || Ok(repo.export(&path, &to)?));
-                    // History passes over a snapshot that someone removed, but not over an outage.
-                    let answer = match exported.await {
-                        Err(failure) if failure.code == FailureCode::NotFound => {
-                            Err(failure.message)
-                        }
-                        exported => Ok(exported?),
-                    };
-                    child.tell(&answer).await?;
-                }
+                Report::Ask(question) => child.tell(&self.answer(question).await?).await?,
                 Report::Done(result) => return result,
             }
         }

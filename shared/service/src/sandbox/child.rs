@@ -7,6 +7,7 @@ use xldiff_ops::AnyCommand;
 
 use super::parent::{Parent, enter, send};
 use super::protocol::{Report, Task};
+use super::repo::Repo;
 use super::results::Results;
 use super::{command, extract};
 use crate::job::{Failure, FailureCode, Stage};
@@ -18,6 +19,15 @@ pub fn main(commands: &[AnyCommand]) -> anyhow::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let task: Task = serde_json::from_str(&line)?;
+    // A thread that was started earlier would stay outside the fence.
+    #[cfg(target_os = "linux")]
+    {
+        // If memory runs out, the kernel should take us and not the server.
+        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+        if task.is_fenced {
+            super::fence::raise(task.reader().options.converter.find().as_deref())?;
+        }
+    }
     let parent = Parent::listen();
     #[cfg(unix)]
     confine(task.memory_bytes);
@@ -27,11 +37,11 @@ pub fn main(commands: &[AnyCommand]) -> anyhow::Result<()> {
 fn perform(task: &Task, commands: &[AnyCommand], parent: &Parent) -> Result<Outcome, Failure> {
     let mut results = Results::new(task.job_id, Path::new("."))?;
     enter(Stage::Reading);
-    let kind = task.work.kind();
+    let (kind, repo) = (task.work.kind(), &Repo { task, parent });
     match (&task.work, commands.iter().find(|it| it.name == kind)) {
-        (Work::Extract(work), _) => extract::run(task, work, &mut results)?,
+        (Work::Extract(work), _) => extract::run(task, work, repo, &mut results)?,
         (Work::Command(call), Some(command)) => {
-            command::run(command, call, task, parent, &mut results)?;
+            command::run(command, call, task, repo, &mut results)?;
         }
         _ => {
             let why = format!("this xldiff cannot run a job of the type {kind}; upgrade it");
@@ -54,7 +64,6 @@ fn confine(memory_bytes: u64) {
         let (current, maximum) = (Some(wanted), Some(wanted));
         let _ = setrlimit(resource, Rlimit { current, maximum });
     }
-    // Polls come before work, and if memory runs out the kernel should take us, not the server.
+    // Polls come before work.
     let _ = nice(5);
-    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 }

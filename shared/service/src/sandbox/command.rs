@@ -5,13 +5,13 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use xldiff_history::{Store, Version};
-use xldiff_ops::{AnyCommand, App, Artifact, Content, Given, Inline, Reader, Reply, Source, Style};
+use xldiff_ops::{AnyCommand, App, Artifact, Content, Given, Inline, Reply, Source, Style};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
-use xldiff_snapshot::{Snapshot, escape_name, folder};
+use xldiff_snapshot::escape_name;
 
-use super::parent::{Parent, enter};
-use super::protocol::{SNAPSHOT, Task, input_path};
+use super::parent::enter;
+use super::protocol::{Task, input_path};
+use super::repo::Repo;
 use super::results::Results;
 use crate::job::{Failure, Stage};
 use crate::request::Call;
@@ -23,25 +23,20 @@ pub(super) fn run(
     command: &AnyCommand,
     call: &Call,
     task: &Task,
-    parent: &Parent,
+    repo: &Repo<'_>,
     results: &mut Results,
 ) -> Result<(), Failure> {
-    let reader = &task.reader();
-    let history = History {
-        task,
-        parent,
-        reader,
-    };
     let mut given = Given {
         sources: sources(command, task),
+        records: Some(repo),
         ..Given::default()
     };
-    if !task.versions.is_empty() {
-        given.versions = Some(&history);
+    if !task.history.versions.is_empty() {
+        given.versions = Some(repo);
         enter(Stage::Analysing);
     }
     let app = App {
-        reader: reader.clone(),
+        reader: task.reader(),
         on_progress: Some(Arc::new(|_| enter(Stage::Analysing))),
         ..App::default()
     };
@@ -92,7 +87,7 @@ fn write_formats(
 ) -> Result<(), Failure> {
     let mut to_repeat = Vec::new();
     for format in &command.formats {
-        if format.is_workbook && call.options.get(format.name) != Some(&true.into()) {
+        if format.is_workbook && !call.is_set(format.name) {
             continue;
         }
         let report = reply.report(format)?;
@@ -149,30 +144,5 @@ fn write_artifact(
             results.manifest(&manifest.map_err(anyhow::Error::from)?)?;
             Ok(path)
         }
-    }
-}
-
-/// The child cannot reach the repo, so it asks the parent for each version in turn.
-struct History<'a> {
-    task: &'a Task,
-    parent: &'a Parent,
-    reader: &'a Reader,
-}
-
-impl Store for History<'_> {
-    fn versions(&self) -> &[Version] {
-        &self.task.versions
-    }
-
-    fn load(&self, index: usize) -> Result<Snapshot, String> {
-        self.parent.ask_for_version(index)?;
-        let snapshot = folder::read(Path::new(SNAPSHOT));
-        fs::remove_dir_all(SNAPSHOT).map_err(|error| error.to_string())?;
-        snapshot.map_err(|error| error.to_string())
-    }
-
-    fn read(&self, original: Vec<u8>, filename: &str) -> Result<Snapshot, String> {
-        let snapshot = self.reader.read(original, filename, None);
-        snapshot.map_err(|error| error.to_string())
     }
 }

@@ -4,15 +4,23 @@ use std::fs;
 use std::path::Path;
 
 use xldiff_contract::Contract;
+use xldiff_history::Records;
+use xldiff_ops::sign_off::Versions;
 use xldiff_snapshot::{Snapshot, folder};
 
 use super::parent::enter;
-use super::protocol::{SNAPSHOT, Task, input_path};
+use super::protocol::{ASSESSMENT, SNAPSHOT, Task, input_path};
+use super::repo::Repo;
 use super::results::Results;
 use crate::job::{Failure, FailureCode, Stage};
 use crate::request::Extract;
 
-pub(super) fn run(task: &Task, work: &Extract, results: &mut Results) -> Result<(), Failure> {
+pub(super) fn run(
+    task: &Task,
+    work: &Extract,
+    repo: &Repo<'_>,
+    results: &mut Results,
+) -> Result<(), Failure> {
     let input = &task.inputs[0];
     let bytes = fs::read(input_path(Path::new("."), 0))?;
     let mut snapshot = task
@@ -20,9 +28,16 @@ pub(super) fn run(task: &Task, work: &Extract, results: &mut Results) -> Result<
         .read(bytes, &input.filename, input.password.as_deref())
         .map_err(|why| FailureCode::InvalidInput.because(format!("{}: {why}", input.filename)))?;
     admit(&snapshot, work)?;
-    snapshot.provenance.origin = work.origin.clone();
+    snapshot.provenance.origin = work.origin_of(&snapshot);
     enter(Stage::Writing);
     let manifest = folder::write(&snapshot, Path::new(SNAPSHOT)).map_err(anyhow::Error::from)?;
+    if let Some(record) = &task.record {
+        // A version that cannot be assessed is still committed. It then waits for a person.
+        let load = |path: &str| repo.load(path);
+        let assessment =
+            Versions::new(&task.reader(), record, &load).assess_new(snapshot);
+        results.outcome.set(ASSESSMENT, &assessment.ok())?;
+    }
     Ok(results.manifest(&manifest)?)
 }
 

@@ -7,9 +7,12 @@
 mod child;
 mod command;
 mod extract;
+#[cfg(target_os = "linux")]
+mod fence;
 mod parent;
 mod process;
 mod protocol;
+mod repo;
 mod results;
 
 pub use child::main;
@@ -17,5 +20,5 @@ pub use extract::admit;
 pub(crate) use process::Sandbox;
 pub use process::protect_parent;
 pub use protocol::ARGUMENT;
-pub(crate) use protocol::{Report, SNAPSHOT, Task, input_path};
+pub(crate) use protocol::{ASKED_FOR, ASSESSMENT, Question, Report, SNAPSHOT, Task, input_path};
 pub(crate) use results::Results;

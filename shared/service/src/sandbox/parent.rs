@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, PoisonError};
 
-use super::protocol::Report;
+use serde::de::DeserializeOwned;
+
+use super::protocol::{Question, Report};
 use crate::job::Stage;
 
 pub(super) struct Parent {
@@ -25,14 +27,18 @@ impl Parent {
         Self { answers }
     }
 
-    /// The error says why the repo has no such snapshot.
-    pub fn ask_for_version(&self, index: usize) -> Result<(), String> {
+    /// `then` runs before any other question is asked. An error is a message for the user.
+    pub fn ask<T: DeserializeOwned, R>(
+        &self,
+        question: Question,
+        then: impl FnOnce(T) -> Result<R, String>,
+    ) -> Result<R, String> {
         let answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         let ask = || {
-            send(&Report::Need(index))?;
-            anyhow::Ok(serde_json::from_str(&answers.recv()?)?)
+            send(&Report::Ask(question))?;
+            anyhow::Ok(serde_json::from_str::<Result<T, String>>(&answers.recv()?)?)
         };
-        ask().map_err(|error| error.to_string())?
+        then(ask().map_err(|error| error.to_string())??)
     }
 }
 

@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use xldiff_history::Version;
+use xldiff_history::approval::Actor;
+use xldiff_history::record::WorkbookRecord;
+use xldiff_history::{NewEntry, Selection};
 use xldiff_ops::Reader;
+use xldiff_repo::History;
 use xldiff_workbook::{Converter, ReadOptions};
 
 use crate::job::{Failure, Job, JobId, Stage};
@@ -17,8 +20,12 @@ use crate::settings::Settings;
 /// A program that runs jobs must call [`super::main`] when this is its argument.
 pub const ARGUMENT: &str = "job-sandbox";
 
-/// The folder in which the two hand each other a snapshot.
+/// These are the folders of a job's own snapshot, and of one that the child asks for.
 pub(crate) const SNAPSHOT: &str = "snapshot";
+pub(crate) const ASKED_FOR: &str = "asked-for";
+
+/// The field of the outcome in which the child gives an extract's assessment.
+pub(crate) const ASSESSMENT: &str = "assessment";
 
 /// A request, less every URL and credential that the child does not need.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +35,12 @@ pub(crate) struct Task {
     pub work: Work,
     pub inputs: Vec<TaskInput>,
     /// For a command that reads a history.
-    pub versions: Vec<Version>,
+    pub history: History,
+    /// For an extract that is to be assessed.
+    pub record: Option<WorkbookRecord>,
+    pub actor: Actor,
+    /// Whether the child is to see no other folder than its own.
+    pub is_fenced: bool,
     pub include_evaluated: bool,
     converter_path: Option<PathBuf>,
     convert_xlsb: bool,
@@ -61,7 +73,10 @@ impl Task {
             accepted_at: job.created_at,
             work: request.work.clone(),
             inputs: inputs.collect(),
-            versions: Vec::new(),
+            history: History::default(),
+            record: None,
+            actor: request.user().actor(),
+            is_fenced: request.user.is_some() || settings.users.is_some(),
             include_evaluated: request.include_evaluated,
             converter_path: settings.converter_path.as_ref().map(anchored),
             convert_xlsb: settings.convert_xlsb,
@@ -94,9 +109,19 @@ impl Task {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Report {
     Stage(Stage),
-    /// The child waits until that version is in [`SNAPSHOT`].
-    Need(usize),
+    /// The child waits for a `Result<_, String>`.
+    Ask(Question),
     Done(Result<Outcome, Failure>),
+}
+
+/// The child cannot reach the Snapshot Repo, so it asks for each thing that it needs of it.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Question {
+    /// The parent writes the snapshot at this path into [`ASKED_FOR`].
+    Snapshot(String),
+    Records(Selection),
+    HasCommit(String),
+    Add(Vec<(String, NewEntry)>),
 }
 
 pub(crate) fn input_path(folder: &Path, index: usize) -> PathBuf {

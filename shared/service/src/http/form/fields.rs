@@ -19,6 +19,7 @@ pub(super) const MAX_FIELDS: usize = 1000;
 pub(in crate::http) struct SentFile {
     pub path: TempPath,
     pub filename: String,
+    pub size: u64,
 }
 
 /// Reading a field takes it out, so that those left over can be refused.

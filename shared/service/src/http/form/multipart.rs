@@ -131,5 +131,9 @@ async fn receive(
         file.write_all(&chunk).await?;
     }
     file.flush().await?;
-    Ok((size > 0 || !filename.is_empty()).then_some(SentFile { path, filename }))
+    Ok((size > 0 || !filename.is_empty()).then_some(SentFile {
+        path,
+        filename,
+        size,
+    }))
 }

@@ -1,0 +1,111 @@
+//! Gives the Snapshot Repo to the commands that can use it.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::{Result, bail, ensure};
+use clap::{ArgMatches, Args, FromArgMatches};
+use xldiff_history::approval::Verdict;
+use xldiff_ops::sign_off::Recorded;
+use xldiff_ops::sign_off::approve::Headline;
+use xldiff_ops::{AnyCommand, Given, Inputs, WorkbookInRepo};
+use xldiff_report::printable;
+
+use super::data::{DataArgs, RepoArgs};
+use crate::command::Invocation;
+
+pub fn with_repo_args(command: &AnyCommand, cli: clap::Command) -> clap::Command {
+    let about = cli.get_about().cloned().unwrap_or_default();
+    let cli = match command.inputs {
+        Inputs::History => DataArgs::augment_args(cli.next_help_heading(None::<&str>)),
+        Inputs::Records(_) => RepoArgs::augment_args(cli),
+        _ if command.name == "merge" => RepoArgs::augment_args(cli),
+        _ => cli,
+    };
+    cli.about(about)
+}
+
+pub fn run(mut invocation: Invocation<'_>) -> Result<u8> {
+    let (command, matches, app) = (
+        invocation.command,
+        invocation.matches,
+        invocation.app.clone(),
+    );
+    if let (Inputs::History, None) = (command.inputs, &app.service) {
+        return invocation.run(
+            Given {
+                in_repo: Some(workbook_in_repo(matches)?),
+                ..Given::default()
+            },
+            None,
+        );
+    }
+    if !(matches!(command.inputs, Inputs::Records(_)) || invocation.lacks_base()) {
+        return invocation.run(Given::default(), None);
+    }
+    let place = RepoArgs::from_arg_matches(matches)?;
+    if invocation.lacks_base()
+        && place.repo.is_none()
+        && app.service.is_none()
+        && !place.data.may_have_repo()
+    {
+        return invocation.run(Given::default(), None);
+    }
+    let local = place.open(&app)?;
+    let recorded = place.recorded(&app, local.as_ref());
+    if command.name == "approve"
+        && invocation.options["version"].is_null()
+        && invocation.options["dry_run"] == false
+    {
+        let version = shown_version(&invocation, recorded)?;
+        invocation.options.insert("version".into(), version.into());
+    }
+    invocation.run(recorded.given(), Some(recorded))
+}
+
+/// Outside a git repo, a workbook's history is in the Snapshot Repo.
+fn workbook_in_repo(matches: &ArgMatches) -> Result<WorkbookInRepo> {
+    let (mut workbook, data) = (
+        WorkbookInRepo::from_arg_matches(matches)?,
+        DataArgs::from_arg_matches(matches)?,
+    );
+    if data.may_have_repo() && workbook.lacks_repo() {
+        workbook.repo = Some(data.open()?.settings()?.remote(None)?.to_string());
+    }
+    Ok(workbook)
+}
+
+/// Shows the newest version's changes, and at a terminal asks before anything is recorded. The verdict is
+/// then for that very version, whatever has come meanwhile.
+fn shown_version(invocation: &Invocation<'_>, recorded: Recorded<'_>) -> Result<String> {
+    let mut options = invocation.options.clone();
+    options.insert("dry_run".into(), true.into());
+    let reply = invocation.command.run(
+        &invocation.app,
+        options,
+        invocation.with_sources(recorded.given())?,
+    )?;
+    let shown: Headline = serde_json::from_value(reply.headline.clone().into())?;
+    if let Some(objection) = shown.objection {
+        bail!(objection);
+    }
+    crate::output::warn(&reply.warnings);
+    let changes = reply.text(&invocation.command.formats[0], Default::default())?;
+    changes
+        .lines()
+        .try_for_each(|line| writeln!(io::stderr(), "{}", printable(line)))?;
+    if io::stdin().is_terminal() {
+        let verb = match shown.verdict {
+            Verdict::Approved => "Approve",
+            Verdict::Rejected => "Reject",
+            Verdict::Comment => "Comment on",
+        };
+        write!(io::stderr(), "\n{verb} this version? [y/N] ")?;
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        ensure!(
+            matches!(&*answer.trim().to_lowercase(), "y" | "yes"),
+            "nothing was recorded"
+        );
+    }
+    writeln!(io::stderr())?;
+    Ok(shown.version)
+}
