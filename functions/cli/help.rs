@@ -27,8 +27,16 @@ const GROUPS: [(&str, &[&str]); 7] = [
     (
         "Keep history, and sign off",
         &[
-            "track", "log", "blame", "approve", "status", "evidence", "configure", "flatten",
-            "extract", "repo",
+            "track",
+            "log",
+            "blame",
+            "approve",
+            "status",
+            "evidence",
+            "configure",
+            "flatten",
+            "extract",
+            "repo",
         ],
     ),
     ("Set up a team", &["init", "git", "rules"]),
@@ -77,9 +85,11 @@ pub fn grouped(command: Command) -> Command {
 
 #[test]
 fn each_subcommand_of_the_product_is_in_a_group() {
-    let help = crate::definition(&xldiff_ops::sign_off::with_sign_off(xldiff_ops::commands::all()))
-        .render_help()
-        .to_string();
+    let help = crate::definition(&xldiff_ops::sign_off::with_sign_off(
+        xldiff_ops::commands::all(),
+    ))
+    .render_help()
+    .to_string();
     let others = help.split("Other:\n").nth(1).unwrap().lines();
     let names = others.map_while(|line| line.split_whitespace().next());
     assert_eq!(Vec::from_iter(names), ["completions", "man"]);

@@ -147,7 +147,8 @@ fn run_once(invocation: Invocation<'_>, given: Given<'_>) -> Result<u8> {
     }
 
     // git may ask on the terminal for the password of a repo that is named.
-    let may_prompt = given.in_repo.as_ref().is_some_and(|it| it.repo.is_some()) || given.records.is_some();
+    let may_prompt =
+        given.in_repo.as_ref().is_some_and(|it| it.repo.is_some()) || given.records.is_some();
     let reply = match may_prompt {
         true => command.run(app, options, given),
         false => output::with_spinner(app, |app| command.run(app, options, given)),

@@ -1,6 +1,5 @@
 //! Commits the new versions that `track` has found, here or through a service.
 
-
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde_json::json;
@@ -133,11 +132,8 @@ impl Committer<'_> {
             has_no_ref: true,
             submitted_by: None,
             parents: new.version.parents.clone(),
-            assessment: record.and_then(|it| {
-                Versions::new(reader, &it, &load)
-                    .assess_new(snapshot)
-                    .ok()
-            }),
+            assessment: record
+                .and_then(|it| Versions::new(reader, &it, &load).assess_new(snapshot).ok()),
         };
         Ok((ready, place))
     }

@@ -136,8 +136,11 @@ fn recorded_versions(recorded: Recorded<'_>, copies: &[FileCopy]) -> Result<Vec<
         }
         for version in workbook.versions.iter().take(MOST_RECORDED) {
             let snapshot = recorded.load(&version.snapshot_path)?;
-let name = snapshot.provenance.workbook_filename.clone();
-found.push((Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into())), has_copy));
+            let name = snapshot.provenance.workbook_filename.clone();
+            found.push((
+                Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into())),
+                has_copy,
+            ));
         }
     }
     Ok(found)

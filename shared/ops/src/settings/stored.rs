@@ -1,6 +1,7 @@
 //! Fits the settings that a Snapshot Repo holds for a workbook to one of its versions.
 
 use std::borrow::Borrow;
+use std::cell::LazyCell;
 
 use xldiff_history::Store;
 use xldiff_layout::{is_address, locate};
@@ -24,7 +25,10 @@ pub(crate) fn for_version<S: Borrow<Snapshot>>(
     if !has_address || snapshot.ends_with(&version.provenance.original_sha256) {
         return Ok(written.clone());
     }
-    let mut settings = followed_through(written, [load()?.borrow(), version])?;
+    let addressed = load()?;
+    let diff =
+        LazyCell::new(|| xldiff_diff::compare(addressed.borrow(), version, &Default::default()));
+    let mut settings = followed_through(written, [addressed.borrow(), version], &diff)?;
     settings.sensitive.extend(
         sensitive
             .into_iter()

@@ -21,7 +21,10 @@ impl Versions<'_> {
     pub fn assess_new(&self, new: Snapshot) -> Result<Assessment> {
         let versions = self.record.versions();
         let approved = versions.iter().rfind(|it| it.state == State::Approved);
-        self.assess(approved.or(versions.first()), &OpenWorkbook::new(new).into())
+        self.assess(
+            approved.or(versions.first()),
+            &OpenWorkbook::new(new).into(),
+        )
     }
 
     pub(super) fn assess(

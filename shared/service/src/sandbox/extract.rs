@@ -34,8 +34,7 @@ pub(super) fn run(
     if let Some(record) = &task.record {
         // A version that cannot be assessed is still committed. It then waits for a person.
         let load = |path: &str| repo.load(path);
-        let assessment =
-            Versions::new(&task.reader(), record, &load).assess_new(snapshot);
+        let assessment = Versions::new(&task.reader(), record, &load).assess_new(snapshot);
         results.outcome.set(ASSESSMENT, &assessment.ok())?;
     }
     Ok(results.manifest(&manifest)?)
