@@ -14,6 +14,7 @@ from bench_editing import editing, questions
 from bench_git import history, repo
 from bench_service import latency, neighbours, pushes, served
 from bench_timing import ROOT, SMALL, WORK, XLDIFF, Bench, best, once, recalculating_office
+from bench_tracking import tracking
 
 PEER = WORK / "readers/release/readers"
 OPENPYXL = (
@@ -162,7 +163,7 @@ def xlsb(bench: Bench) -> None:
 
 def main() -> int:
     parts = [peers, calc, shapes, editing, questions, analyses, folder, writing, sparse, xlsb, changes]
-    parts += [history, latency, neighbours, pushes, repo, scale]
+    parts += [history, tracking, latency, neighbours, pushes, repo, scale]
     on_corpus = [field, planted_edits, planted_merges]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts + on_corpus])

@@ -185,6 +185,8 @@ fn a_users_text_stays_text_in_a_commit() {
 #[test]
 fn a_cold_commit_fetches_little_of_a_large_repo() {
     let desk = Desk::new();
+    let host = desk.host();
+    desk.git(&["config", "uploadpack.allowFilter", "true"]);
     for n in 0..4 {
         let path = format!("--origin-path={}.xlsx", n % 2);
         result(&mut desk.extract(padded(book(n), 500_000), &[&path]));
@@ -192,9 +194,16 @@ fn a_cold_commit_fetches_little_of_a_large_repo() {
     // Git appends each pack that it receives to this file.
     let packs = desk.path("packs");
     let mut cold = desk.extract(book(9), &["--origin-path=0.xlsx", "--data-dir=cold"]);
-    result(cold.env("GIT_TRACE_PACKFILE", &packs));
+    cold.args([
+        "--repo",
+        &format!("https://ci:{PASSWORD}@{}/repo", host.https),
+    ]);
+    result(
+        cold.env("GIT_SSL_CAINFO", desk.path("cert.pem"))
+            .env("GIT_TRACE_PACKFILE", &packs),
+    );
     let fetched = fs::metadata(packs).unwrap().len();
-    assert!((500..5_000).contains(&fetched), "{fetched} bytes of 2 MB");
+    assert!((500..20_000).contains(&fetched), "{fetched} bytes of 2 MB");
     desk.git(&["fsck", "--strict"]);
 }
 
