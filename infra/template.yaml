@@ -1,6 +1,6 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: xldiff, code review for Excel. docs/aws.md says how to deploy and run it.
+Description: xldiff, code review for Excel. docs/service/aws.md says how to deploy and run it.
 
 Parameters:
   SnapshotRepoUrl:

@@ -1,8 +1,30 @@
 """Holds every formula of the corpus's .xlsb files against LibreOffice's reading: xlsb_formulas.py [CORPUS]
 
 Each known way in which LibreOffice departs from the file is a rewrite of our formula. A disagreement is
-explained only if the rewrites turn our formula into LibreOffice's exactly. docs/formats.md says what
-settles each kind. Conversions are kept in target/xlsb-formulas.
+explained only if the rewrites turn our formula into LibreOffice's exactly. No XML twin may have
+another formula than ours. Conversions are kept in target/xlsb-formulas.
+
+LibreOffice 7.4 reads no defined name from these files, so only the twins give a second opinion on names. This is what
+it does, in how many formulas, in how many of those that have a twin, and what the file holds by MS-XLSB:
+
+- It makes a formula of a typed boolean or error (1,694; 896). The file has BrtCellBool or BrtCellError, which has
+  no tokens.
+- It writes a DDE link as DDE(…) (1,399; 0). The file has PtgNameX to a BrtBeginSupBook of type DDE, and no call.
+- It loses a defined name (1,313; 134). The file has BrtName with a formula.
+- It writes TRUE() for TRUE (591; 121). The file has PtgBool, and no call.
+- It drops the first argument of a VBA or newer function (311; 273). The file has PtgFuncVar 255, whose first
+  operand is the function's name.
+- It gives each cell of a data table a formula (72; 0). The file has one BrtTable with the input cells.
+- It writes #NAME? for a defined name (56; 34). The file has PtgName.
+- It writes {#N/A} for #N/A (34; 12). The file has PtgErr, and no PtgArray.
+- It writes a space for a line break (9; 9). The file has PtgAttrSpace of an odd type.
+- It writes #REF! for Sheet1!#REF! (7; 0). The file has PtgRefErr3d or PtgAreaErr3d, which keeps its sheet.
+- It loses a cell or name of another workbook (6; 0). The file has PtgRef3d or PtgNameX to a BrtSupBookSrc.
+- It respells USDOLLAR, DBCS, WEEKNUM, HYPGEOMDIST (4; 2). The file has those numbers of Ftab, with the arguments
+  typed.
+- It writes A1:A1 for one cell across sheets (2; 1). The file has PtgRef3d, not PtgArea3d.
+- It loses MROUND (1; 1). The file has PtgFunc 422.
+- It writes ~ for a union, or E+023 for E+23 (2; 1). The file has PtgUnion, PtgNum.
 """
 
 import re

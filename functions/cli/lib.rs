@@ -11,6 +11,8 @@ mod manual;
 mod mcp;
 mod mergetool;
 mod output;
+#[cfg(all(test, feature = "server"))]
+mod reference;
 mod review;
 mod rules;
 #[cfg(feature = "server")]

@@ -1,5 +1,7 @@
 //! The Lambda function that fails the jobs in the dead-letter queue. It is not the worker, because
 //! a worker that cannot start is the likeliest way for a job to get there.
+//!
+//! It is a function of its own, since a worker that is broken cannot fail its own jobs.
 
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use xldiff_aws::Backend;

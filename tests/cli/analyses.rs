@@ -326,7 +326,7 @@ fn a_chunk_s_hash_changes_only_with_its_own_text() {
     desk.write("model-v1.xlsx", std::fs::read(V1).unwrap());
     crate::manual::follow(
         &desk,
-        include_str!("../../docs/analyses.md")
+        include_str!("../../docs/reference/analyses.md")
             .split("For a search index")
             .nth(1)
             .unwrap(),

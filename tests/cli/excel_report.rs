@@ -46,7 +46,7 @@ fn the_manual_s_example_lists_links_colours_and_notes_the_edits() {
     let desk = Desk::new();
     desk.write("model-v1.xlsx", fs::read(V1).unwrap());
     desk.write("model-v2.xlsx", fs::read(V2).unwrap());
-    follow(&desk, include_str!("../../docs/excel-report.md"));
+    follow(&desk, include_str!("../../docs/reference/excel-report.md"));
     let list = flattened(&desk, "changes.xlsx", "01.Changes");
     assert_has(
         &list,

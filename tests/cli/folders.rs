@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::manual::follow;
 use crate::support::{Desk, fill, orders};
 
-const MANUAL: &str = include_str!("../../docs/folders.md");
+const MANUAL: &str = include_str!("../../docs/reference/folders.md");
 const PLAN: &str = "Sales | 900\nCosts | 700\nProfit | =B1-B2 -> 200";
 
 fn months() -> Desk {

@@ -1,11 +1,11 @@
-//! The code keeps to the map in `docs/architecture.md`.
+//! The code keeps to the map in `docs/contributing.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::support::Desk;
 
 const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shared");
-const MAP: &str = include_str!("../../docs/architecture.md");
+const MAP: &str = include_str!("../../docs/contributing.md");
 
 /// Gives the text of each file below a folder, by its path.
 fn texts(folder: &str) -> BTreeMap<String, String> {

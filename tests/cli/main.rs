@@ -11,6 +11,8 @@ mod excel_report;
 mod flags;
 mod folders;
 mod git;
+#[cfg(feature = "server")]
+mod guide;
 mod layers;
 mod links;
 mod manual;

@@ -89,7 +89,7 @@ fn a_conflict_keeps_ours_and_reads_as_the_manual_shows() {
     assert_eq!(ran.status, 1);
     assert!(
         ran.out.contains("Order!D4  Desks · Price")
-            && include_str!("../../docs/merge.md").contains(&ran.out),
+            && include_str!("../../docs/reference/merge.md").contains(&ran.out),
         "{}",
         ran.out
     );

@@ -4,7 +4,7 @@ use crate::analyses::findings;
 use crate::manual::{follow, yaml_blocks};
 use crate::support::Desk;
 
-const MANUAL: &str = include_str!("../../docs/contracts.md");
+const MANUAL: &str = include_str!("../../docs/reference/contracts.md");
 const SHEETS: [(&str, &str); 4] = [
     (
         "Orders",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::manual::{follow, yaml_blocks};
 use crate::support::{Desk, Ran};
 
-const MANUAL: &str = include_str!("../../docs/rules.md");
+const MANUAL: &str = include_str!("../../docs/reference/rules.md");
 const ORDERS: &str = "Order | Qty | Price | Amount
     A-1 | 3 | 20 | =B2*C2 -> 60
     A-2 | 4 | 10 | =B3*C3 -> 40

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Desk, Ran, V1};
 
-const MANUAL: &str = include_str!("../../docs/settings-file.md");
+const MANUAL: &str = include_str!("../../docs/reference/settings-file.md");
 const BUDGET: &str = "plans/budget.xlsx";
 
 fn example() -> &'static str {

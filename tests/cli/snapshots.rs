@@ -308,5 +308,5 @@ fn the_manuals_two_csv_exports_differ_in_one_cell() {
     let desk = Desk::new();
     desk.write("january.csv", "Account,Amount\nRent,1250.5\nFuel,80\n");
     desk.write("february.csv", "Account;Amount\r\nRent;1300\r\nFuel;80\r\n");
-    crate::manual::follow(&desk, include_str!("../../docs/formats.md"));
+    crate::manual::follow(&desk, include_str!("../../docs/reference/formats.md"));
 }

@@ -105,7 +105,10 @@ impl Desk {
         command
             .env("HOME", self.path(".home"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env_remove("XDG_CONFIG_HOME");
+            .env_remove("XDG_CONFIG_HOME")
+            .env_remove("XDG_DATA_HOME")
+            .env_remove("XLDIFF_DATA_DIR")
+            .env_remove("SNAPSHOT_REPO_URL");
         fs::create_dir_all(self.path(".home")).unwrap();
         let output = command
             .envs(env.iter().copied())

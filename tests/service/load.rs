@@ -1,4 +1,4 @@
-//! Many clients at once. The times are printed, not asserted: see docs/security.md.
+//! Many clients at once. The times are printed, not asserted: see docs/reference/benchmarks.md.
 
 use std::time::{Duration, Instant};
 

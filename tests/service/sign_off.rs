@@ -281,3 +281,42 @@ fn an_archive_has_every_approval_and_the_repo_those_of_the_versions_that_stay() 
     );
     assert_eq!(office.standing()["owner"], json!("Planning"));
 }
+
+#[test]
+fn approvals_and_settings_of_format_1_are_read_whole() {
+    let office = Office(Desk::new());
+    let bundle = project("fixtures/approvals-format-1.bundle");
+    git(
+        &office.0.path(""),
+        &[
+            "clone",
+            "--quiet",
+            "--bare",
+            bundle.to_str().unwrap(),
+            "repo",
+        ],
+    );
+    let standing = office.standing();
+    let fields = [
+        "/state",
+        "/approvals/0/by",
+        "/approvals/0/comment",
+        "/approvals/0/notes/0/comment",
+    ];
+    assert_eq!(
+        briefly(&standing["versions"], &fields),
+        [
+            "rejected Controlling null Why typed?",
+            "routine",
+            "approved Controlling First"
+        ]
+    );
+    assert_eq!(
+        [&standing["owner"], &standing["flags"]],
+        [&json!("Planning"), &json!({"formula_overwritten": 1})]
+    );
+    assert_has(
+        &office.run("approve Budget.xlsx --dry-run"),
+        "[hidden, changed] (it may move by 5%)",
+    );
+}

@@ -122,7 +122,7 @@ impl<'a> Invocation<'a> {
     }
 }
 
-fn run_once(invocation: Invocation<'_>, given: Given<'_>) -> Result<u8> {
+fn run_once(invocation: Invocation<'_>, mut given: Given<'_>) -> Result<u8> {
     let Invocation {
         command,
         matches,
@@ -139,6 +139,7 @@ fn run_once(invocation: Invocation<'_>, given: Given<'_>) -> Result<u8> {
             .iter()
             .filter_map(|it| arguments::path(matches, it.name)),
     );
+    given.only_format = format.map(|it| it.name);
     // An output that would cost the user a file is refused before any work is done.
     let output = arguments::output_path(matches);
     let report_to = arguments::destination(command, matches, &protected)?;

@@ -10,7 +10,7 @@ use super::data::DataArgs;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "The other settings are environment variables: see docs/service-settings.md."
+    after_help = "The other settings are environment variables: see docs/service/service-settings.md."
 )]
 pub struct Args {
     /// The address to listen on; port 0 takes any free one

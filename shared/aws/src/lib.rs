@@ -1,5 +1,19 @@
 //! The AWS back end: blobs in S3, job records in DynamoDB, the queue in SQS, and what each Lambda
 //! function does with its events. `infra/template.yaml` sets the variables that are read here.
+//!
+//! The design rests on these limits of AWS:
+//!
+//! | Limit | Value | Consequence |
+//! |---|---|---|
+//! | Lambda's request and response | 6 MB, in base64 | About 4.5 MB of files in a request. Larger ones are uploads, and results over 1 MB are links. |
+//! | An HTTP API's wait | 30 seconds | The API function never talks to git. |
+//! | Lambda's time | 15 minutes | An invocation runs one job, and no job may take longer than 875 seconds. |
+//! | Lambda's loop detection | About 16 invocations in a chain | It is turned off for the worker, whose delayed messages form such a chain. |
+//! | DynamoDB's item | 400 KB | A record holds no result, and at most 8 KB of error. |
+//! | DynamoDB's TTL and S3's lifecycle | Delete up to days late | Expiry is checked on reading. Blobs are deleted after two days, so `ResultTtlSeconds` is at most one day. |
+//! | SQS's delay, and retention | 15 minutes, and 14 days | A longer wait is a chain of messages. |
+//! | A presigned link | Ends with the credentials that signed it | A link lasts up to an hour, and is made afresh at each poll. |
+//! | One S3 `PUT` or copy | 5 GB | `MaxUploadBytes` can be no higher. |
 
 mod blobs;
 mod config;

@@ -11,6 +11,23 @@
 //! finds the order, iterates and compares with what the workbook stored.
 //!
 //! There is no I/O, clock or chance here, and all work is counted against a budget.
+//!
+//! # Why IronCalc
+//!
+//! Two engines were tried whole, on workbooks with their results removed. ironcalc_base 0.9.1 got Excel's value in
+//! all cells of its own tests and in 78% of those of 155 public workbooks; formualizer 0.13 got 73% and 64%, and was
+//! about eight times faster. But most misses, and most of IronCalc's time, were in names, tables, whole columns and
+//! the order of cells, which we know already. So the engine with the better functions gets one call at a time, with
+//! arguments that are values. It also builds in under a minute. These are our own:
+//!
+//! - Operators, arrays, `IF` and its kind, `LET` and `LAMBDA`, since they decide which cells are read.
+//! - References, lookups, `SUM`, `SUBTOTAL`, `SUMIFS` and its kind, so that a filled column shares one index or sum.
+//! - `TEXT`, texts as numbers, dates, `AND`, `OR`, `SORT`, spreads, ranks and regressions, where IronCalc differs
+//!   from Excel in real workbooks or loses digits; and `GROUPBY`, `PIVOTBY` and `GETPIVOTDATA`, which it lacks.
+//! - The plain cases of `ROUND`, `ABS` and the like, since a call of the engine takes about 5 µs.
+//!
+//! The test `libreoffice` holds each function against LibreOffice, on ranges of 1 to 1,000 cells and with every kind
+//! of argument. `differences.txt` beside it lists where the two differ, and why.
 
 mod array;
 mod budget;

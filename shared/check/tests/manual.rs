@@ -31,7 +31,7 @@ fn every_rule_has_its_page() {
             Vec::from_iter(comment).join("\n")
         );
     }
-    let path = root.join("../../docs/check-rules.md");
+    let path = root.join("../../docs/reference/check-rules.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }

@@ -1,4 +1,7 @@
 //! A contract: what a workbook's tables must be like, written in YAML.
+//!
+//! A row rule is calculated as a what-if, in the sheet's last columns. It then has all of Excel's functions, and the
+//! workbook's names and tables, with no second evaluator.
 
 mod dated;
 mod drafts;

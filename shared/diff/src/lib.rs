@@ -11,6 +11,26 @@
 //! before it. All of them use `model`, the types of a diff, and `mapping`, which says where an old
 //! cell or reference is now. `resave` knows the habits of programs other than Excel.
 //! [`apply`] does the reverse of [`compare`].
+//!
+//! Some searches stop without a warning, since they only choose between readings that are nearly as short:
+//!
+//! - Where among equal lines an insert sits: 5,000 lines each way, and 6 million looks at cells for all trials.
+//! - Where a block went: the 48 likeliest offsets. Of a block of over 100,000 cells, only those with content carry their formats.
+//! - Within a sorted list, edited rows are paired by likeness up to 10,000 pairs, and then in their order.
+//! - Rules that only repeat others are set aside up to 4 million pairs of ranges. Whether reordered rules overlap is tried for
+//!   50 million pairs, and then assumed.
+//! - An object's list of values is matched through renames up to 250,000 pairs.
+//! - In a patch, a stretch of 5,000 lines against 5,000 with no unique line is replaced whole.
+//!
+//!
+//! The aligner is our own, since rows need pairing by likeness in two axes, with moves and sorts, and with
+//! work bounded by counts. `similar` diffs code, text and tokens.
+//!
+//! Operations are applied together, not one after another. So each names its place as a person sees it in the
+//! old or the new file, and none depends on the order.
+//!
+//! An entry's `details` and a step's amount are worded here and not in `report`, since they are fields of the
+//! JSON, and a merge quotes them in conflicts.
 
 mod align;
 mod apply;

@@ -178,7 +178,7 @@ pub fn lineage(copies: &[&FileCopy], taken: &[&str]) -> Lineage {
             let plainest = group.iter().map(|it| &it.name).min_by_key(|it| it.length()).unwrap_or(&group[0].name);
             (1..).map(|count| plainest.spell(count)).find(|it| taken.insert(it.to_lowercase())).unwrap_or_default()
         });
-        for pair in group.windows(2).filter(|it| it[0].version.sha256 != it[1].version.sha256) {
+        for pair in group.windows(2).filter(|it| it[0].version.sha256 != it[1].version.sha256 && it[1].put_back_at.is_none()) {
             let [earlier, later] = [0, 1].map(|index| &pair[index].version);
             if earlier.saved_at.is_none() || later.saved_at.is_none() || earlier.saved_at == later.saved_at {
                 warnings.push(format!("{} and {} do not say which was saved first, so their order is that of the file system", earlier.file, later.file));

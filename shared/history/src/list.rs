@@ -111,11 +111,12 @@ pub fn parents_of(lines: &[&Line]) -> Vec<Vec<usize>> {
     lines.iter().enumerate().map(of_line).collect()
 }
 
+const NOBODY: &str = "unknown";
 const AS_CLAIMED: &str = " (as the file says)";
 
 /// Gives the author of a version that nobody vouches for, from the name in its file.
 pub fn claimed_author(saved_by: Option<&str>) -> String {
-    saved_by.map_or("unknown".to_owned(), |name| {
+    saved_by.map_or(NOBODY.to_owned(), |name| {
         let name = name.replace(|c: char| c.is_control() || "<>".contains(c), " ");
         String::from_iter(name.chars().take(200)) + AS_CLAIMED
     })
@@ -146,7 +147,7 @@ impl Line {
     }
 
     pub fn author(&self) -> Option<&str> {
-        let author = self.origin_author.as_deref()?;
+        let author = self.origin_author.as_deref().filter(|it| *it != NOBODY)?;
         Some(author.strip_suffix(AS_CLAIMED).unwrap_or(author))
     }
 

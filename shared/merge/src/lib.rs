@@ -5,6 +5,9 @@
 //! `formats` and `scripts` carry each of their edits over, unless ours differ there. Where they do, the
 //! `ledger` notes a conflict and ours stay. Then `meaning` mends or disputes what merged cleanly and would
 //! still give a wrong number. `writing` hands the steps to the writer. There is no I/O here.
+//!
+//! Settling the layout first gives each later edit one place to go, and spares rewriting two lists of operations
+//! against each other.
 
 mod base;
 mod cells;

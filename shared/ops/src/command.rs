@@ -1,4 +1,19 @@
 //! What a command states about itself.
+//!
+//! | You want | Write |
+//! |---|---|
+//! | More workbooks | An `Input::new("theirs", "_theirs", help)` for each. `.optional()` makes it a flag. |
+//! | Two versions | `context.whole_pair(Input::OLD, Input::NEW)` |
+//! | A workbook's versions in a repo | `Inputs::History`, and `context.history()` |
+//! | An option that can be repeated | A `Vec<T>`, where `T` has `FromStr` and serde's traits |
+//! | An option that names a text file | An `Option<TextFile>` |
+//! | An option of the API alone | `#[arg(help_heading = API_ONLY)]` |
+//! | Another format | `Format::markdown`, `Format::html` or `Format::new` |
+//! | To write a workbook or a folder | `const MAKES`, and `Answer::with_artifact` |
+//!
+//! A field's name is its name in the API and in queued jobs, so it cannot change after a release. A command opens and
+//! writes no file itself, so that all take the same care of the user's files. The work belongs in a crate below this
+//! one, and the wording in `report`.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

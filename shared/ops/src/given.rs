@@ -20,6 +20,8 @@ pub struct Given<'a> {
     pub records: Option<&'a dyn Records>,
     /// A service reads this Snapshot Repo in place of its own.
     pub repo_url: Option<String>,
+    /// No other format of the report will be read, so a service need write none.
+    pub only_format: Option<&'static str>,
     /// These take the place of the settings that would be looked for.
     pub settings: Option<Settings>,
 }

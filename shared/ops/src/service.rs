@@ -14,6 +14,8 @@ use crate::reply::{Reply, Report};
 
 /// Every command that obeys settings has this field in the API.
 pub(crate) const SETTINGS: &str = "settings";
+/// Every command that has a report has this field in the API.
+pub const FORMATS: &str = "formats";
 /// A job's result has this field if it was given settings.
 pub(crate) const SETTINGS_APPLIED: &str = "settings_applied";
 
@@ -73,6 +75,7 @@ pub(crate) fn run<C: Command>(
             .iter()
             .map(|url| ("snapshot_repo_url".to_owned(), json!(url))),
     );
+    fields.extend(given.only_format.map(|it| (FORMATS.to_owned(), json!(it))));
     if let Some(settings) = &given.settings {
         fields.insert(SETTINGS.to_owned(), json!(settings).to_string().into());
     }

@@ -3,6 +3,10 @@
 //!
 //! [`Container::open`] tells the format and decrypts. [`Package`] then reads the parts of the zip,
 //! and [`editing`] changes them.
+//!
+//! Parts are inflated from raw slices of the zip, so that threads share one package and declared sizes are enforced.
+//! Ordinary cells are scanned from the bytes, which is several times faster than quick-xml; anything unusual goes to
+//! quick-xml, and a test shows that the two agree.
 
 mod biff_encryption;
 pub mod bytes;

@@ -1,8 +1,11 @@
 //! The Snapshot Repo: commits snapshots to a git remote and reads them back, at a cost that
-//! follows the snapshot's size and not the repo's. `docs/snapshot-repo.md` gives the layout.
+//! follows the snapshot's size and not the repo's. `docs/reference/snapshot-repo.md` gives the layout.
 //!
 //! gix builds and reads the objects. The `git` program moves them, since gix can neither push nor
 //! fetch with a filter.
+//!
+//! Large files are stored in parts, and not with git-lfs, so that any host takes them with no second protocol,
+//! credential or quota. `versions.jsonl` lets a job find its own commit without fetching history.
 
 mod archive;
 mod cache;

@@ -25,6 +25,9 @@ pub struct Request {
     pub work: Work,
     pub inputs: Vec<Input>,
     pub include_evaluated: bool,
+    /// These are the formats to write, or all if it is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub formats: Vec<String>,
     /// `None` means the service's own Snapshot Repo.
     pub repo_url: Option<String>,
     /// This is `None` on a service that has no users.
@@ -39,6 +42,7 @@ impl Request {
             work,
             inputs,
             include_evaluated: false,
+            formats: Vec::new(),
             repo_url: None,
             user: None,
         }

@@ -1,4 +1,4 @@
-//! The settings, read from the environment. `docs/service-settings.md` lists them.
+//! The settings, read from the environment. `docs/service/service-settings.md` lists them.
 
 use std::fmt::Display;
 use std::path::PathBuf;

@@ -2,6 +2,11 @@
 //!
 //! The rows may stand in any order. The field keys that their comments name are read by the diff
 //! and the dependency graph.
+//!
+//! To add a kind, give it a row, read it in `shared/workbook/src/parts`, raise `READER_REVISION`, and describe its
+//! file in `docs/reference/snapshot-parts.md`. The text form, the diff, the merge and the reports follow from the
+//! row, so no kind can forget to follow the alignment. Until the writer is taught its XML, an edit to one is a
+//! conflict. `mask` leaves out every kind that it does not list.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,7 @@
 //! A number as a snapshot holds it: a decimal of at most 15 significant digits, Excel's precision.
+//!
+//! That is what the text form holds, so files and snapshots compare alike. Most numbers are read and written
+//! without a double. A typed number's further digits are kept beside it, for `calc` alone.
 
 use std::fmt;
 

@@ -1,4 +1,17 @@
 //! What makes Excel offer to repair a workbook, or refuse it. Every workbook that is written is held to these rules.
+//!
+//! | Rule | What the writer does |
+//! |---|---|
+//! | Elements stand in the schema's order | Puts each new one in its place |
+//! | The calculation chain lists only formulas | Drops the chain when a formula comes, goes or moves. Excel makes a new one. |
+//! | A table has a row, and columns that match its range and its header cells, which are text | Refuses the edit |
+//! | A formula names only columns that its table has | Refuses the edit |
+//! | Merged ranges, tables and array formulas do not overlap, nor do a table and the sheet's filter | Refuses the edit |
+//! | Names of sheets, ranges and tables are unique, and a sheet is visible | Refuses the edit |
+//! | A hidden sheet is not selected | Takes it out of the selection |
+//! | Sheets, tables, pivot caches and shapes have unique ids | Gives a copy a free one |
+//! | A copy points at its own number formats, fonts, people and defined names | Copies and renumbers those too |
+//! | Each part has a content type, and each relationship a part | Declares new parts, and drops those that nothing links to any longer |
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -100,3 +100,23 @@ fn files_over_ten_megabytes_and_a_huge_diff_go_by_link() {
     let diff: Value = serde_json::from_slice(&api.fetch(&result["diff_json_url"])).unwrap();
     assert_eq!(diff["diff_json"].as_array().unwrap().len(), 12_000);
 }
+
+#[test]
+fn a_job_writes_only_the_formats_that_are_asked_for() {
+    let api = deployment();
+    let result = api.run("compare", pair(book(1), book(2)).text("formats", "json"));
+    let links = Vec::from_iter(
+        result
+            .as_object()
+            .unwrap()
+            .keys()
+            .filter(|it| it.ends_with("_url")),
+    );
+    assert_eq!(links, ["diff_json_url"]);
+    assert_eq!(result["diff_json"][0]["cell"], "B1");
+    assert_refused(
+        api.post("compare", pair(book(1), book(2)).text("formats", "pdf")),
+        400,
+        "markdown",
+    );
+}

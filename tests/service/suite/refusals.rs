@@ -156,5 +156,5 @@ fn no_route_of_the_api_gives_data_without_a_token() {
             }
         }
     }
-    assert_eq!(open, ["health", "openapi.json"]);
+    assert_eq!(open, ["sign-in", "health", "openapi.json"]);
 }

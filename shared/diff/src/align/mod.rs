@@ -1,5 +1,13 @@
 //! Stage 1: finds which sheets, rows, columns and names of two workbooks are the same, from their
 //! content alone.
+//!
+//! - Sheets are paired by name, id, the formulas that read them and the content that they share.
+//! - Each cell gets a fingerprint. A formula counts without its references, so its fingerprint survives any shift.
+//! - Columns are matched by the fingerprints that they hold in any order, then rows within those columns, then columns again.
+//! - A line that is unique on both sides, or holds a value that is, is paired first. If such pairs cross, they are moves or,
+//!   if many, a sort. Between them, dynamic programming keeps the most cells for the fewest shifts.
+//! - Rows that stand many times each were sorted if they are the same rows, and a column that was mixed now has its equal
+//!   values together.
 
 mod fingerprint;
 mod grid;

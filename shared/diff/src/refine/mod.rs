@@ -1,5 +1,10 @@
 //! Stage 2: tries other readings of what whole rows and columns cannot explain, and keeps the one
 //! that leaves the fewest edits.
+//!
+//! - A sort is taken back if a list beside it took no part.
+//! - Blocks that were cut and pasted are found by letting the cells that still differ vote on an offset.
+//! - Among equal or blank lines, content cannot say where an insert sits. Each place is tried against the references, formats
+//!   and objects.
 
 mod alternatives;
 mod blocks;

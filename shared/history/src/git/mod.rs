@@ -1,4 +1,6 @@
 //! Reads a git repo through the `git` program, so that its own settings and git-lfs apply.
+//!
+//! It goes through the `git` program, so that the user's own settings and git-lfs apply.
 
 mod changed;
 mod commits;

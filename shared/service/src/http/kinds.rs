@@ -1,7 +1,7 @@
 //! Reads the fields of a `POST` that starts a job: those of `extract`, or those of a command.
 
 use serde_json::json;
-use xldiff_ops::{AnyCommand, FieldKind, FieldValues, Inputs};
+use xldiff_ops::{AnyCommand, FORMATS, FieldKind, FieldValues, Inputs};
 use xldiff_repo::RepoPath;
 use xldiff_snapshot::Origin;
 
@@ -53,6 +53,19 @@ pub(super) async fn command(
     let name = command.name.to_owned();
     let work = Work::Command(Call { name, options });
     Ok(Submission { work, inputs })
+}
+
+pub(super) fn formats(command: &AnyCommand, form: &mut Form) -> Result<Vec<String>, ApiError> {
+    let (asked, known) = (
+        form.list(FORMATS),
+        Vec::from_iter(command.formats.iter().map(|it| it.name)),
+    );
+    match asked.iter().find(|it| !known.contains(&it.as_str())) {
+        Some(unknown) => Err(ApiError::invalid(format!(
+            "{FORMATS} takes {known:?}, and not {unknown:?}"
+        ))),
+        None => Ok(asked),
+    }
 }
 
 const HOOK_FIELDS: [&str; 8] = [

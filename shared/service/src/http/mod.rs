@@ -1,4 +1,4 @@
-//! The routes. `docs/api.md` describes them for people, and `openapi.json` for programs.
+//! The routes. `docs/automation/api.md` describes them for people, and `openapi.json` for programs.
 
 mod access;
 mod client;

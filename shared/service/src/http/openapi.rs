@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use xldiff_ops::{AnyCommand, Field, FieldKind, Inline, Input, Inputs};
+use xldiff_ops::{AnyCommand, FORMATS, Field, FieldKind, Inline, Input, Inputs};
 
 use crate::request::HISTORY_FIELD;
 
@@ -50,6 +50,11 @@ fn request_schema(command: &AnyCommand, common_fields: &Value) -> Value {
             properties.insert(field.name().into(), field_schema(field));
             required.extend(field.arg.is_required_set().then_some(field.name()));
         }
+    }
+    if !command.formats.is_empty() {
+        let names = Vec::from_iter(command.formats.iter().map(|it| it.name));
+        let about = "Write only these formats, which is faster for a large workbook.";
+        properties.insert(FORMATS.into(), json!({"type": "array", "items": {"type": "string", "enum": names}, "description": about}));
     }
     let mut own = json!({"type": "object", "properties": properties});
     if !required.is_empty() {

@@ -49,6 +49,9 @@ async fn submit(
 
     let mut request = Request::new(work, Vec::new());
     request.include_evaluated = include_evaluated.unwrap_or(settings.include_evaluated_default);
+    if let Some(command) = service.command(route) {
+        request.formats = kinds::formats(command, &mut form)?;
+    }
     request.repo_url = form.text("snapshot_repo_url")?;
     request.user = client.user;
     authorize(

@@ -1,11 +1,13 @@
-//! Runs a command of `xldiff_ops` as a job, and writes its result in every format.
+//! Runs a command of `xldiff_ops` as a job, and writes its result in the formats that were asked for.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use xldiff_ops::{AnyCommand, App, Artifact, Content, Given, Inline, Reply, Source, Style};
+use xldiff_ops::{
+    AnyCommand, App, Artifact, Content, FormatInfo, Given, Inline, Reply, Source, Style,
+};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::escape_name;
 
@@ -49,7 +51,11 @@ pub(super) fn run(
     let warnings = &reply.warnings[..reply.warnings.len().min(MOST_WARNINGS)];
     results.outcome.set("warnings", warnings)?;
     results.outcome.extend(&reply.headline)?;
-    write_formats(command, call, &reply, results)?;
+    let is_wanted = |format: &&FormatInfo| {
+        let is_named = task.formats.is_empty() || task.formats.iter().any(|it| it == format.name);
+        is_named && (!format.is_workbook || call.is_set(format.name))
+    };
+    write_formats(command.formats.iter().filter(is_wanted), &reply, results)?;
     if let Some((kind, artifact)) = command.makes.zip(reply.artifact.as_ref()) {
         let path = write_artifact(artifact, kind.link(), command.name, results)?;
         let size = fs::metadata(path)?.len();
@@ -79,17 +85,13 @@ fn sources(command: &AnyCommand, task: &Task) -> BTreeMap<&'static str, Source> 
     sources
 }
 
-fn write_formats(
-    command: &AnyCommand,
-    call: &Call,
+fn write_formats<'a>(
+    formats: impl Iterator<Item = &'a FormatInfo>,
     reply: &Reply<impl Sized>,
     results: &mut Results,
 ) -> Result<(), Failure> {
     let mut to_repeat = Vec::new();
-    for format in &command.formats {
-        if format.is_workbook && !call.is_set(format.name) {
-            continue;
-        }
+    for format in formats {
         let report = reply.report(format)?;
         let path = results.write(format.link, format.file, |out| {
             report(Style::default(), out)

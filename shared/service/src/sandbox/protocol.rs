@@ -42,6 +42,7 @@ pub(crate) struct Task {
     /// Whether the child is to see no other folder than its own.
     pub is_fenced: bool,
     pub include_evaluated: bool,
+    pub formats: Vec<String>,
     converter_path: Option<PathBuf>,
     convert_xlsb: bool,
     timeout: Duration,
@@ -78,6 +79,7 @@ impl Task {
             actor: request.user().actor(),
             is_fenced: request.user.is_some() || settings.users.is_some(),
             include_evaluated: request.include_evaluated,
+            formats: request.formats.clone(),
             converter_path: settings.converter_path.as_ref().map(anchored),
             convert_xlsb: settings.convert_xlsb,
             timeout: settings.timeout,

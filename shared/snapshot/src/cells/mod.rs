@@ -1,4 +1,7 @@
 //! The cells of one sheet: sparse, in row-major order, sixteen bytes each.
+//!
+//! A cell is 16 bytes in one array, so twenty million fit a worker. A formula is held relative to its cell, so a
+//! filled run is one formula for the reader, the diff and the graph.
 
 pub(crate) mod builder;
 mod digits;

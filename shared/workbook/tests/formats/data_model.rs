@@ -92,7 +92,9 @@ fn measures_columns_and_relationships_are_text() {
         file("measures"),
         "Total\tDAX: SUM([Net])\ttable: Sales\tformat: 0.0\n"
     );
-    assert!(include_str!("../../../../docs/snapshot-parts.md").contains(&file("measures")));
+    assert!(
+        include_str!("../../../../docs/reference/snapshot-parts.md").contains(&file("measures"))
+    );
     assert_eq!(file("calculated_columns"), "Sales[Net]\tDAX: [Gross]*0.8\n");
     assert_eq!(
         file("relationships"),

@@ -2,6 +2,10 @@
 //!
 //! Most flags show in one operation, and [`of`] gives those. The others are about cells elsewhere,
 //! which they name as their evidence.
+//!
+//! To add a flag, put it in `Flag` by its risk, and raise it here, or in `shared/impact/src/effects` if it needs the
+//! graph. The compiler then asks for its words in `report`. List it in `docs/reference/compare.md` and in
+//! `docs/diff.schema.json`.
 
 mod cells;
 mod deletions;
