@@ -120,6 +120,7 @@ def scale(bench: Bench) -> None:
         bench.hold("a flatten job / the command line", job / large.seconds, 1.5)
         bench.hold("a flatten job / the command line, to a zip", job / zipped.seconds, 1.5)
         bench.hold("a compare job / the command line", server.job("compare", *books) / compare.seconds, 1.5)
+        bench.hold("the same, for one format", server.job("compare", *books, formats="text") / compare.seconds, 1.5)
         bench.hold("seconds for an extract job, in a worker's memory", server.job("extract", books[0]), 900)
 
 

@@ -54,10 +54,10 @@ class Api:
         if state["status"] != "success":
             sys.exit(f"a job failed: {state}")
 
-    def job(self, route: str, *files: Path) -> float:
+    def job(self, route: str, *files: Path, **fields: str) -> float:
         """The seconds from the start of the POST until the job is seen to have succeeded."""
         start = time.perf_counter()
-        self.wait(self.send(route, *files))
+        self.wait(self.send(route, *files, **fields))
         return time.perf_counter() - start
 
 

@@ -63,7 +63,7 @@ fn meaning(arg: &Arg) -> String {
     }
     sentences.extend(
         arg.get_env()
-            .map(|it| format!("Also `{}`", it.to_string_lossy())),
+            .map(|it| format!("The variable `{}` sets it too", it.to_string_lossy())),
     );
     sentences.join(". ")
 }

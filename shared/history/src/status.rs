@@ -36,7 +36,7 @@ pub struct WorkbookStatus {
     /// These two are of the newest version, against its `compare_with`.
     pub edits: Option<usize>,
     pub flags: BTreeMap<String, usize>,
-    /// A job takes this text as its `settings`.
+    /// These are the stored settings, as JSON.
     pub settings: Option<String>,
     pub newest: RecordedVersion,
     pub approved: Option<RecordedVersion>,

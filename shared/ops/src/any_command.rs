@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::fields::{self, API_ONLY, Field, FieldValues, TextFile};
 use crate::format::FormatInfo;
 use crate::given::Given;
-use crate::input::Inputs;
+use crate::input::{Input, Inputs};
 use crate::reply::Reply;
 use crate::service::{SETTINGS, SETTINGS_APPLIED};
 
@@ -26,6 +26,7 @@ pub struct AnyCommand {
     /// One line says what it does.
     pub about: String,
     pub inputs: Inputs,
+    pub(crate) main: Input,
     pub reads_settings: bool,
     pub fields: Vec<Field>,
     /// The first is the default.
@@ -50,6 +51,7 @@ impl AnyCommand {
             name: C::NAME,
             about: about.unwrap_or_default(),
             inputs: C::INPUTS,
+            main: C::MAIN,
             reads_settings,
             fields: definition.get_arguments().map(Field::new).collect(),
             formats: C::formats().iter().map(|format| format.info).collect(),

@@ -53,5 +53,5 @@ pub use input::{Input, Inputs};
 pub use progress::{Listener, Progress};
 pub use reader::{Content, Reader, Source, is_null_device};
 pub use reply::Reply;
-pub use service::{FORMATS, Service};
+pub use service::{FORMATS, SETTINGS, Service};
 pub use xldiff_graph::OpenWorkbook;

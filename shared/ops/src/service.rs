@@ -13,7 +13,7 @@ use crate::reader::{Reader, Source};
 use crate::reply::{Reply, Report};
 
 /// Every command that obeys settings has this field in the API.
-pub(crate) const SETTINGS: &str = "settings";
+pub const SETTINGS: &str = "settings";
 /// Every command that has a report has this field in the API.
 pub const FORMATS: &str = "formats";
 /// A job's result has this field if it was given settings.

@@ -100,6 +100,17 @@ impl RepoPath {
         self.names().nth_back(1) == Some(SNAPSHOTS) && self.names().next_back() != Some(LATEST)
     }
 
+    /// Gives the workbook's folder, if this is the path of one of its snapshots.
+    pub fn workbook(&self) -> Option<Self> {
+        let (above, name) = self.0.rsplit_once('/')?;
+        let folder = if name == LATEST {
+            above
+        } else {
+            above.strip_suffix(SNAPSHOTS)?.strip_suffix('/')?
+        };
+        Some(Self(folder.to_owned()))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -12,6 +12,7 @@ mod mask;
 mod merge;
 mod quarter;
 mod refusals;
+mod stored_settings;
 mod users;
 
 /// What the deployment must have. `{home}` is any folder that holds its Snapshot Repo.

@@ -1,6 +1,7 @@
 //! Compares and checks one workbook's recorded versions, under the settings that the repo holds for it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use xldiff_graph::OpenWorkbook;
@@ -13,8 +14,11 @@ use crate::commands::check::Check;
 use crate::commands::compare::Compare;
 use crate::settings::for_version;
 use crate::{
-    Answer, App, Command, Content, Error, ErrorKind, Given, Input, Reader, Result, Source,
+    Answer, AnyCommand, AnyReply, App, Command, Content, Error, ErrorKind, Given, Input, Options,
+    Reader, Result, Source,
 };
+
+const REDACT: &str = "redact";
 
 type Load<'a> = &'a dyn Fn(&str) -> Result<Snapshot, String>;
 
@@ -82,8 +86,6 @@ impl<'a> Versions<'a> {
         )
     }
 
-    /// An old version may lack a cell that the settings name. It is then judged with only what they
-    /// call sensitive or, if that is what it lacks, with all values hidden.
     fn judge<C: Command>(
         &self,
         command: impl Fn(bool) -> C,
@@ -110,34 +112,69 @@ impl<'a> Versions<'a> {
                 },
             )
         };
+        let (mut answer, fit) = self.under_settings(main.snapshot(), run)?;
+        answer.warnings.extend(fit.clone().err());
+        Ok(Judged {
+            answer,
+            settings: fit.ok().flatten(),
+        })
+    }
+
+    /// Runs any command whose inputs are, or are held against, versions of this workbook.
+    pub fn run(
+        &self,
+        command: &AnyCommand,
+        options: &Options,
+        sources: &BTreeMap<&'static str, Source>,
+    ) -> Result<AnyReply> {
+        let main = sources
+            .get(command.main.name)
+            .ok_or_else(|| Error::options("no workbook was given"))?;
+        let run = |redact, settings| {
+            let mut options = options.clone();
+            if redact {
+                let why = "the workbook's stored settings name sensitive cells that this version lacks, so it cannot be shown; send settings of your own";
+                ErrorKind::Sensitive
+                    .unless(command.fields.iter().any(|it| it.name() == REDACT), why)?;
+                options.insert(REDACT.to_owned(), true.into());
+            }
+            command.run(
+                &self.app,
+                options,
+                Given {
+                    sources: sources.clone(),
+                    settings,
+                    ..Given::default()
+                },
+            )
+        };
+        let (mut reply, fit) = self.under_settings(&self.app.reader.open(main)?, run)?;
+        reply.warnings.extend(fit.err());
+        Ok(reply)
+    }
+
+    /// An old version may lack a cell that the settings name. `run` is then given only what they call sensitive
+    /// or, if that is what it lacks, is told to hide all values. Gives the settings that fitted, or else a warning.
+    fn under_settings<T>(
+        &self,
+        main: &Snapshot,
+        run: impl Fn(bool, Option<Settings>) -> Result<T>,
+    ) -> Result<(T, Result<Option<Settings>, String>)> {
         let Some(stored) = &self.record.settings else {
-            return Ok(Judged {
-                answer: run(false, None)?,
-                settings: None,
-            });
+            return Ok((run(false, None)?, Ok(None)));
         };
         let written = Settings::parse(&stored.settings.to_string())?;
         let under = |settings: &Settings| {
-            let settings = self.for_version(settings, &stored.snapshot, main.snapshot())?;
-            Ok::<_, Error>((run(false, Some(settings.clone()))?, settings))
+            let settings = self.for_version(settings, &stored.snapshot, main)?;
+            Ok::<_, Error>((run(false, Some(settings.clone()))?, Ok(Some(settings))))
         };
-        let why = match under(&written) {
-            Ok((answer, settings)) => {
-                return Ok(Judged {
-                    answer,
-                    settings: Some(settings),
-                });
-            }
-            Err(why) => why,
-        };
-        let mut answer = match under(&written.only_sensitive()) {
-            Ok((answer, _)) => answer,
-            Err(_) => run(written.has_secrets(), None)?,
-        };
-        answer.warnings.push(format!("the settings do not fit this version, so their outputs and checks were not applied: {why}"));
-        Ok(Judged {
-            answer,
-            settings: None,
+        under(&written).or_else(|why| {
+            let answer = match under(&written.only_sensitive()) {
+                Ok((answer, _)) => answer,
+                Err(other) if !matches!(other.kind, ErrorKind::Settings | ErrorKind::Git) => return Err(other),
+                Err(_) => run(written.has_secrets(), None)?,
+            };
+            Ok((answer, Err(format!("the settings do not fit this version, so their outputs and checks were not applied: {why}"))))
         })
     }
 

@@ -1,11 +1,13 @@
 //! What an attempt reads from the Snapshot Repo: its lists, and snapshots as folders or zips.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
 use xldiff_history::list::{Line, SNAPSHOTS};
+use xldiff_history::record::WorkbookRecord;
 use xldiff_repo::{Remote, RepoPath, SnapshotRepo};
 use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::{Manifest, escape_name, sha256};
@@ -14,6 +16,7 @@ use super::attempt::Attempt;
 use crate::backend::Download;
 use crate::job::{Failure, FailureCode};
 use crate::outcome::Outcome;
+use crate::request::{Call, InputLocation};
 use crate::sandbox::Results;
 
 /// Someone is waiting for a read, so it does not sit out an outage as a commit does.
@@ -79,6 +82,38 @@ impl Attempt<'_> {
         let mut outcome = Outcome::default();
         outcome.links.insert("archive_url".to_owned(), download);
         Ok(outcome)
+    }
+
+    /// A job that reads snapshots of the repo obeys their workbook's stored settings, unless it brings its own.
+    pub async fn record_with_settings(
+        &self,
+        call: &Call,
+    ) -> Result<Option<WorkbookRecord>, Failure> {
+        let workbooks =
+            BTreeSet::from_iter(self.request.inputs.iter().filter_map(
+                |input| match &input.source {
+                    InputLocation::Snapshot(path) => path.workbook(),
+                    _ => None,
+                },
+            ));
+        let reads_settings = self
+            .service
+            .command(&call.name)
+            .is_some_and(|it| it.reads_settings);
+        if workbooks.is_empty()
+            || !reads_settings
+            || call.options.contains_key(xldiff_ops::SETTINGS)
+        {
+            return Ok(None);
+        }
+        let mut records: Vec<_> = self
+            .read_repo(move |repo| workbooks.iter().map(|it| repo.record(it)).collect())
+            .await?;
+        records.retain(|it| it.settings.is_some());
+        match records.len() {
+            0 | 1 => Ok(records.pop()),
+            _ => Err(FailureCode::InvalidInput.because("these snapshots are of workbooks that each have stored settings; send those that are to count as settings")),
+        }
     }
 
     pub async fn original(&self, path: RepoPath, results: &mut Results) -> Result<(), Failure> {

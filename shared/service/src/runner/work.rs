@@ -140,9 +140,11 @@ impl Attempt<'_> {
         if let Some(name) = self.workbook_with_history()? {
             task.history = self.read_repo(move |repo| repo.history(&name)).await?;
         }
-        if let Work::Extract(extract) = &self.request.work {
-            task.record = self.record_to_assess(extract).await;
-        }
+        task.record = match &self.request.work {
+            Work::Extract(extract) => self.record_to_assess(extract).await,
+            Work::Command(call) => self.record_with_settings(call).await?,
+            _ => None,
+        };
         self.worker.resume().await;
         let mut child = Sandbox::start(&task, self.folder.path()).await?;
         loop {

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use xldiff_history::Records;
+use xldiff_ops::sign_off::Versions;
 use xldiff_ops::{
     AnyCommand, App, Artifact, Content, FormatInfo, Given, Inline, Reply, Source, Style,
 };
@@ -45,7 +47,13 @@ pub(super) fn run(
     // Every route has this field, so it is stored beside the options.
     let mut options = call.options.clone();
     options.insert("include_evaluated".into(), task.include_evaluated.into());
-    let reply = command.run(&app, options, given)?;
+    let load = |path: &str| repo.load(path);
+    let reply = match &task.record {
+        Some(record) => {
+            Versions::new(&app.reader, record, &load).run(command, &options, &given.sources)?
+        }
+        None => command.run(&app, options, given)?,
+    };
 
     enter(Stage::Writing);
     let warnings = &reply.warnings[..reply.warnings.len().min(MOST_WARNINGS)];

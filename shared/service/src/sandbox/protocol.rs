@@ -36,7 +36,7 @@ pub(crate) struct Task {
     pub inputs: Vec<TaskInput>,
     /// For a command that reads a history.
     pub history: History,
-    /// For an extract that is to be assessed.
+    /// For an extract that is to be assessed, or a command that is to obey stored settings.
     pub record: Option<WorkbookRecord>,
     pub actor: Actor,
     /// Whether the child is to see no other folder than its own.
