@@ -15,6 +15,19 @@ pub(super) fn told(format: &Format, other: &Format) -> String {
     Vec::from_iter(number.into_iter().chain(differing)).join("; ")
 }
 
+/// `fill and font`
+pub(super) fn differing_names(format: &Format, other: &Format) -> String {
+    let number = (format.number != other.number).then_some("number format");
+    let facets = format.facets().into_iter().zip(other.facets());
+    let names = facets
+        .filter(|(a, b)| a != b)
+        .map(|((name, _), _)| match name {
+            "align" => "alignment",
+            name => name,
+        });
+    Vec::from_iter(number.into_iter().chain(names)).join(" and ")
+}
+
 fn pick<T: Clone + PartialEq>([base, ours, theirs, winner]: [&T; 4]) -> T {
     match () {
         _ if theirs == base => ours.clone(),

@@ -1,6 +1,6 @@
 //! Works out the merged format of each rectangle that they restyled.
 
-use super::facets::{blend, told};
+use super::facets::{blend, differing_names, told};
 use crate::layout::{Kinship, SheetLayout};
 use crate::ledger::{Clash, Ledger, Spot};
 use crate::output::{Output, Places};
@@ -102,9 +102,10 @@ impl Painter<'_> {
             );
             let [base, ours, theirs] = versions.map(Some);
             let spot = Spot::Output(self.sheet.handle.new.unwrap_or_default(), around);
+            let (_, our_look, their_look) = &rectangles[0];
+            let reason = format!("both changed its {}", differing_names(our_look, their_look));
             let takes_theirs = ledger.takes_theirs(
-                Clash::new(Category::Format, key, spot, "both changed it")
-                    .between(base, ours, theirs),
+                Clash::new(Category::Format, key, spot, reason).between(base, ours, theirs),
             );
             self.painted.extend(
                 rectangles
