@@ -244,6 +244,22 @@ fn one_old_commit_is_undone_and_the_later_ones_stay() {
 }
 
 #[test]
+fn one_cell_is_undone_although_its_version_also_inserted_a_row() {
+    let desk = desk();
+    let steps = json!([
+        {"do": "insert_rows", "at": "Costs!3"},
+        {"do": "set", "cells": "Costs!A3", "value": "Fees"},
+        {"do": "set", "cells": "Costs!D5", "value": "777"},
+    ]);
+    assert_eq!(edit(&desk, steps, &[]).status, 0);
+    let line = "edit out.xlsx -o back.xlsx --undo out.xlsx --before m.xlsx Costs!D5";
+    let ran = desk.run(&Vec::from_iter(line.split(' ')));
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    assert_eq!(cell(&desk, "back.xlsx", "Costs!D5"), "=B5*C5 800.0");
+    assert!(cell(&desk, "back.xlsx", "Costs!A3").contains("Fees"));
+}
+
+#[test]
 fn what_is_staged_is_reviewed_and_not_the_working_file() {
     let desk = desk();
     desk.git(&["init", "-q"]);

@@ -38,6 +38,7 @@ mod service;
 pub mod settings;
 pub mod sign_off;
 mod triggers;
+mod undoing;
 
 pub use any_command::{AnyCommand, AnyReply, Options};
 pub use app::App;
