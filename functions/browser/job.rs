@@ -2,23 +2,32 @@
 //! in the API, so that the page can treat both alike.
 
 use std::collections::BTreeMap;
+use std::io::Cursor;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use xldiff_ops::commands::{audit, calc, check, compare, describe, grid, merge, trace};
+use xldiff_ops::commands::{
+    audit, calc, check, compact, compare, describe, edit, grid, mask, merge, order, sensitivity,
+    trace,
+};
 use xldiff_ops::{
-    AnyCommand, App, Artifact, Content, Error, ErrorKind, FieldValues, Given, Source, Style,
+    AnyCommand, App, Artifact, Content, Error, ErrorKind, FieldValues, Folder, Given, Source, Style,
 };
 
 /// Only those that the page has a screen for, since each adds to the download.
-const COMMANDS: [fn() -> AnyCommand; 8] = [
+const COMMANDS: [fn() -> AnyCommand; 13] = [
     AnyCommand::of::<audit::Audit>,
     AnyCommand::of::<calc::Calc>,
     AnyCommand::of::<check::Check>,
+    AnyCommand::of::<compact::Compact>,
     AnyCommand::of::<compare::Compare>,
     AnyCommand::of::<describe::Describe>,
+    AnyCommand::of::<edit::Edit>,
     AnyCommand::of::<grid::Grid>,
+    AnyCommand::of::<mask::Mask>,
     AnyCommand::of::<merge::Merge>,
+    AnyCommand::of::<order::Order>,
+    AnyCommand::of::<sensitivity::Sensitivity>,
     AnyCommand::of::<trace::Trace>,
 ];
 
@@ -85,8 +94,18 @@ pub fn run(
         reply.report(format)?(Style::default(), &mut bytes)?;
         files.insert(format.link.to_owned(), bytes);
     }
-    if let (Some(kind), Some(Artifact::Workbook { bytes, .. })) = (command.makes, reply.artifact) {
-        files.insert(kind.link().to_owned(), bytes);
-    }
+    let made = match reply.artifact {
+        Some(Artifact::Workbook { bytes, .. }) => Some(bytes),
+        Some(Artifact::Folder(folder)) => Some(zipped(&folder)?),
+        Some(Artifact::Snapshot { .. }) | None => None,
+    };
+    files.extend(command.makes.map(|kind| kind.link().to_owned()).zip(made));
     Ok(files)
+}
+
+fn zipped(folder: &Folder) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    folder.write_zip(Cursor::new(&mut bytes))?;
+    folder.inspect(|| Ok(Folder::from_zip(&bytes)?.files))?;
+    Ok(bytes)
 }

@@ -58,8 +58,8 @@ pub fn main(commands: Vec<AnyCommand>) -> ExitCode {
 fn definition(commands: &[AnyCommand]) -> clap::Command {
     let subcommands = commands.iter().map(|command| match command.name {
         "mask" => unmask::add_to(command::definition(command)),
-        // Only the page has a use for it.
-        "grid" => command::definition(command).hide(true),
+        // Only the page has a use for these.
+        "grid" | "order" => command::definition(command).hide(true),
         #[cfg(feature = "server")]
         _ => service::with_repo_args(
             command,

@@ -177,6 +177,10 @@ fn outputs(desk: &Desk, now: &Payroll) -> Vec<(String, String)> {
         ("check pay.xlsx".to_owned(), "json sarif"),
         ("describe pay.xlsx".to_owned(), "markdown json"),
         ("grid pay.xlsx".to_owned(), "json"),
+        (
+            format!("grid pay.xlsx --set={cell}=0 --pin=Summary!B3 --pin={cell}"),
+            "json",
+        ),
         ("audit pay.xlsx".to_owned(), "json"),
         ("trace pay.xlsx Summary!B3".to_owned(), "text json mermaid"),
         ("calc pay.xlsx".to_owned(), "text json"),

@@ -62,5 +62,18 @@ export const holds = ([top, bottom, left, right], row, column) =>
 /**
  * @param {Area} a
  * @param {Area} b
+ * @returns {Area | null}
  */
-export const overlap = (a, b) => a[0] <= b[1] && b[0] <= a[1] && a[2] <= b[3] && b[2] <= a[3];
+export function overlap(a, b) {
+  const [top, left] = [Math.max(a[0], b[0]), Math.max(a[2], b[2])];
+  const [bottom, right] = [Math.min(a[1], b[1]), Math.min(a[3], b[3])];
+  return top <= bottom && left <= right ? [top, bottom, left, right] : null;
+}
+
+/**
+ * `B2`, or `B2:D9`
+ * @param {Area} area
+ */
+export function areaName([top, bottom, left, right]) {
+  return [...new Set([columnName(left) + rowName(top), columnName(right) + rowName(bottom)])].join(":");
+}

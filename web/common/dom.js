@@ -77,3 +77,38 @@ export function scrollToChild(list, child) {
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/**
+ * Draws part of the page anew. If that removes the element that had the keyboard, another gets it.
+ * @param {Element} part
+ * @param {() => void} redraw
+ * @param {() => Element | null | undefined} heir
+ */
+export function keepingFocus(part, redraw, heir) {
+  const hadFocus = part.contains(document.activeElement);
+  redraw();
+  const next = hadFocus && !part.contains(document.activeElement) && heir();
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+}
+
+/**
+ * `2026-01-31 14:05 UTC`, which reads the same to everyone who is sent it.
+ * @param {string} time
+ */
+export function timeInWords(time) {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? time : `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** @param {string | null | undefined} author As git writes one: `Name <address>`. */
+export const withoutEmail = (author) => author?.replace(/(.)\s*<.*/, "$1");
+
+export function themeButton() {
+  const { documentElement: root } = document;
+  const switchTheme = () => {
+    const isDark = root.className ? root.className === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.className = isDark ? "light" : "dark";
+  };
+  const title = "Switch between light and dark";
+  return Object.assign(button("◐", switchTheme, "theme"), { title, ariaLabel: title });
+}

@@ -1,6 +1,6 @@
 // A list in which one item is the current one. Only the page of items around that one is drawn.
 
-import { button, make, markCurrent, scrollToChild } from "./dom.js";
+import { button, keepingFocus, make, markCurrent, scrollToChild } from "./dom.js";
 
 const PAGE_LENGTH = 40;
 
@@ -13,6 +13,8 @@ export class PagedList {
   #start = -1;
   /** @type {HTMLElement[]} */
   #drawn = [];
+  /** A list that scrolled during a click would put another button under the pointer. */
+  #isClicked = false;
 
   /**
    * @param {string} plural What the items are called.
@@ -37,9 +39,17 @@ export class PagedList {
   /** @param {number} current −1 for none. */
   show(current) {
     const start = Math.max(0, current - (current % PAGE_LENGTH));
-    if (start !== this.#start && this.#items.length > 0) this.#draw(start);
+    const heir = () => this.#drawn[Math.max(0, current - start)].querySelector("button");
+    if (start !== this.#start && this.#items.length > 0) keepingFocus(this.element, () => this.#draw(start), heir);
     markCurrent(this.element, this.#drawn[current - start]);
-    scrollToChild(this.element, this.#drawn[Math.max(0, current - start)]);
+    if (!this.#isClicked) scrollToChild(this.element, this.#drawn[Math.max(0, current - start)]);
+  }
+
+  /** @param {number} index */
+  #onClick(index) {
+    this.#isClicked = true;
+    this.onChoose(index);
+    this.#isClicked = false;
   }
 
   /** @param {number} start */
@@ -47,7 +57,7 @@ export class PagedList {
     const end = start + PAGE_LENGTH;
     this.#start = start;
     this.#drawn = this.#items.slice(start, end).map((item) => this.drawItem(item));
-    this.#drawn.forEach((element, offset) => (element.onclick = () => this.onChoose(start + offset)));
+    this.#drawn.forEach((element, offset) => (element.onclick = () => this.#onClick(start + offset)));
     const turn = (/** @type {string} */ way, /** @type {number} */ index) => {
       const control = button(`${way} ${this.plural}`, () => this.onChoose(index));
       return index in this.#items ? [make("li", "", control)] : [];

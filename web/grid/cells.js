@@ -2,17 +2,23 @@
 
 import { holds } from "../common/address.js";
 import { make } from "../common/dom.js";
-import { TAIL } from "./layout.js";
+import { legible } from "./colors.js";
 import { SIGNS, cellAt, hasContent, oldSide } from "./model.js";
 
 /** @import { Area } from "../common/address.js" */
 /** @import { Band, Layout } from "./layout.js" */
 /** @import { Border, Cell, Line, Look, Side } from "./model.js" */
 
-/** @typedef {{version: "both" | "old" | "new", showsFormulas: boolean, looks: Look[]}} View */
+/** @typedef {{version: "both" | "old" | "new", showsFormulas: boolean, looks: Look[], isPlain?: boolean}} View
+ *   A plain view leaves out the colours of the cells. */
 
 /** Text runs on over at most so many empty cells. */
-const FARTHEST_SPILL = 12;
+const FARTHEST_SPILL = 30;
+/** These are the values of `--paper`, in light and in dark. */
+const PAPERS = [
+  [255, 255, 255],
+  [21, 24, 29],
+];
 
 /**
  * @param {Side | null | undefined} side
@@ -71,10 +77,18 @@ export function dress(element, look, keepsColors) {
   if (look.underline || look.strike) style.textDecoration = look.strike ? "line-through" : "underline";
   if (look.fill?.some((part) => part < 255)) {
     style.background = style.borderColor = `rgb(${look.fill})`;
-    style.color = `rgb(${look.color ?? [0, 0, 0]})`;
+    style.color = legible(look.color ?? [0, 0, 0], look.fill);
   } else if (look.color) {
-    element.classList.add("inked");
-    style.setProperty("--own", `rgb(${look.color})`);
+    const { color } = look;
+    style.color = `light-dark(${PAPERS.map((paper) => legible(color, paper))})`;
+  }
+  if (look.bar) {
+    const [length, color] = look.bar;
+    style.backgroundImage = `linear-gradient(90deg, rgb(${color.join(" ")} / 30%) ${length}%, transparent 0)`;
+  }
+  if (look.icon) {
+    element.dataset.sign = look.icon[0];
+    style.setProperty("--sign", `rgb(${look.icon[1]})`);
   }
 }
 
@@ -145,6 +159,8 @@ export class CellWindow {
     };
     td.rowSpan = this.grid.rows[row].header ? 1 : reach(this.rows, rowPlace, merge[1]);
     td.colSpan = reach(this.columns, columnPlace, merge[3]);
+    const spanned = this.rows.slice(rowPlace, rowPlace + td.rowSpan);
+    td.style.setProperty("--height", `${spanned.reduce((sum, { size }) => sum + size, 0)}px`);
     if (row > merge[0] && this.rows[rowPlace - 1]?.index === row - 1) td.replaceChildren();
     for (let down = 0; down < td.rowSpan; down += 1) {
       for (let across = 0; across < td.colSpan; across += 1)
@@ -175,7 +191,10 @@ export class CellWindow {
       td.append(make("del", "", shown(oldSide(cell), view)), make("ins", "", shown(side, view)));
     else if (shown(side, view)) td.append(make("span", "", shown(side, view)));
     if (cell?.k && cell.k !== fate) td.dataset.sign = SIGNS[cell.k];
-    dress(td, view.looks[side?.[2] ?? 0], !mark || mark === "format");
+    const look = view.looks[side?.[2] ?? 0];
+    td.classList.toggle("wraps", look.wrap && !side?.[3]);
+    if (cell?.d) Object.assign(td, { title: `This value is ${cell.d}.` }).classList.add("doubtful");
+    dress(td, look, (!mark || mark === "format") && !view.isPlain);
     return td;
   }
 
@@ -186,7 +205,7 @@ export class CellWindow {
    * @param {number} column
    */
   #spill(td, row, column) {
-    if (td.children.length !== 1 || td.matches(".number") || /center|right/.test(td.style.textAlign)) return;
+    if (td.children.length !== 1 || td.matches(".number, .wraps") || /center|right/.test(td.style.textAlign)) return;
     const { columns } = this.layout;
     const isFree = (/** @type {number} */ next) =>
       next < this.grid.columns.length &&
@@ -196,7 +215,7 @@ export class CellWindow {
     let last = column;
     while (last < column + FARTHEST_SPILL && isFree(last + 1)) last += 1;
     const end = columns.of(last).start + columns.of(last).size;
-    const room = end - columns.of(column).start + (end === columns.size ? TAIL : 0);
+    const room = end - columns.of(column).start + (end === columns.size ? this.layout.tail : 0);
     if (room === columns.of(column).size) return;
     td.classList.add("spills");
     td.style.setProperty("--room", `${room - 10}px`);

@@ -2,7 +2,7 @@
 
 import { cellAt, firstWhere, hasContent, numberOf } from "./model.js";
 
-/** @import { Cell, Grid, Line } from "./model.js" */
+/** @import { Cell, Grid, Line, Look } from "./model.js" */
 
 /**
  * @typedef {{from: number, to: number, missing: number, firstMissing: number}} Fold The grid's lines `from` up to
@@ -11,8 +11,11 @@ import { cellAt, firstWhere, hasContent, numberOf } from "./model.js";
  */
 
 export const ROW_HEIGHT = 24;
-/** Empty room after the last column, for text to run on into. */
-export const TAIL = 300;
+const [TEXT_LINE, LETTER_WIDTH] = [17, 7.4];
+/** Excel's usual row is 15 points high. */
+const PIXELS_PER_POINT = ROW_HEIGHT / 15;
+const [THINNEST_ROW, HIGHEST_ROW, HIGHEST_HEADER] = [8, 240, 64];
+const [WIDEST_COLUMN, LONGEST_TAIL] = [340, 4000];
 const TALL_ROW_HEIGHT = 44;
 const FOLD_WIDTH = 28;
 /** Among so many of the headers above a row, one is chosen to stay in view. */
@@ -107,30 +110,77 @@ export function rowLabel(cells, column) {
   );
 }
 
+/**
+ * @param {Grid} grid
+ * @param {Look[]} looks
+ */
+function columnWidths(grid, looks) {
+  const widths = grid.columns.map(({ width = 12 }) =>
+    Math.min(WIDEST_COLUMN, Math.max(32, Math.round(7.5 * width) + 12)),
+  );
+  for (const cell of grid.cells.flat()) {
+    for (const side of [cell.n, cell.o]) {
+      if (!side?.[0]) continue;
+      const { align, wrap, icon } = looks[side[2]];
+      // A number that is cut short reads as another number. Text is given room where it cannot run on.
+      const isLast = cell.c === widths.length - 1 && (cell.k || /center|right/.test(align ?? ""));
+      const most = side[3] ? 220 : isLast && !wrap ? 2 * WIDEST_COLUMN : 0;
+      const needed = 8 * side[0].length + (cell.k || cell.d || icon ? 28 : 14);
+      widths[cell.c] = Math.max(widths[cell.c], Math.min(most, needed));
+    }
+    if (cell.k) widths[cell.c] = Math.max(widths[cell.c], 84);
+  }
+  return widths;
+}
+
+/**
+ * The height that the sheet gives each row, or more if its wrapped text needs that here.
+ * @param {Grid} grid
+ * @param {Look[]} looks
+ * @param {number[]} widths
+ */
+function rowHeights(grid, looks, widths) {
+  const merged = new Map(grid.merges[1].map((area) => [`${area[0]}:${area[2]}`, area]));
+  return grid.rows.map(({ height = 15, fate }, row) => {
+    let least = fate || grid.cells[row].some((cell) => cell.k || hasContent(cell)) ? ROW_HEIGHT : THINNEST_ROW;
+    for (const cell of grid.cells[row]) {
+      const side = cell.n ?? cell.o;
+      if (!side || side[3] || !looks[side[2]].wrap) continue;
+      const [, bottom, , right] = merged.get(`${row}:${cell.c}`) ?? [row, row, cell.c, cell.c];
+      const room = widths.slice(cell.c, right + 1).reduce((sum, width) => sum + width, -10);
+      const lines = side[0]
+        .split("\n")
+        .reduce((sum, text) => sum + (Math.ceil((LETTER_WIDTH * text.length) / room) || 1), 0);
+      if (bottom === row) least = Math.max(least, TEXT_LINE * (lines - 1) + ROW_HEIGHT);
+    }
+    return Math.min(HIGHEST_ROW, Math.max(least, Math.round(PIXELS_PER_POINT * height)));
+  });
+}
+
 export class Layout {
   /**
    * @param {Grid} grid
+   * @param {Look[]} looks
    * @param {{isShown?: (row: number) => boolean, isTall?: (row: number) => boolean,
    *   isWide?: (column: number) => boolean, size?: number[]}} options `size` counts the sheet's rows and columns.
    */
-  constructor(grid, { isShown, isTall, isWide, size = [0, 0] }) {
+  constructor(grid, looks, { isShown, isTall, isWide, size = [0, 0] }) {
     this.grid = grid;
-    const height = (/** @type {number} */ row) => {
-      if (isShown?.(row) === false) return 0;
-      return isTall?.(row) ? TALL_ROW_HEIGHT : ROW_HEIGHT;
-    };
-    const widths = grid.columns.map(({ width = 12 }) => Math.min(340, Math.max(32, Math.round(7.5 * width) + 12)));
-    // A number that is cut short reads as another number, so its column grows to hold it.
-    for (const cell of grid.cells.flat()) {
-      const digits = Math.max(cell.n?.[3] ? cell.n[0].length : 0, cell.o?.[3] ? cell.o[0].length : 0);
-      const least = Math.max(digits && Math.min(220, 8 * digits + (cell.k ? 28 : 14)), cell.k ? 84 : 0);
-      if (least > widths[cell.c]) widths[cell.c] = least;
-    }
+    const widths = columnWidths(grid, looks);
+    const heights = rowHeights(grid, looks, widths);
+    const height = (/** @type {number} */ row) =>
+      isShown?.(row) === false ? 0 : Math.max(heights[row], isTall?.(row) ? TALL_ROW_HEIGHT : 0);
     const width = (/** @type {number} */ column) =>
       Math.max(widths[column], isWide?.(column) ? 170 : 0, grid.columns[column].fate ? 84 : 0);
     this.rows = new Bands(grid.rows, height, ROW_HEIGHT, size[0]);
     this.columns = new Bands(grid.columns, width, FOLD_WIDTH, size[1]);
-    this.headers = this.rows.all.filter(({ index }) => grid.rows[index]?.header);
+    this.headers = this.rows.all.filter(({ index, size }) => grid.rows[index]?.header && size <= HIGHEST_HEADER);
+    const longest = grid.cells.reduce(
+      (most, cells) => Math.max(most, cells.findLast(hasContent)?.n?.[0].length ?? 0),
+      0,
+    );
+    /** This is the empty room after the last column, for text to run on into. */
+    this.tail = Math.min(LONGEST_TAIL, Math.max(300, 8 * longest));
     this.labelColumn = this.#commonestLabelColumn();
     const digits = String(Math.max(size[0], numberOf(grid.rows.at(-1) ?? { old: 0, new: 0 }) + 1)).length;
     const hasShifted = grid.rows.some((row) => row.old !== row.new);

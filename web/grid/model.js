@@ -7,17 +7,16 @@ import { columnName, rowName } from "../common/address.js";
 
 /**
  * @typedef {[text: string, formula: string | null, look: number, isNumber: boolean]} Side
- * @typedef {{c: number, n?: Side, o?: Side | null, k?: string}} Cell Its column, its new side, its old side if that
- *   differs, and what happened to it.
+ * @typedef {{c: number, n?: Side, o?: Side | null, k?: string, f?: number, d?: string}} Cell Its column, its new
+ *   side, its old side if that differs, what happened to it, the number of its filled formula, and any doubt of its value.
  * @typedef {{old: number | null, new: number | null, fate?: string, hidden?: boolean, width?: number,
- *   header?: boolean, only?: number[]}} Line
+ *   height?: number, header?: boolean, only?: number[]}} Line
  * @typedef {{name: string, fate: string | null, rows: Line[], columns: Line[], cells: Cell[][],
  *   merges: [Area[], Area[]]}} Grid
  * @typedef {[stroke: string, color: number[] | null] | null} Border
  * @typedef {{fill: number[] | null, color: number[] | null, bold: boolean, italic: boolean, underline: boolean,
- *   strike: boolean, align: string | null, borders: Border[]}} Look
- * @typedef {{name: string, sha256: string, commit: string | null, author: string | null, date: string | null,
- *   subject: string | null}} Version
+ *   strike: boolean, align: string | null, wrap: boolean, bar: [percent: number, color: number[]] | null,
+ *   icon: [sign: string, color: number[]] | null, borders: Border[]}} Look
  * @typedef {[row: number, column: number]} Spot Indexes into a grid's lines.
  */
 

@@ -2,9 +2,9 @@
 // The sheet's own labels and one of its headers stay in view.
 
 import { columnName, holds, rowName } from "../common/address.js";
-import { button, counted, make } from "../common/dom.js";
+import { button, counted, keepingFocus, make } from "../common/dom.js";
 import { CellWindow, dress, lineHeader, sideIn } from "./cells.js";
-import { ROW_HEIGHT, TAIL, rowLabel } from "./layout.js";
+import { ROW_HEIGHT, rowLabel } from "./layout.js";
 import { cellAt } from "./model.js";
 
 /** @import { Area } from "../common/address.js" */
@@ -14,8 +14,9 @@ import { cellAt } from "./model.js";
 
 /**
  * @typedef {object} Hooks
- * @property {(spot: Spot) => void} onPick
+ * @property {(spot: Spot, area: Area) => void} onPick With the shift key, the area reaches from the first cell to this.
  * @property {(fold: Fold, axis: "rows" | "columns") => (() => void) | null} opener How a fold opens, if it can.
+ * @property {boolean} [picksAreas]
  * @property {(td: HTMLElement, spot: Spot) => void} [decorate]
  */
 
@@ -29,6 +30,8 @@ export class Pane {
   #chosen = null;
   /** @type {Spot | null} */
   #cursor = null;
+  /** @type {Spot | null} The cell from which the shift key stretches an area. */
+  #anchor = null;
   /** Tells whether scrolling has changed what is to be drawn. */
   #drawn = "";
 
@@ -45,10 +48,11 @@ export class Pane {
     this.element = make("div", { className: "pane", tabIndex: 0, role: "group", ariaLabel });
     this.element.addEventListener("scroll", () => this.#draw());
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
-    // A pane that was chosen in while it had no size is scrolled once it has one.
+    // The cursor comes into view when the pane first has a size, and when a phone is turned.
     let width = 0;
     new ResizeObserver(() => {
-      if (width !== this.element.clientWidth && !this.#drawn) this.choose(this.#chosen, this.#cursor);
+      const isResized = width !== this.element.clientWidth && (width > 0 || !this.#drawn);
+      if (isResized) this.choose(this.#chosen, this.#cursor);
       width = this.element.clientWidth;
       this.#draw();
     }).observe(this.element);
@@ -59,11 +63,11 @@ export class Pane {
    * @param {Area | null} area
    * @param {Spot | null} cursor
    */
-  choose(area, cursor = area && [area[0], area[2]]) {
-    [this.#chosen, this.#cursor, this.#drawn] = [area, cursor, ""];
+  choose(area, cursor = area && [area[0], area[2]], mayScroll = true) {
+    [this.#chosen, this.#cursor, this.#anchor, this.#drawn] = [area, cursor, cursor, ""];
     // It can scroll only once it has a table of the full size.
     if (!this.element.firstChild) this.element.append(this.#table([], []));
-    if (cursor) this.#scrollTo(cursor);
+    if (cursor && mayScroll) this.#scrollTo(cursor);
     this.#draw();
   }
 
@@ -106,10 +110,18 @@ export class Pane {
     this.element.scrollTo(left, top);
   }
 
-  /** @param {Spot} spot */
-  #pick(spot) {
-    this.choose([spot[0], spot[0], spot[1], spot[1]]);
-    this.hooks.onPick(spot);
+  /**
+   * A click never scrolls, since the second click of a double click would then land on another cell.
+   * @param {Spot} spot
+   * @param {MouseEvent | KeyboardEvent} event
+   */
+  #pick(spot, event) {
+    const anchor = (event.shiftKey && this.hooks.picksAreas && this.#anchor) || spot;
+    const ends = (/** @type {number} */ axis) => [anchor[axis], spot[axis]].sort((a, b) => a - b);
+    const area = /** @type {Area} */ ([...ends(0), ...ends(1)]);
+    this.choose(area, spot, event instanceof KeyboardEvent);
+    this.#anchor = anchor;
+    this.hooks.onPick(spot, area);
   }
 
   /** @param {KeyboardEvent} event */
@@ -123,7 +135,7 @@ export class Pane {
       const beyond = [1, 2].map((count) => bands.all[place + count * step[axis]]);
       return beyond.find((band) => band && !band.fold)?.index ?? this.#cursor[axis];
     });
-    this.#pick([row, column]);
+    this.#pick([row, column], event);
   }
 
   #draw() {
@@ -142,7 +154,12 @@ export class Pane {
     this.#drawn = drawn;
     if (pinned && !rows.includes(pinned)) rows.unshift(pinned);
     this.element.style.setProperty("--labels", `${labelWidth}px`);
-    this.element.replaceChildren(this.#table(rows, columns, pinned, labelWidth > 0 ? firstInView : null));
+    const table = this.#table(rows, columns, pinned, labelWidth > 0 ? firstInView : null);
+    keepingFocus(
+      this.element,
+      () => this.element.replaceChildren(table),
+      () => this.element,
+    );
   }
 
   /**
@@ -154,7 +171,7 @@ export class Pane {
   #table(rows, columns, pinned, labelsFor = null) {
     const { layout, view } = this;
     const [before, last] = [columns[0]?.start ?? 0, columns.at(-1)];
-    const after = layout.columns.size + TAIL - (last ? last.start + last.size : 0);
+    const after = layout.columns.size + layout.tail - (last ? last.start + last.size : 0);
     const widths = [layout.numberWidth, before, ...columns.map(({ size }) => size), after];
     const group = make("colgroup", "", ...widths.map((width) => sized(make("col", ""), "width", width)));
     const corner = make("td", "corner", { old: "Old", new: "New", both: "" }[view.version]);
@@ -174,11 +191,13 @@ export class Pane {
       reached = band.start + band.size;
       const tr = band.fold ? this.#foldRow(band.fold, widths.length) : this.#row(cells, place, labelsFor);
       if (band === pinned) tr.className = "pinned";
+      if (band.size < ROW_HEIGHT) tr.classList.add("thin");
+      tr.style.setProperty("--height", `${band.size}px`);
       body.append(sized(tr, "height", band.size));
     });
     skipTo(layout.rows.size);
     const table = make("table", "grid", group, make("thead", "", head), body);
-    return sized(table, "width", layout.numberWidth + layout.columns.size + TAIL);
+    return sized(table, "width", layout.numberWidth + layout.columns.size + layout.tail);
   }
 
   /** @param {Band} band */
@@ -217,7 +236,7 @@ export class Pane {
     if (labelsFor !== null) {
       const side = sideIn(rowLabel(grid.cells[index], labelsFor), this.view);
       const label = make("div", { className: "row-label", title: side?.[0] ?? "" }, side?.[0]);
-      dress(label, { ...this.view.looks[side?.[2] ?? 0], align: null }, true);
+      dress(label, { ...this.view.looks[side?.[2] ?? 0], align: null, bar: null, icon: null }, true);
       number.append(label);
     }
     const tr = make("tr", "", number, make("td", "spacer"));
@@ -228,7 +247,7 @@ export class Pane {
       const { td, row, column } = drawn;
       if (this.#isChosen(index, band.index) || this.#isChosen(row, column)) td.classList.add("chosen");
       if (this.#cursor?.[0] === row && this.#cursor[1] === column) td.classList.add("cursor");
-      td.onclick = () => this.#pick([row, column]);
+      td.onclick = (event) => this.#pick([row, column], event);
       this.hooks.decorate?.(td, [row, column]);
       tr.append(td);
     });
@@ -237,14 +256,19 @@ export class Pane {
   }
 
   /**
-   * Of a block, only the cells that changed are outlined.
+   * Of a block in a comparison, only the cells that changed are outlined.
    * @param {number} row
    * @param {number} column
    */
   #isChosen(row, column) {
     const area = this.#chosen;
     if (!area || !holds(area, row, column)) return false;
-    return area[0] === area[1] || area[2] === area[3] || Boolean(cellAt(this.layout.grid, row, column)?.k);
+    return (
+      this.hooks.picksAreas ||
+      area[0] === area[1] ||
+      area[2] === area[3] ||
+      Boolean(cellAt(this.layout.grid, row, column)?.k)
+    );
   }
 }
 

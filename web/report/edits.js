@@ -1,7 +1,8 @@
 // The edits: as a list to step through, and in full for printing.
 
-import { make } from "../common/dom.js";
+import { counted, make } from "../common/dom.js";
 import { itemTitle } from "../common/list.js";
+import { drawingPair } from "./drawings.js";
 import { placeOf } from "./model.js";
 
 /** @import { Edit, Marked } from "./model.js" */
@@ -47,6 +48,10 @@ export function printedEdits(edits) {
   for (const edit of edits) {
     const item = list.appendChild(editItem(edit, make("b", "", placeOf(edit))));
     if (edit.code) item.append(codeDiff(edit.code));
+    if (edit.drawings) item.append(drawingPair(edit.drawings));
+    if (!edit.lines && !edit.lines_cut) continue;
+    for (const line of edit.lines ?? []) item.append(make("div", "side contents", line));
+    if (edit.lines_cut) item.append(make("b", "", `${counted(edit.lines_cut, "line")} of it are only in the JSON.`));
   }
   return list;
 }

@@ -1,19 +1,22 @@
 // A report as `shared/report/src/html` writes it.
 
 /** @import { Area } from "../common/address.js" */
-/** @import { Grid, Look, Version } from "../grid/model.js" */
+/** @import { Version } from "../common/versions.js" */
+/** @import { Grid, Look } from "../grid/model.js" */
+/** @import { Drawing } from "./drawings.js" */
 
 /**
  * @typedef {[text: string, hasChanged: boolean][]} Marked
- * @typedef {{entry: number, category: string, sheet: string | null, subject: string, labels: string | null,
+ * @typedef {{entry: number, category: string, action: string, sheet: string | null, subject: string, labels: string | null,
  *   text: string | null, values: [Marked, Marked] | null, notes: string | null, risks: string[], impact: string[],
- *   code: string | null, at: [grid: number, area: Area | null] | null, ranges: string[]}} Edit
+ *   code: string | null, at: [grid: number, area: Area | null] | null, ranges: string[],
+ *   lines?: string[], left_out?: string[], lines_cut?: number, drawings?: (Drawing | null)[]}} Edit
  * @typedef {[{text: string, shown: string, entry: number | null}, [kind: string, left: number, width: number]]} Step
  * @typedef {{name: string, old: string | null, new: string | null, change: string | null, bridge: Step[],
  *   no_bridge: string | null}} KeyOutput
  * @typedef {{old: Version, new: Version, release: string, conclusion: string, notices: [string, boolean][],
  *   warnings: string[], outputs: KeyOutput[], order_note: string, caveat: string | null, edits: Edit[],
- *   sheets: Grid[], styles: Look[]}} ReportData
+ *   is_cut: boolean, sheets: Grid[], styles: Look[]}} ReportData
  */
 
 /**

@@ -1,21 +1,30 @@
 // A comparison to look through: the edits on the left, and the chosen one in its sheet on the right.
 
-import { columnName, rowName } from "../common/address.js";
+import { areaName } from "../common/address.js";
 import { button, make, menu } from "../common/dom.js";
 import { PagedList } from "../common/list.js";
 import { cellAt, heldArea } from "../grid/model.js";
+import { drawingPair } from "./drawings.js";
 import { beforeAndAfter, codeDiff, listedEdit, printedEdits } from "./edits.js";
 import { titleOf } from "./model.js";
 import { Search } from "./search.js";
 import { Sheets } from "./sheets.js";
-import { hasSummary, summary, versionList } from "./summary.js";
+import { bothVersions, hasSummary, summary } from "./summary.js";
 
-/** @import { Area } from "../common/address.js" */
 /** @import { Edit, ReportData } from "./model.js" */
 /** @import { Match } from "./search.js" */
 
+/**
+ * @typedef {object} Extras What the report's host adds to it.
+ * @property {Node[]} actions They stand beside the title.
+ * @property {HTMLElement} [caution] It stays in view, and is printed.
+ * @property {(edit: Edit) => Node | null} [controlsFor] They are shown with the chosen edit.
+ */
+
 /** @type {Record<string, number>} */
 const STEPS = { j: 1, n: 1, k: -1, p: -1 };
+const LINE_CATEGORIES = ["row", "column", "sheet"];
+const CELL_CATEGORIES = [...LINE_CATEGORIES, "formula", "value_hardcoded", "range"];
 
 /** @param {Edit[]} edits */
 function makeFilters(edits) {
@@ -32,7 +41,7 @@ function makeFilters(edits) {
 }
 
 export class Report {
-  #list = new PagedList("edits", listedEdit, (index) => this.#choose(index));
+  #list;
   #position = make("span", { className: "position", ariaLive: "polite" });
   #printed = make("div", "printed");
   /** @type {Match[]} */
@@ -42,14 +51,21 @@ export class Report {
 
   /**
    * @param {ReportData} data
-   * @param {Node[]} actions They stand beside the title.
+   * @param {Extras} extras
    */
-  constructor(data, actions) {
+  constructor(data, { actions, caution, controlsFor }) {
     this.data = data;
+    this.caution = caution;
+    const drawEdit = (/** @type {Edit} */ edit) => {
+      const item = listedEdit(edit);
+      if (controlsFor) item.append(make("div", "controls", controlsFor(edit)));
+      return item;
+    };
+    this.#list = new PagedList("edits", drawEdit, (index) => this.#choose(index));
     this.summary = summary(data, (edit) => this.#goTo(edit));
     this.sheets = new Sheets(data, () => this.#choose(-1));
     const { search, kind, sheet, flagged } = (this.filters = makeFilters(data.edits));
-    this.form = make("form", "filters", search, kind, sheet, make("label", "", flagged, " Flagged only"));
+    this.form = make("form", "filters", search, kind, sheet, make("label", "", flagged, " Flagged"));
     this.form.oninput = () => this.#filter();
     this.form.onsubmit = (event) => {
       event.preventDefault();
@@ -66,7 +82,7 @@ export class Report {
       ...actions,
       button("Print", () => print()),
     );
-    const head = make("div", "head", title, buttons, versionList(data, 12));
+    const head = make("div", "head", title, buttons, bothVersions(data, 12), caution);
     const halves = make("div", "halves", edits, this.sheets.element);
     this.element = make("div", { className: "report workspace", tabIndex: -1 }, head, halves, this.#printed);
     this.#filter(hasSummary(data) ? -1 : 0);
@@ -81,7 +97,7 @@ export class Report {
    */
   listen(signal) {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
-      const isTyping = /** @type {Element} */ (event.target).matches("input:read-write, select");
+      const isTyping = /** @type {Element} */ (event.target).matches("input:read-write, select, textarea, dialog *");
       const isOurs = !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
       if (isOurs && Object.hasOwn(STEPS, event.key) && this.element.offsetParent) this.#step(event.key);
     };
@@ -94,7 +110,8 @@ export class Report {
     const { data } = this;
     this.#printed.append(
       make("h1", "", titleOf(data)),
-      versionList(data, 64),
+      bothVersions(data, 64),
+      ...(this.caution ? [this.caution.cloneNode(true)] : []),
       make("p", "", `${data.conclusion} Compared by xldiff ${data.release}.`),
       summary(data, null),
       make("h2", "", data.edits.length > 0 ? "Edits, the riskiest first" : ""),
@@ -122,7 +139,7 @@ export class Report {
     const search = new Search(this.data, typed.value);
     this.#matches = search.among(this.data.edits.filter(passes));
     const cell = this.#matches.length === 0 && search.anyCell();
-    const none = this.data.edits.length === 0 ? "There are no edits." : "No edit matches.";
+    const none = this.data.edits.length === 0 ? "There are no edits." : search.whyNone();
     const edits = this.#matches.map(({ edit }) => edit);
     this.#list.fill(edits, cell ? `${none} The grid shows a cell that does.` : none);
     this.#choose(current);
@@ -145,31 +162,26 @@ export class Report {
   }
 
   /** @param {Match} match */
-  #show({ edit, spot, address }) {
+  #show({ edit, spot, address, line }) {
     const { sheets } = this;
     sheets.explain(edit.subject, edit.values ? beforeAndAfter(edit.values) : edit.text);
     if (edit.code) return sheets.showOther(codeDiff(edit.code));
+    if (edit.drawings) return sheets.showOther(drawingPair(edit.drawings));
     if (!edit.at) return sheets.showOther(make("p", "faint", "This edit belongs to the workbook, not to a sheet."));
     const [index, area] = edit.at;
-    const cursor = spot ?? (address && this.#spotAt(index, address));
+    const grid = this.data.sheets[index];
+    const isOfCells = CELL_CATEGORIES.includes(edit.category);
+    // What went with a row, a column or a sheet has its old address.
+    const version = edit.action === "removed" && LINE_CATEGORIES.includes(edit.category) ? "old" : "new";
+    const held = address && heldArea(grid, address, version);
+    const cursor = spot ?? (held && [held[0], held[2]]);
     sheets.showGrid(index, area, cursor ?? undefined);
     const isOwnStart = cursor && area && cursor[0] === area[0] && cursor[1] === area[2];
-    if (cursor && !isOwnStart && cellAt(this.data.sheets[index], ...cursor)?.k) sheets.explainCell(cursor);
+    if (line) sheets.explain(edit.subject, make("div", "side", `Not in the grid: ${line}`));
+    else if (cursor && !isOwnStart && isOfCells && cellAt(grid, ...cursor)?.k) sheets.explainCell(cursor);
     else if (address && !cursor) {
-      const name = columnName(address[2]) + rowName(address[0]);
-      sheets.explain(name, `It is part of this edit (${edit.subject}), of which the grid holds only some cells.`);
+      const why = `It is part of this edit (${edit.subject}), of which the grid holds only some cells.`;
+      sheets.explain(areaName(address), why);
     }
-  }
-
-  /**
-   * @param {number} index Of a grid.
-   * @param {Area} address
-   * @returns {import("../grid/model.js").Spot | null}
-   */
-  #spotAt(index, address) {
-    const grid = this.data.sheets[index];
-    const areas = [heldArea(grid, address, "new"), heldArea(grid, address, "old")];
-    const area = areas.find((it) => it && cellAt(grid, it[0], it[2])?.k) ?? areas[0] ?? areas[1];
-    return area && [area[0], area[2]];
   }
 }

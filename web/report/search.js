@@ -8,7 +8,8 @@ import { placeOf } from "./model.js";
 /** @import { Cell, Grid, Spot } from "../grid/model.js" */
 /** @import { Edit, ReportData } from "./model.js" */
 
-/** @typedef {{edit: Edit, spot?: Spot, address?: Area}} Match With where in the edit the search was met. */
+/** @typedef {{edit: Edit, spot?: Spot, address?: Area, line?: string}} Match With where in the edit it was met. */
+/** @typedef {(text: string) => boolean} Term Something that must be found, in a text that is folded. */
 
 /**
  * Letter case, the composition of accents and the kind of space do not matter.
@@ -40,6 +41,9 @@ function remembered(work) {
   return (key) => known.get(key) ?? known.set(key, work(key)).get(key);
 }
 
+/** @param {Edit} edit */
+const linesOf = (edit) => edit.lines ?? edit.left_out ?? [];
+
 const editWords = remembered((/** @type {Edit} */ edit) => {
   const values = edit.values?.map((side) => side.map(([text]) => text).join("")) ?? [];
   const about = [placeOf(edit), edit.labels, edit.notes, edit.text, edit.code];
@@ -47,6 +51,7 @@ const editWords = remembered((/** @type {Edit} */ edit) => {
 });
 const rowWords = remembered((/** @type {Cell[]} */ cells) => folded(cells.map(cellWords).join("\n")));
 const headerWords = remembered((/** @type {Cell} */ cell) => folded((cell.n ?? cell.o)?.[0] ?? ""));
+const lineWords = remembered((/** @type {Edit} */ edit) => linesOf(edit).map(folded));
 const editAreas = remembered((/** @type {Edit} */ edit) => edit.ranges.map(parseRange));
 const headerRows = remembered((/** @type {Grid} */ grid) =>
   grid.rows.flatMap((row, index) => (row.header ? [index] : [])),
@@ -70,22 +75,40 @@ export class Search {
     this.data = data;
     this.words = folded(typed).trim();
     this.address = parseAddress(typed);
-    /** For each grid, the columns that the words head, and from which row on. */
-    this.headed = remembered((/** @type {Grid} */ grid) =>
-      headerRows(grid).flatMap((row) =>
-        grid.cells[row].filter((cell) => headerWords(cell).includes(this.words)).map(({ c }) => [row, c]),
-      ),
-    );
+    const words = this.words.split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const starts = words.map((word) => new RegExp(`(?<![\\p{L}\\p{N}])${word}`, "u"));
+    /** @type {Term[]} */
+    this.phrase = [(text) => text.includes(this.words)];
+    /** @type {Term[]} Several words may also stand apart, and in any order. */
+    this.apart = starts.length > 1 ? starts.map((start) => (text) => start.test(text)) : [];
   }
 
   /**
    * @param {Edit[]} edits
-   * @returns {Match[]} Those that touch an address come first.
+   * @returns {Match[]} Those that touch an address come first, and then those with the words as they were typed.
    */
   among(edits) {
     if (!this.words) return edits.map((edit) => ({ edit }));
-    const matches = edits.flatMap((edit) => this.#byAddress(edit) ?? this.#byWords(edit) ?? []);
-    return [...matches.filter(({ address }) => address), ...matches.filter(({ address }) => !address)];
+    /** @type {((edit: Edit) => Match | null)[]} */
+    const ways = [(edit) => this.#byAddress(edit), (edit) => this.#byWords(edit, this.phrase)];
+    if (this.apart.length > 0) ways.push((edit) => this.#byWords(edit, this.apart));
+    /** @type {Map<Edit, Match>} */
+    const matches = new Map();
+    for (const way of ways) {
+      for (const edit of edits) {
+        const match = !matches.has(edit) && way(edit);
+        if (match) matches.set(edit, match);
+      }
+    }
+    return [...matches.values()];
+  }
+
+  /** It never says that no edit matches if some could not be searched. */
+  whyNone() {
+    const { edits, is_cut: isCut } = this.data;
+    return this.words && (isCut || edits.some((edit) => edit.lines_cut))
+      ? "Not found here, but the report had no room for all that changed. The JSON has the rest."
+      : "No edit matches.";
   }
 
   /** @param {string | null} name */
@@ -98,32 +121,71 @@ export class Search {
    * @returns {Match | null}
    */
   #byAddress(edit) {
-    const address = this.address?.area;
-    const touches = address && editAreas(edit).some((area) => area && overlap(area, address));
-    return touches && this.#isOnSheet(edit.sheet) ? { edit, address } : null;
+    const wanted = this.address?.area;
+    if (!wanted || !this.#isOnSheet(edit.sheet)) return null;
+    const [address] = editAreas(edit).flatMap((area) => [area && overlap(area, wanted)].filter((it) => it !== null));
+    return address ? { edit, address } : null;
+  }
+
+  /**
+   * Each term must be in the edit's own words, in one of its rows, or in the header of one of its columns.
+   * @param {Edit} edit
+   * @param {Term[]} terms
+   * @returns {Match | null}
+   */
+  #byWords(edit, terms) {
+    const rest = terms.filter((term) => !term(editWords(edit)));
+    if (rest.length === 0) return { edit };
+    const spot = this.#inGrid(edit, rest);
+    if (spot) return { edit, spot };
+    const index = lineWords(edit).findIndex((line) => rest.every((term) => term(line)));
+    return index < 0 ? null : { edit, line: linesOf(edit)[index] };
   }
 
   /**
    * @param {Edit} edit
-   * @returns {Match | null}
+   * @param {Term[]} terms
+   * @returns {Spot | null}
    */
-  #byWords(edit) {
-    if (editWords(edit).includes(this.words)) return { edit };
+  #inGrid(edit, terms) {
     if (!edit.at) return null;
     const grid = this.data.sheets[edit.at[0]];
     const whole = grid.fate && edit.category === "sheet" ? [0, grid.rows.length - 1, 0, Infinity] : null;
     const [top, bottom, left, right] = edit.at[1] ?? whole ?? [0, -1, 0, -1];
+    const headed = (/** @type {Term[]} */ wanted) => {
+      const isMet = (/** @type {number[]} */ [row, column]) => row <= bottom && left <= column && column <= right;
+      const [first, ...others] = wanted.map((term) =>
+        this.#headers(grid, term)
+          .filter(isMet)
+          .map((it) => it[1]),
+      );
+      return first.find((column) => others.every((columns) => columns.includes(column)));
+    };
     for (let row = top; row <= bottom; row += 1) {
-      if (!rowWords(grid.cells[row]).includes(this.words)) continue;
-      const isOwn = (/** @type {Cell} */ { c }) => left <= c && c <= right;
-      const isMet = (/** @type {Cell} */ cell) =>
-        (isOwn(cell) || (cell.c < left && !cell.k)) && folded(cellWords(cell)).includes(this.words);
-      const cell = grid.cells[row].find(isMet);
-      if (cell) return { edit, spot: [row, Math.max(cell.c, left)] };
+      if (!terms.some((term) => term(rowWords(grid.cells[row])))) continue;
+      const own = grid.cells[row].filter(({ c, k }) => c <= right && (left <= c || !k));
+      const met = terms.map((term) => own.find((cell) => term(folded(cellWords(cell)))));
+      const unmet = terms.filter((_, index) => !met[index]);
+      const column = unmet.length > 0 ? headed(unmet) : Math.max(left, ...met.map((cell) => cell?.c ?? 0));
+      if (column !== undefined && unmet.length < terms.length) return [row, column];
     }
-    const header = this.headed(grid).find(([row, column]) => row <= bottom && left <= column && column <= right);
-    return header ? { edit, spot: [top, header[1]] } : null;
+    const column = headed(terms);
+    return column === undefined ? null : [top, column];
   }
+
+  /**
+   * The row and the column of each header that has a term.
+   * @param {Grid} grid
+   * @param {Term} term
+   */
+  #headers = (grid, term) => this.#headersByTerm(term)(grid);
+  #headersByTerm = remembered((/** @type {Term} */ term) =>
+    remembered((/** @type {Grid} */ grid) =>
+      headerRows(grid).flatMap((row) =>
+        grid.cells[row].filter((cell) => term(headerWords(cell))).map(({ c }) => [row, c]),
+      ),
+    ),
+  );
 
   /**
    * The first cell of any grid that is at the address or shows the words, whether it changed or not.

@@ -1,6 +1,6 @@
 // The right half of the report: the summary, a changed sheet, or the changes to some code.
 
-import { button, make, markCurrent, menu, scrollToChild } from "../common/dom.js";
+import { button, keepingFocus, make, markCurrent, menu, scrollToChild } from "../common/dom.js";
 import { showsBoth } from "../grid/cells.js";
 import { Layout } from "../grid/layout.js";
 import { SIGNS, cellAt, cellName, spelled } from "../grid/model.js";
@@ -54,7 +54,8 @@ export class Sheets {
         this.explainCell([0, 0]);
       }),
     );
-    this.#tabs.append(button("Summary", onSummary, "summary-tab"), ...tabs);
+    // No sheet can have a question mark in its name.
+    this.#tabs.append(button("What changed?", onSummary, "summary-tab"), ...tabs);
     const options = make("div", "options", this.#versions, make("label", "", this.#formulas, " Formulas"));
     options.onchange = () => {
       this.#layouts.clear();
@@ -95,7 +96,17 @@ export class Sheets {
     [this.#grid, this.#panes] = [-1, []];
     this.element.dataset.shows = isSummary ? "summary" : "other";
     markCurrent(this.#tabs, isSummary ? this.#tabs.children[0] : undefined);
-    this.#stage.replaceChildren(content);
+    this.#stageThese([content]);
+  }
+
+  /** @param {HTMLElement[]} parts */
+  #stageThese(parts) {
+    parts[0].tabIndex = 0;
+    keepingFocus(
+      this.#stage,
+      () => this.#stage.replaceChildren(...parts),
+      () => parts[0],
+    );
   }
 
   /**
@@ -152,7 +163,7 @@ export class Sheets {
     const [grid, shownRows, [view]] = [this.data.sheets[index], this.#shownRows(index), this.#views()];
     const layout =
       this.#layouts.get(index) ??
-      new Layout(grid, {
+      new Layout(grid, this.data.styles, {
         isShown: (row) => shownRows[row] === 1,
         isTall: (row) => grid.cells[row].some((cell) => showsBoth(cell, view)),
         isWide: () => view.showsFormulas,
@@ -177,7 +188,7 @@ export class Sheets {
     };
     this.#panes = this.#views().map((view) => new Pane(this.layout(this.#grid), view, hooks));
     const elements = this.#panes.map((pane) => pane.element);
-    this.#stage.replaceChildren(...elements);
+    this.#stageThese(elements);
     for (const pane of this.#panes) pane.choose(...this.#chosen);
     for (const element of elements) {
       const other = elements.find((it) => it !== element);

@@ -1,9 +1,9 @@
 // What the report opens with: the alarms, the key outputs, the flags, the bridges and the two versions.
 
 import { button, counted, make, table } from "../common/dom.js";
+import { versionList } from "../common/versions.js";
 import { placeOf } from "./model.js";
 
-/** @import { Version } from "../grid/model.js" */
 /** @import { Edit, KeyOutput, ReportData } from "./model.js" */
 
 /** @typedef {(text: string, edit: Edit | undefined) => Node | string} EditLink */
@@ -21,15 +21,7 @@ export function hasSummary(data) {
  * @param {ReportData} data
  * @param {number} digits Of each hash.
  */
-export function versionList(data, digits) {
-  const entry = (/** @type {string} */ side, /** @type {Version} */ version) => {
-    const { name, sha256, commit, date, author, subject } = version;
-    const hashes = [sha256 && `SHA-256 ${sha256.slice(0, digits)}`, commit && `commit ${commit.slice(0, digits)}`];
-    const facts = [name, date, author?.replace(/(.)\s*<.*/, "$1"), subject, ...hashes];
-    return [make("dt", "", side), make("dd", "", facts.filter(Boolean).join(" · "))];
-  };
-  return make("dl", "versions", ...entry("Old", data.old), ...entry("New", data.new));
-}
+export const bothVersions = (data, digits) => versionList({ Old: data.old, New: data.new }, digits);
 
 /** @param {ReportData} data */
 function keyOutputs({ outputs, caveat }) {
@@ -85,6 +77,6 @@ export function summary(data, goTo) {
     section("Flags", flags.length, make("ul", "flags", ...flags)),
     section("What moved the outputs", bridges.length, ...bridges, make("p", "faint", `${data.order_note} ${scale}`)),
     section("Warnings", warnings.length, make("ul", "warnings", ...warnings)),
-    goTo && section("Versions", 1, versionList(data, 64)),
+    goTo && section("Versions", 1, bothVersions(data, 64)),
   );
 }

@@ -34,7 +34,7 @@ class Functions(AtDesk):
     def test_each_command_is_a_function_with_all_its_options(self) -> None:
         commands = xldiff._native.parameters()
         # Only the page has a use for it.
-        del commands["grid"]
+        del commands["grid"], commands["order"]
         for command, names in commands.items():
             parameters = {name.rstrip("_") for name in inspect.signature(getattr(xldiff, command)).parameters}
             self.assertLessEqual(set(names), parameters, command)

@@ -52,7 +52,6 @@ pub struct NamedCell {
     #[serde(skip)]
     pub address: String,
     /// The value as Excel displays it.
-    #[serde(skip)]
     pub shown: String,
 }
 

@@ -26,7 +26,7 @@ mod side;
 mod widening;
 mod writing;
 
-pub use base::likelier_base;
+pub use base::{likelier_base, one_between, saved_first};
 pub use conflict::{Answers, Choice, Choices, Conflict};
 pub use ledger::MergeStep;
 pub use outcome::{MergeSummary, Outcome};

@@ -149,7 +149,7 @@ impl Sections<'_> {
     }
 }
 
-fn standing(cell: &ShownCell) -> String {
+pub(crate) fn standing(cell: &ShownCell) -> String {
     let origin = cell
         .cause
         .as_ref()

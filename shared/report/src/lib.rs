@@ -48,7 +48,7 @@ pub use digest::Length;
 pub use excerpt::Excerpt;
 pub use flat::write_flat;
 pub use history::{write_blame, write_log};
-pub use html::{Grids, REPORT_FILES, WebFile, write_html};
+pub use html::{Grids, REPORT_FILES, Recalculated, VersionFacts, WebFile, write_html};
 pub use lineage::write_lineage;
 pub use links::write_links;
 pub use map::write_map;

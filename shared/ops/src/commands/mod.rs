@@ -26,6 +26,7 @@ register! {
     describe::Describe,
     read::Read,
     grid::Grid,
+    order::Order,
     calc::Calc,
     sensitivity::Sensitivity,
     reconcile::Reconcile,

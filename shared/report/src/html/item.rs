@@ -1,9 +1,11 @@
 //! An edit, as the report lists it.
 
 use serde::Serialize;
-use xldiff_diff::{Category, Change, Edit, Results};
+use xldiff_diff::{Action, Category, Change, Edit, Results};
 use xldiff_formula::{Axis, Range};
 
+use super::contents::{ContentWriter, Contents};
+use super::drawings::{Drawing, Drawings};
 use super::grid::{Grid, compared};
 use crate::marks::changed_tokens;
 use crate::wording::{self, ImpactWriter};
@@ -13,6 +15,7 @@ pub(super) struct Item<'a> {
     /// The index of its first entry in the diff.
     entry: usize,
     category: Category,
+    action: Action,
     sheet: Option<&'a str>,
     subject: String,
     labels: Option<String>,
@@ -27,6 +30,11 @@ pub(super) struct Item<'a> {
     at: Option<(usize, Option<[usize; 4]>)>,
     /// All the cells that it touches.
     ranges: Vec<Range>,
+    #[serde(flatten)]
+    contents: Contents,
+    /// A chart or a picture, before and after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drawings: Option<[Option<Drawing>; 2]>,
 }
 
 fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
@@ -40,11 +48,18 @@ fn marked(change: &Change) -> Option<[Vec<(String, bool)>; 2]> {
     )
 }
 
-pub(super) fn item<'a>(edit: &Edit<'a>, grids: &[Grid], results: &Results) -> Item<'a> {
-    let change = edit.first;
+pub(super) fn item<'a>(
+    edit: &Edit<'a>,
+    grids: &[Grid],
+    results: &Results,
+    contents: &mut ContentWriter<'_>,
+    drawings: &mut Drawings<'_>,
+) -> Item<'a> {
+    let (change, at) = (edit.first, compared::find(grids, edit));
     Item {
         entry: edit.index,
         category: change.category(),
+        action: change.action(),
         sheet: change.sheet_name(),
         subject: wording::subject(edit),
         labels: wording::labels(edit),
@@ -60,7 +75,9 @@ pub(super) fn item<'a>(edit: &Edit<'a>, grids: &[Grid], results: &Results) -> It
             .collect(),
         impact: ImpactWriter::new(results, false).lines(edit),
         code: change.operation.text_diff(),
-        at: compared::find(grids, edit),
+        at,
+        contents: contents.of(edit, at.map(|(index, _)| &grids[index])),
+        drawings: drawings.of(change),
         ranges: ranges(edit),
     }
 }

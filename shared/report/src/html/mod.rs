@@ -2,6 +2,8 @@
 //! JSON, which the scripts of `web/` set as text, and the page's policy lets nothing else run or load.
 
 mod assets;
+mod contents;
+mod drawings;
 mod grid;
 mod item;
 mod outputs;
@@ -14,11 +16,14 @@ use xldiff_diff::Diff;
 use xldiff_snapshot::Snapshot;
 
 pub use self::assets::{REPORT_FILES, WebFile};
+use self::contents::ContentWriter;
+use self::drawings::Drawings;
 pub use self::grid::single::Grids;
+pub use self::grid::tried::Recalculated;
 use self::grid::{Grid, Look, Painter, compared};
 use self::item::{Item, item};
 use self::outputs::KeyOutputs;
-use self::version::Version;
+pub use self::version::VersionFacts;
 use crate::wording;
 
 /// More edits than this are counted, and left to the JSON.
@@ -28,8 +33,8 @@ const MAX_CELLS: usize = 600_000;
 /// What `web/report/model.js` reads.
 #[derive(Serialize)]
 struct Report<'a> {
-    old: Version,
-    new: Version,
+    old: VersionFacts,
+    new: VersionFacts,
     /// Of xldiff.
     release: &'static str,
     conclusion: String,
@@ -39,6 +44,8 @@ struct Report<'a> {
     #[serde(flatten)]
     outputs: KeyOutputs,
     edits: Vec<Item<'a>>,
+    /// There are more edits than are listed.
+    is_cut: bool,
     sheets: Vec<Grid>,
     styles: Vec<Look>,
 }
@@ -58,7 +65,8 @@ pub fn write_html(
     let conclusion = wording::conclusion(diff, wording::flagged_count(&edits), false);
     edits.sort_by_cached_key(wording::rank);
     let mut warnings = diff.warnings.clone();
-    if edits.len() > MAX_EDITS {
+    let is_cut = edits.len() > MAX_EDITS;
+    if is_cut {
         edits.truncate(MAX_EDITS);
         edits.shrink_to_fit();
         warnings.push(format!(
@@ -75,15 +83,19 @@ pub fn write_html(
         &mut warnings,
         MAX_CELLS,
     );
+    let (mut contents, mut drawings) = (ContentWriter::new([old, new]), Drawings::new([old, new]));
+    let item = |edit| item(edit, &sheets, &diff.results, &mut contents, &mut drawings);
+    let edits = edits.iter().map(item).collect();
     let report = Report {
-        old: Version::of(old),
-        new: Version::of(new),
+        old: VersionFacts::of(old),
+        new: VersionFacts::of(new),
         release: env!("CARGO_PKG_VERSION"),
         conclusion,
         notices: (notices.iter().map(|it| (it.paragraph(), it.is_alarm))).collect(),
         warnings,
         outputs,
-        edits: (edits.iter().map(|it| item(it, &sheets, &diff.results))).collect(),
+        edits,
+        is_cut,
         sheets,
         styles: painter.looks(),
     };

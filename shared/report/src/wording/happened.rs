@@ -9,7 +9,7 @@ use super::places::ranges_name;
 use super::text::{MAX_CELLS, counted, shortened};
 
 /// The cells that came or went with a row, a column or a sheet, or that a refresh wrote.
-fn carried<'a>(edit: &Edit<'a>) -> Vec<&'a Change> {
+pub(crate) fn carried<'a>(edit: &Edit<'a>) -> Vec<&'a Change> {
     let action = edit.first.action();
     let is_own = |change: &&Change| match change.part_of {
         _ if !change.category().is_content() => false,

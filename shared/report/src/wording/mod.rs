@@ -13,7 +13,7 @@ use xldiff_diff::{Category, Diff, Edit, Flag};
 
 use crate::digits::grouped;
 pub(crate) use cells::{has_two_formulas, notes, values};
-pub(crate) use happened::happened;
+pub(crate) use happened::{carried, happened};
 pub(crate) use invisible::visible;
 pub(crate) use outputs::{ImpactWriter, bridge_ends, other_cause, output_name};
 pub(crate) use overview::{Notice, notices, overview};

@@ -67,6 +67,9 @@ pub fn all(
             starts: own.filter_map(start_of).collect(),
         };
         let (mut grid, is_cut) = empty_grid(name, &sheet, budget / (by_sheet.len() - done).min(2));
+        for (side, sheet) in (0..2).filter_map(|side| Some((side, indexes[side]?))) {
+            painter.apply_conditions(side, sheet, &grid.numbers(side));
+        }
         Marks::new(&diff.alignment, indexes, changes).fill(&mut grid, painter);
         budget = budget.saturating_sub(grid.rows.len() * grid.columns.len());
         warnings.extend(is_cut.then(|| {
@@ -200,6 +203,7 @@ impl<'a> Marks<'a> {
             old: (old != new).then_some(old),
             new,
             mark,
+            ..GridCell::default()
         })
     }
 }

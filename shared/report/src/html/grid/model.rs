@@ -35,6 +35,9 @@ pub(crate) struct Line {
     hidden: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     width: Option<u32>,
+    /// In points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    height: Option<u32>,
     /// A row that names the columns under it, and so is kept in view.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub header: bool,
@@ -47,15 +50,14 @@ impl Line {
     /// `sheet` is the newest version that has the line.
     pub fn new(sheet: Option<&Sheet>, axis: Axis, old: Option<u32>, new: Option<u32>) -> Self {
         let state = sheet.and_then(|sheet| sheet.line(axis, new.or(old)?));
-        let size = state.and_then(|state| state.size);
+        let size = |of| Some(state.filter(|_| axis == of)?.size?.to_f64() as u32);
         Self {
             old,
             new,
             fate: None,
             hidden: state.is_some_and(|state| state.hidden),
-            width: size
-                .filter(|_| axis == Axis::Column)
-                .map(|size| size.to_f64() as u32),
+            width: size(Axis::Column),
+            height: size(Axis::Row),
             header: false,
             only: None,
         }
@@ -65,7 +67,7 @@ impl Line {
 /// The text as displayed, the formula, the look, and whether it is a number.
 pub(crate) type CellVersion = (String, Option<String>, usize, bool);
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct GridCell {
     #[serde(rename = "c")]
     pub column: usize,
@@ -77,6 +79,12 @@ pub(crate) struct GridCell {
     /// The action, or `format`.
     #[serde(rename = "k", skip_serializing_if = "Option::is_none")]
     pub mark: Option<&'static str>,
+    /// The cells of one filled formula have one number. Only the grids of a single workbook have it.
+    #[serde(rename = "f", skip_serializing_if = "Option::is_none")]
+    pub family: Option<usize>,
+    /// This is the status of a value that was calculated here, if it is not to be trusted.
+    #[serde(rename = "d", skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<&'static str>,
 }
 
 impl Grid {
@@ -105,6 +113,11 @@ impl Grid {
             ranges.filter_map(|&range| grid.area(side, range)).collect()
         });
         grid
+    }
+
+    /// The numbers of the rows and of the columns that it holds of the old version (0) or the new (1), in order.
+    pub fn numbers(&self, side: usize) -> [Vec<u32>; 2] {
+        (self.indexes[side].each_ref()).map(|pairs| pairs.iter().map(|it| it.0).collect())
     }
 
     /// What the grid holds of a range of the old version (0) or the new (1).

@@ -1,12 +1,16 @@
 //! What a grid draws of a cell: its text, its formula and its look.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use serde::Serialize;
 use xldiff_diff::Place;
-use xldiff_snapshot::{Color, Edge, Format, FormatId, Formatter, Snapshot, Theme, Value};
+use xldiff_graph::Graph;
+use xldiff_snapshot::{Color, Edge, Format, FormatId, Formatter, Kind, Snapshot, Theme, Value};
 
+use super::conditions::{Effect, effects};
 use super::model::CellVersion;
+use super::scales::{Graphic, Rgb};
 use crate::wording::shortened;
 
 /// In characters: the longest formula that Excel takes.
@@ -24,6 +28,10 @@ pub(crate) struct Look {
     underline: bool,
     strike: bool,
     align: Option<&'static str>,
+    wrap: bool,
+    /// A conditional format draws these two: a bar with its length in percent, and a sign.
+    bar: Option<(u8, Rgb)>,
+    icon: Option<(char, Rgb)>,
     /// Top, right, bottom and left.
     borders: [Option<Border>; 4],
 }
@@ -68,8 +76,31 @@ impl Look {
             align: ["left", "center", "right"]
                 .into_iter()
                 .find(|way| horizontal.starts_with(way)),
+            wrap: format.align.wrap,
+            bar: None,
+            icon: None,
             borders: [Edge::Top, Edge::Right, Edge::Bottom, Edge::Left]
                 .map(|edge| border(&theme, format, edge)),
+        }
+    }
+
+    fn apply(&mut self, snapshot: &Snapshot, effect: &Effect) {
+        match effect {
+            Effect::Graphic(Graphic::Fill(color)) => self.fill = Some(*color),
+            Effect::Graphic(Graphic::Bar(length, color)) => self.bar = Some((*length, *color)),
+            Effect::Graphic(Graphic::Icon(sign, color)) => self.icon = Some((*sign, *color)),
+            Effect::Format(format) => {
+                let over = Self::of(snapshot, format);
+                self.fill = over.fill.or(self.fill);
+                if format.font.color.is_some() {
+                    self.color = over.color;
+                }
+                self.bold |= over.bold;
+                self.italic |= over.italic;
+                self.underline |= over.underline;
+                self.strike |= over.strike;
+                self.borders = [0, 1, 2, 3].map(|edge| over.borders[edge].or(self.borders[edge]));
+            }
         }
     }
 }
@@ -79,6 +110,9 @@ impl Look {
 pub(crate) struct Painter<'a> {
     versions: Vec<(&'a Snapshot, Formatter)>,
     by_format: HashMap<(usize, FormatId), usize>,
+    /// These are the looks of the cells that a conditional format changes.
+    by_place: HashMap<(usize, Place), usize>,
+    graphs: [OnceCell<Graph<'a>>; 2],
     numbers: HashMap<Look, usize>,
     bytes: usize,
 }
@@ -88,6 +122,8 @@ impl<'a> Painter<'a> {
         Self {
             versions: (versions.iter().map(|&it| (it, Formatter::new(it)))).collect(),
             by_format: HashMap::new(),
+            by_place: HashMap::new(),
+            graphs: Default::default(),
             numbers: HashMap::from([(Look::default(), 0)]),
             bytes: 0,
         }
@@ -98,6 +134,42 @@ impl<'a> Painter<'a> {
         self.bytes < ROOM
     }
 
+    /// The cells of these rows and columns are from now on painted with their conditional formats.
+    pub fn apply_conditions(&mut self, version: usize, index: usize, lines: &[Vec<u32>; 2]) {
+        let snapshot = self.versions[version].0;
+        let sheet = &snapshot.sheets[index];
+        if sheet.objects_of(Kind::ConditionalFormat).next().is_none() {
+            return;
+        }
+        let graph = self.graphs[version].get_or_init(|| Graph::new(snapshot));
+        for (at, effects) in effects(snapshot, graph, index, lines) {
+            let mut look = Look::of(snapshot, snapshot.format(sheet.formats.at(at)));
+            effects.iter().rev().for_each(|it| look.apply(snapshot, it));
+            let count = self.numbers.len();
+            let number = *self.numbers.entry(look).or_insert(count);
+            self.by_place.insert((version, (index, at)), number);
+        }
+    }
+
+    /// A cell as [`Self::cell`] gave it, with another value.
+    pub fn with_value(
+        &self,
+        cell: Option<CellVersion>,
+        (sheet, at): Place,
+        value: Value<&str>,
+    ) -> CellVersion {
+        let (snapshot, formatter) = &self.versions[0];
+        let text = formatter.display(value, snapshot.sheets[sheet].formats.at(at));
+        let (_, formula, look, _) = cell.unwrap_or_default();
+        let is_blank = text.is_empty() && value != Value::Empty;
+        let text = if is_blank {
+            " ".to_owned()
+        } else {
+            shortened(&text, LONGEST)
+        };
+        (text, formula, look, value.number().is_some())
+    }
+
     pub fn cell(
         &mut self,
         version: usize,
@@ -105,6 +177,7 @@ impl<'a> Painter<'a> {
         is_whole: bool,
     ) -> Option<CellVersion> {
         let (snapshot, formatter) = &self.versions[version];
+        let conditional = self.by_place.get(&(version, (sheet, at))).copied();
         let sheet = &snapshot.sheets[sheet];
         let format = sheet.formats.at(at);
         let look = *self.by_format.entry((version, format)).or_insert_with(|| {
@@ -114,6 +187,7 @@ impl<'a> Painter<'a> {
             );
             *self.numbers.entry(look).or_insert(count)
         });
+        let look = conditional.unwrap_or(look);
         let Some(cell) = sheet.cells.get(at) else {
             return (look > 0).then(|| (String::new(), None, look, false));
         };
