@@ -49,7 +49,7 @@ export class Engine {
     const files = await turn;
     attention.signal.throwIfAborted();
     return async (link, later) => {
-      if (!files.has(link) && job.links.includes(link)) throw new Error(`${job.command} gave no such result.`);
+      if (!files.has(link) && job.links.includes(link)) throw new Error("No such file was made.");
       // A format that was not asked for at once is made by running the job again.
       return files.get(link) ?? (await this.run({ ...job, links: [link] }, later))(link, later);
     };

@@ -17,10 +17,14 @@
  * @typedef {{snapshot: string, snapshot_path: string, subject: string, accepted_at: string, tracked: boolean,
  *   origin_committed_at?: string, origin_author?: string, origin_commit?: string, origin_ref?: string}} RepoVersion
  *
+ * @typedef {{name: string | null, role: string, may_approve: boolean, folders: string[]}} User
+ *
  * @typedef {object} Repo
  * @property {(signal: AbortSignal) => Promise<string[]>} workbooks
  * @property {(workbook: string, signal: AbortSignal) => Promise<RepoVersion[]>} versions Oldest first.
- * @property {(path: string, signal: AbortSignal) => Promise<Blob>} download
+ * @property {(path: string, signal: AbortSignal) => Promise<Blob>} download Gives the snapshot as a zip.
+ * @property {(path: string, signal: AbortSignal) => Promise<Blob>} original Gives the workbook itself.
+ * @property {(signal: AbortSignal) => Promise<User>} user
  *
  * @typedef {object} Backend
  * @property {(job: Job, attention: Attention) => Promise<Results>} run

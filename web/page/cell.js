@@ -1,95 +1,89 @@
-// What can be asked of one cell: what it reads and feeds, what another value in it would do, and who changed it.
+// What can be asked of one cell: what it reads and feeds, and who changed it.
 
-import { button, make, menu } from "../common/dom.js";
-import { pause, textOf } from "./backend.js";
-import { listing } from "./listing.js";
-import { Answer, printed } from "./panels.js";
-import { addressOf, fileNameOf, unescaped } from "./repo.js";
+import { addressOn, areaName } from "../common/address.js";
+import { button, make, menu, timeInWords, withoutEmail } from "../common/dom.js";
+import { jsonOf, pause } from "./backend.js";
+import { addressOf, fileNameOf, unescaped } from "./stored.js";
+import { Answer } from "./task.js";
 
 /** @import { Attention, Repo } from "./backend.js" */
-/** @import { Subject } from "./panels.js" */
+/** @import { Place } from "./book.js" */
+/** @import { Subject } from "./subject.js" */
+
+/** @typedef {{author: string | null, date: string, subject: string, cell: string, old: string | null, new: string | null}} CellChange */
 
 /** Someone who holds an arrow key down wants only the last cell traced. In milliseconds. */
 const SETTLING = 150;
 /** Of the repo's workbooks with one name, so many are looked through for a dropped file. */
 const MOST_NAMESAKES = 10;
 
+/**
+ * An address of an earlier version is no link, since today it may be another cell.
+ * @param {CellChange} change
+ * @param {string} today
+ */
+function changeItem({ author, date, subject, cell, old, new: next }, today) {
+  const facts = [timeInWords(date), withoutEmail(author), cell !== today && `then at ${cell}`];
+  const content = old === null ? `entered as ${next ?? "(empty)"}` : `${old} → ${next ?? "(empty)"}`;
+  return make("li", "", make("div", "side", content), subject, make("small", "", facts.filter(Boolean).join(" · ")));
+}
+
 export class CellPanel {
   #address = "";
   #title = make("h2", "", "Click a cell");
-  #value = make("input", { name: "value", required: true, ariaLabel: "Another value", placeholder: "27%, or =B2*2" });
   #depth = menu("How far to trace", [
     ["2", "2 steps"],
     ["5", "5 steps"],
     ["", "All steps"],
   ]);
   #trace = new Answer();
-  #whatIf = new Answer();
   #blame = new Answer();
-  #startOver = button("Start over", () => this.#forget());
-  /** @type {Map<string, string>} The values that are being tried together, by address. */
-  #tried = new Map();
 
   /**
    * @param {Subject} subject
    * @param {string | null} folder Its folder in the Snapshot Repo, if it was opened from there.
+   * @param {() => void} onTry
    */
-  constructor(subject, folder) {
+  constructor(subject, folder, onTry) {
     this.subject = subject;
     this.folder = folder;
     const { repo } = subject.backend;
-    const form = make("form", "actions what-if", this.#value, make("button", "primary", "Try"), this.#startOver);
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      this.#try();
-    };
-    this.#startOver.hidden = true;
     this.#depth.onchange = () => this.#runTrace();
     const blame = repo && button("Who changed it?", () => this.#blame.fill((it) => this.#runBlame(repo, it)), "blame");
     this.questions = make(
       "div",
       { hidden: true },
-      make("section", "trying", make("h3", "", "Try another value"), form, this.#whatIf.element),
-      blame && make("section", "history", make("h3", "", "History"), blame, this.#blame.element),
+      make(
+        "section",
+        "history",
+        make("div", "actions", button("Try another value", onTry, "try"), blame),
+        this.#blame.element,
+      ),
       make("section", "trace", make("div", "actions", make("h3", "", "Trace"), this.#depth), this.#trace.element),
     );
-    this.element = make("div", "", this.#title, this.questions);
+    this.element = make("div", { tabIndex: -1 }, this.#title, this.questions);
   }
 
-  /** @param {string} address */
-  show(address) {
-    this.#title.textContent = this.#address = address;
-    this.#value.value = this.#tried.get(address) ?? "";
-    this.questions.hidden = false;
+  /** @param {Place | null} place Of a range, the first cell is shown. */
+  show(place) {
+    const [top, , left] = place?.area ?? [0, 0, 0, 0];
+    const address = place ? addressOn(place.sheet, areaName([top, top, left, left])) : "";
+    if (address === this.#address) return;
+    // The link that was followed goes away with the old trace.
+    if (this.#trace.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    this.#address = address;
+    this.#title.textContent = address || "Click a cell";
+    this.questions.hidden = !address;
     this.#blame.clear();
-    this.#runTrace();
+    if (address) this.#runTrace();
   }
 
   #runTrace() {
-    const trace = printed(this.subject, "trace", { cell: this.#address, depth: this.#depth.value || [] });
+    const trace = this.subject.printed("trace", { cell: this.#address, depth: this.#depth.value || [] });
     this.#trace.fill(async (attention) => {
       await pause(SETTLING, attention.signal);
       return trace(attention);
     });
-  }
-
-  #try() {
-    const tried = new Map(this.#tried).set(this.#address, this.#value.value);
-    const calc = printed(this.subject, "calc", { set: [...tried].map((pair) => pair.join("=")) });
-    this.#whatIf.fill(async (attention) => {
-      const answer = await calc(attention);
-      // A value that was refused is not tried again with the next.
-      this.#tried = tried;
-      this.#startOver.hidden = false;
-      return [...answer, make("p", "faint", "The workbook is not changed, and the grid shows what it stores.")];
-    });
-  }
-
-  #forget() {
-    this.#tried.clear();
-    this.#whatIf.clear();
-    this.#value.value = "";
-    this.#startOver.hidden = true;
   }
 
   /**
@@ -99,17 +93,20 @@ export class CellPanel {
    * @param {Attention} attention
    */
   async #runBlame(repo, attention) {
-    const { backend, book, grids } = this.subject;
-    const isNamesake = (/** @type {string} */ path) => fileNameOf(path) === grids.version.name.normalize();
+    const { backend, version } = this.subject;
+    const isNamesake = (/** @type {string} */ path) => fileNameOf(path) === version.name.normalize();
     const folders = this.folder ? [this.folder] : (await repo.workbooks(attention.signal)).filter(isNamesake);
     const others = [];
     for (const workbook of folders.slice(0, MOST_NAMESAKES)) {
       const newest = (await repo.versions(workbook, attention.signal)).findLast(({ tracked }) => tracked);
-      if (newest?.snapshot.endsWith(grids.version.sha256)) {
+      if (newest?.snapshot.endsWith(version.sha256)) {
         const job = { command: "blame", inputs: {}, options: { path: workbook, cell: this.#address } };
+        /** @type {{cell: string, changes: CellChange[], warnings: string[]}} */
+        const { cell, changes, warnings } = await jsonOf(backend, job, attention);
         return [
-          make("p", "faint", unescaped(workbook)),
-          listing(await textOf(backend, job, "text_url", attention), book),
+          make("p", "faint", changes.length > 0 ? unescaped(workbook) : "No version has anything in this cell."),
+          make("ul", "warnings", ...warnings.map((warning) => make("li", "", warning))),
+          make("ul", "findings changes", ...changes.map((change) => changeItem(change, cell))),
         ];
       }
       const href = newest && addressOf("workbook", { workbook, version: newest.snapshot });
@@ -117,7 +114,7 @@ export class CellPanel {
     }
     const why = others.length
       ? "History is told for the newest version in the Snapshot Repo, and this is another."
-      : `The Snapshot Repo has no tracked workbook called ${grids.version.name}.`;
+      : `The Snapshot Repo has no tracked workbook called ${version.name}.`;
     return [make("p", "", why), ...others];
   }
 }

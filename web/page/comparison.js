@@ -3,10 +3,17 @@
 import { button, make } from "../common/dom.js";
 import { reportIn } from "../report/model.js";
 import { Report } from "../report/report.js";
-import { Task, download, stem } from "./task.js";
+import { present } from "./frame.js";
+import { Task, download, stem, withoutAdvice } from "./task.js";
 
-/** @import { Version } from "../grid/model.js" */
-/** @import { Backend, Source } from "./backend.js" */
+/** @import { Version } from "../common/versions.js" */
+/** @import { Extras } from "../report/report.js" */
+/** @import { Attention, Backend, Job } from "./backend.js" */
+
+/**
+ * @typedef {Pick<Job, "inputs" | "options"> & Partial<Extras> & {stored?: Partial<Version>[]}} Plan `stored` is what
+ *   the Snapshot Repo says of the two versions.
+ */
 
 const FORMATS = [
   ["HTML report", "report_url", "html"],
@@ -21,54 +28,41 @@ const shortName = ({ name, sha256 }) => `${stem(name).slice(0, 80)} (${sha256.sl
 export class Comparison {
   #result = make("div", "result");
   #shown = new AbortController();
+  #task = new Task();
+  element = make("div", "", this.#task.element, this.#result);
 
-  /**
-   * @param {Backend} backend
-   * @param {(message: string) => string} [onError]
-   */
-  constructor(backend, onError) {
+  /** @param {Backend} backend */
+  constructor(backend) {
     this.backend = backend;
-    this.task = new Task(onError);
-    this.element = make("div", "", this.task.element, this.#result);
   }
 
   clear() {
-    this.task.stop();
+    this.#task.stop();
     this.#shown.abort();
     this.#result.replaceChildren();
   }
 
-  /**
-   * @param {Record<string, Source>} inputs
-   * @param {Record<string, string[]>} options
-   */
-  run(inputs, options = {}) {
+  /** @param {(attention: Attention) => Promise<Plan>} makePlan */
+  run(makePlan) {
     this.clear();
-    return this.task.run(async (attention) => {
+    return this.#task.run(async (attention) => {
+      const { inputs, options, stored, actions = [], ...extras } = await makePlan(attention);
       const results = await this.backend.run({ command: "compare", inputs, options, links: ["report_url"] }, attention);
       const html = await (await results("report_url", attention)).text();
       attention.signal.throwIfAborted();
       const data = reportIn(html);
+      data.warnings = data.warnings.map(withoutAdvice);
+      [data.old, data.new].forEach((version, side) => Object.assign(version, stored?.[side]));
       const name = `${shortName(data.old)} to ${shortName(data.new)}`;
-      const downloads = make("div", "actions", make("span", "faint", "Download"));
+      const formats = make("div", "");
       for (const [title, link, extension] of FORMATS) {
-        const save = () => download(downloads, `${name}.${extension}`, (own) => results(link, own));
-        downloads.append(button(title, save, `save-${extension}`));
+        const save = () => download(formats, `${name}.${extension}`, (own) => results(link, own));
+        formats.append(button(title, save, `save-${extension}`));
       }
-      const report = new Report(data, [downloads]);
+      const downloads = make("details", "menu", make("summary", "", "Download"), formats);
+      const report = new Report(data, { ...extras, actions: [...actions, downloads] });
       report.listen((this.#shown = new AbortController()).signal);
       present(this.#result, report.element);
     });
   }
-}
-
-/**
- * Shows a workspace in the whole window, with the keyboard on it.
- * @param {HTMLElement} place
- * @param {HTMLElement} workspace
- */
-export function present(place, workspace) {
-  place.replaceChildren(workspace);
-  workspace.focus({ preventScroll: true });
-  requestAnimationFrame(() => workspace.scrollIntoView());
 }

@@ -2,6 +2,7 @@
 // address in it leads to its cell.
 
 import { button, counted, make } from "../common/dom.js";
+import { withoutAdvice } from "./task.js";
 
 /** @import { Book } from "./book.js" */
 
@@ -9,30 +10,26 @@ const MOST_LINES = 600;
 const ADDRESS = /((?:'(?:[^']|'')+'|[\p{L}\p{N}_.]+)!\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)/u;
 
 /**
- * @param {string} text
- * @param {Book} book
+ * @param {string} address
+ * @param {Book | null} book
  */
-export function withLinks(text, book) {
-  const parts = text.split(ADDRESS);
-  return parts.map((part, index) =>
-    index % 2 && book.has(part) ? button(part, () => book.reveal(part), "link") : part,
-  );
-}
+export const cellLink = (address, book) =>
+  book?.resolve(address) ? button(address, () => book.reveal(address), "link") : address;
 
 /**
  * @param {string} text
- * @param {Book} book
+ * @param {Book | null} book Without one, nothing is a link.
  */
 export function listing(text, book) {
-  const lines = text.trimEnd().split("\n");
+  const withLinks = (/** @type {string} */ words) =>
+    words.split(ADDRESS).map((part, index) => (index % 2 ? cellLink(part, book) : part));
+  const lines = withoutAdvice(text).trimEnd().split("\n");
   const drawn = lines.slice(0, MOST_LINES).map((line, index) => {
     const indent = line.length - line.trimStart().length;
     // Two spaces part the columns of a line.
     const columns = line.trim().split(/ {2,}/);
     if (indent === 0 && columns.length === 1 && lines[index + 1]?.startsWith(" ")) return make("h3", "", line);
-    const spans = columns.map((column) =>
-      make("span", column.startsWith("=") ? "side" : "", ...withLinks(column, book)),
-    );
+    const spans = columns.map((column) => make("span", column.startsWith("=") ? "side" : "", ...withLinks(column)));
     const element = make("div", "line", ...spans.flatMap((span) => [span, " "]));
     element.style.marginLeft = `${6 * Math.min(indent, 24)}px`;
     return element;

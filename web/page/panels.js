@@ -1,152 +1,32 @@
-// What can be said of a whole workbook: its findings, its description and its size.
+// What can be said of a whole workbook, and the copies that can be made of it: a smaller one, and a masked one.
 
-import { addressOn, holds, parseRange } from "../common/address.js";
 import { button, counted, make, table } from "../common/dom.js";
-import { jsonOf, textOf } from "./backend.js";
-import { listing, withLinks } from "./listing.js";
-import { Task, download, stem } from "./task.js";
+import { fileIn } from "./archive.js";
+import { cellLink, listing } from "./listing.js";
+import { Answer, askingButton, renamed, save, saved, stem } from "./task.js";
 
-/** @import { Area } from "../common/address.js" */
-/** @import { Child } from "../common/dom.js" */
-/** @import { Attention, Backend, Source } from "./backend.js" */
-/** @import { Book, Grids } from "./book.js" */
+/** @import { Attention } from "./backend.js" */
+/** @import { Subject } from "./subject.js" */
 
 /**
- * @typedef {{backend: Backend, source: Source, book: Book, grids: Grids}} Subject The workbook that is open.
- * @typedef {{rule: string, severity: string, sheet: string | null, range: string | null, message: string,
- *   label?: string, formula?: string, expected?: string, effects?: FixEffect[]}} Finding
- * @typedef {{cell: string, label: string | null, shown: [string, string]}} FixEffect
  * @typedef {{address: string | null, label: string | null, value: string | null}} Item
  * @typedef {{purpose: string[], main_inputs: Item[], main_outputs: Item[], unresolved_formulas: number,
  *   sheets: {name: string, state: string, values: number, formulas: number}[],
  *   flow: {from: string, to: string, formulas: number}[]}} Description
  */
 
-const MOST_FINDINGS = 500;
-
-/** A place that is filled by one job after another. */
-export class Answer {
-  #task = new Task();
-  #content = make("div", "");
-  element = make("div", "", this.#task.element, this.#content);
-
-  clear() {
-    this.#task.stop();
-    this.#content.replaceChildren();
-  }
-
-  /** @param {(attention: Attention) => Promise<Child[]>} work */
-  fill(work) {
-    this.clear();
-    this.#task.run(async (attention) => {
-      const children = await work(attention);
-      attention.signal.throwIfAborted();
-      this.#content.replaceChildren(make("div", "answer", ...children));
-    });
-    return this;
-  }
-}
-
-/**
- * @param {Subject} subject
- * @param {string} command
- * @param {Record<string, string | string[]>} options
- */
-const jobOn = ({ source }, command, options = {}) => ({ command, inputs: { "": source }, options });
-
-/**
- * What a command prints about the workbook.
- * @param {Subject} subject
- * @param {string} command
- * @param {Record<string, string | string[]>} options
- * @returns {(attention: Attention) => Promise<Child[]>}
- */
-export function printed(subject, command, options = {}) {
-  return async (attention) => [
-    listing(await textOf(subject.backend, jobOn(subject, command, options), "text_url", attention), subject.book),
-  ];
-}
-
-/**
- * @param {Subject} subject
- * @param {string} title
- * @param {[command: string, link: string, ending: string]} result
- */
-function saver(subject, title, [command, link, ending]) {
-  const place = make("div", "actions");
-  const name = `${stem(subject.grids.version.name)} ${ending}`;
-  const fetchIt = async (/** @type {Attention} */ attention) =>
-    new Blob([await textOf(subject.backend, jobOn(subject, command), link, attention)]);
-  place.append(button(title, () => download(place, name, fetchIt)));
-  return place;
-}
-
-/** @param {Finding} finding */
-function details({ label, formula, expected, effects = [] }) {
-  const lines = [
-    [label, formula].filter(Boolean).join(": "),
-    expected && `This would fit: ${expected}`,
-    ...effects.map((effect) => `With it, ${effect.label ?? effect.cell} goes ${effect.shown.join(" → ")}`),
-  ];
-  return lines.filter(Boolean).map((line) => make("div", "faint", line ?? ""));
-}
-
-export class Findings {
-  /** @type {{sheet: string | null, area: Area | null, message: string}[]} */
-  #places = [];
-
-  /** @param {Subject} subject */
-  constructor(subject) {
-    const found = new Answer().fill(async (attention) => {
-      /** @type {{findings: Finding[], warnings: string[]}} */
-      const { findings, warnings } = await jsonOf(subject.backend, jobOn(subject, "check"), attention);
-      const listed = findings.slice(0, MOST_FINDINGS);
-      this.#places = listed.map(({ sheet, range, message }) => ({ sheet, message, area: parseRange(range ?? "") }));
-      subject.book.redraw();
-      const item = (/** @type {Finding} */ finding) => {
-        const { sheet, range, severity, message } = finding;
-        const address = sheet && range && addressOn(sheet, range);
-        const place = address ? button(address, () => subject.book.reveal(address), "link") : (sheet ?? "Workbook");
-        const badge = make("span", severity === "error" ? "badge removed" : "badge modified", severity);
-        return make("li", "", badge, " ", place, make("div", "", message), ...details(finding));
-      };
-      return [
-        make("h2", "", findings.length > 0 ? counted(findings.length, "finding") : "No findings"),
-        make("ul", "warnings", ...warnings.slice(0, MOST_FINDINGS).map((warning) => make("li", "", warning))),
-        make("ul", "findings", ...listed.map(item)),
-        findings.length > listed.length &&
-          make("p", "faint", `The first ${MOST_FINDINGS} are listed. The file has all.`),
-        findings.length > 0 && saver(subject, "Download the findings", ["check", "text_url", "findings.txt"]),
-        saver(subject, "Download the map of formulas", ["check", "report_url", "map.html"]),
-      ];
-    });
-    const stale = new Answer();
-    const recalculate = button("Recalculate", () => stale.fill(printed(subject, "calc")), "recalculate");
-    const about = make("p", "faint", "Works out each formula again, and names the stored results that differ.");
-    this.element = make("div", "", found.element, make("h2", "", "Stale results"), about, recalculate, stale.element);
-  }
-
-  /** @type {import("./book.js").BookHooks["decorate"]} */
-  decorate = (td, sheet, row, column) => {
-    const here = this.#places.filter((place) => place.sheet === sheet && place.area && holds(place.area, row, column));
-    if (here.length === 0) return;
-    td.classList.add("found");
-    td.title = here.map(({ message }) => message).join("\n");
-  };
-}
-
 /** @param {Subject} subject */
 export function descriptionPanel(subject) {
   const items = (/** @type {string} */ title, /** @type {Item[]} */ all) => {
     const row = (/** @type {Item} */ { address, label, value }) => [
-      make("span", "", label, make("small", "", ...withLinks(address ?? "", subject.book))),
+      make("span", "", label, make("small", "", address && cellLink(address, subject.book))),
       value,
     ];
     return all.length > 0 && table("figures", [title, "Value"], all.map(row));
   };
   return new Answer().fill(async (attention) => {
     /** @type {Description} */
-    const about = await jsonOf(subject.backend, jobOn(subject, "describe"), attention);
+    const about = await subject.json("describe", attention);
     const sheets = about.sheets.map(({ name, state, values, formulas }) => [
       state === "visible" ? name : `${name} (${state.replace("_", " ")})`,
       ...[values, formulas].map((count) => count.toLocaleString("en")),
@@ -160,10 +40,76 @@ export function descriptionPanel(subject) {
       table("figures", ["Sheet", "Values", "Formulas"], sheets),
       flow.length > 0 && table("figures", ["Flow between sheets", "Formulas"], flow),
       about.unresolved_formulas > 0 && make("p", "faint", unresolved),
-      saver(subject, "Download the whole description", ["describe", "markdown_url", "description.md"]),
+      subject.saver("Download the whole description", ["describe", "markdown_url", "description.md"]),
     ];
   }).element;
 }
 
+/**
+ * @param {Subject} subject
+ * @param {Attention} attention
+ */
+async function compactCopy(subject, attention) {
+  const inputs = { "": await subject.original(attention) };
+  const job = { command: "compact", inputs, options: { force: "true" }, links: ["text_url"] };
+  const results = await subject.backend.run(job, attention);
+  const text = await (await results("text_url", attention)).text();
+  const name = renamed(subject.version.name, "compact");
+  const copy = await results("workbook_url", attention);
+  const [before, after] = [inputs[""].file, copy].map(
+    ({ size }) => `${Math.ceil(size / 1000).toLocaleString("en")} KB`,
+  );
+  const done = make("details", "", make("summary", "", "What was left out"), listing(text, subject.book));
+  return [saved(name, copy, `It went from ${before} to ${after}.`), done];
+}
+
+/**
+ * The command's archive also holds the way back to the real names, so only the copy is saved from it unasked.
+ * @param {Subject} subject
+ * @param {boolean} keepsLabels
+ * @param {Attention} attention
+ */
+async function maskedCopy(subject, keepsLabels, attention) {
+  const options = { keep_labels: String(keepsLabels) };
+  const job = { command: "mask", inputs: { "": subject.source }, options, links: ["json_url"] };
+  const results = await subject.backend.run(job, attention);
+  /** @type {{raw_values_searched: number, raw_value_occurrences: number}} */
+  const check = JSON.parse(await (await results("json_url", attention)).text());
+  const archive = check.raw_value_occurrences === 0 && (await results("archive_url", attention));
+  const paths = ["package/masked.xlsx", "local_only/map.json", "local_only/kept_labels.txt"];
+  const [copy, map, labels] = archive ? await Promise.all(paths.map((path) => fileIn(archive, path))) : [];
+  if (!copy || !map) throw new Error("No copy was made, because some of the workbook's values would be left in it.");
+  const kept = labels && make("pre", { className: "side", tabIndex: 0 }, await labels.text());
+  const searched = `The copy was searched for ${counted(check.raw_values_searched, "value")} of the workbook, and has none.`;
+  const saveMap = () => save(`${stem(subject.version.name)} private map.json`, map);
+  return [
+    saved("masked.xlsx", copy),
+    make("p", "", searched),
+    kept && make("details", "", make("summary", "", "Read the labels that were kept before you share it"), kept),
+    make("p", "", "The map gives the real text of each placeholder. Do not share it."),
+    button("Download the private map", saveMap, "save-map"),
+  ];
+}
+
 /** @param {Subject} subject */
-export const sizePanel = (subject) => new Answer().fill(printed(subject, "audit")).element;
+export function filePanel(subject) {
+  const labels = make("input", { type: "checkbox", name: "keep-labels" });
+  const section = (/** @type {string} */ title, /** @type {string} */ purpose, /** @type {Node[]} */ ...parts) =>
+    make("section", "", make("h2", "", title), make("p", "faint", purpose), ...parts);
+  return make(
+    "div",
+    "",
+    section(
+      "A smaller copy",
+      "It leaves out the formats and names that nothing uses. Every value and formula stays.",
+      askingButton("Make a smaller copy", "save-compact", (it) => compactCopy(subject, it)),
+    ),
+    section(
+      "A copy without the numbers",
+      "It has the same formulas with made-up values, so you can show it to someone outside.",
+      make("p", "", make("label", "", labels, " Keep the labels and the names of sheets")),
+      askingButton("Make a masked copy", "save-mask", (it) => maskedCopy(subject, labels.checked, it)),
+    ),
+    section("Size", "This is where the file's bytes are.", new Answer().fill(subject.printed("audit")).element),
+  );
+}

@@ -1,43 +1,19 @@
 // The screen that lists the Snapshot Repo's workbooks and compares two versions of one. All that it
 // shows follows from its address, `#repo?workbook=…&old=…&new=…`, so that can be kept as a link.
 
-import { button, make, table } from "../common/dom.js";
+import { button, make, table, timeInWords, withoutEmail } from "../common/dom.js";
 import { Comparison } from "./comparison.js";
-import { Task, download, stem } from "./task.js";
+import { backToSetup, introduction } from "./frame.js";
+import { addressOf, fileNameOf, unescaped, versionNamed } from "./stored.js";
+import { Task, download, renamed, stem } from "./task.js";
 
 /** @import { Backend, Repo, RepoVersion } from "./backend.js" */
 
 /** More than this many are found by typing. */
 const MOST_LISTED = 300;
 
-/**
- * The repo writes some characters of a name as `%25`.
- * @param {string} path
- */
-export const unescaped = (path) =>
-  path.replace(/%([0-7][0-9A-F])/g, (_, code) => String.fromCharCode(parseInt(code, 16)));
-
-/** @param {string} path */
-export const fileNameOf = (path) => unescaped(path.slice(path.lastIndexOf("/") + 1));
-
-/**
- * @param {string} screen
- * @param {Record<string, string>} query
- */
-export const addressOf = (screen, query) => `#${screen}?${new URLSearchParams(query)}`;
-
-/**
- * @param {RepoVersion[]} versions
- * @param {string | null} name
- */
-export function versionNamed(versions, name) {
-  const version = versions.find(({ snapshot }) => snapshot === name);
-  if (!version) throw new Error(`The Snapshot Repo has no version ${name ?? ""} of this workbook.`);
-  return version;
-}
-
 export class RepoScreen {
-  title = "Snapshot Repo";
+  title = "History";
   #task = new Task();
   #filter = make("input", { type: "search", placeholder: "Find a workbook", ariaLabel: "Find a workbook" });
   #list = make("ul", "workbooks");
@@ -68,7 +44,13 @@ export class RepoScreen {
       else location.hash = address;
     };
     const finder = make("section", { ariaLabel: "Workbooks" }, this.#filter, this.#list, this.#note);
-    const setup = make("div", "setup repo", finder, this.#form);
+    const purpose = "Choose a workbook of the Snapshot Repo, and compare any two of its versions.";
+    const setup = make(
+      "div",
+      "setup",
+      introduction("Every version that was kept", purpose),
+      make("div", "repo", finder, this.#form),
+    );
     this.element = make(
       "div",
       { id: "repo-screen" },
@@ -95,8 +77,10 @@ export class RepoScreen {
       const pair = isLink ? [query.get("old"), query.get("new")] : [versions[1]?.snapshot, versions[0]?.snapshot];
       this.#listVersions(versions, pair);
       if (!isLink) return;
-      const [old, next] = pair.map((name) => ({ snapshot: versionNamed(versions, name).snapshot_path }));
-      this.comparison.run({ _a: old, _b: next });
+      const both = pair.map((name) => versionNamed(versions, name));
+      const [old, next] = both.map((it) => ({ snapshot: it.snapshot_path }));
+      const stored = both.map((it) => ({ path: unescaped(workbook), date: it.origin_committed_at ?? it.accepted_at }));
+      this.comparison.run(async () => ({ inputs: { _a: old, _b: next }, stored, actions: [backToSetup("Versions")] }));
     });
   }
 
@@ -110,7 +94,7 @@ export class RepoScreen {
     };
     this.#list.replaceChildren(...found.slice(0, MOST_LISTED).map(item));
     let note = "";
-    if (this.#workbooks.length === 0) note = "The Snapshot Repo has no workbooks yet. Add one with xldiff extract.";
+    if (this.#workbooks.length === 0) note = "The Snapshot Repo has no workbooks yet. Add one under Review.";
     else if (found.length === 0) note = "No workbook has that in its path.";
     else if (found.length > MOST_LISTED) note = `${found.length - MOST_LISTED} more: type to find them.`;
     this.#note.textContent = note;
@@ -135,8 +119,7 @@ export class RepoScreen {
    */
   #versionRow(version, pair) {
     const { snapshot: value, snapshot_path: path } = version;
-    const time = new Date(version.origin_committed_at ?? version.accepted_at);
-    const when = time.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const when = timeInWords(version.origin_committed_at ?? version.accepted_at);
     const choices = ["old", "new"].map((name, side) =>
       make("input", {
         type: "radio",
@@ -147,21 +130,24 @@ export class RepoScreen {
         ariaLabel: `${name}: ${when}`,
       }),
     );
-    const author = version.origin_author?.replace(/(.)\s*<.*/, "$1");
     const facts = [
       when,
-      author,
+      withoutEmail(version.origin_author),
       version.origin_commit?.slice(0, 10),
       version.origin_ref,
       !version.tracked && "not tracked",
     ];
     const name = `${stem(fileNameOf(this.#workbook))} ${value.slice(0, 25)} snapshot.zip`;
     const save = () => download(this.#downloads, name, ({ signal }) => this.repo.download(path, signal));
+    const saveOriginal = () =>
+      download(this.#downloads, renamed(fileNameOf(this.#workbook), value.slice(0, 25)), ({ signal }) =>
+        this.repo.original(path, signal),
+      );
     const open = make("a", { href: addressOf("workbook", { workbook: this.#workbook, version: value }) }, "Open");
     return [
       ...choices,
       make("span", "", version.subject, make("small", "", facts.filter(Boolean).join(" · "))),
-      make("span", "actions", open, button("Download", save)),
+      make("span", "actions", open, button("Workbook", saveOriginal, "save-original"), button("Snapshot", save)),
     ];
   }
 }

@@ -1,48 +1,95 @@
 // The boxes that workbooks are dropped in, each with a password of its own.
 
 import { button, make } from "../common/dom.js";
+import { savedInWords } from "../common/versions.js";
+import { Order } from "./order.js";
+import { Problem, copyOf, messageOf } from "./task.js";
 
-/** @import { FileSource } from "./backend.js" */
+/** @import { Version } from "../common/versions.js" */
+/** @import { Attention, Backend, FileSource } from "./backend.js" */
 
-/** @typedef {{suffix: string, title: string, pattern?: RegExp}} Role `pattern` knows a file that is named for it. */
+/**
+ * @typedef {{suffix: string, title: string, hint?: string, pattern?: RegExp}} Role `pattern` knows a file that is
+ *   named for it.
+ * @typedef {{sources: Record<string, FileSource>, versions: Record<string, Version>, doubt: string | null}} Examined
+ *   The sources are by suffix and the versions by title. The doubt is about which file is in the first box.
+ */
 
 const INVITATION = "Drop a workbook here, or click to choose";
 
 class Slot {
-  /** @type {File | null} */
-  file = null;
+  /** @type {FileSource | null} */
+  #source = null;
+  /** The page chose this box for the file, so it may also move it. */
+  isGuessed = false;
   picker = make("input", { type: "file", multiple: true });
   password = make("input", { type: "password", autocomplete: "off" });
+  facts = make("small", "facts");
   #name = make("span", "name", INVITATION);
+  #whose = make("span", "");
 
   /** @param {Role} role */
   constructor(role) {
     this.role = role;
-    this.zone = make("label", "zone", make("span", "faint", role.title), this.#name, this.picker);
+    const title = make("span", "faint", make("b", "", role.title), role.hint && `: ${role.hint}`);
+    this.zone = make("label", "zone", title, this.#name, this.facts, this.picker);
     this.zone.ondragover = () => this.zone.classList.add("over");
     this.zone.ondragleave = this.zone.ondrop = () => this.zone.classList.remove("over");
-    this.passwordField = make("label", { className: "password", hidden: true }, "Password ", this.password);
+    this.passwordField = make("label", { className: "password", hidden: true }, this.#whose, this.password);
     this.element = make("div", "slot", this.zone, this.passwordField);
   }
 
-  /** @param {File | null} file */
-  fill(file, password = "") {
-    this.file = file;
-    this.#name.textContent = file?.name ?? INVITATION;
-    this.zone.classList.toggle("filled", file !== null);
-    this.password.value = password;
-    this.passwordField.hidden = !password;
+  /** @returns {FileSource | null} */
+  get source() {
+    return this.#source && { file: this.#source.file, password: this.password.value || undefined };
+  }
+
+  /** @param {FileSource | null} source */
+  fill(source, isGuessed = false) {
+    [this.#source, this.isGuessed] = [source, isGuessed];
+    this.#name.textContent = source?.file.name ?? INVITATION;
+    this.#whose.textContent = `Password of ${source?.file.name} `;
+    this.facts.textContent = "";
+    this.zone.classList.toggle("filled", source !== null);
+    this.password.value = source?.password ?? "";
+    this.passwordField.hidden = !source?.password;
+  }
+
+  /**
+   * If an error is about a password, it opens the field for one. Several files may have one name, so the box is named.
+   * @param {string} message
+   * @returns {string} The message, in the words of this page.
+   */
+  explain(message) {
+    if (!message.includes("the workbook is encrypted")) return message;
+    this.passwordField.hidden = false;
+    this.password.focus();
+    const name = `${this.#source?.file.name} (${this.role.title.toLowerCase()})`;
+    return this.password.value ? `That is not the password of ${name}.` : `${name} needs its password.`;
   }
 }
 
 /**
- * A copy, so that what is shown, sent and merged stays one version even if the file is saved again meanwhile.
- * @param {File} file
+ * Files go to the boxes that their names suggest, and the rest in order.
+ * @param {FileSource[]} sources
+ * @param {Slot[]} slots
  */
-const copyOf = async (file) => new File([await file.arrayBuffer()], file.name, { lastModified: file.lastModified });
+function placeByName(sources, slots) {
+  const [free, unnamed] = [[...slots], /** @type {FileSource[]} */ ([])];
+  for (const source of sources) {
+    const place = free.findIndex(({ role }) => role.pattern?.test(source.file.name));
+    if (place < 0) unnamed.push(source);
+    else free.splice(place, 1)[0].fill(source, true);
+  }
+  unnamed.forEach((source, place) => free[place].fill(source, true));
+}
 
 export class Slots {
-  #problem = make("p", { className: "error", role: "alert", hidden: true });
+  #problem = new Problem();
+  /** @type {Order | null} */
+  #order = null;
+  /** It is asked before files that are being worked on are replaced. */
+  mayChange = async () => true;
 
   /**
    * @param {Role[]} roles
@@ -54,7 +101,15 @@ export class Slots {
     this.onChange = onChange;
     const row = make("div", "slots");
     this.all.forEach((slot, index) => {
-      if (index > 0) row.append(this.#swapper(this.all[index - 1], slot));
+      if (index > 0) {
+        const title = `Swap “${roles[index - 1].title}” and “${slot.role.title}”`;
+        row.append(
+          Object.assign(
+            button("⇄", () => this.swap(index), "swap"),
+            { title, ariaLabel: title },
+          ),
+        );
+      }
       row.append(slot.element);
       slot.picker.onchange = async () => {
         await this.take([...(slot.picker.files ?? [])], [slot.zone]);
@@ -62,82 +117,118 @@ export class Slots {
         slot.picker.value = "";
       };
     });
-    this.element = make("div", "", row, this.#problem);
+    this.element = make("div", "", row, this.#problem.element);
+  }
+
+  get files() {
+    return this.all.flatMap(({ source }) => source?.file ?? []);
+  }
+
+  get isFull() {
+    return this.files.length === this.count;
+  }
+
+  /** @param {number} index This box is swapped with the one before it. */
+  async swap(index) {
+    if (!(await this.mayChange())) return;
+    const pair = this.all.slice(index - 1, index + 1);
+    pair.map(({ source }) => source).forEach((source, side) => pair[1 - side].fill(source));
+    this.#changed();
+  }
+
+  #changed() {
+    this.#problem.clear();
+    this.onChange();
   }
 
   /**
-   * @param {Slot} a
-   * @param {Slot} b
-   */
-  #swapper(a, b) {
-    const swap = () => {
-      const [file, password] = [a.file, a.password.value];
-      a.fill(b.file, b.password.value);
-      b.fill(file, password);
-      this.onChange();
-    };
-    const title = `Swap “${a.role.title}” and “${b.role.title}”`;
-    return Object.assign(button("⇄", swap, "swap"), { title, ariaLabel: title });
-  }
-
-  /**
-   * One file goes where it was aimed, or to the first empty box. Several go by their names, and else in the
-   * order in which they were saved.
+   * One file goes where it was aimed. Others are placed by their names for now, and `examine` has the last word.
    * @param {File[]} given
    * @param {EventTarget[]} aimedAt
    */
   async take(given, aimedAt) {
-    const complain = (/** @type {string} */ textContent) =>
-      Object.assign(this.#problem, { textContent, hidden: false });
     if (given.length === 0) return;
     if (given.length > this.count)
-      return complain(`That is ${given.length} files, and there is room for ${this.count}.`);
+      return this.#problem.show(`That is ${given.length} files, and there is room for ${this.count}.`);
     const files = await Promise.all(given.map(copyOf)).catch(() => null);
-    if (!files) return complain("That could not be read. It may be a folder, or locked by another program.");
-    this.#problem.hidden = true;
-    files.sort((a, b) => a.lastModified - b.lastModified || a.name.localeCompare(b.name, "en", { numeric: true }));
-    const empty = this.all.filter(({ file }) => !file);
-    const aimed = files.length === 1 ? this.all.filter(({ zone }) => aimedAt.includes(zone)) : [];
-    const free = aimed.length > 0 ? aimed : empty.length >= files.length ? empty : this.all.slice(-files.length);
-    const unnamed = [];
-    for (const file of files) {
-      const place = free.findIndex(({ role }) => role.pattern?.test(file.name));
-      if (place < 0) unnamed.push(file);
-      else free.splice(place, 1)[0].fill(file);
-    }
-    unnamed.forEach((file, place) => free[place].fill(file));
-    this.onChange();
+    if (!files) return this.#problem.show("That could not be read. It may be a folder, or locked by another program.");
+    if (!(await this.mayChange())) return;
+    files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }) || a.lastModified - b.lastModified);
+    const aimed = files.length === 1 && this.all.find(({ zone }) => aimedAt.includes(zone));
+    const empty = this.all.filter(({ source }) => !source);
+    if (aimed) aimed.fill({ file: files[0] });
+    else
+      placeByName(
+        files.map((file) => ({ file })),
+        empty.length >= files.length ? empty : this.all.slice(-files.length),
+      );
+    // "Base case.xlsx" alone says nothing, but "base", "ours" and "theirs" together are meant.
+    const fits = (/** @type {Slot} */ { role }, /** @type {Slot} */ { source }) =>
+      Boolean(source && role.pattern?.test(source.file.name));
+    if (this.all.every((box) => this.all.every((other) => fits(box, other) === (box === other))))
+      for (const slot of this.all) slot.isGuessed = false;
+    this.#changed();
   }
 
-  /** @param {File[]} files One for each box. */
-  fill(files) {
-    this.all.forEach((slot, index) => slot.fill(files[index]));
-    this.onChange();
-  }
-
-  /** @returns {Record<string, FileSource> | null} Null while a box is empty. */
-  sources() {
-    const given = this.all.flatMap(({ role, file, password }) =>
-      file ? [[role.suffix, { file, password: password.value || undefined }]] : [],
-    );
-    return given.length === this.count ? Object.fromEntries(given) : null;
+  /** @param {(FileSource | null)[]} sources One for each box. */
+  async fill(sources) {
+    if (!(await this.mayChange())) return;
+    this.all.forEach((slot, index) => slot.fill(sources[index]));
+    this.#changed();
   }
 
   /**
-   * If an error is about a password, opens the field of the file that it names.
-   * @param {string} message
-   * @returns {string} The message, in the words of this page.
+   * Reads the files of full boxes, puts first the one that came first, and shows who saved each.
+   * @param {Backend} backend
+   * @param {Attention} attention
+   * @returns {Promise<Examined>}
    */
-  askForPassword(message) {
-    const locked = this.all.filter(({ file }) => file && message.includes(`${file.name}: the workbook is encrypted`));
-    const named = locked.filter(({ file }) => file && message.startsWith(file.name));
-    const asked = named.length > 0 ? named : locked;
-    if (asked.length === 0) return message;
-    for (const slot of asked) slot.passwordField.hidden = false;
-    (asked.find(({ password }) => !password.value) ?? asked[0]).password.focus();
-    const name = asked[0].file?.name;
-    return message.includes("not its password")
-      ? `That is not the password of ${name}.`
-      : `${name} needs its password.`;
+  async examine(backend, attention) {
+    const known = this.files.every((file) => this.#order?.versions.has(file)) && this.#order;
+    const order = (this.#order = known || (await this.#read(backend, attention)));
+    const movable = this.all.filter(({ isGuessed }) => isGuessed);
+    const sources = movable.flatMap(({ source }) => source ?? []);
+    const first = sources.find(({ file }) => file === order.likeliestFirst);
+    if (first && movable[0] === this.all[0] && first !== sources[0]) {
+      movable[0].fill(first, true);
+      placeByName(
+        sources.filter((it) => it !== first),
+        movable.slice(1),
+      );
+    }
+    /** @type {Examined} */
+    const examined = { sources: {}, versions: {}, doubt: order.doubtAbout(this.files[0], this.all[0].isGuessed) };
+    for (const { role, source, facts } of this.all) {
+      const version = source && order.versions.get(source.file);
+      if (!version) continue;
+      [examined.sources[role.suffix], examined.versions[role.title]] = [source, version];
+      facts.textContent = savedInWords(version) || "It does not say who saved it, or when.";
+    }
+    return examined;
+  }
+
+  /**
+   * @param {Backend} backend
+   * @param {Attention} attention
+   */
+  async #read(backend, attention) {
+    const read = (/** @type {Slot[]} */ slots) =>
+      Order.of(
+        backend,
+        slots.flatMap(({ source }) => source ?? []),
+        attention,
+      );
+    try {
+      return await read(this.all);
+    } catch (error) {
+      // Each file is tried alone, to find the one that wants a password.
+      for (const slot of messageOf(error).includes("encrypted") ? this.all : []) {
+        await read([slot]).catch((own) => {
+          attention.signal.throwIfAborted();
+          throw new Error(slot.explain(messageOf(own)));
+        });
+      }
+      throw error;
+    }
   }
 }

@@ -4,6 +4,7 @@ import { make } from "../common/dom.js";
 import { pause } from "../page/backend.js";
 
 /** @import { Attention, Backend, Job, Repo, Results } from "../page/backend.js" */
+/** @import { Account } from "./account.js" */
 
 /**
  * @param {string} url
@@ -19,11 +20,9 @@ async function reach(url, options) {
 
 /** @implements {Backend} */
 export class Api {
-  note = make("p", "note", "Workbooks are sent to this service.");
+  note = make("p", "note", make("span", "where", "Workbooks are sent to this service."));
   /** @type {WeakMap<File, string>} A file is sent once, for any number of jobs. */
   #uploads = new WeakMap();
-  /** @type {Promise<void> | null} */
-  #signingIn = null;
 
   /** @type {Repo} */
   repo = {
@@ -32,22 +31,15 @@ export class Api {
       (await this.#json(`snapshots/versions?${new URLSearchParams({ workbook })}`, signal)).versions,
     download: async (path, signal) =>
       (await this.#call(`snapshots/download?${new URLSearchParams({ path })}`, signal)).blob(),
+    original: async (path, signal) =>
+      (await this.#call(`snapshots/original?${new URLSearchParams({ path })}`, signal)).blob(),
+    user: (signal) => this.#json("me", signal),
   };
 
-  /** @param {(wasWrong: boolean) => Promise<string>} askToken */
-  constructor(askToken) {
-    this.askToken = askToken;
-  }
-
-  /** @param {string | null} refused */
-  async #signIn(refused) {
-    // Several calls may be refused at once, and one answer serves them all.
-    if (sessionStorage.getItem("token") !== refused) return;
-    this.#signingIn ??= this.askToken(refused !== null)
-      // A header cannot hold other characters, and a token that fetch refused would never be asked for again.
-      .then((typed) => sessionStorage.setItem("token", typed.replace(/[^ -~]/g, "").trim()))
-      .finally(() => (this.#signingIn = null));
-    await this.#signingIn;
+  /** @param {Account} account */
+  constructor(account) {
+    this.account = account;
+    this.note.append(account.element);
   }
 
   /**
@@ -59,7 +51,7 @@ export class Api {
    */
   async #call(route, signal, fields) {
     for (;;) {
-      const token = sessionStorage.getItem("token");
+      const token = this.account.token;
       const response = await reach(`api/v1/${route}`, {
         method: fields ? "POST" : "GET",
         headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
@@ -68,7 +60,7 @@ export class Api {
       });
       const wait = response.headers.get("Retry-After");
       if (response.status === 401) {
-        await this.#signIn(token);
+        await this.account.signIn(token);
       } else if (response.status === 429 || (response.status === 202 && wait)) {
         await pause(1000 * Number(wait ?? 1), signal);
       } else if (response.ok) {
@@ -154,7 +146,9 @@ export class Api {
     }
     return async (link, { signal }) => {
       // A link lasts an hour, and each poll makes fresh ones. It is sent no token.
-      const response = await reach((await this.#json(route, signal)).result[link], { signal });
+      const url = (await this.#json(route, signal)).result[link];
+      if (!url) throw new Error("The service made no such file.");
+      const response = await reach(url, { signal });
       if (!response.ok) throw new Error(`The result could not be fetched (${response.status}).`);
       return response.blob();
     };

@@ -8,7 +8,8 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { PHONE, assertHas, inEachBrowser } from "./support/browsers.js";
 import { xldiff } from "./support/programs.js";
-import { MARKUP, SAMPLE, newFolder, project, scatteredEdits, times, workbook } from "./support/workbooks.js";
+import { reportTests } from "./support/reports.js";
+import { MARKUP, SAMPLE, newFolder, pairOf, project, scatteredEdits, times } from "./support/workbooks.js";
 
 /** Gives the address of a report, which is written when it is first needed. */
 function report(makePair, change = (html) => html) {
@@ -20,22 +21,9 @@ function report(makePair, change = (html) => html) {
   };
 }
 
-const pairOf = (rows, options) => [false, true].map((isNew) => workbook(`${+isNew}.xlsx`, rows(isNew), options));
-
 const sample = report(() => SAMPLE);
 const crowded = report(() => scatteredEdits(8000, 20));
 const scattered = report(() => scatteredEdits(120, 4));
-
-/** F4100:F4600 is filled with another formula, and 300 orders are added. */
-const orders = report(() => {
-  const order = (row, isNew) => {
-    const factor = isNew && row >= 4100 && row <= 4600 ? 3 : 2;
-    return [`Order ${row}`, `Client ${row}x`, row, 7, 9, [`=C${row}*${factor}`, row * factor], 1, 2, 3, 5 * row];
-  };
-  const titles = ["Order", "Client", "Qty", "Price", "Tax", "Amount", "Boxes", "Weight", "Zone", "Freight"];
-  const rows = (isNew) => [titles, ...times(isNew ? 5300 : 5000, (index) => order(index + 2, isNew))];
-  return pairOf(rows, { sheet: "Orders" });
-});
 
 const LONG_FORMULA = `=${times(400, (index) => `B5*${index}`).join("+")}`;
 /** A timeline of 40 years, with a long formula changed far to the right and far down. */
@@ -70,6 +58,8 @@ const macros = report(() => {
 });
 
 inEachBrowser((open) => {
+  reportTests((pair) => open(report(() => pair)()));
+
   test("it opens with the key outputs, the flags and the bridge, whose steps lead to their edits", async () => {
     const tab = await open(sample());
     assertHas(await tab.text(".outputs tbody tr"), "Net income", "535,215", "499,400", "−35,816");
@@ -96,26 +86,6 @@ inEachBrowser((open) => {
     assertHas(printed, "Key Assumptions · B3", "Model · G23", "Net income −14,272", "feeds 392 cells");
     assert.equal((await (await open(scattered())).printed()).match(/Model · [B-D]\d+/g).length, 120);
     assertHas(await (await open(macros())).printed(), "Module1", "End Sub +Sub Added()");
-  });
-
-  test("search finds a cell inside a fill or an added block, and the labels in the grid", async () => {
-    const tab = await open(orders());
-    const cases = [
-      ["F4300", "F4100:F4600", "12900"],
-      ["orders!$J$5233", "rows 5002:5301", "26165"],
-      ["client 4444X", "F4100:F4600", "13332"],
-      ["Freight", "rows 5002:5301", "25010"],
-    ];
-    for (const [typed, edit, cell] of cases) {
-      await tab.type("[type=search]", typed);
-      assert.deepEqual(await tab.all(".edit .place"), [`Orders · ${edit}`]);
-      await tab.seen("td.cursor", cell);
-    }
-    await tab.type("[type=search]", "Elsewhere!F4300");
-    assert.equal(await tab.text(".position"), "No match");
-    await tab.type("[type=search]", "Client 2x");
-    assertHas(await tab.text(".edits"), "No edit matches");
-    await tab.seen("td.cursor", "Client 2x");
   });
 
   test("of 8,000 edits the last has its grid, and only what is in view is drawn", async () => {
@@ -166,7 +136,7 @@ inEachBrowser((open) => {
 
   test("on a phone the buttons are on the screen", async () => {
     const tab = await open(sample(), PHONE);
-    for (const name of ["Print", "Previous", "Next", "Summary"]) await tab.seen("button", name);
+    for (const name of ["Print", "Previous", "Next", "What changed?"]) await tab.seen("button", name);
     await tab.click(".next");
     await tab.seen("td.cursor", "5,000");
     await tab.seen(".row-label", "Chairs, Export");

@@ -11,6 +11,7 @@ import { newFolder } from "./workbooks.js";
 
 export const LAPTOP = { width: 1366, height: 768 };
 export const PHONE = { width: 390, height: 740 };
+export const PHONE_ON_ITS_SIDE = { width: 740, height: 360 };
 /** In milliseconds. Long, because the machine may be busy. No test that passes waits this long. */
 const PATIENCE = Number(process.env.PATIENCE ?? 120_000);
 
@@ -53,8 +54,8 @@ export async function launch(name) {
 }
 
 /** Declares tests once for each browser. They are given `open(url, size)`, and no script of a page may throw. */
-export function inEachBrowser(declare) {
-  for (const name of (process.env.BROWSERS ?? "chromium firefox").split(" ")) {
+export function inEachBrowser(declare, names = ["chromium", "firefox"]) {
+  for (const name of process.env.BROWSERS?.split(" ") ?? names) {
     describe(name, () => {
       let launched;
       const tabs = [];
@@ -62,7 +63,7 @@ export function inEachBrowser(declare) {
       after(() => launched.browser.close());
       afterEach(async () => {
         const used = tabs.splice(0);
-        await Promise.all(used.map(({ page }) => page.close()));
+        await Promise.all(used.map((tab) => tab.close()));
         assert.deepEqual(
           used.flatMap(({ errors }) => errors),
           [],
@@ -88,6 +89,13 @@ export async function eventually(check) {
   }
 }
 
+/** This runs in the page. */
+function isOnTop(element) {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const isInside = left >= 0 && right <= innerWidth + 1 && bottom <= innerHeight + 1;
+  return isInside && element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+}
+
 /** Selectors look only at what is displayed. */
 class Tab {
   errors = [];
@@ -102,6 +110,40 @@ class Tab {
     await tab.page.setViewport(size);
     await tab.page.goto(url, { timeout: PATIENCE });
     return tab;
+  }
+
+  /** The drafts that the page keeps would otherwise reach the next test. */
+  async close() {
+    await this.page.evaluate(async () => {
+      if (!location.protocol.startsWith("http")) return;
+      localStorage.clear();
+      await new Promise((resolve) => (indexedDB.deleteDatabase("xldiff").onsuccess = resolve));
+    });
+    await this.page.close();
+  }
+
+  /** Gives the page a token, as if it had been typed, and goes to one of its addresses. */
+  async signedIn(token, hash) {
+    await this.page.evaluate((token) => sessionStorage.setItem("token", token), token);
+    await this.page.evaluate((hash) => history.replaceState(null, "", location.pathname + hash), hash);
+    await this.page.reload({ timeout: PATIENCE });
+    return this;
+  }
+
+  /** From now on no job is started, until the function that this gives is called. */
+  async holdJobs() {
+    await this.page.evaluate(() => {
+      const [gate, send, post] = [
+        new Promise((resolve) => (window.release = resolve)),
+        fetch,
+        Worker.prototype.postMessage,
+      ];
+      window.fetch = async (url, options) => (options?.method === "POST" && (await gate), send(url, options));
+      Worker.prototype.postMessage = function (job) {
+        gate.then(() => post.call(this, job));
+      };
+    });
+    return () => this.page.evaluate(() => window.release());
   }
 
   /** Runs `read` in the page, on the elements that a selector finds. */
@@ -126,7 +168,11 @@ class Tab {
 
   /** It tries again if the element was drawn anew meanwhile. */
   click(selector, text) {
-    return eventually(async () => (await this.find(selector, text)).click());
+    return eventually(async () => {
+      const element = await this.find(selector, text);
+      if (!(await element.evaluate(isOnTop))) await element.evaluate((it) => it.scrollIntoView({ block: "center" }));
+      await element.click();
+    });
   }
 
   async type(selector, text) {
@@ -161,6 +207,12 @@ class Tab {
     });
   }
 
+  /** Downloads one of a comparison's formats. */
+  async downloadReport(extension) {
+    if ((await this.all(".menu[open]")).length === 0) await this.click(".menu summary");
+    return this.download(`.save-${extension}`);
+  }
+
   /** The text of the pages that the browser prints, on one line. */
   async printed() {
     const text = execFileSync("pdftotext", ["-raw", "-", "-"], {
@@ -172,17 +224,12 @@ class Tab {
 
   /** Waits until an element is in the window, with nothing over its middle. */
   seen(selector, text) {
-    const isOnTop = (element) => {
-      const { left, top, right, bottom } = element.getBoundingClientRect();
-      const isInside = left >= 0 && right <= innerWidth + 1 && bottom <= innerHeight + 1;
-      return isInside && element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
-    };
     return eventually(async () =>
       assert.ok(await (await this.find(selector, text)).evaluate(isOnTop), `${selector} ${text ?? ""} cannot be seen`),
     );
   }
 
-  /** axe-core finds nothing serious, the page is no wider than the window, and no text became markup. */
+  /** axe-core finds nothing serious, the page is no wider than the window, no text became markup, and none names a flag. */
   async assertSound() {
     await this.page.evaluate(`${axe.source}; null`);
     const options = { resultTypes: ["violations"], preload: false };
@@ -195,10 +242,12 @@ class Tab {
       serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
       [],
     );
-    assert.deepEqual(await this.page.evaluate(() => [document.images.length, document.body.scrollWidth > innerWidth]), [
-      0,
-      false,
-    ]);
+    const read = () => [
+      document.querySelectorAll('img:not([src^="data:"])').length,
+      document.body.scrollWidth > innerWidth,
+    ];
+    assert.deepEqual(await this.page.evaluate(read), [0, false]);
+    assert.doesNotMatch(await this.text("body"), /\s--[a-z]{3}/);
   }
 }
 

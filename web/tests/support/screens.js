@@ -1,18 +1,91 @@
-// What the page does with dropped files. These tests run unchanged on the service and on the static page.
+// What the page does with dropped files. These tests, and those that it calls, run unchanged on the service and on the static page.
 
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { PHONE, assertHas } from "./browsers.js";
+import { PHONE, PHONE_ON_ITS_SIDE, assertHas } from "./browsers.js";
+import { mergeTests } from "./merging.js";
+import { workbookTests } from "./one-workbook.js";
 import { xldiff } from "./programs.js";
-import { MARKUP, SAMPLE, newFolder, priced, project, times, workbook } from "./workbooks.js";
+import { reportTests } from "./reports.js";
+import { MARKUP, SAMPLE, newFolder, priced, project, workbook } from "./workbooks.js";
 
 const ENCRYPTED = project("shared/workbook/tests/fixtures/agile.xlsx");
 const PASSWORD = "pässword";
 
 /** `open(size)` gives a tab with the page in it. */
 export function screenTests(open) {
+  mergeTests(open);
+  workbookTests(open);
+  reportTests(async (pair) => {
+    const tab = await open();
+    await tab.drop(...pair);
+    return tab;
+  });
+
+  test("the first screen says what it is for, in light and dark, and offers a sample", async () => {
+    const tab = await open();
+    await tab.find("h2", "See what changed in a workbook");
+    await tab.assertSound();
+    await tab.click(".theme");
+    await tab.assertSound();
+    await tab.click(".sample");
+    assertHas(await tab.text(".report"), "model-v1.xlsx → model-v2.xlsx", "5 edits");
+    await tab.assertSound();
+  });
+
+  test("two files are put in the order in which they say that they were saved, which stays in view", async () => {
+    const tab = await open();
+    const [later, earlier] = [
+      priced("a.xlsx", 8, 2, { saved: ["Sales", "2026-03-02"] }),
+      priced("b.xlsx", 7, 2, { saved: ["Finance", "2026-03-01"] }),
+    ];
+    await tab.drop(later, earlier);
+    await tab.seen(".head dd", "b.xlsx · saved by Finance on 2026-03-01 09:00 UTC");
+    assert.deepEqual([await tab.text("h1:not(header *)"), await tab.all(".caution")], ["b.xlsx → a.xlsx", []]);
+    await tab.click(".swap-sides");
+    await tab.seen(".caution", "The old file was saved after the new one");
+    await tab.drop(priced("new.xlsx", 8), priced("old.xlsx", 7));
+    await tab.find("h1", "old.xlsx → new.xlsx");
+    await tab.drop(priced("x.xlsx", 8), priced("y.xlsx", 7));
+    await tab.seen(".caution", "do not say which was saved first");
+  });
+
+  test("one click undoes an edit in a new file, although rows, columns and a sheet's name changed too", async () => {
+    const tab = await open();
+    await tab.drop(...SAMPLE);
+    await tab.click(".edit .place", "G23");
+    const undone = await tab.download(".save-undone");
+    assert.equal(basename(undone), "model-v2 undone.xlsx");
+    assertHas(xldiff("compare", SAMPLE[1], undone), "=F23*(1+'Key Assumptions'!$B$2)", "1 edit");
+    await tab.click(".go-on");
+    await tab.find(".conclusion", "4 edits");
+    await tab.click(".edit .place", "row 31");
+    assertHas(xldiff("compare", SAMPLE[0], await tab.download("[aria-current] .save-undone")), "3 edits");
+  });
+
+  test("a deleted row, a cleared cell, a note and a fill are each undone alone", async () => {
+    const list = (...rows) => [["Item", "Price"], ["Chairs", 10], ...rows, ["Beds", 50], ["Sofas", 60]];
+    const [whole, short] = [[["=SUM(B2:B7)", 210]], [["=SUM(B2:B6)", 150]]].map((sum) => ["Total", ...sum]);
+    const old = workbook("old.xlsx", [...list(["Desks", 20], ["Lamps", 30], ["Rugs", 40]), whole], { note: "Net" });
+    const next = workbook("new.xlsx", [...list(["Lamps", 30], ["Rugs", null]), short], { note: "Gross", red: ["B3"] });
+    const tab = await open();
+    await tab.drop(old, next);
+    await tab.find(".conclusion", "4 edits");
+    for (const [edit, back] of [
+      ["row 3", "Desks"],
+      ["B4", "40"],
+      ["Gross", "Gross → Net"],
+      ["fill", "fill"],
+    ]) {
+      await tab.click(".edit", edit);
+      const undone = await tab.download("[aria-current] .save-undone");
+      assertHas(xldiff("compare", next, undone), back, "1 edit");
+      assertHas(xldiff("compare", old, undone), "3 edits");
+    }
+  });
+
   test("two dropped files give a report that answers to keys at once, prints, and is saved under their names", async () => {
     const tab = await open();
     await tab.drop(...SAMPLE);
@@ -20,10 +93,10 @@ export function screenTests(open) {
     await tab.page.keyboard.press("j");
     assert.equal(await tab.text(".position"), "1 of 5");
     await tab.assertSound();
-    const html = await tab.download(".save-html");
+    const html = await tab.downloadReport("html");
     assert.match(basename(html), /^model-v1 \([0-9a-f]{8}\) to model-v2 \([0-9a-f]{8}\)\.html$/);
     assert.equal(readFileSync(html, "utf8"), xldiff("compare", "--format=html", ...SAMPLE));
-    const json = JSON.parse(readFileSync(await tab.download(".save-json"), "utf8"));
+    const json = JSON.parse(readFileSync(await tab.downloadReport("json"), "utf8"));
     assert.deepEqual(json, JSON.parse(xldiff("compare", "--format=json", ...SAMPLE)));
     const printed = await tab.printed();
     assertHas(printed, "Model · G23", "Model · row 31", "Model · column B", "renamed from");
@@ -50,9 +123,9 @@ export function screenTests(open) {
     for (const path of [old, next]) copyFileSync(ENCRYPTED, path);
     await tab.drop(old, next);
     for (const [typed, error] of [
-      [PASSWORD, "old.xlsx needs its password"],
-      ["wrong", "new.xlsx needs its password"],
-      [PASSWORD, "That is not the password of new.xlsx"],
+      [PASSWORD, "old.xlsx (old) needs its password"],
+      ["wrong", "new.xlsx (new) needs its password"],
+      [PASSWORD, "That is not the password of new.xlsx (new)"],
     ]) {
       await tab.find(".error", error);
       await tab.type(".password input:focus", `${typed}\n`);
@@ -63,75 +136,8 @@ export function screenTests(open) {
     await tab.find(".error", `${MARKUP}: this is not a workbook`);
     assert.deepEqual(await tab.all(".report"), []);
     await tab.assertSound();
-  });
-
-  test("one workbook gives its findings, description and size; a cell is traced and given another value", async () => {
-    const tab = await open();
-    await tab.drop(SAMPLE[1]);
-    await tab.click(".alone");
-    await tab.click(".findings button", "Model!G23");
-    await tab.seen("td.cursor.found", "5,000");
-    await tab.click(".recalculate");
-    await tab.find(".listing", "1,043 verified");
-    await tab.assertSound();
-    await tab.click(".size-tab");
-    await tab.find(".listing", "Where the bytes are");
-    await tab.click(".description-tab");
-    assertHas(await tab.text(".figures"), "Net income", "499,400");
-    await tab.click(".figures button", "'Key Assumptions'!B3");
-    await tab.click("td.cursor", "27.0%");
-    await tab.find(".trace", "Feeds");
-    await tab.type("[name=value]", "25%\n");
-    assertHas(await tab.text(".trying .listing"), "499,400 → 513,082", "calculated");
-    await tab.assertSound();
-    await tab.click(".trace button", "Model!D41");
-    assertHas(await tab.text(".bar"), "D41", "=D40*'Key Assumptions'!$B$3");
-  });
-
-  test("any row of a large sheet can be reached", async () => {
-    const tab = await open();
-    await tab.click("header a", "One workbook");
-    await tab.drop(
-      workbook(
-        "long.xlsx",
-        times(9000, (row) => [`Item ${row + 1}`, ...times(9, () => row)]),
-      ),
-    );
-    await tab.type("[name=go-to]", "A8765\n");
-    await tab.seen("td.cursor", "Item 8765");
-  });
-
-  test("three files are merged, with a side chosen in the grid, and the download has the choices", async () => {
-    const tab = await open();
-    const ours = priced("ours.xlsx", 11, 3);
-    await tab.drop(priced("theirs.xlsx", 12, 4), ours, priced("base.xlsx", 10, 2));
-    await tab.click("#merge-screen .primary:enabled", "Merge");
-    await tab.find(".conclusion", "2 open conflicts");
-    await tab.assertSound();
-    await tab.click("td.conflict .theirs", "12");
-    await tab.find(".conclusion", "1 open conflict");
-    await tab.type(".conflicts li:nth-child(2) [name=other]", "5\n");
-    await tab.find(".conclusion", "Merged. 2 conflicts settled");
-    await tab.find("td", "60");
-    const merged = await tab.download(".save:enabled");
-    assert.equal(basename(merged), "ours merged.xlsx");
-    assertHas(xldiff("compare", ours, merged), "11 → 12", "3 → 5", "2 edits");
-    await tab.click(".review");
-    assertHas(await tab.text(".report"), "ours.xlsx → ours merged.xlsx", "2 edits");
-  });
-
-  test("a conflict over a row is settled from the list, and a refused value changes nothing", async () => {
-    const tab = await open();
-    const list = (name, ...rows) => workbook(name, [["Item", "Price"], ...rows, ["Lamps", 30], ["Rugs", 40]]);
-    const ours = list("ours.xlsx", ["Chairs", 11], ["Desks", 25]);
-    await tab.drop(list("base.xlsx", ["Chairs", 10], ["Desks", 20]), ours, list("theirs.xlsx", ["Chairs", 12]));
-    await tab.click("#merge-screen .primary:enabled", "Merge");
-    await tab.find(".conclusion", "2 open conflicts");
-    await tab.type("[name=other]", "=SUM(\n");
-    await tab.find(".error", "The result is as it was before");
-    await tab.click(".all-theirs");
-    await tab.find(".conclusion", "Merged. 2 conflicts settled");
-    assertHas(xldiff("compare", ours, await tab.download(".save:enabled")), "11 → 12", 'removed: "Desks"');
+    await tab.click(".dismiss");
+    assert.deepEqual(await tab.all(".error"), []);
   });
 
   test("on a phone each screen's buttons are on the screen", async () => {
@@ -139,10 +145,19 @@ export function screenTests(open) {
     for (const name of await tab.all("header a")) await tab.seen("header a", name);
     await tab.seen(".primary", "Compare");
     await tab.drop(...SAMPLE);
-    for (const name of ["HTML report", "Patch", "Print", "Next"]) await tab.seen(".report button", name);
+    for (const name of ["Download", "Print", "Next"]) await tab.seen(".report :is(button, summary)", name);
     await tab.drop(priced("base.xlsx", 1), priced("ours.xlsx", 2), priced("theirs.xlsx", 3));
     await tab.click("#merge-screen .primary:enabled", "Merge");
     for (const selector of [".save", "td .theirs"]) await tab.seen(selector);
+    await tab.assertSound();
+  });
+
+  test("on a phone that is held on its side, the grid has most of the window", async () => {
+    const tab = await open(PHONE_ON_ITS_SIDE);
+    await tab.drop(...SAMPLE);
+    await tab.click(".next");
+    const { height } = await (await tab.find(".pane")).boundingBox();
+    assert.ok(height > 0.6 * PHONE_ON_ITS_SIDE.height, `it is ${height} pixels high`);
     await tab.assertSound();
   });
 }
