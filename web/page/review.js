@@ -18,9 +18,16 @@ const RISK_TONES = { high: "removed", medium: "modified", low: "added", unknown:
 
 /** @param {VersionStanding} version */
 function versionFacts({ saved_at: time, saved_by: saver, submitted_by: submitter }) {
-  const facts = [time && timeInWords(time), saver && `saved by ${saver}`, submitter && `sent by ${submitter}`];
+  const facts = [
+    time && timeInWords(time),
+    saver && saver !== "unknown" && `saved by ${saver}`,
+    submitter && `sent by ${submitter}`,
+  ];
   return make("small", "", facts.filter(Boolean).join(" · "));
 }
+
+/** @param {string} reason It names flags as the settings do, and ends with its points: `… broken_reference: 1 (+3)`. */
+const inPlainWords = (reason) => reason.replaceAll("_", " ").replace(/ \(\+\d+\)$/, "");
 
 /** @param {Standing} standing */
 function workbookRow({ workbook, owner, state, risk, edits, newest, waits_for: people }) {
@@ -35,7 +42,7 @@ function workbookRow({ workbook, owner, state, risk, edits, newest, waits_for: p
       stateBadge(state),
       state === "waiting" && people.length > 0 && make("small", "", `for ${people.join(", ")}`),
     ),
-    make("span", "", level, make("small", "", risk.reasons.join(" · "))),
+    make("span", "", level, make("small", "", risk.reasons.map(inPlainWords).join(" · "))),
     make("span", "", edits !== null && `${counted(edits, "edit")} · `, newest.subject, versionFacts(newest)),
   ];
 }
@@ -230,14 +237,12 @@ export class ReviewScreen {
       this.#goTo(isDone ? {} : { workbook, version: version.sha256 }, notice);
     const verdict = new Verdict(this.backend, standing, version, user, onSent);
     const base = versions.find((it) => it.snapshot_path === version.compare_with) ?? version;
-    const stored = [base, version].map(() => ({ path: unescaped(workbook) }));
     this.comparison.run(async () => ({
       inputs: {
         _a: { snapshot: version.compare_with ?? version.snapshot_path },
         _b: { snapshot: version.snapshot_path },
       },
-      options: { settings: standing.settings ?? [] },
-      stored,
+      stored: [base, version].map(() => ({ path: unescaped(workbook) })),
       actions: [backToSetup("Versions"), ...verdict.buttons, saver(version, "The workbook")],
       caution: verdict.summary(base),
       controlsFor: (edit) => verdict.notesOn(edit),

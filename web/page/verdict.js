@@ -17,12 +17,12 @@ import { Task } from "./task.js";
  * @typedef {{snapshot_path: string, sha256: string, subject: string, saved_by: string | null, saved_at: string | null,
  *   submitted_by: string | null, state: string, compare_with: string | null, approvals: Approval[]}} VersionStanding
  * @typedef {{workbook: string, owner: string | null, state: string, waits_for: string[], waits_for_me: boolean,
- *   risk: {level: string, reasons: string[]}, edits: number | null, settings: string | null, newest: VersionStanding,
+ *   risk: {level: string, reasons: string[]}, edits: number | null, newest: VersionStanding,
  *   approved: VersionStanding | null, versions?: VersionStanding[]}} Standing What `status` says of a workbook.
  */
 
 /** @type {Record<string, string>} */
-const STATE_TONES = { waiting: "modified", approved: "added", rejected: "removed" };
+const STATE_TONES = { waiting: "modified", approved: "added", routine: "added", rejected: "removed" };
 /** The draft has the comment on the whole version under this key, and those on edits under their places. */
 const WHOLE = "";
 const VERDICTS = {
@@ -83,7 +83,8 @@ export class Verdict {
     const query = { workbook: standing.workbook, version: version.snapshot_path.split("/").findLast(Boolean) ?? "" };
     const whole = make("a", { href: addressOf("workbook", query) }, "Check the whole workbook");
     const isAgainstApproved =
-      base !== version && (base.state === "approved" || base.approvals.some((it) => it.verdict === "approved"));
+      base !== version &&
+      (["approved", "routine"].includes(base.state) || base.approvals.some((it) => it.verdict === "approved"));
     const against = isAgainstApproved
       ? "It is shown against the last approved version."
       : "No earlier version was approved, so an approval covers the whole workbook, and not only the edits shown.";

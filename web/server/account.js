@@ -29,6 +29,9 @@ async function fetchJson(url, options) {
   return body;
 }
 
+/** @param {string} token */
+const userOf = (token) => fetchJson("api/v1/me", { headers: { Authorization: `Bearer ${token}` } });
+
 /**
  * @param {string} issuer
  * @param {string} client
@@ -101,7 +104,11 @@ export class Account {
     if (!code) throw new Error(answer.get("error_description") ?? answer.get("error") ?? "the issuer gave no code");
     const fields = { grant_type: "authorization_code", code, client_id: client, code_verifier: verifier };
     const body = new URLSearchParams({ ...fields, redirect_uri: pageAddress() });
-    sessionStorage.setItem("token", (await fetchJson(tokenUrl, { method: "POST", body })).id_token);
+    const { id_token: token } = await fetchJson(tokenUrl, { method: "POST", body });
+    // Someone whom the issuer knows, and the service does not, is told so and can sign in as another.
+    sessionStorage.setItem("signed out", "yes");
+    await userOf(token);
+    sessionStorage.setItem("token", token);
     sessionStorage.removeItem("signed out");
   }
 
@@ -110,7 +117,7 @@ export class Account {
     this.element.hidden = token === null;
     if (token === null) return;
     // A token that is refused here is asked for again by the first call that needs one.
-    const user = await fetchJson("api/v1/me", { headers: { Authorization: `Bearer ${token}` } }).catch(() => null);
+    const user = await userOf(token).catch(() => null);
     if (token === this.token) this.#name.textContent = user?.name ?? "";
   }
 

@@ -6,15 +6,17 @@ import { after, before, test } from "node:test";
 import { assertHas, inEachBrowser } from "./support/browsers.js";
 import { addVersions, historyTests } from "./support/history.js";
 import { emulateAws } from "./support/programs.js";
+import { reviewTests, startTeam } from "./support/review.js";
 import { screenTests } from "./support/screens.js";
 import { SAMPLE } from "./support/workbooks.js";
 
 let aws;
-before(async () => addVersions((aws = await emulateAws())));
+before(async () => addVersions((aws = await startTeam(emulateAws))));
 after(() => aws?.stop());
 
 inEachBrowser(
-  (open) => {
+  (open, browser) => {
+    reviewTests(open, () => aws, browser);
     const signedIn = async (hash, size) => (await open(`${aws.url}#files`, size)).signedIn(aws.token, hash);
     screenTests((size) => signedIn("#files", size));
     historyTests(signedIn);

@@ -6,10 +6,11 @@ import { after, before } from "node:test";
 import { inEachBrowser } from "./support/browsers.js";
 import { addVersions, historyTests } from "./support/history.js";
 import { PYTHON, serve, start } from "./support/programs.js";
+import { reviewTests, startTeam } from "./support/review.js";
 import { screenTests } from "./support/screens.js";
 import { newFolder, project } from "./support/workbooks.js";
 
-let gitHost, service;
+let gitHost, service, team;
 
 before(async () => {
   const home = newFolder();
@@ -21,10 +22,12 @@ before(async () => {
     GIT_SSL_CAINFO: join(home, "cert.pem"),
   });
   await addVersions(service);
+  team = await startTeam(serve);
 });
-after(() => Promise.all([service, gitHost].map((it) => it?.stop())));
+after(() => Promise.all([service, gitHost, team].map((it) => it?.stop())));
 
-inEachBrowser((open) => {
+inEachBrowser((open, browser) => {
+  reviewTests(open, () => team, browser);
   screenTests((size) => open(`${service.url}#files`, size));
   historyTests((hash, size) => open(service.url + hash, size));
 });

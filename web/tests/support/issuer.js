@@ -2,7 +2,8 @@
 //
 // The client `xldiff` signs people in, and is sent back to the address in the first argument. Any name is accepted, and
 // its email is NAME@example.com. The client `ci`, with the secret `ci`, gets a token for `resource=urn:AUDIENCE`.
-// `/rotate` replaces the key, and `/clock?seconds=N` sets the clock forward or back.
+// `/rotate` replaces the key, and `/clock?seconds=N` sets the clock forward or back. `/redirect?uri=…` gives the
+// address later, for a service that has to know the issuer first.
 
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -18,13 +19,15 @@ const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 const url = `http://127.0.0.1:${server.address().port}`;
 
+let redirectUri = process.argv[2] ?? url;
+
 function newProvider() {
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
   return new Provider(url, {
     jwks: { keys: [{ ...key, kid: randomUUID() }] },
     cookies: { keys: [randomUUID()] },
     clients: [
-      { client_id: "xldiff", token_endpoint_auth_method: "none", redirect_uris: [process.argv[2] ?? url] },
+      { client_id: "xldiff", token_endpoint_auth_method: "none", redirect_uris: [redirectUri] },
       {
         client_id: "ci",
         client_secret: "ci",
@@ -77,7 +80,8 @@ const trueNow = Date.now;
 server.on("request", (request, response) => {
   const { pathname, searchParams } = new URL(request.url, url);
   if (pathname.startsWith("/interaction/")) return signIn(request, response);
-  if (pathname === "/rotate") provider = newProvider();
+  if (pathname === "/redirect") redirectUri = searchParams.get("uri");
+  if (pathname === "/rotate" || pathname === "/redirect") provider = newProvider();
   else if (pathname === "/clock") Date.now = () => trueNow() + 1000 * Number(searchParams.get("seconds"));
   else return provider.callback()(request, response);
   response.end();

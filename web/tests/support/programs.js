@@ -5,7 +5,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { newFolder, project } from "./workbooks.js";
 
@@ -44,24 +44,36 @@ export async function serve(settings) {
 }
 
 /** The stack of `infra/template.yaml`. The script gives every AWS client its own endpoint and dummy credentials. */
-export async function emulateAws() {
-  const args = [project("infra/emulate.py"), "--programs", dirname(XLDIFF)];
+export async function emulateAws(settings = {}) {
+  const args = [
+    project("infra/emulate.py"),
+    "--programs",
+    dirname(XLDIFF),
+    ...Object.entries(settings).map((it) => it.join("=")),
+  ];
   const { greeting, stop } = await start(PYTHON, args, { AWS_EC2_METADATA_DISABLED: "true" });
   const { url, token, endpoint } = JSON.parse(greeting);
   return { url: `${url}/`, token, endpoint, stop };
 }
 
 /** Adds a version to a service's Snapshot Repo. */
-export async function extract({ url, token }, path, fields) {
+export async function extract(service, path, fields) {
+  await runJob(service, "extract", { file: new File([await readFile(path)], basename(path)), ...fields });
+}
+
+/** Sends a job, and gives its result. */
+export async function runJob({ url, token }, command, fields) {
   const body = new FormData();
-  body.set("file", new Blob([await readFile(path)]), fields.origin_path);
   for (const [name, value] of Object.entries(fields)) body.set(name, value);
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const { job_id: id } = await (await fetch(`${url}api/v1/extract`, { method: "POST", body, headers })).json();
+  const { job_id: id, error } = await (
+    await fetch(`${url}api/v1/${command}`, { method: "POST", body, headers })
+  ).json();
+  assert.ok(id, error);
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, 50));
     const job = await (await fetch(`${url}api/v1/jobs/${id}`, { headers })).json();
-    if (job.status === "success") return;
+    if (job.status === "success") return job.result;
     assert.ok(["queued", "running"].includes(job.status), JSON.stringify(job));
   }
 }
