@@ -128,3 +128,41 @@ fn a_doubt_is_told_and_a_person_settles_it() {
         2
     );
 }
+
+#[test]
+fn a_merge_of_copies_finds_their_base_and_undoes_nobodys_edit() {
+    let desk = Desk::new();
+    save(&desk, "Plan.xlsx", 1, 100, &[]);
+    for (name, day) in [
+        ("Plan v2.xlsx", 2),
+        ("Plan v3.xlsx", 3),
+        ("Plan v4.xlsx", 4),
+    ] {
+        save(&desk, name, day, 100, &[(usize::from(day), 7)]);
+    }
+    let merge = |files: &str| {
+        desk.run(
+            &[
+                &["merge", "-o", "Plan merged.xlsx"],
+                &Vec::from_iter(files.split('|'))[..],
+            ]
+            .concat(),
+        )
+    };
+    let edits = |files: &str| {
+        let ran = merge(files);
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        desk.edits_between("Plan.xlsx", "Plan merged.xlsx", &[])
+            .len()
+    };
+    assert_eq!(edits("Plan v2.xlsx|Plan v3.xlsx|Plan v4.xlsx"), 3);
+    assert_eq!(edits("Plan v2.xlsx|Plan v3.xlsx|Plan v4.xlsx|--force"), 2);
+    assert_eq!(edits("Plan v2.xlsx|Plan v3.xlsx"), 2);
+
+    std::fs::remove_file(desk.path("Plan.xlsx")).unwrap();
+    assert!(
+        merge("Plan v2.xlsx|Plan v3.xlsx")
+            .err
+            .contains("cannot tell which version")
+    );
+}

@@ -67,11 +67,14 @@ for call in ['prctl', 'setrlimit', 'setpriority']:
 rules.add_rule(seccomp.ERRNO(errno.EPERM), 'prlimit64', seccomp.Arg(2, seccomp.NE, 0))
 rules.load()
 os.execv(sys.argv[1], sys.argv[1:])";
-    let server = Server::launched_by(&[], |server| {
-        let mut python = tool("python");
-        python.args(["-c", refuse]);
-        run_by(python, &server)
-    });
+    let server = Server::launched_by(
+        &[("USERS", &users()), ("API_TOKENS", "a-token")],
+        |server| {
+            let mut python = tool("python");
+            python.args(["-c", refuse]);
+            run_by(python, &server)
+        },
+    );
     let status = fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
     assert_has(&status, "Seccomp:\t2");
     server.run("extract", file("file", "a.xlsx", book(1)));

@@ -1,16 +1,12 @@
 //! Hands a subcommand's arguments to the application, and writes what it gives.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, FromArgMatches};
-use xldiff_ops::commands::merge::{BASE, OURS, THEIRS};
 use xldiff_ops::files::{self, Protected};
 use xldiff_ops::sign_off::Recorded;
-use xldiff_ops::{
-    AnyCommand, App, Artifact, FormatInfo, Given, Inputs, Options, Source, Style, WorkbookInRepo,
-};
+use xldiff_ops::{AnyCommand, App, Artifact, FormatInfo, Given, Inputs, Options, WorkbookInRepo};
 
 use super::{arguments, copies, many};
 use crate::app::{ReadArgs, ServerArgs, SettingsArgs, app};
@@ -58,22 +54,13 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// Whether it is a merge that has to find its base.
-    #[cfg(feature = "server")]
-    pub fn lacks_base(&self) -> bool {
-        self.command.name == "merge" && copies::lack_base(self.matches)
-    }
-
-    /// Adds the workbooks that the arguments name, where `given` has none.
+    /// Adds the workbooks that the arguments name.
     pub fn with_sources<'g>(&self, mut given: Given<'g>) -> Result<Given<'g>> {
         if let (Inputs::History, None) = (self.command.inputs, &given.in_repo) {
             given.in_repo = Some(WorkbookInRepo::from_arg_matches(self.matches)?);
         }
         for input in self.command.inputs.workbooks() {
-            if let (Some(path), None) = (
-                arguments::path(self.matches, input.name),
-                given.source(*input),
-            ) {
+            if let Some(path) = arguments::path(self.matches, input.name) {
                 given.sources.insert(input.name, files::find(path)?);
             }
         }
@@ -81,28 +68,17 @@ impl<'a> Invocation<'a> {
     }
 
     /// Gives the exit status. A merge may find its base in `recorded`.
-    pub fn run(mut self, mut given: Given<'_>, recorded: Option<Recorded<'_>>) -> Result<u8> {
+    pub fn run(mut self, given: Given<'_>, recorded: Option<Recorded<'_>>) -> Result<u8> {
         let (command, matches) = (self.command, self.matches);
         if command.name == "merge" {
-            let sources = copies::sources(&self.app, matches, recorded)?;
-            self.protected.extend(copies::paths(matches));
-            self.protected.extend(sources[0].home.clone());
-            given = match <[Source; 3]>::try_from(sources) {
-                Ok([base, ours, theirs]) => {
-                    Given::from([(BASE, base), (OURS, ours), (THEIRS, theirs)])
-                }
-                Err(sources) => {
-                    return copies::run(
-                        &self.app,
-                        command,
-                        self.options,
-                        matches,
-                        self.format.unwrap_or(command.formats[0]),
-                        self.protected,
-                        sources,
-                    );
-                }
-            };
+            return copies::run(
+                &self.app,
+                command,
+                self.options,
+                matches,
+                self.protected,
+                recorded,
+            );
         }
         let Some((many, paths)) = many::many(command.name, &self.options, matches)? else {
             let given = self.with_sources(given)?;
@@ -164,20 +140,7 @@ fn run_once(invocation: Invocation<'_>, mut given: Given<'_>) -> Result<u8> {
         }
     }
     if let Some(format) = &format {
-        let report = reply.report(format)?;
-        let render = |color, out: &mut dyn Write| {
-            report(
-                Style {
-                    color,
-                    indent: true,
-                },
-                out,
-            )
-        };
-        match reply.is_listing(format) {
-            true => report_to.write_listing(render)?,
-            false => report_to.write(|out| render(false, out))?,
-        }
+        report_to.write_report(&reply, format)?;
     }
     let status = reply.exit_status;
     // The end of the process frees a large report much faster than dropping it does.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use xldiff_ops::files::{Protected, write_whole};
+use xldiff_ops::{FormatInfo, Reply, Style};
 
 use super::terminal::Terminal;
 
@@ -46,6 +47,23 @@ impl Destination {
             _ if self.has_color() => buffered(&mut anstream::stdout(), |out| render(true, out)),
             Self::Stdout => buffered(&mut io::stdout(), |out| render(false, out)),
         })
+    }
+
+    pub fn write_report<H>(&self, reply: &Reply<H>, format: &FormatInfo) -> Result<()> {
+        let report = reply.report(format)?;
+        let render = |color, out: &mut dyn Write| {
+            report(
+                Style {
+                    color,
+                    indent: true,
+                },
+                out,
+            )
+        };
+        match reply.is_listing(format) {
+            true => self.write_listing(render),
+            false => self.write(|out| render(false, out)),
+        }
     }
 
     pub fn is_terminal(&self) -> bool {

@@ -39,18 +39,24 @@ pub fn run(mut invocation: Invocation<'_>) -> Result<u8> {
             None,
         );
     }
-    if !(matches!(command.inputs, Inputs::Records(_)) || invocation.lacks_base()) {
+    let is_merge = command.name == "merge";
+    if !(is_merge || matches!(command.inputs, Inputs::Records(_))) {
         return invocation.run(Given::default(), None);
     }
     let place = RepoArgs::from_arg_matches(matches)?;
-    if invocation.lacks_base()
-        && place.repo.is_none()
-        && app.service.is_none()
-        && !place.data.may_have_repo()
-    {
+    // A merge needs no repo, so it makes none, and does without one that was not named and cannot be opened.
+    let local = match is_merge && place.repo.is_none() {
+        true => place
+            .data
+            .may_have_repo()
+            .then(|| place.open(&app).ok())
+            .flatten()
+            .flatten(),
+        false => place.open(&app)?,
+    };
+    if local.is_none() && app.service.is_none() {
         return invocation.run(Given::default(), None);
     }
-    let local = place.open(&app)?;
     let recorded = place.recorded(&app, local.as_ref());
     if command.name == "approve"
         && invocation.options["version"].is_null()

@@ -122,6 +122,10 @@ impl FileCopy {
         self.name.is_within(&other) || other.is_within(&self.name)
     }
 
+    pub fn may_be_kin(&self, other: &Self) -> bool {
+        self.kinship(other).is_some()
+    }
+
     /// A name such as `Book1.xlsx` is given to one workbook after another.
     pub fn has_own_name(&self) -> bool {
         !self.name.says_nothing()

@@ -1,105 +1,149 @@
 //! Finds the version from which some copies were made.
 
+use std::path::Path;
+
+use jiff::Timestamp;
 use xldiff_graph::OpenWorkbook;
-use xldiff_history::{FileCopy, last_save, lineage};
+use xldiff_history::{FileCopy, last_save};
 use xldiff_snapshot::Snapshot;
 
+use crate::files::{self, Stamp};
 use crate::sign_off::Recorded;
-use crate::{App, Content, ErrorKind, Result, Source, files};
+use crate::{App, Content, ErrorKind, Result, Source};
 
 /// So many of a recorded workbook's newest versions are tried as the base.
 const MOST_RECORDED: usize = 20;
+
+/// A file beside the copies is not read if it is over so many times as large or as small as they are.
+const MOST_GROWTH: u64 = 4;
+
+struct Candidate {
+    source: Source,
+    /// It was on the disk, or in the Snapshot Repo, by then.
+    seen_at: Option<Timestamp>,
+    is_known_kin: bool,
+}
+
+struct Side {
+    snapshot: Snapshot,
+    described: FileCopy,
+    written_at: Option<Timestamp>,
+}
+
+fn edits_between(old: &Snapshot, new: &Snapshot) -> usize {
+    xldiff_diff::compare(old, new, &Default::default())
+        .summary
+        .edits
+}
+
+fn written_at(source: &Source) -> Option<Timestamp> {
+    Stamp::of(source.home.as_ref()?)
+        .ok()?
+        .modified
+        .try_into()
+        .ok()
+}
 
 impl App {
     /// Looks among the workbooks beside the copies, and in the Snapshot Repo.
     ///
     /// A copy is never taken for the base: if the true base is gone, one copy looks like the other's
     /// parent, and its edits would be lost.
-    pub fn find_base(&self, copies: &[Source], recorded: Option<Recorded<'_>>) -> Result<Source> {
-        let sides: Vec<Snapshot> = self
-            .each(copies, |it| self.reader.open(it))
-            .into_iter()
-            .collect::<Result<_>>()?;
-        let described = |source: &Source, snapshot: &Snapshot| {
-            FileCopy::new(&source.file_name(), Default::default(), snapshot)
-        };
-        let own = Vec::from_iter(
-            copies
-                .iter()
-                .zip(&sides)
-                .map(|(source, side)| described(source, side)),
-        );
-        let is_earlier = |snapshot: &Snapshot| {
-            let is_after = |side: &Snapshot| {
-                last_save(side)
-                    .1
-                    .zip(last_save(snapshot).1)
-                    .is_none_or(|(its, own)| its >= own)
-            };
-            sides.iter().all(|side| {
-                is_after(side)
-                    && side.provenance.original_sha256 != snapshot.provenance.original_sha256
-            })
-        };
-        let mut candidates = Vec::from_iter(neighbours(copies).into_iter().map(|it| (it, false)));
+    pub(super) fn find_base(
+        &self,
+        sources: &[Source],
+        recorded: Option<Recorded<'_>>,
+    ) -> Result<Source> {
+        let copies = self.each(sources, |source| self.side(source));
+        let copies: Vec<Side> = copies.into_iter().collect::<Result<_>>()?;
+        let mut candidates = neighbours(sources);
         candidates.extend(
             recorded
-                .map(|it| recorded_versions(it, &own))
+                .map(|it| recorded_versions(it, &copies))
                 .transpose()?
                 .into_iter()
                 .flatten(),
         );
-        let weighed = self.each(&candidates, |(source, is_known_kin)| {
-            let snapshot = self.reader.open(source)?;
-            let is_kin = || {
-                let candidate = described(source, &snapshot);
-                *is_known_kin
-                    || own
-                        .iter()
-                        .any(|copy| lineage(&[&candidate, copy], &[]).workbooks.len() == 1)
-            };
-            let entries = |side| {
-                xldiff_diff::compare(&snapshot, side, &Default::default())
-                    .summary
-                    .edits
-            };
-            let distance = (is_earlier(&snapshot) && is_kin())
-                .then(|| sides.iter().map(entries).sum::<usize>());
-            Ok(distance.map(|it| {
-                (
-                    it,
-                    source.clone(),
-                    snapshot.provenance.original_sha256.clone(),
-                )
+        let distances = self.each(&candidates, |candidate| {
+            let own = self.side(&candidate.source)?;
+            let is_kin = |copy: &Side| own.described.may_be_kin(&copy.described);
+            let fits = copies
+                .iter()
+                .all(|it| it.follows(&own.snapshot, candidate.seen_at))
+                && (candidate.is_known_kin || copies.iter().any(is_kin));
+            Ok(fits.then(|| {
+                copies
+                    .iter()
+                    .map(|it| edits_between(&own.snapshot, &it.snapshot))
+                    .sum::<usize>()
             }))
         });
-        let mut weighed = Vec::from_iter(weighed.into_iter().flatten().flatten());
+        let weighed = distances
+            .into_iter()
+            .zip(&candidates)
+            .filter_map(|(distance, it)| Some((distance.ok()??, &it.source)));
+        let mut weighed = Vec::from_iter(weighed);
         weighed.sort_by_key(|it| it.0);
         let why = "cannot tell which version these copies were made from: no earlier copy lies beside them or is tracked. Give the base first";
-        let (least, base, sha256) = weighed
+        let &(least, base) = weighed
             .first()
             .ok_or_else(|| ErrorKind::Refused.because(why))?;
-        let nearest = self.reader.open(base)?;
-        for (_, rival, _) in weighed
-            .iter()
-            .filter(|it| it.0 == *least && it.2 != *sha256)
-        {
-            let is_same =
-                xldiff_diff::compare(&nearest, &self.reader.open(rival)?, &Default::default())
-                    .summary
-                    .edits
-                    == 0;
+        for (_, rival) in weighed.iter().skip(1).filter(|it| it.0 == least) {
             let why = format!(
                 "cannot tell whether these copies were made from {} or {}. Give the base first",
                 base.name, rival.name
             );
-            ErrorKind::Refused.unless(is_same, why)?;
+            ErrorKind::Refused.unless(
+                edits_between(&self.reader.open(base)?, &self.reader.open(rival)?) == 0,
+                why,
+            )?;
         }
         Ok(base.clone())
     }
+
+    /// The first file was given as the base. Gives an earlier version that each of the others is nearer to, if
+    /// there is one. The first is then just one more copy, whose edits a merge as given would undo.
+    pub(super) fn truer_base(
+        &self,
+        sources: &[Source],
+        recorded: Option<Recorded<'_>>,
+    ) -> Option<Source> {
+        let base = self.find_base(sources, recorded).ok()?;
+        let [found, given] = [&base, &sources[0]].map(|it| self.reader.open(it).ok());
+        let (found, given) = found.zip(given)?;
+        let is_nearer =
+            |copy: Snapshot| edits_between(&found, &copy) < edits_between(&given, &copy);
+        sources[1..]
+            .iter()
+            .all(|it| self.reader.open(it).is_ok_and(is_nearer))
+            .then_some(base)
+    }
+
+    fn side(&self, source: &Source) -> Result<Side> {
+        let snapshot = self.reader.open(source)?;
+        Ok(Side {
+            described: FileCopy::new(&source.file_name(), Default::default(), &snapshot),
+            written_at: written_at(source),
+            snapshot,
+        })
+    }
 }
 
-fn neighbours(copies: &[Source]) -> Vec<Source> {
+impl Side {
+    /// An earlier merge of the copies is as near to them as their base, and claims the time of one of them.
+    fn follows(&self, other: &Snapshot, seen_at: Option<Timestamp>) -> bool {
+        let claimed = last_save(other)
+            .1
+            .zip(last_save(&self.snapshot).1)
+            .filter(|(its, own)| its != own);
+        other.provenance.original_sha256 != self.snapshot.provenance.original_sha256
+            && claimed
+                .or(seen_at.zip(self.written_at))
+                .is_some_and(|(its, own)| its <= own)
+    }
+}
+
+fn neighbours(copies: &[Source]) -> Vec<Candidate> {
     let folders = copies.iter().filter_map(|it| {
         Some(
             std::path::absolute(it.home.as_ref()?)
@@ -118,29 +162,44 @@ fn neighbours(copies: &[Source]) -> Vec<Source> {
             .filter(|it| files::is_workbook_path(&it.file_name().to_string_lossy()))
             .map(|it| it.path()),
     );
+    let size = |path: &Path| path.metadata().map_or(0, |it| it.len());
+    let sizes = Vec::from_iter(copies.iter().filter_map(|it| it.home.as_deref()).map(size));
+    paths.retain(|path| {
+        sizes
+            .iter()
+            .any(|&own| size(path).max(own) / MOST_GROWTH <= size(path).min(own))
+    });
     paths.sort();
-    paths.iter().map(|it| Source::at(it)).collect()
+    let candidate = |source| Candidate {
+        seen_at: written_at(&source),
+        source,
+        is_known_kin: false,
+    };
+    paths.iter().map(|it| candidate(Source::at(it))).collect()
 }
 
-/// Gives the versions of each workbook that has one of the copies, or the name of one, and says which it was.
-fn recorded_versions(recorded: Recorded<'_>, copies: &[FileCopy]) -> Result<Vec<(Source, bool)>> {
+/// Gives the versions of each workbook that has one of the copies, or the name of one.
+fn recorded_versions(recorded: Recorded<'_>, copies: &[Side]) -> Result<Vec<Candidate>> {
     let mut found = Vec::new();
     for workbook in recorded.status()?.workbooks {
         let name = workbook.workbook.rsplit('/').next().unwrap_or_default();
-        let has_copy = workbook
-            .versions
-            .iter()
-            .any(|it| copies.iter().any(|copy| copy.version.sha256 == it.sha256));
-        if !has_copy && !copies.iter().any(|copy| copy.is_named_like(name)) {
+        let has_copy = workbook.versions.iter().any(|it| {
+            copies
+                .iter()
+                .any(|copy| copy.described.version.sha256 == it.sha256)
+        });
+        if !has_copy && !copies.iter().any(|copy| copy.described.is_named_like(name)) {
             continue;
         }
         for version in workbook.versions.iter().take(MOST_RECORDED) {
             let snapshot = recorded.load(&version.snapshot_path)?;
             let name = snapshot.provenance.workbook_filename.clone();
-            found.push((
-                Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into())),
-                has_copy,
-            ));
+            let source = Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into()));
+            found.push(Candidate {
+                source,
+                seen_at: Some(version.recorded_at),
+                is_known_kin: has_copy,
+            });
         }
     }
     Ok(found)

@@ -12,6 +12,7 @@ use xldiff_snapshot::Snapshot;
 use crate::commands::compare::empty_like;
 use crate::{Error, ErrorKind};
 pub use answers::{Answers, Preference};
+pub use copies::MergedCopies;
 
 /// Of the findings that a merge brought about, so many are named.
 const MAX_FINDINGS: usize = 20;

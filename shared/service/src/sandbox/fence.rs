@@ -18,6 +18,8 @@ const READABLE: &[&str] = &[
     "/usr/bin",
     "/usr/lib",
     "/usr/lib64",
+    "/usr/local/bin",
+    "/usr/local/lib",
     "/usr/share",
     "/proc",
     "/sys",
@@ -41,6 +43,9 @@ pub(super) fn raise(converter: Option<&Path>) -> Result<(), RulesetError> {
         .and_then(Path::parent)
         .filter(|it| it.ends_with("program"));
     let installed = program.and_then(Path::parent).or(converter.as_deref());
+    // Lambda refuses the call that gives up new privileges, but a process under its filter has done so already.
+    let has_given_up =
+        std::fs::read_to_string("/proc/self/status").is_ok_and(|it| it.contains("NoNewPrivs:\t1"));
     Ruleset::default()
         .handle_access(AccessFs::from_all(VERSION))?
         .create()?
@@ -57,6 +62,7 @@ pub(super) fn raise(converter: Option<&Path>) -> Result<(), RulesetError> {
             ["/tmp"],
             AccessFs::MakeSock | AccessFs::RemoveFile,
         ))?
+        .no_new_privs(!has_given_up)
         .restrict_self()
         .map(drop)
 }
