@@ -166,3 +166,34 @@ fn a_merge_of_copies_finds_their_base_and_undoes_nobodys_edit() {
             .contains("cannot tell which version")
     );
 }
+
+#[test]
+fn models_that_begin_as_one_template_stay_apart_once_they_are_filled_in() {
+    let desk = Desk::new();
+    save(&desk, "copies/North.xlsx", 1, 100, &[]);
+    track(&desk, &[]);
+    std::fs::copy(
+        desk.path("copies/North.xlsx"),
+        desk.path("copies/South.xlsx"),
+    )
+    .unwrap();
+    assert!(track(&desk, &[]).err.contains("cannot tell whether"));
+    save(&desk, "copies/North.xlsx", 2, 500, &[]);
+    save(&desk, "copies/South.xlsx", 3, 900, &[]);
+    let both = histories(&track(&desk, &["--format=json"]));
+    assert_eq!(
+        both,
+        ["North: North<, North<North", "South: South<, South<South"]
+    );
+
+    std::fs::rename(
+        desk.path("copies/South.xlsx"),
+        desk.path("copies/Coast.xlsx"),
+    )
+    .unwrap();
+    assert!(
+        track(&desk, &[])
+            .out
+            .contains("2 workbooks; 0 versions added")
+    );
+}

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
+use xldiff_history::FileCopy;
 use xldiff_history::status::WorkbookStatus;
 use xldiff_ops::sign_off::Recorded;
 use xldiff_repo::RepoPath;
@@ -13,8 +14,8 @@ pub(super) struct Known {
     /// Each is under its name below the folder that they are tracked into.
     pub workbooks: BTreeMap<String, WorkbookStatus>,
     pub may_configure: bool,
-    /// For each hash, this has its workbook and the time of its newest version there.
-    versions: HashMap<String, (String, Timestamp)>,
+    /// For each hash, this has the workbooks that hold it, and the file that it came from.
+    by_hash: HashMap<String, Vec<(String, String)>>,
 }
 
 impl Known {
@@ -23,33 +24,47 @@ impl Known {
         let mut known = Self {
             workbooks: BTreeMap::new(),
             may_configure: status.may_configure,
-            versions: HashMap::new(),
+            by_hash: HashMap::new(),
         };
         for workbook in status.workbooks {
             let Some(name) = workbook.workbook.strip_prefix(&prefix) else {
                 continue;
             };
             let name = percent_decode_str(name).decode_utf8_lossy().into_owned();
-            known.versions.extend(
-                workbook
-                    .versions
-                    .iter()
-                    .rev()
-                    .map(|it| (it.sha256.clone(), (name.clone(), it.saved_at))),
-            );
+            for version in &workbook.versions {
+                known
+                    .by_hash
+                    .entry(version.sha256.clone())
+                    .or_default()
+                    .push((name.clone(), version.subject.clone()));
+            }
             known.workbooks.insert(name, workbook);
         }
         Ok(known)
     }
 
-    pub fn workbook_of(&self, sha256: &str) -> Option<&String> {
-        self.versions.get(sha256).map(|it| &it.0)
+    /// Gives the workbook in which `copy` is, or was, the version with this hash. Several models may each begin as
+    /// the same template, so the hash alone does not tell. `is_renamed` is asked about the file that it came from.
+    pub fn workbook_of(
+        &self,
+        sha256: &str,
+        copy: &FileCopy,
+        is_renamed: impl Fn(&str) -> bool,
+    ) -> Option<&String> {
+        let all = self.by_hash.get(sha256)?;
+        let own = all.iter().find(|(_, file)| *file == copy.version.file);
+        let alike = || all.iter().find(|(_, file)| copy.is_named_like(file));
+        let renamed = || all.iter().find(|(_, file)| is_renamed(file));
+        own.or_else(alike).or_else(renamed).map(|it| &it.0)
     }
 
-    /// A file that was put back is a new version, although the repo has had its content before.
-    pub fn has(&self, sha256: &str, put_back_at: Option<Timestamp>) -> bool {
-        self.versions
-            .get(sha256)
-            .is_some_and(|it| put_back_at.is_none_or(|time| it.1 >= time))
+    /// A file that was put back is a new version, although the workbook has had its content before.
+    pub fn has(&self, workbook: &str, sha256: &str, put_back_at: Option<Timestamp>) -> bool {
+        let mut versions = self
+            .workbooks
+            .get(workbook)
+            .into_iter()
+            .flat_map(|it| &it.versions);
+        versions.any(|it| it.sha256 == sha256 && Some(it.saved_at) >= put_back_at)
     }
 }

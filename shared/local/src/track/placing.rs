@@ -1,6 +1,6 @@
 //! Puts a folder's copies into histories, beside the versions that the Snapshot Repo already has.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 use xldiff_history::{FileCopy, Lineage, lineage};
@@ -20,18 +20,21 @@ pub(super) fn place(
     assignments: &[String],
     recorded: Recorded<'_>,
 ) -> Result<Lineage> {
+    let mut twins: HashMap<String, usize> = HashMap::new();
+    copies
+        .iter()
+        .for_each(|it| *twins.entry(it.version.sha256.clone()).or_default() += 1);
     for copy in &mut copies {
-        let replaced = || {
-            run.files
-                .get(&copy.version.file)?
-                .version
-                .as_ref()?
-                .replaced
-                .as_deref()
-        };
+        let sha256 = &copy.version.sha256;
+        let is_renamed = |from: &str| twins[sha256] == 1 && !run.files.contains_key(from);
+        let replaced = run
+            .files
+            .get(&copy.version.file)
+            .and_then(|it| it.version.as_ref()?.replaced.as_deref());
+        let saved_over = || known.workbook_of(replaced?, copy, |_| false);
         copy.workbook = known
-            .workbook_of(&copy.version.sha256)
-            .or_else(|| known.workbook_of(replaced()?))
+            .workbook_of(sha256, copy, is_renamed)
+            .or_else(saved_over)
             .cloned();
     }
     assignments
@@ -53,9 +56,12 @@ fn assign(assignment: &str, copies: &mut [FileCopy], known: &Known) -> Result<()
     let copy = copies.iter_mut().find(|it| it.version.file == file);
     let copy =
         copy.with_context(|| format!("--as names {file}, which is no workbook of the folder"))?;
-    let recorded = known
-        .workbook_of(&copy.version.sha256)
-        .map_or(workbook, String::as_str);
+    let is_recorded = |own: &&str| known.has(own, &copy.version.sha256, None);
+    let recorded = copy
+        .workbook
+        .as_deref()
+        .filter(is_recorded)
+        .unwrap_or(workbook);
     ensure!(
         recorded == workbook,
         "{file} is in the repo already, as a version of {recorded}; track into a new repo to move it"
@@ -75,11 +81,11 @@ fn gone_versions(
         .filter(|it| it.put_back_at.is_none())
         .map(|it| &it.version.sha256)
         .collect();
-    let new = Vec::from_iter(
-        copies
-            .iter()
-            .filter(|it| !known.has(&it.version.sha256, it.put_back_at)),
-    );
+    let new = Vec::from_iter(copies.iter().filter(|it| {
+        it.workbook
+            .as_ref()
+            .is_none_or(|own| !known.has(own, &it.version.sha256, it.put_back_at))
+    }));
     let mut wanted = Vec::new();
     for (name, workbook) in &known.workbooks {
         let gone = Vec::from_iter(

@@ -11,7 +11,7 @@ use xldiff_repo::RepoPath;
 
 use super::commit::{Committer, NewVersion};
 use super::known::Known;
-use super::memory::{Memory, Run, SeenFile, SeenVersion};
+use super::memory::{Memory, Run, SeenVersion};
 use super::options::TrackOptions;
 use super::placing::place;
 use super::scan::{self, Stamps};
@@ -171,20 +171,18 @@ impl<'a> Tracker<'a> {
 
     /// Whether every file is as it was in the last run, and in the repo.
     fn is_up_to_date(&self, stamps: &Stamps, known: &Known) -> bool {
-        let is_recorded = |seen: &SeenFile| {
-            seen.failure.is_none()
-                && seen
-                    .version
-                    .iter()
-                    .all(|it| known.has(&it.sha256, it.put_back_at))
-        };
+        let mut failures = Vec::new();
         self.committer.options.assignments.is_empty()
-            && self.last.files.values().all(is_recorded)
+            && self.last.files.values().all(|it| it.failure.is_none())
             && stamps.iter().eq(self
                 .last
                 .files
                 .iter()
                 .map(|(file, seen)| (file, &seen.stamp)))
+            && self
+                .new_versions(&self.last, known, &mut failures)
+                .is_empty()
+            && failures.is_empty()
     }
 
     fn new_versions<'r>(
@@ -209,7 +207,8 @@ impl<'a> Tracker<'a> {
                     .get(&version.file)
                     .and_then(|it| it.version.as_ref());
                 let is_new = |it: &&SeenVersion| {
-                    it.sha256 == version.sha256 && !known.has(&it.sha256, it.put_back_at)
+                    it.sha256 == version.sha256
+                        && !known.has(&workbook.name, &it.sha256, it.put_back_at)
                 };
                 if let Some(seen) = seen.filter(is_new).filter(|it| taken.insert(&it.sha256)) {
                     all.push(NewVersion {
