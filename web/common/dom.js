@@ -100,8 +100,8 @@ export function timeInWords(time) {
   return Number.isNaN(date.getTime()) ? time : `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 
-/** @param {string | null | undefined} author As git writes one: `Name <address>`. */
-export const withoutEmail = (author) => author?.replace(/(.)\s*<.*/, "$1");
+/** @param {string | null | undefined} author It is written as git writes one: `Name <address>`, or `unknown`. */
+export const personNamed = (author) => author?.replace(/(.)\s*<.*/, "$1").replace(/^unknown\s*$/, "");
 
 export function themeButton() {
   const { documentElement: root } = document;

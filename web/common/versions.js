@@ -1,6 +1,6 @@
 // Says which version of a workbook is meant, and who saved it.
 
-import { make, timeInWords, withoutEmail } from "./dom.js";
+import { make, timeInWords, personNamed } from "./dom.js";
 
 /**
  * @typedef {{name: string, sha256: string, saved_by: string | null, saved_at: string | null, path: string | null,
@@ -23,7 +23,14 @@ export function savedInWords({ saved_by: author, saved_at: time }) {
 export function versionList(versions, digits) {
   const entries = Object.entries(versions).flatMap(([role, version]) => {
     const { name, path, sha256, commit, date, author, subject } = version;
-    const facts = [path ?? name, savedInWords(version), date && timeInWords(date), withoutEmail(author), subject];
+    const isSaver = version.saved_by && author?.startsWith(version.saved_by);
+    const facts = [
+      path ?? name,
+      savedInWords(version),
+      date && `recorded on ${timeInWords(date)}`,
+      !isSaver && personNamed(author),
+      subject,
+    ];
     const hashes = [
       sha256 && ` · SHA-256 ${sha256.slice(0, digits)}`,
       commit && ` · commit ${commit.slice(0, digits)}`,

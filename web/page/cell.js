@@ -1,9 +1,9 @@
 // What can be asked of one cell: what it reads and feeds, and who changed it.
 
 import { addressOn, areaName } from "../common/address.js";
-import { button, make, menu, timeInWords, withoutEmail } from "../common/dom.js";
+import { button, make, menu, timeInWords, personNamed } from "../common/dom.js";
 import { jsonOf, pause } from "./backend.js";
-import { addressOf, fileNameOf, unescaped } from "./stored.js";
+import { addressOf, fileNameOf, subjectOf, unescaped } from "./stored.js";
 import { Answer } from "./task.js";
 
 /** @import { Attention, Repo } from "./backend.js" */
@@ -23,9 +23,15 @@ const MOST_NAMESAKES = 10;
  * @param {string} today
  */
 function changeItem({ author, date, subject, cell, old, new: next }, today) {
-  const facts = [timeInWords(date), withoutEmail(author), cell !== today && `then at ${cell}`];
+  const facts = [timeInWords(date), personNamed(author), cell !== today && `then at ${cell}`];
   const content = old === null ? `entered as ${next ?? "(empty)"}` : `${old} → ${next ?? "(empty)"}`;
-  return make("li", "", make("div", "side", content), subject, make("small", "", facts.filter(Boolean).join(" · ")));
+  return make(
+    "li",
+    "",
+    make("div", "side", content),
+    subjectOf({ subject }),
+    make("small", "", facts.filter(Boolean).join(" · ")),
+  );
 }
 
 export class CellPanel {

@@ -1,7 +1,7 @@
 // Runs a comparison and shows its report, with the downloads that belong to it.
 
 import { button, make } from "../common/dom.js";
-import { reportIn } from "../report/model.js";
+import { reportIn, withReport } from "../report/model.js";
 import { Report } from "../report/report.js";
 import { present } from "./frame.js";
 import { Task, download, stem, withoutAdvice } from "./task.js";
@@ -56,7 +56,10 @@ export class Comparison {
       const name = `${shortName(data.old)} to ${shortName(data.new)}`;
       const formats = make("div", "");
       for (const [title, link, extension] of FORMATS) {
-        const save = () => download(formats, `${name}.${extension}`, (own) => results(link, own));
+        // The saved report says what this one does of the two versions in the repo.
+        const fetchIt = async (/** @type {Attention} */ own) =>
+          stored && extension === "html" ? new Blob([withReport(html, data)]) : results(link, own);
+        const save = () => download(formats, `${name}.${extension}`, fetchIt);
         formats.append(button(title, save, `save-${extension}`));
       }
       const downloads = make("details", "menu", make("summary", "", "Download"), formats);

@@ -1,10 +1,10 @@
 // The screen that lists the Snapshot Repo's workbooks and compares two versions of one. All that it
 // shows follows from its address, `#repo?workbook=…&old=…&new=…`, so that can be kept as a link.
 
-import { button, make, table, timeInWords, withoutEmail } from "../common/dom.js";
+import { button, make, table, timeInWords, personNamed } from "../common/dom.js";
 import { Comparison } from "./comparison.js";
 import { backToSetup, introduction } from "./frame.js";
-import { addressOf, fileNameOf, unescaped, versionNamed } from "./stored.js";
+import { addressOf, fileNameOf, subjectOf, unescaped, versionNamed } from "./stored.js";
 import { Task, download, renamed, stem } from "./task.js";
 
 /** @import { Backend, Repo, RepoVersion } from "./backend.js" */
@@ -132,7 +132,7 @@ export class RepoScreen {
     );
     const facts = [
       when,
-      withoutEmail(version.origin_author),
+      personNamed(version.origin_author),
       version.origin_commit?.slice(0, 10),
       version.origin_ref,
       !version.tracked && "not tracked",
@@ -146,7 +146,7 @@ export class RepoScreen {
     const open = make("a", { href: addressOf("workbook", { workbook: this.#workbook, version: value }) }, "Open");
     return [
       ...choices,
-      make("span", "", version.subject, make("small", "", facts.filter(Boolean).join(" · "))),
+      make("span", "", subjectOf(version), make("small", "", facts.filter(Boolean).join(" · "))),
       make("span", "actions", open, button("Workbook", saveOriginal, "save-original"), button("Snapshot", save)),
     ];
   }

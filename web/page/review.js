@@ -1,18 +1,19 @@
 // The screen on which a team reviews. `#review` lists the workbooks, those that wait for me first, and
 // `#review?workbook=…&version=…` shows one version against the last that was approved.
 
-import { button, counted, make, menu, table, timeInWords } from "../common/dom.js";
+import { button, counted, make, menu, personNamed, table, timeInWords } from "../common/dom.js";
 import { jsonOf } from "./backend.js";
 import { Comparison } from "./comparison.js";
 import { ask } from "./dialog.js";
 import { backToSetup, formOf, introduction } from "./frame.js";
-import { addressOf, fileNameOf, unescaped } from "./stored.js";
+import { addressOf, fileNameOf, subjectOf, unescaped } from "./stored.js";
 import { Answer, Task, copyOf, download, renamed } from "./task.js";
 import { Verdict, stateBadge } from "./verdict.js";
 
 /** @import { Attention, Backend, Repo, User } from "./backend.js" */
 /** @import { Standing, VersionStanding } from "./verdict.js" */
 
+const MOST_REASONS = 2;
 /** @type {Record<string, string>} */
 const RISK_TONES = { high: "removed", medium: "modified", low: "added", unknown: "plain" };
 
@@ -20,14 +21,19 @@ const RISK_TONES = { high: "removed", medium: "modified", low: "added", unknown:
 function versionFacts({ saved_at: time, saved_by: saver, submitted_by: submitter }) {
   const facts = [
     time && timeInWords(time),
-    saver && saver !== "unknown" && `saved by ${saver}`,
+    personNamed(saver) && `saved by ${saver}`,
     submitter && `sent by ${submitter}`,
   ];
   return make("small", "", facts.filter(Boolean).join(" · "));
 }
 
-/** @param {string} reason It names flags as the settings do, and ends with its points: `… broken_reference: 1 (+3)`. */
-const inPlainWords = (reason) => reason.replaceAll("_", " ").replace(/ \(\+\d+\)$/, "");
+/** @param {string[]} reasons The weightiest is first. Each may name a flag, and ends with its points. */
+function reasonLines(reasons) {
+  const lines = reasons.map((it) => make("small", "sentence", it.replaceAll("_", " ").replace(/ \(\+\d+\)$/, "")));
+  const rest = lines.splice(MOST_REASONS);
+  const more = make("summary", "", counted(rest.length, "more reason"));
+  return [...lines, rest.length > 0 && make("details", "reasons", more, ...rest)];
+}
 
 /** @param {Standing} standing */
 function workbookRow({ workbook, owner, state, risk, edits, newest, waits_for: people }) {
@@ -42,8 +48,8 @@ function workbookRow({ workbook, owner, state, risk, edits, newest, waits_for: p
       stateBadge(state),
       state === "waiting" && people.length > 0 && make("small", "", `for ${people.join(", ")}`),
     ),
-    make("span", "", level, make("small", "", risk.reasons.map(inPlainWords).join(" · "))),
-    make("span", "", edits !== null && `${counted(edits, "edit")} · `, newest.subject, versionFacts(newest)),
+    make("span", "", level, ...reasonLines(risk.reasons)),
+    make("span", "", edits !== null && `${counted(edits, "edit")} · `, subjectOf(newest), versionFacts(newest)),
   ];
 }
 
@@ -228,7 +234,7 @@ export class ReviewScreen {
         ariaCurrent: it === version ? "true" : null,
       };
       return [
-        make("span", "", make("a", link, it.subject || name), versionFacts(it)),
+        make("span", "", make("a", link, subjectOf(it) || name), versionFacts(it)),
         stateBadge(it.state),
         saver(it, "Download"),
       ];
@@ -242,7 +248,7 @@ export class ReviewScreen {
         _a: { snapshot: version.compare_with ?? version.snapshot_path },
         _b: { snapshot: version.snapshot_path },
       },
-      stored: [base, version].map(() => ({ path: unescaped(workbook) })),
+      stored: [base, version].map((it) => ({ name, path: unescaped(workbook), date: it.recorded_at })),
       actions: [backToSetup("Versions"), ...verdict.buttons, saver(version, "The workbook")],
       caution: verdict.summary(base),
       controlsFor: (edit) => verdict.notesOn(edit),

@@ -27,3 +27,9 @@ export function versionNamed(versions, name) {
   if (!version) throw new Error(`The Snapshot Repo has no version ${name ?? ""} of this workbook.`);
   return version;
 }
+
+/**
+ * What was said of a version, or else the name of its file, which stands in the message that the repo made up.
+ * @param {{subject: string}} version
+ */
+export const subjectOf = ({ subject }) => subject.replace(/^\[excel-snapshot\] Snapshot for (.+) @ \S+$/, "$1");

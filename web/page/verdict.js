@@ -15,7 +15,7 @@ import { Task } from "./task.js";
  * @typedef {{by: string, name_checked: boolean, at: string, verdict: string, comment: string | null,
  *   notes?: {place: string, comment: string}[]}} Approval
  * @typedef {{snapshot_path: string, sha256: string, subject: string, saved_by: string | null, saved_at: string | null,
- *   submitted_by: string | null, state: string, compare_with: string | null, approvals: Approval[]}} VersionStanding
+ *   recorded_at: string, submitted_by: string | null, state: string, compare_with: string | null, approvals: Approval[]}} VersionStanding
  * @typedef {{workbook: string, owner: string | null, state: string, waits_for: string[], waits_for_me: boolean,
  *   risk: {level: string, reasons: string[]}, edits: number | null, newest: VersionStanding,
  *   approved: VersionStanding | null, versions?: VersionStanding[]}} Standing What `status` says of a workbook.

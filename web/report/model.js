@@ -20,13 +20,28 @@
  */
 
 /**
- * The data in a report's own file. It holds no `<`, so it ends at the next one.
+ * Where the data stands in a report's own file. It holds no `<`, so it ends at the next one.
+ * @param {string} html
+ */
+function dataSpan(html) {
+  const start = html.indexOf(">", html.indexOf(' id="data"')) + 1;
+  return [start, html.indexOf("<", start)];
+}
+
+/**
  * @param {string} html
  * @returns {ReportData}
  */
-export function reportIn(html) {
-  const start = html.indexOf(">", html.indexOf(' id="data"')) + 1;
-  return JSON.parse(html.slice(start, html.indexOf("<", start)));
+export const reportIn = (html) => JSON.parse(html.slice(...dataSpan(html)));
+
+/**
+ * A report's own file, with other data in it.
+ * @param {string} html
+ * @param {ReportData} data
+ */
+export function withReport(html, data) {
+  const [start, end] = dataSpan(html);
+  return html.slice(0, start) + JSON.stringify(data).replaceAll("<", "\\u003c") + html.slice(end);
 }
 
 /** @param {ReportData} data */

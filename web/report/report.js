@@ -33,7 +33,7 @@ function makeFilters(edits) {
   const kindName = (/** @type {string} */ kind) => kind.replace("value_hardcoded", "value").replaceAll("_", " ");
   const [kinds, sheets] = [edits.map((edit) => edit.category), edits.map((edit) => edit.sheet)];
   return {
-    search: make("input", { type: "search", placeholder: "Search for words or a cell", ariaLabel: "Search the edits" }),
+    search: make("input", { type: "search", placeholder: "Words, or a cell", ariaLabel: "Search the edits" }),
     kind: menu("Kind of edit", [["", "All kinds"], ...choices(kinds, kindName)]),
     sheet: menu("Sheet", [["", "All sheets"], ...choices(sheets, String)]),
     flagged: make("input", { type: "checkbox", name: "flagged" }),

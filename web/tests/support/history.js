@@ -44,7 +44,7 @@ export function historyTests(open) {
     await tab.find(".edit", "7003");
     assertHas(await tab.text(".edits"), "7001");
     assertHas(await tab.text(".head .versions"), `Price 1 ${MARKUP}`, "commit 1111", "Price 3", "commit 3333");
-    assert.match(await tab.printed(), /Old default\/50% #1\.xlsx · \d{4}-\d\d-\d\d/);
+    assert.match(await tab.printed(), /Old default\/50% #1\.xlsx · recorded on \d{4}-\d\d-\d\d/);
     await tab.assertSound();
     const link = await tab.page.evaluate(() => location.hash);
 
@@ -55,7 +55,10 @@ export function historyTests(open) {
     await tab.page.evaluate(() => history.go(-2));
     await tab.find(".edit", "7003");
     assertHas(readFileSync(await tab.downloadReport("md"), "utf8"), "7003");
-    assert.match(readFileSync(await tab.downloadReport("html"), "utf8"), /"path":"50% #1\.xlsx"[^}]*"date":"20/);
+    assert.match(
+      readFileSync(await tab.downloadReport("html"), "utf8"),
+      /"path":"default\/50% #1\.xlsx"[^}]*"date":"20/,
+    );
 
     assertHas(await (await open(link)).text(".edits"), "7001", "7003");
     await (await open(link.replace("old=2", "old=1"), PHONE)).find(".error", "has no version");
