@@ -1,4 +1,4 @@
-// The page as the stack on AWS serves it. The scripts are those that `service.test.js` runs in both browsers.
+// The page as the stack on AWS serves it. One browser will do, since the other tests run the same scripts in both.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";

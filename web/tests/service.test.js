@@ -28,6 +28,7 @@ after(() => Promise.all([service, gitHost, team].map((it) => it?.stop())));
 
 inEachBrowser((open, browser) => {
   reviewTests(open, () => team, browser);
-  screenTests((size) => open(`${service.url}#files`, size));
+  // Firefox runs these on the static page, whose screens are the same scripts.
+  if (browser === "chromium") screenTests((size) => open(`${service.url}#files`, size));
   historyTests((hash, size) => open(service.url + hash, size));
 });

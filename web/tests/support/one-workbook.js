@@ -13,7 +13,8 @@ export function workbookTests(open) {
     const tab = await open();
     await tab.click("header a", "One workbook");
     await tab.drop(path);
-    await tab.find(".pane");
+    // The grid is drawn again when the findings have come.
+    await tab.find(".show-map");
     return tab;
   }
 
