@@ -6,9 +6,9 @@ import os
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
+from bench_builds import against
 from bench_corpus import ENGINES, field, planted_edits, planted_merges
 from bench_editing import editing, questions
 from bench_git import history, repo
@@ -75,10 +75,7 @@ def shapes(bench: Bench) -> None:
 
 
 def writing(bench: Bench) -> None:
-    base, edited, retitled = bench.book("data"), bench.book("data-edited"), WORK / "data-retitled.xlsx"
-    with zipfile.ZipFile(base) as old, zipfile.ZipFile(retitled, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"Field C", b"Region"))
+    base, edited, retitled = bench.book("data"), bench.book("data-edited"), bench.retitled()
     compare = best("compare data", XLDIFF, "compare", base, edited)
     output = WORK / "written.xlsx"
     for label, sides in (("120 edits", (retitled, edited)), ("one edit", (edited, retitled))):
@@ -170,10 +167,13 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts + on_corpus])
     parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared", help="has field/, pairs/ and triples/")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth planted pair and merge")
+    parser.add_argument("--against", type=Path, metavar="BINARY", help="only compare with another build of xldiff")
     args = parser.parse_args()
     bench = Bench(args.corpus, args.every)
     WORK.mkdir(parents=True, exist_ok=True)
-    for part in parts + on_corpus:
+    if args.against:
+        against(bench, args.against)
+    for part in [] if args.against else parts + on_corpus:
         if not args.only or part.__name__ in args.only:
             print(f"\n{part.__name__}")
             if part in on_corpus and not (args.corpus / "field").is_dir():

@@ -43,13 +43,9 @@ def of_xldiff(output: str) -> Places:
 
 
 def of_sheetdelta(output: str) -> Places:
+    """It also lists the formulas whose results moved. That is true, so it does not count against it."""
     changes = ((sheet["name"], it) for sheet in json.loads(output)["sheets"] for it in sheet["changes"])
-    return {(sheet, it["a1"]) for sheet, it in changes if not is_new_result(it)}
-
-
-def is_new_result(change: dict[str, Any]) -> bool:
-    """sheetdelta also lists the formulas whose results moved. That is true, so it does not count against it."""
-    return change["kind"] not in ("formula", "value", "added", "removed")
+    return {(sheet, it["a1"]) for sheet, it in changes if it["kind"] in ("formula", "value", "added", "removed")}
 
 
 def of_xlgit(output: str) -> Places:

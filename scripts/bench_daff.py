@@ -17,13 +17,14 @@ def table(sheet: Any) -> Any:
 def changed_cells(old: Any, new: Any) -> list[str]:
     flags = daff.CompareFlags()
     alignment = daff.Coopy.compareTables(old, new, flags).align()
-    rows, columns = (
-        [(it.l, it.r) for it in axis.toOrder().getList() if min(it.l, it.r) >= 0]
-        for axis in (alignment, alignment.meta)
-    )
-    pairs = ((row, column) for row in rows for column in columns)
-    changed = (it for it in pairs if old.getCell(it[1][0], it[0][0]) != new.getCell(it[1][1], it[0][1]))
-    return [f"{get_column_letter(column[1] + 1)}{row[1] + 1}" for row, column in changed]
+    rows, columns = ([it for it in axis.toOrder().getList() if it.r >= 0] for axis in (alignment, alignment.meta))
+
+    def before(row: Any, column: Any) -> object:
+        return old.getCell(column.l, row.l) if min(row.l, column.l) >= 0 else ""
+
+    places = ((row, column) for row in rows for column in columns)
+    changed = (it for it in places if before(*it) != new.getCell(it[1].r, it[0].r))
+    return [f"{get_column_letter(column.r + 1)}{row.r + 1}" for row, column in changed]
 
 
 if __name__ == "__main__":

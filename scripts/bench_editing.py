@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from bench_timing import WORK, XLDIFF, Bench, best, once, recalculating_office
 
@@ -16,7 +17,6 @@ QUESTIONS: list[tuple[str, dict[str, object]]] = [
     ("read", {"cells": ["Line 70 of stage 2"]}),
     ("calc", {"set": ["Stage0!B5=0.1"], "cells": ["Stage7!Y5"]}),
     ("trace", {"cell": "Stage7!Y5", "depth": 2}),
-    ("describe", {}),
 ]
 
 
@@ -35,8 +35,13 @@ def editing(bench: Bench) -> None:
 
 
 def questions(bench: Bench) -> None:
-    """Each question is about a workbook that the server has open. The time is that of the clock."""
-    book = bench.book("model")
+    """Each is asked for the first time, a second after `describe` has opened the workbook. The time is that of the clock."""
+    rounds = [conversation(bench.book("model")) for _ in range(3)]
+    for (tool, arguments), *times in zip(QUESTIONS, *rounds, strict=True):
+        bench.hold(f"ms for {tool} {json.dumps(arguments)}"[:52], min(times), 20)
+
+
+def conversation(book: Path) -> list[float]:
     command = [str(XLDIFF), "mcp", "--root", str(book.parent)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
 
@@ -54,6 +59,6 @@ def questions(bench: Bench) -> None:
 
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "bench", "version": "1"})
         send(method="notifications/initialized")
-        for tool, arguments in QUESTIONS:
-            times = [ask("tools/call", name=tool, arguments={"file": book.name, **arguments}) for _ in range(9)]
-            bench.hold(f"ms for {tool} {json.dumps(arguments)}"[:52], min(times[1:]), 20)
+        ask("tools/call", name="describe", arguments={"file": book.name})
+        time.sleep(1)
+        return [ask("tools/call", name=tool, arguments={"file": book.name, **rest}) for tool, rest in QUESTIONS]

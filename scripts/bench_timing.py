@@ -5,6 +5,7 @@ import resource
 import subprocess
 import sys
 import time
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/bench"
 XLDIFF = ROOT / "target/release/xldiff"
 SMALL = ROOT / "fixtures/model-v1.xlsx"
-MOST_SECONDS = 600
+MOST_SECONDS = 300
 
 
 @dataclass
@@ -76,6 +77,15 @@ class Bench:
             draft = path.with_suffix(".draft")
             bench_workloads.write(kind, scale, draft)
             draft.rename(path)
+        return path
+
+    def retitled(self) -> Path:
+        """Gives `data` with one header changed, as the other side of a merge."""
+        path = WORK / "data-retitled.xlsx"
+        if not path.exists():
+            with zipfile.ZipFile(self.book("data")) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+                for name in old.namelist():
+                    new.writestr(name, old.read(name).replace(b"Field C", b"Region"))
         return path
 
     def hold(self, what: str, figure: float, most: float) -> None:
