@@ -52,8 +52,12 @@ impl Folder {
         let workbook = match kept {
             Some((.., workbook)) => workbook,
             None => {
-                OpenWorkbook::new(reader.open(&Source::new(name, Content::Path(path.clone())))?)
-                    .into()
+                let snapshot = reader.open(&Source::new(name, Content::Path(path.clone())))?;
+                let workbook = Arc::new(OpenWorkbook::new(snapshot));
+                // While the model reads the first answer, this prepares what later ones need.
+                let prepared = Arc::clone(&workbook);
+                std::thread::spawn(move || drop(prepared.graph().cycles()));
+                workbook
             }
         };
         self.open

@@ -59,6 +59,13 @@ impl Array {
             .unwrap_or_else(|| &self.last_row()[column])
     }
 
+    /// The values are counted row by row.
+    #[inline]
+    pub fn nth(&self, index: usize) -> &Scalar {
+        let repeated = || &self.last_row()[index % self.columns];
+        self.values.get(index).unwrap_or_else(repeated)
+    }
+
     /// The value that lines up with a cell of a larger array. One row or one column repeats, and
     /// any other array ends in `#N/A`.
     #[inline]

@@ -39,6 +39,7 @@ pub fn run(old: &Snapshot, new: &Snapshot, options: &Options) -> Diff {
         alignment,
         mut differences,
     } = refine::best_reading(&mapper, &outlines);
+    drop(outlines);
     let mapper = mapper.with_alignment(&alignment);
 
     let operations = compare::operations(&mapper, &differences, &mut warnings);

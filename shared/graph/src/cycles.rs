@@ -54,6 +54,12 @@ struct Search<'g> {
 impl Graph<'_> {
     /// Each cycle as its cells, each of which reads the next. No two cycles share a cell.
     pub fn cycles(&self) -> Vec<Vec<Place>> {
+        self.known_cycles()
+            .get_or_init(|| self.search_cycles())
+            .clone()
+    }
+
+    fn search_cycles(&self) -> Vec<Vec<Place>> {
         let mut search = Search::new(self);
         for start in 0..search.cells.len() {
             if search.states[start] == State::Unseen {

@@ -9,7 +9,7 @@ use xldiff_snapshot::{FormulaId, Snapshot};
 
 use crate::links::Resolver;
 use crate::runs::{hosts_reading, runs_of};
-use crate::{Definitions, Index, Learned, Links, Run, RunCells, swept};
+use crate::{Definitions, Index, Learned, Links, Place, Run, RunCells, swept};
 
 pub struct Graph<'a> {
     pub snapshot: &'a Snapshot,
@@ -32,6 +32,7 @@ struct Wiring {
     span_readers: Index<Reader>,
     /// For each sheet, the ranges that its runs give values to. Built when first needed.
     results: OnceLock<Vec<Index<u32>>>,
+    cycles: OnceLock<Vec<Vec<Place>>>,
 }
 
 /// One link of one run.
@@ -101,6 +102,7 @@ impl Wiring {
             readers: readers.into_par_iter().map(Index::new).collect(),
             span_readers: Index::new(span_readers),
             results: OnceLock::new(),
+            cycles: OnceLock::new(),
         }
     }
 }
@@ -135,6 +137,10 @@ impl<'a> Graph<'a> {
     /// What a formula would read that stood in A1 of a sheet.
     pub fn links_of_text(&self, sheet: usize, formula: &str) -> Links {
         Resolver::new(&self.definitions, sheet).of_text(formula)
+    }
+
+    pub(crate) fn known_cycles(&self) -> &OnceLock<Vec<Vec<Place>>> {
+        &self.wiring.cycles
     }
 
     pub fn runs_on(&self, sheet: usize) -> &[Run] {

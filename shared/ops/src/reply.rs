@@ -34,7 +34,7 @@ impl<H> Reply<H> {
             let format = formats.iter().find(|format| format.info.name == name);
             let format =
                 format.ok_or_else(|| io::Error::other(format!("there is no format {name}")))?;
-            (format.render)(&report, style, out)
+            xldiff_report::buffered(out, &|out| (format.render)(&report, style, out))
         };
         Self {
             exit_status: C::exit_status(&answer.headline),

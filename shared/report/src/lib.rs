@@ -70,3 +70,13 @@ pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Res
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
 }
+
+/// Gathers a report's many small writes. It is compiled here, so it is quick whichever crate asks for the report.
+pub fn buffered(
+    out: &mut dyn std::io::Write,
+    write: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>,
+) -> std::io::Result<()> {
+    let mut buffer = std::io::BufWriter::with_capacity(64 << 10, out);
+    write(&mut buffer)?;
+    buffer.into_inner().map(drop).map_err(|it| it.into_error())
+}

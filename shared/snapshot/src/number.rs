@@ -58,29 +58,9 @@ impl Number {
     #[inline]
     pub fn parse(text: &[u8]) -> Option<Self> {
         let negative = text.first() == Some(&b'-');
-        let mut at = usize::from(negative || text.first() == Some(&b'+'));
-        let (mut mantissa, mut exponent, mut seen, mut in_fraction) = (0u64, 0i32, false, false);
-        while let Some(&byte) = text.get(at) {
-            match byte {
-                b'0'..=b'9' if mantissa < 10u64.pow(DIGITS + 1) => {
-                    mantissa = mantissa * 10 + u64::from(byte - b'0');
-                    exponent = exponent.saturating_sub(in_fraction.into());
-                    seen = true;
-                }
-                b'0'..=b'9' => exponent = exponent.saturating_add((!in_fraction).into()),
-                b'.' if !in_fraction => in_fraction = true,
-                b'e' | b'E' => {
-                    let power: i16 = str::from_utf8(&text[at + 1..]).ok()?.parse().ok()?;
-                    exponent = exponent.saturating_add(power.into());
-                    break;
-                }
-                _ => return None,
-            }
-            at += 1;
-        }
-        if !seen || exponent > 400 {
-            return None;
-        }
+        let unsigned = &text[usize::from(negative || text.first() == Some(&b'+'))..];
+        let (mut mantissa, mut exponent) =
+            plain_decimal(unsigned).or_else(|| any_decimal(unsigned))?;
         if mantissa >= 10u64.pow(DIGITS) {
             if mantissa < 10u64.pow(DIGITS + 1) {
                 (mantissa, exponent) = (mantissa * 10, exponent.saturating_sub(1));
@@ -145,6 +125,65 @@ impl Number {
             }
         }
     }
+}
+
+/// Gives the digits and the exponent of a number such as `1250.5`, if it has no more than 17 digits.
+#[inline(always)]
+fn plain_decimal(text: &[u8]) -> Option<(u64, i32)> {
+    const ONES: u64 = u64::MAX / 255;
+    // Twenty digits could overflow.
+    if text.len() > 19 {
+        return None;
+    }
+    let (mut mantissa, mut rest) = (0u64, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (mantissa, rest) = (mantissa * 10 + u64::from(digit - b'0'), after);
+    }
+    let mut fraction = match rest {
+        _ if rest.len() == text.len() => return None,
+        [] => rest,
+        [b'.', fraction @ ..] => fraction,
+        _ => return None,
+    };
+    let exponent = -(fraction.len() as i32);
+    // Excel writes seventeen digits, so they are taken eight at a time: in pairs, then fours, then all.
+    while let Some((&eight, after)) = fraction.split_first_chunk::<8>() {
+        let digits = u64::from_le_bytes(eight) ^ (0x30 * ONES);
+        if (digits | digits.wrapping_add(6 * ONES)) & (0xf0 * ONES) != 0 {
+            return None;
+        }
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        let all = (fours & 0xffff) * 10_000 + (fours >> 32);
+        (mantissa, fraction) = (mantissa * 100_000_000 + all, after);
+    }
+    for digit in fraction {
+        mantissa = mantissa * 10 + u64::from(digit.is_ascii_digit().then(|| digit - b'0')?);
+    }
+    (mantissa < 10u64.pow(DIGITS + 2)).then_some((mantissa, exponent))
+}
+
+/// Gives the first 17 digits and the exponent of any number that has no sign.
+fn any_decimal(text: &[u8]) -> Option<(u64, i32)> {
+    let (mut mantissa, mut exponent, mut seen, mut in_fraction) = (0u64, 0i32, false, false);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' if mantissa < 10u64.pow(DIGITS + 1) => {
+                mantissa = mantissa * 10 + u64::from(byte - b'0');
+                exponent = exponent.saturating_sub(in_fraction.into());
+                seen = true;
+            }
+            b'0'..=b'9' => exponent = exponent.saturating_add((!in_fraction).into()),
+            b'.' if !in_fraction => in_fraction = true,
+            b'e' | b'E' => {
+                let power: i16 = str::from_utf8(&text[at + 1..]).ok()?.parse().ok()?;
+                exponent = exponent.saturating_add(power.into());
+                break;
+            }
+            _ => return None,
+        }
+    }
+    (seen && exponent <= 400).then_some((mantissa, exponent))
 }
 
 /// Rounds a double of ordinary size to 15 digits exactly, as printing it would, in a tenth of the time.
@@ -224,7 +263,19 @@ mod tests {
     #[test]
     fn other_text_is_no_number() {
         for text in [
-            "", "-", ".", "1e", "1.2.3", "1,5", "inf", "NaN", "1e999", "e5",
+            "",
+            "-",
+            ".",
+            "1e",
+            "1.2.3",
+            "1,5",
+            "inf",
+            "NaN",
+            "1e999",
+            "e5",
+            "0.1234567:",
+            "0.1234/678",
+            "0.123456é",
         ] {
             assert_eq!(Number::parse(text.as_bytes()), None, "{text}");
         }

@@ -14,6 +14,7 @@ use crate::notes::Key;
 use crate::operand::{Attempt, Operand};
 use crate::program::{Call, Node, Operation, Step};
 use crate::scalar::VALUE;
+use crate::summary::Summary;
 
 /// With fewer rows, an index saves nothing.
 const FEWEST_ROWS: usize = 64;
@@ -60,25 +61,17 @@ fn mirrored(operator: Operator) -> Operator {
     }
 }
 
-/// Multiplies arrays of one size place by place. What is no number counts as 0.
-fn product(arrays: &[Rc<Array>]) -> Array {
-    let Array { rows, columns, .. } = *arrays[0];
-    let stored_rows = arrays.iter().map(|it| it.stored_rows()).max().unwrap_or(1);
-    let value = |index: usize| {
-        let mut values = arrays
-            .iter()
-            .map(|it| it.get(index / columns, index % columns));
+/// Multiplies arrays of one size place by place, as far as any stores its rows. What is no number counts as 0.
+fn products(arrays: &[Rc<Array>]) -> impl ExactSizeIterator<Item = Scalar> {
+    let stored = arrays.iter().map(|it| it.stored().len()).max().unwrap_or(1);
+    (0..stored).map(|index| {
+        let mut values = arrays.iter().map(|it| it.nth(index));
         let product = values.try_fold(1.0, |product, value| match value {
             Scalar::Error(error) => Err(*error),
             other => Ok(product * other.number().unwrap_or(0.0)),
         });
         product.map_or_else(Scalar::Error, Scalar::from)
-    };
-    Array::new(
-        rows,
-        columns,
-        (0..stored_rows * columns).map(value).collect(),
-    )
+    })
 }
 
 impl Evaluator<'_> {
@@ -99,6 +92,19 @@ impl Evaluator<'_> {
             .any(|it| it.rows == 1 && matches!(it.stored(), [Scalar::Text(_)]))
         {
             return Err(VALUE.into());
+        }
+        // No other formula can use the product of an array that only this one has.
+        if arrays.len() > 1
+            && arrays
+                .iter()
+                .any(|it| Rc::strong_count(it) == 1 && it.stored_rows() == it.rows)
+        {
+            let (products, mut summary) = (products(&arrays), Summary::default());
+            self.workbook
+                .budget
+                .spend((products.len() * arrays.len()) as u64)?;
+            products.for_each(|it| summary.add(&it, 1));
+            return Ok(summary.plain_sum().into());
         }
         Ok(self.product_of(&arrays)?.summary().plain_sum().into())
     }
@@ -122,7 +128,11 @@ impl Evaluator<'_> {
         self.workbook
             .budget
             .spend(arrays.iter().map(|it| it.stored().len() as u64).sum())?;
-        let product = Rc::new(product(arrays));
+        let product = Rc::new(Array::new(
+            first.rows,
+            first.columns,
+            products(arrays).collect(),
+        ));
         if is_kept && self.workbook.engine.has_room_for(&product) {
             first
                 .notes()

@@ -3,7 +3,7 @@
 use std::cell::{self, RefCell};
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use xldiff_formula::{CellRef, Range};
 use xldiff_graph::{Index, Place, Reach, RunCells};
 use xldiff_snapshot::{Cell, Value};
@@ -52,6 +52,16 @@ pub(super) struct KnownRange {
     pub largest: f64,
 }
 
+/// Neighbouring cells of a column, kept for the windows that slide over them.
+#[derive(Default)]
+pub(super) struct KnownColumn {
+    pub first_row: u32,
+    /// A cell that no window has had yet is `None`.
+    pub cells: Vec<Option<(Scalar, Trail)>>,
+    /// The windows that have been cut from it. One that is asked for again is kept as a range.
+    pub windows: HashSet<Range>,
+}
+
 /// The sum of a range down to some row. A running total goes on from there.
 #[derive(Clone, Copy)]
 pub(super) struct KnownSum {
@@ -85,6 +95,8 @@ pub(crate) struct Layer {
     /// How many rows of tall ranges have been read, by their whole columns.
     pub(super) rows_read: RefCell<HashMap<Reference, usize>>,
     pub(super) known_ranges: RefCell<HashMap<Reference, KnownRange>>,
+    /// These are by sheet and column.
+    pub(super) known_columns: RefCell<HashMap<(usize, u32), KnownColumn>>,
     pub(super) known_values: cell::Cell<usize>,
     /// The latest of each running total by the first row of its range, and other long sums by their range.
     pub(super) known_sums: RefCell<HashMap<Reference, KnownSum>>,
@@ -112,6 +124,7 @@ impl Layer {
             stale_pivots: Vec::new(),
             rows_read: RefCell::default(),
             known_ranges: RefCell::default(),
+            known_columns: RefCell::default(),
             known_values: cell::Cell::new(0),
             known_sums: RefCell::default(),
             verdicts: RefCell::default(),
@@ -212,6 +225,7 @@ impl Layer {
         self.assumptions.get_mut().clear();
         self.verdicts.get_mut().clear();
         self.known_ranges.get_mut().clear();
+        self.known_columns.get_mut().clear();
         self.known_sums.get_mut().clear();
         self.known_values.set(0);
         self.results.get_mut().reset()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use xldiff_formula::{Axis, MAX_ROWS, Range};
 
-use super::layer::{KnownRange, KnownSum, Layer};
+use super::layer::{KnownColumn, KnownRange, KnownSum, Layer};
 use super::reader::Reader;
 use super::results::Trail;
 use crate::Scalar;
@@ -25,6 +25,11 @@ const MOST_EMPTY_ROWS: usize = 200;
 
 /// A range with fewer rows is always read whole.
 const SHORTEST_SPLIT: usize = 64;
+
+/// A window has at most so many rows, and a column keeps at most four times as many for them.
+const TALLEST_WINDOW: u32 = 1024;
+/// A column is kept once its ranges have had so many times the rows of the one at hand.
+const READINGS_BEFORE_WINDOWS: usize = 2;
 
 fn whole_columns(cells: Reference) -> Reference {
     Reference {
@@ -105,6 +110,105 @@ impl<'v> Reader<'v> {
     }
 }
 
+/// A convolution such as `SUMPRODUCT(C2:C$200,OFFSET(D$2,0,0,n))` reads another part of the same column
+/// in every row. Copying those values is many times quicker than finding each in the layers.
+impl Reader<'_> {
+    /// Gives `None` if the range is to be read in the usual way.
+    fn window(&mut self, cells: Reference, keeper: &Layer) -> Attempt<Option<Array>> {
+        let (Range { first, last }, rows) = (cells.range, cells.range.extent(Axis::Row));
+        let stored_rows = || {
+            self.view
+                .workbook
+                .cells(cells.sheet)
+                .rows_between(first.row, last.row)
+                .len()
+        };
+        let rows_read = || {
+            keeper
+                .rows_read
+                .borrow()
+                .get(&whole_columns(cells))
+                .copied()
+                .unwrap_or(0)
+        };
+        if first.col != last.col
+            || rows > TALLEST_WINDOW
+            || rows_read() < READINGS_BEFORE_WINDOWS * rows as usize
+            || stored_rows() + MOST_EMPTY_ROWS < rows as usize
+        {
+            return Ok(None);
+        }
+        // Reading may calculate other formulas, which look for the column too.
+        let key = (cells.sheet, first.col);
+        let mut column = keeper
+            .known_columns
+            .borrow_mut()
+            .remove(&key)
+            .unwrap_or_default();
+        let is_new = self
+            .cover(&mut column, cells)
+            .map(|is_covered| is_covered && column.windows.insert(cells.range));
+        let window = matches!(is_new, Ok(true)).then(|| {
+            let own = &column.cells[(first.row - column.first_row) as usize..][..rows as usize];
+            let mut values = Vec::with_capacity(own.len());
+            for (value, trail) in own.iter().flatten() {
+                self.trail.join(*trail);
+                if let Scalar::Number(number) = value
+                    && number.abs() > self.largest
+                {
+                    self.largest = number.abs();
+                }
+                values.push(value.clone());
+            }
+            Array::column(values)
+        });
+        keeper.known_columns.borrow_mut().insert(key, column);
+        if is_new? {
+            self.view.workbook.budget.spend_on_array(rows as usize, 1)?;
+            self.count_rows(cells);
+        }
+        Ok(window)
+    }
+
+    /// Reads the cells that the column lacks. Gives false if one is in an open cycle, and must not be kept.
+    fn cover(&mut self, column: &mut KnownColumn, cells: Reference) -> Attempt<bool> {
+        let (top, end) = (cells.range.first.row, cells.range.last.row + 1);
+        let known_end = column.first_row + column.cells.len() as u32;
+        if end.max(known_end) - top.min(column.first_row) > 4 * TALLEST_WINDOW {
+            column.first_row = top;
+            column.cells.clear();
+        }
+        if top < column.first_row {
+            column
+                .cells
+                .splice(..0, (top..column.first_row).map(|_| None));
+            column.first_row = top;
+        }
+        let [top, end] = [top, end].map(|row| (row - column.first_row) as usize);
+        column.cells.resize(column.cells.len().max(end), None);
+        let (outer, mut row) = (self.trail, cells.range.first.row);
+        for stretch in column.cells[top..end].chunk_by_mut(|a, b| a.is_some() == b.is_some()) {
+            let range = cells
+                .range
+                .with_span(Axis::Row, (row, row + stretch.len() as u32 - 1));
+            row = range.last.row + 1;
+            if stretch[0].is_some() {
+                continue;
+            }
+            // This waits for all their formulas at once.
+            self.for_each(Reference { range, ..cells }, &mut |_, _| {})?;
+            for (at, known) in range.cells().zip(stretch) {
+                let (value, Some(trail)) = self.apart(|this| this.value((cells.sheet, at)))? else {
+                    return Ok(false);
+                };
+                *known = Some((value, trail));
+            }
+        }
+        self.trail = outer;
+        Ok(true)
+    }
+}
+
 impl RangeValues for Reader<'_> {
     fn array(&mut self, cells: Reference) -> Attempt<Rc<Array>> {
         if cells.range.cell_count() < SMALLEST_KEPT_RANGE {
@@ -115,6 +219,9 @@ impl RangeValues for Reader<'_> {
             self.trail.join(known.trail);
             self.largest = self.largest.max(known.largest);
             return Ok(Rc::clone(&known.array));
+        }
+        if let Some(window) = self.window(cells, keeper)? {
+            return Ok(Rc::new(window));
         }
         let (array, trail) = self.apart(|this| this.read_array(cells))?;
         let array = Rc::new(array);

@@ -5,7 +5,7 @@ use xldiff_graph::Graph;
 use xldiff_snapshot::Snapshot;
 use xldiff_testkit::Book;
 
-use crate::support::{change, place};
+use crate::support::{change, place, standing};
 
 /// The columns are a unique key, an account, an amount and a date. `@` stands for the last row.
 const FORMULAS: &str = r#"
@@ -86,5 +86,47 @@ fn the_work_grows_with_the_rows_and_each_row_gets_what_it_would_get_alone() {
                 values[row - 1]
             );
         }
+    }
+}
+
+#[test]
+fn a_sliding_window_has_the_values_and_the_statuses_of_its_own_cells() {
+    const ROWS: usize = 400;
+    const WINDOW: usize = 70;
+    // B200 stores a stale result, which only the windows over it may doubt.
+    let row = |row: usize| {
+        let stored = if row == 200 { 0 } else { 2 * row };
+        let sum: usize = (row..(row + WINDOW).min(ROWS + 1))
+            .filter(|&it| it != 200)
+            .map(|it| 2 * it * it)
+            .sum();
+        let last = row + WINDOW - 1;
+        format!(
+            "{row} | =A{row}*2 -> {stored} | =SUMPRODUCT(A{row}:A{last},B{row}:B{last}) -> {sum}\n"
+        )
+    };
+    let snapshot = Book::new()
+        .sheet("S", &String::from_iter((1..=ROWS).map(row)))
+        .build();
+    let graph = Graph::new(&snapshot);
+    let outcome = |scenario: &xldiff_calc::Scenario<'_>, row: usize| {
+        standing(&scenario.outcome(place(&snapshot, &format!("C{row}"))))
+    };
+    let changes = [change(&snapshot, "A300", "0.5")];
+    for rows in [Vec::from_iter(1..=ROWS), Vec::from_iter((1..=ROWS).rev())] {
+        let model = Model::new(&graph);
+        let (afresh, changed) = (model.recalculation(), model.what_if(&changes));
+        for row in rows {
+            let alone = Model::new(&graph);
+            assert_eq!(outcome(&afresh, row), outcome(&alone.recalculation(), row));
+            assert_eq!(
+                outcome(&changed, row),
+                outcome(&alone.what_if(&changes), row)
+            );
+        }
+        assert!(
+            outcome(&afresh, 150).ends_with("from B200")
+                && outcome(&afresh, 201).ends_with("Verified")
+        );
     }
 }

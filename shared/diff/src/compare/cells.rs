@@ -54,6 +54,9 @@ fn old_row(mapper: &Mapper<'_>, pair: &SheetPair, row: Row<'_>, found: &mut Diff
         !mapper.alignment.blocks().is_empty(),
         pair.columns.is_identity(),
     );
+    if !has_blocks && same_columns && new_row.is_some_and(|it| row.has_same_typed_values(it)) {
+        return;
+    }
     for old in row.cells().filter(|cell| !cell.is_filled) {
         let from = (pair.old, old.at);
         let (to, new) = if has_blocks {

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use xldiff_formula::{Axis, CellRef, Range};
+use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{FormulaId, Kind, Number, Value};
 
 use crate::mapping::Mapper;
@@ -48,13 +48,6 @@ impl<'a> Filling<'a> {
     }
 }
 
-struct EditedCell {
-    sheet: u32,
-    at: CellRef,
-    /// Its index among the changes.
-    change: u32,
-}
-
 /// `changes` are those of one pair of sheets, or of the workbook.
 pub(super) fn assign(mapper: &Mapper<'_>, changes: &mut [Change]) {
     group_fills(mapper, changes);
@@ -63,21 +56,20 @@ pub(super) fn assign(mapper: &Mapper<'_>, changes: &mut [Change]) {
 }
 
 fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
-    let edited = |(index, change): (usize, &Change)| match &change.operation {
-        Operation::SetCell(edit)
-            if !change.is_carried() && !change.flags.contains(&Flag::PastedAsValues) =>
-        {
-            Some(EditedCell {
-                sheet: edit.sheet.new? as u32,
-                at: edit.at(),
-                change: index as u32,
-            })
-        }
-        _ => None,
+    let place = |change: &Change| {
+        let edit = change.operation.cell_edit()?;
+        Some((edit.sheet.new?, edit.at()))
     };
-    let mut cells = Vec::with_capacity(changes.len());
-    cells.extend(changes.iter().enumerate().filter_map(edited));
-    cells.sort_unstable_by_key(|cell| (cell.sheet, cell.at, cell.change));
+    let is_typed = |change: &Change| {
+        matches!(change.operation, Operation::SetCell(_))
+            && !change.is_carried()
+            && !change.flags.contains(&Flag::PastedAsValues)
+            && place(change).is_some()
+    };
+    // There may be millions, so this holds only their indexes among the changes.
+    let mut cells =
+        Vec::from_iter((0..changes.len() as u32).filter(|&it| is_typed(&changes[it as usize])));
+    cells.sort_unstable_by_key(|&it| (place(&changes[it as usize]), it));
     let filling = |change: &Change| Some(Filling::of(mapper, change.operation.cell_edit()?));
     // A union-find, in which each set is led by its first cell.
     let mut leaders: Vec<u32> = (0..cells.len() as u32).collect();
@@ -88,17 +80,21 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
         }
         at
     };
-    for (index, cell) in cells.iter().enumerate() {
-        let own = filling(&changes[cell.change as usize]);
-        for beside in [cell.at.offset(0, -1), cell.at.offset(-1, 0)]
-            .into_iter()
-            .flatten()
-        {
-            let found = cells[..index]
-                .binary_search_by_key(&(cell.sheet, beside), |other| (other.sheet, other.at));
-            if let Ok(other) = found
-                && filling(&changes[cells[other].change as usize]) == own
-            {
+    // The cells to the left come in order as the cells do, and so do those above.
+    let (change_of, mut sides) = (
+        |index: usize| &changes[cells[index] as usize],
+        [((0, -1), 0), ((-1, 0), 0)],
+    );
+    for index in 0..cells.len() {
+        let own = filling(change_of(index));
+        for ((down, across), next) in &mut sides {
+            let beside = place(change_of(index))
+                .and_then(|(sheet, at)| Some((sheet, at.offset(*down, *across)?)));
+            while place(change_of(*next)) < beside {
+                *next += 1;
+            }
+            let other = *next;
+            if place(change_of(other)) == beside && filling(change_of(other)) == own {
                 let (a, b) = (leader(&mut leaders, index), leader(&mut leaders, other));
                 leaders[a.max(b)] = a.min(b) as u32;
             }
@@ -106,12 +102,12 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
     }
     let mut sizes = vec![0_u32; cells.len()];
     (0..cells.len()).for_each(|index| sizes[leader(&mut leaders, index)] += 1);
-    for (index, cell) in cells.iter().enumerate() {
+    for (index, &cell) in cells.iter().enumerate() {
         let first = leader(&mut leaders, index);
-        let change = &mut changes[cell.change as usize];
+        let change = &mut changes[cell as usize];
         let is_value = || matches!(filling(change), Some(Filling::Value(_)));
         if sizes[first] >= MIN_FILLED_VALUES || (sizes[first] >= 2 && !is_value()) {
-            change.group = Some(cells[first].change);
+            change.group = Some(cells[first]);
         }
     }
 }

@@ -47,7 +47,7 @@ impl CellsBuilder {
     }
 
     /// `at` must be on the sheet. A cell with neither value nor formula is left out.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, at: CellRef, value: Value<TextId>, formula: Option<FormulaId>) {
         if formula.is_none() && value == Value::Empty {
             return;

@@ -180,6 +180,21 @@ impl<'a> Row<'a> {
             .eq(other.packed.iter().map(place))
     }
 
+    /// Whether both rows hold only typed values, and the very same ones in the same columns.
+    #[inline]
+    pub fn has_same_typed_values(self, other: Row<'_>) -> bool {
+        let is_same = |(a, b): (&Packed, &Packed)| {
+            (a.col, a.kind, a.source, b.source) == (b.col, b.kind, HARDCODED, HARDCODED)
+                && match (a.value(), b.value()) {
+                    (Value::Text(a) | Value::Error(a), Value::Text(b) | Value::Error(b)) => {
+                        self.cells.text(a) == other.cells.text(b)
+                    }
+                    _ => a.bits == b.bits,
+                }
+        };
+        self.packed.len() == other.packed.len() && self.packed.iter().zip(other.packed).all(is_same)
+    }
+
     /// The part of the row from column `first` to column `last`.
     #[inline]
     pub fn between(self, first: u32, last: u32) -> Self {
@@ -307,7 +322,7 @@ impl Cells {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&self, id: TextId) -> &str {
         match (id.0 as usize).checked_sub(self.shared.len()) {
             Some(own) => self.own.get(own),

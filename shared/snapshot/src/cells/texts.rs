@@ -31,7 +31,7 @@ impl Texts {
         self.ends.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.joined[start..self.ends[index]]

@@ -45,7 +45,7 @@ impl FormatsBuilder {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self, at: CellRef, format: FormatId) {
         if self.open.as_ref().is_none_or(|band| band.first != at.row) {
             self.start(at.row, at.row, None);

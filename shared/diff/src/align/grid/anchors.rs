@@ -77,12 +77,20 @@ fn by_unique_values(
         .into_iter()
         .map(|(pair, token)| (token, pair))
         .collect();
+    // Nearly all the tokens of a long list are in none of the few edited lines, which this table tells at once.
+    let (slot, mut may_be_shared) = (
+        |token: &Token| token.print as usize % (1 << 14),
+        vec![false; 1 << 14],
+    );
+    shared.keys().for_each(|it| may_be_shared[slot(it)] = true);
     for i in (0..old.len()).filter(|&i| partner[i].is_some()) {
         if shared.is_empty() {
             break;
         }
         for token in old.line(i).iter().take(LEADING_TOKENS) {
-            shared.remove(token);
+            if may_be_shared[slot(token)] {
+                shared.remove(token);
+            }
         }
     }
 
