@@ -3,11 +3,12 @@
 //! under Wine.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use rust_xlsxwriter::Workbook;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const NULL_DEVICE: &str = if cfg!(windows) { "nul" } else { "/dev/null" };
@@ -177,6 +178,62 @@ fn the_server_runs_jobs_in_a_child_process() {
         0,
     );
     desk.xldiff(&["compare", "base é.xlsx", "a.zip"], 0);
+}
+
+#[test]
+fn a_workbook_is_edited_and_read_and_its_copies_are_found() {
+    let desk = Desk::new();
+    let output = desk.path("base é v2.xlsx");
+    desk.xldiff(
+        &["edit", "base é.xlsx", "--set", "B3==B1*B2", "-o", &output],
+        0,
+    );
+    assert_has(&desk.xldiff(&["read", &output, "B3"], 0), "=B1*B2 → 200");
+    assert_has(
+        &desk.xldiff(&["track", ".", "--dry-run"], 0),
+        "base é v2.xlsx",
+    );
+}
+
+#[test]
+fn an_agent_works_inside_its_root_and_nowhere_else() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("root é")).unwrap();
+    fs::copy(desk.path("base é.xlsx"), desk.path("root é/a.xlsx")).unwrap();
+    let mut mcp = desk.command(env!("CARGO_BIN_EXE_xldiff"), &["mcp", "--root", "root é"]);
+    let mut server = Server(
+        mcp.stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let mut answers = BufReader::new(server.0.stdout.take().unwrap()).lines();
+    let mut ask = |method: &str, params: Value| {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        writeln!(server.0.stdin.as_ref().unwrap(), "{request}").unwrap();
+        answers.next().unwrap().unwrap()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask(
+        "initialize",
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+    );
+    let mut edit = |file: &str, output: &str| {
+        ask(
+            "tools/call",
+            json!({"name": "edit", "arguments": {"file": file, "set": ["Price=7"], "output": output}}),
+        )
+    };
+    assert_has(&edit("a.xlsx", "b.xlsx"), "100 → 7");
+    assert_has(
+        &edit(&desk.path("base é.xlsx"), "c.xlsx"),
+        "is not a file in",
+    );
+    assert_has(
+        &edit("a.xlsx", "../c.xlsx"),
+        "is not a workbook's name in a folder of",
+    );
+    assert_has(&edit("b.xlsx", "a.xlsx"), "someone else's file");
 }
 
 #[test]

@@ -75,6 +75,12 @@ class Functions(AtDesk):
         for old in (OLD.read_bytes(), str(OLD), "snapshot.zip", "HEAD:model.xlsx"):
             self.assertEqual(xldiff.compare(old, NEW).edits, xldiff.compare(OLD, NEW).edits)
 
+    def test_a_history_is_cut_to_a_period(self) -> None:
+        commit(OLD)
+        long_ago = datetime.date(2001, 1, 1)
+        self.assertEqual(len(xldiff.log("model.xlsx", since=long_ago).versions), 1)
+        self.assertEqual(xldiff.log("model.xlsx", until=long_ago).versions, [])
+
     def test_edits_go_into_pandas(self) -> None:
         frame = pandas.DataFrame(xldiff.compare(OLD, NEW, ignore_categories="sheet").edits)
         self.assertEqual(list(frame["category"]), ["value_hardcoded", "column", "formula", "row"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
@@ -243,14 +244,26 @@ def log(
     repo: FilePath | None = None,
     rev: str = "HEAD",
     limit: int | None = None,
+    edits: bool = False,
+    since: str | datetime.date | None = None,
+    until: str | datetime.date | None = None,
     **common: Unpack[Common],
 ) -> results.Log:
     """Lists a workbook's versions in a repo, with a summary of what each changed."""
-    return results.Log(_history("log", workbook, repo, rev, common).give(limit=limit).run())
+    return results.Log(
+        _history("log", workbook, repo, rev, common).give(limit=limit, edits=edits, since=since, until=until).run()
+    )
 
 
 def blame(
-    workbook: FilePath, cell: str, *, repo: FilePath | None = None, rev: str = "HEAD", **common: Unpack[Common]
+    workbook: FilePath,
+    cell: str,
+    *,
+    repo: FilePath | None = None,
+    rev: str = "HEAD",
+    since: str | datetime.date | None = None,
+    until: str | datetime.date | None = None,
+    **common: Unpack[Common],
 ) -> results.Blame:
     """Says when, in which commit and by whom a cell was changed."""
-    return results.Blame(_history("blame", workbook, repo, rev, common).give(cell=cell).run())
+    return results.Blame(_history("blame", workbook, repo, rev, common).give(cell=cell, since=since, until=until).run())
