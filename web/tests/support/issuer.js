@@ -25,7 +25,8 @@ function newProvider() {
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
   return new Provider(url, {
     jwks: { keys: [{ ...key, kid: randomUUID() }] },
-    cookies: { keys: [randomUUID()] },
+    // Over plain http, Firefox refuses the default, which is `SameSite=None`.
+    cookies: { keys: [randomUUID()], long: { sameSite: "lax" } },
     clients: [
       { client_id: "xldiff", token_endpoint_auth_method: "none", redirect_uris: [redirectUri] },
       {
