@@ -118,13 +118,15 @@ function columnWidths(grid, looks) {
   const widths = grid.columns.map(({ width = 12 }) =>
     Math.min(WIDEST_COLUMN, Math.max(32, Math.round(7.5 * width) + 12)),
   );
-  for (const cell of grid.cells.flat()) {
+  const cells = grid.cells.flatMap((row) => row.map((cell, at) => /** @type {const} */ ([cell, row[at + 1]])));
+  for (const [cell, next] of cells) {
+    const isHemmedIn = next?.c === cell.c + 1 && hasContent(next);
     for (const side of [cell.n, cell.o]) {
       if (!side?.[0]) continue;
       const { align, wrap, icon } = looks[side[2]];
       // A number that is cut short reads as another number. Text is given room where it cannot run on.
       const isLast = cell.c === widths.length - 1 && (cell.k || /center|right/.test(align ?? ""));
-      const most = side[3] ? 220 : isLast && !wrap ? 2 * WIDEST_COLUMN : 0;
+      const most = side[3] ? 220 : wrap ? 0 : isLast ? 2 * WIDEST_COLUMN : isHemmedIn ? 180 : 0;
       const needed = 8 * side[0].length + (cell.k || cell.d || icon ? 28 : 14);
       widths[cell.c] = Math.max(widths[cell.c], Math.min(most, needed));
     }
