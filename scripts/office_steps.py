@@ -110,6 +110,9 @@ def fill(turn: Turn) -> list[Step]:
     if not first:
         return []
     cells, address = turn.block(first, (first[0] + down, first[1] + across))
+    # LibreOffice passes over hidden lines, which Excel fills.
+    if [it.AbsoluteName for it in cells.queryVisibleCells()] != [cells.AbsoluteName]:
+        return []
     cells.fillAuto(uno.Enum("com.sun.star.sheet.FillDirection", "TO_BOTTOM" if down else "TO_RIGHT"), 1)
     return [{"do": "fill", "cells": address}]
 
