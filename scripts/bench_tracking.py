@@ -49,7 +49,7 @@ def tracking(bench: Bench) -> None:
     first, second = best("track them", *track, runs=1), best("track them again", *track)
     bench.hold("track / flatten", first.seconds / flatten.seconds, 5)
     bench.hold("second run / first", second.seconds / first.seconds, 0.02)
-    said = subprocess.run(track, capture_output=True, text=True, check=True).stdout
+    said = subprocess.run(list(map(str, track)), capture_output=True, text=True, check=True).stdout
     bench.hold("workbooks besides the 200", abs(int(said.splitlines()[-1].split()[0]) - 200), 0)
 
     write_copies(HOME / "many", 1000, 2)
