@@ -181,7 +181,7 @@ fn the_server_runs_jobs_in_a_child_process() {
 }
 
 #[test]
-fn a_workbook_is_edited_and_read_and_its_copies_are_found() {
+fn a_workbook_is_edited_and_read() {
     let desk = Desk::new();
     let output = desk.path("base é v2.xlsx");
     desk.xldiff(
@@ -189,6 +189,12 @@ fn a_workbook_is_edited_and_read_and_its_copies_are_found() {
         0,
     );
     assert_has(&desk.xldiff(&["read", &output, "B3"], 0), "=B1*B2 → 200");
+}
+
+#[test]
+fn with_git_the_copies_in_a_folder_are_found() {
+    let desk = Desk::new();
+    desk.save("base é v2.xlsx", [100, 4]);
     assert_has(
         &desk.xldiff(&["track", ".", "--dry-run"], 0),
         "base é v2.xlsx",
