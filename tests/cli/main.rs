@@ -2,6 +2,7 @@
 
 mod alignment;
 mod analyses;
+mod approving;
 mod calc;
 mod compact;
 mod compare;

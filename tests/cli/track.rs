@@ -4,23 +4,32 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime};
 
 use crate::support::{Desk, Ran, fill};
 
-/// A copy on one template, saved on a day of March, whose twelve amounts start from `scale`.
-fn save(desk: &Desk, name: &str, day: u8, scale: usize, changes: &[(usize, usize)]) {
+/// Gives the rows of one template, whose twelve amounts start from `scale`.
+pub fn costs(scale: usize, changes: &[(usize, usize)]) -> String {
     let amount = |row| {
         changes
             .iter()
             .find(|it| it.0 == row)
             .map_or(scale + row, |it| it.1)
     };
-    let rows =
-        String::from_iter((0..12).map(|row| format!("Cost {row} | {} | =B{{r}}*2\n", amount(row))));
+    String::from_iter((0..12).map(|row| {
+        format!(
+            "Cost {row} | {} | =B{{r}}*2 -> {}\n",
+            amount(row),
+            amount(row) * 2
+        )
+    }))
+}
+
+/// Saves those rows on a day of March.
+pub fn save(desk: &Desk, name: &str, day: u8, scale: usize, changes: &[(usize, usize)]) {
     desk.build(name, |book| {
         book.set_properties(
             &DocProperties::new()
                 .set_author("Planning")
                 .set_creation_datetime(&ExcelDateTime::from_ymd(2026, 3, day).unwrap()),
         );
-        fill(book.add_worksheet(), &rows);
+        fill(book.add_worksheet(), &costs(scale, changes));
     });
 }
 
@@ -165,6 +174,39 @@ fn a_merge_of_copies_finds_their_base_and_undoes_nobodys_edit() {
             .err
             .contains("cannot tell which version")
     );
+}
+
+#[test]
+fn one_persons_draft_is_not_taken_for_the_base() {
+    let desk = Desk::new();
+    save(&desk, "Plan.xlsx", 1, 100, &[]);
+    save(&desk, "Plan Planning draft.xlsx", 2, 100, &[(1, 7), (5, 7)]);
+    save(
+        &desk,
+        "Plan Planning.xlsx",
+        3,
+        100,
+        &[(1, 7), (5, 7), (9, 7)],
+    );
+    save(&desk, "Plan Sales.xlsx", 4, 100, &[(1, 8)]);
+    let merge = || {
+        desk.run(&[
+            "merge",
+            "Plan Planning.xlsx",
+            "Plan Sales.xlsx",
+            "-o",
+            "merged.xlsx",
+        ])
+    };
+    let ran = merge();
+    assert!(
+        ran.status == 1 && ran.err.contains("Plan.xlsx, which is taken as the base"),
+        "{}",
+        ran.err
+    );
+
+    std::fs::remove_file(desk.path("Plan.xlsx")).unwrap();
+    assert!(merge().err.contains("or only one"), "{}", merge().err);
 }
 
 #[test]

@@ -20,6 +20,7 @@ pub struct SignOff {
 
 /// These columns tell a line from the others. The effects are left out, since they depend on options.
 const TELLING: [&str; 5] = ["Sheet", "Where", "Change", "Old", "New"];
+const VERSION_MARK: &str = ", whose SHA-256 starts with ";
 const ABOUT_WORKBOOK: &str = "workbook";
 
 fn text(row: Row<'_>, col: u32, report: &Snapshot) -> String {
@@ -37,14 +38,35 @@ fn plain(text: &str) -> String {
     text.replace('\r', "").trim().to_owned()
 }
 
-/// Fails unless the report lists exactly the edits of `expected`. Its lines may have been sorted.
-pub fn read_sign_offs(report: &Snapshot, expected: &Worklist) -> Result<Vec<SignOff>, String> {
+/// The lines of a report with hidden values would fit other versions too, so its title ends with this.
+pub fn version_mark(sha256: &str) -> String {
+    format!("{VERSION_MARK}{sha256:.12}")
+}
+
+/// Fails unless the report lists exactly the edits of `expected`, which lead to the version with this hash.
+/// Its lines may have been sorted.
+pub fn read_sign_offs(
+    report: &Snapshot,
+    expected: &Worklist,
+    sha256: &str,
+) -> Result<Vec<SignOff>, String> {
     let is_header = |row: &Row<'_>| row.cells().any(|it| it.value.text() == Some(SIGN_OFF));
-    let mut sheets = report
+    let list = report
         .sheets
         .iter()
-        .map(|sheet| sheet.cells.rows().skip_while(|row| !is_header(row)));
-    let found = sheets.find_map(|mut rows| Some((rows.next()?, rows)));
+        .find(|sheet| sheet.cells.rows().any(|row| is_header(&row)));
+    let title = list.and_then(|it| {
+        it.cells
+            .rows()
+            .next()?
+            .cells()
+            .find_map(|it| it.value.text())
+    });
+    if title.is_some_and(|it| it.contains(VERSION_MARK) && !it.contains(&version_mark(sha256))) {
+        return Err("its title names another version, so it is a report of other files".to_owned());
+    }
+    let rows = list.map(|sheet| sheet.cells.rows().skip_while(|row| !is_header(row)));
+    let found = rows.and_then(|mut rows| Some((rows.next()?, rows)));
     let (header, rows) = found.ok_or(format!(
         "it has no column {SIGN_OFF}, so it is no report of xldiff's"
     ))?;

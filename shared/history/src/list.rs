@@ -35,13 +35,20 @@ pub struct JobCommit {
     pub author: String,
 }
 
+/// Gives a folder's name without the escapes that it is stored with.
+pub fn as_typed(folder: &str) -> std::borrow::Cow<'_, str> {
+    percent_encoding::percent_decode_str(folder).decode_utf8_lossy()
+}
+
 /// The one workbook's folder that ends in `name`.
 pub fn folder_named<'a>(
     name: &str,
     folders: impl Iterator<Item = &'a str>,
 ) -> Result<Option<&'a str>, ListError> {
     let end = format!("/{name}");
-    let found: Vec<&str> = folders.filter(|folder| folder.ends_with(&end)).collect();
+    let found: Vec<&str> = folders
+        .filter(|folder| folder.ends_with(&end) || as_typed(folder).ends_with(&end))
+        .collect();
     if found.len() > 1 {
         let folders = found.into_iter().map(str::to_owned).collect();
         let name = name.to_owned();

@@ -30,8 +30,52 @@ pub struct StoredSettings {
     pub format_version: u32,
     /// The addresses in the settings are those of this version.
     pub snapshot: String,
+    /// These addresses stood in earlier settings, and are still those of the version given here.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept_addresses: BTreeMap<String, String>,
     /// It has the shape of one entry of `.xldiff.yaml`.
     pub settings: Value,
+}
+
+impl StoredSettings {
+    /// `snapshot` names the newest version.
+    pub fn new(settings: Value, snapshot: &str, earlier: Option<&Self>) -> Self {
+        let mut kept_addresses = BTreeMap::new();
+        if let Some(earlier) = earlier {
+            for address in addresses_in(&settings).intersection(&addresses_in(&earlier.settings)) {
+                kept_addresses.insert(address.to_string(), earlier.snapshot_of(address).to_owned());
+            }
+        }
+        Self {
+            format_version: FORMAT_VERSION,
+            snapshot: snapshot.to_owned(),
+            kept_addresses,
+            settings,
+        }
+    }
+
+    /// Names the version in which `address` means the cell that has it.
+    pub fn snapshot_of(&self, address: &str) -> &str {
+        self.kept_addresses.get(address).unwrap_or(&self.snapshot)
+    }
+
+    /// Names the versions that are needed to follow the addresses.
+    pub fn snapshots(&self) -> BTreeSet<&str> {
+        self.kept_addresses
+            .values()
+            .chain([&self.snapshot])
+            .map(String::as_str)
+            .collect()
+    }
+}
+
+fn addresses_in(settings: &Value) -> BTreeSet<&str> {
+    match settings {
+        Value::String(text) if xldiff_layout::is_address(text) => BTreeSet::from([text.as_str()]),
+        Value::Array(all) => all.iter().flat_map(addresses_in).collect(),
+        Value::Object(all) => all.values().flat_map(addresses_in).collect(),
+        _ => BTreeSet::new(),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +120,9 @@ pub struct RecordedVersion {
     pub parent_indexes: Vec<usize>,
     #[serde(skip)]
     pub last_approved: Option<usize>,
+    /// These people made or submitted the versions between the last approved one and this.
+    #[serde(skip)]
+    earlier_authors: BTreeSet<String>,
 }
 
 impl RecordedVersion {
@@ -102,6 +149,10 @@ impl RecordedVersion {
                 .filter(|it| it.verdict == verdict)
                 .map(|it| &*it.by),
         )
+    }
+
+    fn authors(&self) -> impl Iterator<Item = &String> {
+        self.submitted_by.iter().chain(&self.saved_by)
     }
 
     fn decided(&self) -> Option<State> {
@@ -141,14 +192,23 @@ impl WorkbookRecord {
         );
         let parents = parents_of(&Vec::from_iter(runs.iter().map(|run| &run[0])));
         let mut versions: Vec<RecordedVersion> = Vec::new();
-        let mut last_approved = None;
+        let (mut last_approved, mut is_disputed) = (None, false);
         for (index, (run, parent_indexes)) in runs.iter().zip(parents).enumerate() {
             let is_own =
                 |approval: &&Approval| run.iter().any(|line| line.snapshot == approval.snapshot);
             let reference = versions.get(last_approved.unwrap_or(0));
             let is_current =
                 |it: &&Assessment| it.compared_with.as_deref() == reference.map(|it| &*it.sha256);
+            let unapproved = parent_indexes
+                .iter()
+                .filter(|&&it| last_approved.is_some_and(|last| it > last));
+            let earlier_authors = unapproved.map(|&it| &versions[it]).flat_map(|it| {
+                it.authors()
+                    .filter(|_| !it.state.is_cleared())
+                    .chain(&it.earlier_authors)
+            });
             let mut version = RecordedVersion {
+                earlier_authors: earlier_authors.cloned().collect(),
                 snapshot_path: run[0].snapshot_path(&self.folder),
                 sha256: run[0].sha256().to_owned(),
                 subject: run[0].subject.clone(),
@@ -175,14 +235,20 @@ impl WorkbookRecord {
                 parent_indexes,
                 last_approved,
             };
-            let is_routine =
-                last_approved.is_some() && version.assessment.as_ref().is_some_and(|it| it.routine);
+            is_disputed |= versions
+                .iter()
+                .any(|it| it.state == State::Rejected && it.sha256 == version.sha256);
+            let is_routine = last_approved.is_some()
+                && !is_disputed
+                && version.assessment.as_ref().is_some_and(|it| it.routine);
             version.state = version
                 .decided()
                 .or(is_routine.then_some(State::Routine))
                 .unwrap_or(version.state);
-            if version.state == State::Approved {
-                last_approved = Some(index);
+            match version.state {
+                State::Approved => (last_approved, is_disputed) = (Some(index), false),
+                State::Rejected => is_disputed = true,
+                _ => {}
             }
             versions.push(version);
         }
@@ -206,11 +272,6 @@ impl WorkbookRecord {
             Ok(rule) => rule,
             Err(why) => return Some(why),
         };
-        let is_own = version
-            .submitted_by
-            .iter()
-            .chain(&version.saved_by)
-            .any(|it| actor.is(it));
         match verdict {
             Verdict::Comment => {
                 (!actor.may_comment).then(|| format!("{name} may read, but not comment"))
@@ -223,9 +284,14 @@ impl WorkbookRecord {
                     rule.from.join(", ")
                 ))
             }
-            Verdict::Approved if is_own => Some(format!(
+            Verdict::Approved if version.authors().any(|it| actor.is(it)) => Some(format!(
                 "{name} made or submitted this version, so someone else must approve it"
             )),
+            Verdict::Approved if version.earlier_authors.iter().any(|it| actor.is(it)) => {
+                Some(format!(
+                    "this version was made from one of {name}'s own that nobody has approved, so someone else must approve one of them"
+                ))
+            }
             _ => None,
         }
     }

@@ -173,8 +173,21 @@ fn of_history(versions: &[RecordedVersion], newest: &RecordedVersion) -> Vec<(u3
         .iter()
         .rposition(|it| it.state == State::Approved)
         .unwrap_or(0);
-    let is_left_out =
-        |index: &usize| !own.contains(index) && versions[*index].state != State::Rejected;
+    let approved = &versions[since_approval];
+    let approvals = approved
+        .approvals
+        .iter()
+        .filter(|it| it.verdict == Verdict::Approved);
+    let approved_at = approvals
+        .map(|it| it.at)
+        .fold(approved.recorded_at, Ord::max);
+    // A copy may come to light after a later one was approved.
+    let is_left_out = |index: &usize| {
+        let version = &versions[*index];
+        !own.contains(index)
+            && version.state != State::Rejected
+            && (*index >= since_approval || version.recorded_at > approved_at)
+    };
     let is_rejected =
         |index: &&usize| **index >= since_approval && versions[**index].state == State::Rejected;
     let when =
@@ -202,7 +215,7 @@ fn of_history(versions: &[RecordedVersion], newest: &RecordedVersion) -> Vec<(u3
         ),
         counted(
             3,
-            (since_approval..versions.len()).filter(is_left_out).count(),
+            (0..versions.len()).filter(is_left_out).count(),
             "copies that the newest was not made from",
         ),
     ]

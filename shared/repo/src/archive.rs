@@ -64,7 +64,7 @@ impl Retention {
         let recorded = record.versions();
         let last_approved = recorded.iter().rfind(|it| it.state == State::Approved);
         kept.extend(last_approved.map(|it| it.snapshot()));
-        kept.extend(record.settings.as_ref().map(|it| &*it.snapshot));
+        kept.extend(record.settings.iter().flat_map(|it| it.snapshots()));
         let is_recent = |time| self.since.is_some_and(|since| time >= since);
         kept.extend(
             versions

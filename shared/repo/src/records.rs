@@ -6,7 +6,7 @@ use gix::ObjectId;
 use gix::objs::Tree;
 use jiff::Timestamp;
 use xldiff_history::approval::{APPROVALS, Actor, Verdict};
-use xldiff_history::list::{FORMAT_VERSION, VERSIONS, folder_named};
+use xldiff_history::list::{VERSIONS, folder_named};
 use xldiff_history::record::{ARCHIVED, SETTINGS, StoredSettings, WorkbookRecord};
 use xldiff_history::{NewEntry, RepoRecords, Selection, is_within};
 
@@ -199,11 +199,8 @@ fn enter(
             Ok(None)
         }
         NewEntry::Settings(new) => {
-            let stored = StoredSettings {
-                format_version: FORMAT_VERSION,
-                snapshot: newest.snapshot.clone(),
-                settings: new.clone(),
-            };
+            let stored =
+                StoredSettings::new(new.clone(), &newest.snapshot, record.settings.as_ref());
             let json = serde_json::to_string_pretty(&stored).map_err(Error::cache)?;
             set_text(cache, home, SETTINGS, &(json + "\n"))?;
             record.settings = Some(stored);

@@ -51,14 +51,9 @@ impl SettingsFile {
         self.matching(|pattern| pattern.is_match(path))
     }
 
-    /// The same, where it is not known at which folder of `path` the file stands.
-    pub fn of_path_that_ends(&self, path: &str) -> Option<Settings> {
-        let ends = || {
-            path.match_indices('/')
-                .map(|(at, _)| &path[at + 1..])
-                .chain([path])
-        };
-        self.matching(|pattern| ends().any(|end| pattern.is_match(end)))
+    /// The same for a workbook that goes by several paths.
+    pub fn of_paths(&self, paths: &[String]) -> Option<Settings> {
+        self.matching(|pattern| paths.iter().any(|it| pattern.is_match(it)))
     }
 
     fn matching(&self, is_match: impl Fn(&GlobMatcher) -> bool) -> Option<Settings> {

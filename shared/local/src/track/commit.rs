@@ -24,7 +24,7 @@ pub(super) struct NewVersion<'a> {
     pub version: &'a xldiff_history::FileVersion,
     pub time: Timestamp,
     /// Only the newest of a workbook is assessed, and only after the others are in the repo.
-    pub is_newest: bool,
+    pub is_assessed: bool,
 }
 
 pub(super) struct Committer<'a> {
@@ -36,7 +36,7 @@ pub(super) struct Committer<'a> {
 impl Committer<'_> {
     /// Gives each version with what became of it.
     pub fn commit<'v>(&self, all: &'v [NewVersion<'v>]) -> Vec<(&'v NewVersion<'v>, Result<()>)> {
-        let (newest, earlier): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_newest);
+        let (newest, earlier): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_assessed);
         let mut results = Vec::new();
         for batch in earlier.chunks(BATCH).chain(newest.chunks(BATCH)) {
             let committed = match (&self.recorded.app.service, self.local) {
@@ -73,7 +73,7 @@ impl Committer<'_> {
         let own = json!({
             "workbook": new.workbook,
             "parents": new.version.parents,
-            "assess": new.is_newest,
+            "assess": new.is_assessed,
             "snapshot_repo_url": self.recorded.repo_url,
             "password": self.recorded.app.reader.options.password,
             "allow_plaintext": self.options.allow_plaintext,
@@ -90,7 +90,7 @@ impl Committer<'_> {
 
     fn commit_here(&self, local: &LocalRecords, batch: &[&NewVersion<'_>]) -> Vec<Result<()>> {
         let records = batch[0]
-            .is_newest
+            .is_assessed
             .then(|| local.read(&Default::default()).ok())
             .flatten();
         let prepared = self.each(batch, |new| {

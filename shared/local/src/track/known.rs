@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use percent_encoding::percent_decode_str;
 use xldiff_history::FileCopy;
+use xldiff_history::list::as_typed;
+use xldiff_history::record::RecordedVersion;
 use xldiff_history::status::WorkbookStatus;
 use xldiff_ops::sign_off::Recorded;
 use xldiff_repo::RepoPath;
@@ -16,6 +17,8 @@ pub(super) struct Known {
     pub may_configure: bool,
     /// For each hash, this has the workbooks that hold it, and the file that it came from.
     by_hash: HashMap<String, Vec<(String, String)>>,
+    /// For each file, this has the last version that came from it.
+    pub by_file: HashMap<String, RecordedVersion>,
 }
 
 impl Known {
@@ -25,13 +28,20 @@ impl Known {
             workbooks: BTreeMap::new(),
             may_configure: status.may_configure,
             by_hash: HashMap::new(),
+            by_file: HashMap::new(),
         };
         for workbook in status.workbooks {
             let Some(name) = workbook.workbook.strip_prefix(&prefix) else {
                 continue;
             };
-            let name = percent_decode_str(name).decode_utf8_lossy().into_owned();
+            let name = as_typed(name).into_owned();
             for version in &workbook.versions {
+                let last = known.by_file.get(&version.subject);
+                if last.is_none_or(|it| it.recorded_at < version.recorded_at) {
+                    known
+                        .by_file
+                        .insert(version.subject.clone(), version.clone());
+                }
                 known
                     .by_hash
                     .entry(version.sha256.clone())

@@ -2,7 +2,7 @@
 //!
 //! The Snapshot Repo is the record. If this is lost, the files are read again.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,9 @@ pub(super) struct Run {
     /// Each is under its path in the folder.
     pub files: BTreeMap<String, SeenFile>,
     pub lineage: Lineage,
+    /// These workbooks have their settings from the folder's file.
+    #[serde(default)]
+    pub configured: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

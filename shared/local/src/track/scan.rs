@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use xldiff_history::FileCopy;
+use xldiff_history::record::RecordedVersion;
 use xldiff_ops::files::{self, Stamp};
 use xldiff_ops::{App, ErrorKind, Source};
 
+use super::known::Known;
 use super::memory::{Memory, Run, SeenFile, SeenVersion};
 use super::options::TrackOptions;
 
@@ -47,6 +49,7 @@ pub(super) fn read(
     memory: &Memory,
     stamps: &Stamps,
     last: &Run,
+    known: &Known,
 ) -> (BTreeMap<String, SeenFile>, Vec<FileCopy>) {
     let stamps = Vec::from_iter(stamps);
     let read = app.each(&stamps, |&(file, &stamp)| {
@@ -72,7 +75,10 @@ pub(super) fn read(
         let before = last.files.get(file).and_then(|it| it.version.clone());
         let seen = match copy {
             Ok(mut copy) => {
-                let version = version_after(before, &mut copy);
+                let version = match (before, known.by_file.get(file)) {
+                    (None, Some(recorded)) => version_after_absence(recorded, &mut copy),
+                    (before, _) => version_after(before, &mut copy),
+                };
                 copies.push(copy);
                 SeenFile {
                     stamp,
@@ -89,6 +95,20 @@ pub(super) fn read(
         files.insert(file.clone(), seen);
     }
     (files, copies)
+}
+
+/// The file was not seen in the last run, but `recorded` once came from its path. It may be of another workbook now.
+fn version_after_absence(recorded: &RecordedVersion, copy: &mut FileCopy) -> SeenVersion {
+    let before = SeenVersion {
+        sha256: recorded.sha256.clone(),
+        time: recorded.saved_at,
+        put_back_at: Some(recorded.saved_at).filter(|it| *it > copy.time()),
+        replaced: None,
+    };
+    SeenVersion {
+        replaced: None,
+        ..version_after(Some(before), copy)
+    }
 }
 
 /// `before` is what the same path last held.

@@ -15,7 +15,7 @@ use super::memory::{Memory, Run, SeenVersion};
 use super::options::TrackOptions;
 use super::placing::place;
 use super::scan::{self, Stamps};
-use super::settings;
+use super::settings::Wanted;
 use crate::data_dir::DataDir;
 use crate::repo::LocalRecords;
 
@@ -129,12 +129,25 @@ impl<'a> Tracker<'a> {
         let (mut added, mut failures) = (HashSet::new(), Vec::new());
         let mut run = self.last.clone();
         if !self.is_up_to_date(stamps, &known) {
-            let (files, copies) =
-                scan::read(recorded.app, options, &self.memory, stamps, &self.last);
+            let (files, copies) = scan::read(
+                recorded.app,
+                options,
+                &self.memory,
+                stamps,
+                &self.last,
+                &known,
+            );
             run.files = files;
             run.lineage = place(copies, &run, &known, &options.assignments, recorded)?;
             failures.extend(run.files.values().filter_map(|it| it.failure.clone()));
-            let new = self.new_versions(&run, &known, &mut failures);
+            let mut new = self.new_versions(&run, &known, &mut failures);
+            // Settings that are about to change must not call a version routine.
+            let wanted = Wanted::read(&options.folder, &run.lineage, &known, &run.configured);
+            for version in &mut new {
+                version.is_assessed &= wanted
+                    .as_ref()
+                    .is_ok_and(|it| !it.changed.contains_key(version.workbook.as_str()));
+            }
             let results = match options.dry_run {
                 true => new.iter().map(|it| (it, Ok(()))).collect(),
                 false => self.committer.commit(&new),
@@ -153,11 +166,8 @@ impl<'a> Tracker<'a> {
         }
         let mut lineage = run.lineage;
         if !options.dry_run {
-            failures.extend(
-                settings::store(&options.folder, &lineage, &known, recorded)
-                    .err()
-                    .map(|why| format!("{why:#}")),
-            );
+            let stored = self.store_settings(&known);
+            failures.extend(stored.err().map(|why| format!("{why:#}")));
         }
         let is_incomplete = !failures.is_empty();
         lineage.schema_version = xldiff_snapshot::SCHEMA_VERSION;
@@ -167,6 +177,24 @@ impl<'a> Tracker<'a> {
             added,
             is_incomplete,
         })
+    }
+
+    fn store_settings(&mut self, known: &Known) -> Result<()> {
+        let Committer {
+            options, recorded, ..
+        } = self.committer;
+        let wanted = Wanted::read(
+            &options.folder,
+            &self.last.lineage,
+            known,
+            &self.last.configured,
+        )?;
+        wanted.store(known, recorded)?;
+        if self.last.configured != wanted.named {
+            self.last.configured = wanted.named;
+            self.memory.keep_run(&self.last)?;
+        }
+        Ok(())
     }
 
     /// Whether every file is as it was in the last run, and in the repo.
@@ -215,7 +243,7 @@ impl<'a> Tracker<'a> {
                         workbook: folder.clone(),
                         version,
                         time: seen.time,
-                        is_newest: false,
+                        is_assessed: false,
                     });
                 }
             }
@@ -226,7 +254,7 @@ impl<'a> Tracker<'a> {
             all[first..]
                 .last_mut()
                 .into_iter()
-                .for_each(|it| it.is_newest = Some(it.time) >= recorded_until);
+                .for_each(|it| it.is_assessed = Some(it.time) >= recorded_until);
         }
         all
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use xldiff_annotate::Withheld;
+use xldiff_annotate::version_mark;
 use xldiff_contract::{InputCells, Template};
 use xldiff_diff::{Diff, Summary, outline};
 use xldiff_report::{Length, Worklist};
@@ -213,6 +214,9 @@ impl Compare {
             None => None,
         };
         let withheld = Withheld::new(redact, shown.is_some());
+        let hidden_version = shown
+            .as_ref()
+            .map(|_| new.provenance.original_sha256.clone());
         let [old, new] = shown.unwrap_or([old, new]);
         let diff = if redact { diff.redacted() } else { diff };
         let headline = Headline {
@@ -225,12 +229,10 @@ impl Compare {
         let (mut warnings, mut xlsx) = (diff.warnings.clone(), Vec::new());
         if self.xlsx {
             let names = [&old, &new].map(|it| it.provenance.workbook_filename.as_str());
-            xlsx = annotated(
-                &new,
-                &Worklist::of_diff(&diff, names),
-                withheld,
-                &mut warnings,
-            )?;
+            let mut list = Worklist::of_diff(&diff, names);
+            list.title
+                .extend(hidden_version.as_deref().map(version_mark));
+            xlsx = annotated(&new, &list, withheld, &mut warnings)?;
         }
         let comparison = Comparison {
             xlsx,

@@ -1,5 +1,6 @@
 //! Finds the version from which some copies were made.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -22,6 +23,46 @@ struct Candidate {
     /// It was on the disk, or in the Snapshot Repo, by then.
     seen_at: Option<Timestamp>,
     is_known_kin: bool,
+}
+
+/// A candidate that is earlier than all the copies, and akin to them.
+struct Weighed<'a> {
+    source: &'a Source,
+    saved_by: Option<String>,
+    time: Option<Timestamp>,
+    /// These are the edits from it to each copy.
+    distances: Vec<usize>,
+}
+
+impl Weighed<'_> {
+    fn total(&self) -> usize {
+        self.distances.iter().sum()
+    }
+
+    /// If some copy is as near to an earlier version, this may be a draft of another copy.
+    fn is_ruled_out_by(&self, other: &Self) -> bool {
+        let mut both = other.distances.iter().zip(&self.distances);
+        other.time < self.time && both.any(|(its, own)| its <= own)
+    }
+
+    /// Whether it is named after its saver, as some of the copies are and others are not.
+    fn is_named_as_a_draft(&self, copies: &[Source]) -> bool {
+        let words = |text: &str| {
+            let all = text
+                .split(|it: char| !it.is_alphabetic())
+                .filter(|it| it.len() > 1);
+            BTreeSet::from_iter(all.map(str::to_lowercase))
+        };
+        let saver = words(self.saved_by.as_deref().unwrap_or_default());
+        saver
+            .intersection(&words(&self.source.file_name()))
+            .any(|word| {
+                let named = copies
+                    .iter()
+                    .filter(|it| words(&it.file_name()).contains(word));
+                (1..copies.len()).contains(&named.count())
+            })
+    }
 }
 
 struct Side {
@@ -71,24 +112,44 @@ impl App {
                 .iter()
                 .all(|it| it.follows(&own.snapshot, candidate.seen_at))
                 && (candidate.is_known_kin || copies.iter().any(is_kin));
+            let distance = |copy: &Side| edits_between(&own.snapshot, &copy.snapshot);
             Ok(fits.then(|| {
-                copies
-                    .iter()
-                    .map(|it| edits_between(&own.snapshot, &it.snapshot))
-                    .sum::<usize>()
+                (
+                    last_save(&own.snapshot),
+                    Vec::from_iter(copies.iter().map(distance)),
+                )
             }))
         });
-        let weighed = distances
-            .into_iter()
-            .zip(&candidates)
-            .filter_map(|(distance, it)| Some((distance.ok()??, &it.source)));
-        let mut weighed = Vec::from_iter(weighed);
-        weighed.sort_by_key(|it| it.0);
+        let all = Vec::from_iter(distances.into_iter().zip(&candidates).filter_map(
+            |(found, it)| {
+                let ((saved_by, saved_at), distances) = found.ok()??;
+                Some(Weighed {
+                    source: &it.source,
+                    saved_by,
+                    time: saved_at.or(it.seen_at),
+                    distances,
+                })
+            },
+        ));
+        let mut left = Vec::from_iter(
+            all.iter()
+                .filter(|it| !all.iter().any(|other| it.is_ruled_out_by(other))),
+        );
+        left.sort_by_key(|it| it.total());
         let why = "cannot tell which version these copies were made from: no earlier copy lies beside them or is tracked. Give the base first";
-        let &(least, base) = weighed
+        let nearest = left
             .first()
             .ok_or_else(|| ErrorKind::Refused.because(why))?;
-        for (_, rival) in weighed.iter().skip(1).filter(|it| it.0 == least) {
+        let base = nearest.source;
+        ErrorKind::Refused.unless(
+            left.len() > 1 || !nearest.is_named_as_a_draft(sources),
+            format!("cannot tell whether all these copies were made from {}, or only one. Give the base first", base.name),
+        )?;
+        for rival in left[1..]
+            .iter()
+            .filter(|it| it.total() == nearest.total())
+            .map(|it| it.source)
+        {
             let why = format!(
                 "cannot tell whether these copies were made from {} or {}. Give the base first",
                 base.name, rival.name
@@ -122,7 +183,11 @@ impl App {
     fn side(&self, source: &Source) -> Result<Side> {
         let snapshot = self.reader.open(source)?;
         Ok(Side {
-            described: FileCopy::new(&source.file_name(), Default::default(), &snapshot),
+            described: FileCopy::new(
+                &snapshot.provenance.workbook_filename,
+                Default::default(),
+                &snapshot,
+            ),
             written_at: written_at(source),
             snapshot,
         })
@@ -152,7 +217,7 @@ fn neighbours(copies: &[Source]) -> Vec<Candidate> {
                 .to_owned(),
         )
     });
-    let entries = std::collections::BTreeSet::from_iter(folders)
+    let entries = BTreeSet::from_iter(folders)
         .into_iter()
         .flat_map(std::fs::read_dir)
         .flatten()
@@ -193,7 +258,10 @@ fn recorded_versions(recorded: Recorded<'_>, copies: &[Side]) -> Result<Vec<Cand
         }
         for version in workbook.versions.iter().take(MOST_RECORDED) {
             let snapshot = recorded.load(&version.snapshot_path)?;
-            let name = snapshot.provenance.workbook_filename.clone();
+            let name = format!(
+                "version {:.7} of {}",
+                version.sha256, snapshot.provenance.workbook_filename
+            );
             let source = Source::new(name, Content::Open(OpenWorkbook::new(snapshot).into()));
             found.push(Candidate {
                 source,

@@ -35,9 +35,18 @@ impl Finder {
         }
     }
 
-    /// Gives a workbook's settings as they are written. The workbook need not exist.
-    pub fn settings_of(&self, workbook: &Path) -> Result<Option<xldiff_settings::Settings>> {
-        Ok(self.for_workbook(workbook)?.map(|(_, own)| own.settings))
+    /// Gives, as they are written, the settings of every entry that matches one of a workbook's copies.
+    /// They are from the file that has some for the earliest of `copies`. No copy need exist.
+    pub fn settings_of(&self, copies: &[PathBuf]) -> Result<Option<xldiff_settings::Settings>> {
+        let found = copies
+            .iter()
+            .find_map(|it| self.for_workbook(it).transpose())
+            .transpose()?;
+        let copies: Vec<_> = copies
+            .iter()
+            .map(|it| resolved(it))
+            .collect::<Result<_>>()?;
+        Ok(found.and_then(|(file, _)| file.of_copies(&copies)))
     }
 
     /// Gives the file that has settings for a workbook, and those settings.

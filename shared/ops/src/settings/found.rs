@@ -122,6 +122,12 @@ impl Found {
         })
     }
 
+    pub fn of_copies(&self, copies: &[PathBuf]) -> Option<Settings> {
+        self.file.of_paths(&Vec::from_iter(
+            copies.iter().filter_map(|it| relative(it, &self.folder)),
+        ))
+    }
+
     /// This is `None` if no entry matches the workbook.
     pub fn of_workbook(&self, workbook: &Path) -> Result<Option<WorkbookSettings>> {
         let path = relative(workbook, &self.folder).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::cell::LazyCell;
 
 use xldiff_history::Store;
+use xldiff_history::record::StoredSettings;
 use xldiff_layout::{is_address, locate};
 use xldiff_settings::Settings;
 use xldiff_snapshot::Snapshot;
@@ -11,30 +12,43 @@ use xldiff_snapshot::Snapshot;
 use super::addresses::followed_through;
 use crate::error::{Error, Result};
 
-/// `snapshot` names the version that was the newest when the settings were stored, and `load` gives it.
+/// Each address is of the version that was the newest when it was stored, and `load` gives that by its name.
 /// Nobody said that an address was written for that one, so a sensitive address counts where it stands too.
 pub(crate) fn for_version<S: Borrow<Snapshot>>(
     written: &Settings,
-    snapshot: &str,
-    load: impl FnOnce() -> Result<S>,
+    stored: &StoredSettings,
+    load: impl Fn(&str) -> Result<S>,
     version: &Snapshot,
 ) -> Result<Settings> {
-    let sensitive = Vec::from_iter(written.sensitive.iter().filter(|it| is_address(it)));
-    let has_address =
-        !sensitive.is_empty() || written.clone().places_mut().any(|it| is_address(it));
-    if !has_address || snapshot.ends_with(&version.provenance.original_sha256) {
-        return Ok(written.clone());
+    let mut settings = written.clone();
+    for snapshot in stored.snapshots() {
+        let is_own = |place: &String| is_address(place) && stored.snapshot_of(place) == snapshot;
+        let mut own = written.clone();
+        own.sensitive.retain(is_own);
+        own.places_mut()
+            .filter(|it| !is_own(it))
+            .for_each(String::clear);
+        let has_address = !own.sensitive.is_empty() || own.places_mut().any(|it| !it.is_empty());
+        if !has_address || snapshot.ends_with(&version.provenance.original_sha256) {
+            continue;
+        }
+        let addressed = load(snapshot)?;
+        let diff = LazyCell::new(|| {
+            xldiff_diff::compare(addressed.borrow(), version, &Default::default())
+        });
+        let mut followed = followed_through(&own, [addressed.borrow(), version], &diff)?;
+        for (place, now) in settings
+            .places_mut()
+            .zip(followed.places_mut())
+            .filter(|it| !it.1.is_empty())
+        {
+            place.clone_from(now);
+        }
+        settings
+            .sensitive
+            .retain(|it| !own.sensitive.contains(it) || locate(version, it).is_ok());
+        settings.sensitive.extend(followed.sensitive);
     }
-    let addressed = load()?;
-    let diff =
-        LazyCell::new(|| xldiff_diff::compare(addressed.borrow(), version, &Default::default()));
-    let mut settings = followed_through(written, [addressed.borrow(), version], &diff)?;
-    settings.sensitive.extend(
-        sensitive
-            .into_iter()
-            .filter(|it| locate(version, it).is_ok())
-            .cloned(),
-    );
     Ok(settings)
 }
 
@@ -47,11 +61,11 @@ pub(crate) fn stored_secrets(store: &dyn Store) -> Result<Option<Settings>> {
     if !written.has_secrets() {
         return Ok(None);
     }
-    let addressed = || {
+    let addressed = |snapshot: &str| {
         let index = store
             .versions()
             .iter()
-            .position(|it| it.path.ends_with(&stored.snapshot));
+            .position(|it| it.path.ends_with(snapshot));
         store
             .load(index.ok_or_else(|| {
                 Error::git(
@@ -62,7 +76,7 @@ pub(crate) fn stored_secrets(store: &dyn Store) -> Result<Option<Settings>> {
     };
     for_version(
         &written,
-        &stored.snapshot,
+        stored,
         addressed,
         &store.load(0).map_err(Error::git)?,
     )

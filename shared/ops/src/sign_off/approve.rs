@@ -280,7 +280,11 @@ impl Approve {
         context: &Context<'_>,
     ) -> Result<Decision> {
         let name = context.records()?.actor().name.clone().unwrap_or_default();
-        let sign_offs = xldiff_annotate::read_sign_offs(report, &Worklist::of_diff(diff, ["", ""]));
+        let sign_offs = xldiff_annotate::read_sign_offs(
+            report,
+            &Worklist::of_diff(diff, ["", ""]),
+            &version.sha256,
+        );
         let signed = sign_offs.and_then(|it| super::report::verdict(&it, &name));
         let (verdict, notes) = signed
             .map_err(|why| Error::refused(why).within(&report.provenance.workbook_filename))?;

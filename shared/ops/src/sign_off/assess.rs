@@ -48,7 +48,8 @@ impl Versions<'_> {
         let Some(reference) = reference else {
             return Ok(assessment);
         };
-        let judged = self.compare(&self.open(reference)?, new, false)?;
+        let old = self.open(reference)?;
+        let judged = self.compare(&old, new, false)?;
         let diff = judged.answer.report.diff;
         let risks = diff
             .summary
@@ -71,7 +72,13 @@ impl Versions<'_> {
             && assessment.flags.is_empty()
             && judged
                 .settings
-                .is_some_and(|settings| is_routine(&diff, &settings));
+                .is_some_and(|settings| is_routine(&diff, &settings))
+            && (diff.summary.ignored == 0
+                || has_only_new_amounts(&xldiff_diff::compare(
+                    old.snapshot(),
+                    new.snapshot(),
+                    &Default::default(),
+                )));
         Ok(assessment)
     }
 }
@@ -92,16 +99,19 @@ fn is_routine(diff: &Diff, settings: &Settings) -> bool {
     };
     let feeds_formulas = |change: &Change| change.impact.as_ref().is_some_and(|it| it.cells > 0);
     settings.allows_routine()
-        && diff
-            .changes
-            .iter()
-            .all(|it| it.part_of == Some(PartOf::Save) || is_new_amount(it))
+        && has_only_new_amounts(diff)
         && diff.edits().iter().all(|edit| feeds_formulas(edit.first))
         && lists.iter().all(|it| it.is_empty())
         && results.doubt.is_none()
         && diff.findings.is_empty()
         && diff.warnings.is_empty()
         && !triggers::of_settings(Some(settings)).map_or(true, is_forbidden)
+}
+
+fn has_only_new_amounts(diff: &Diff) -> bool {
+    diff.changes
+        .iter()
+        .all(|it| it.part_of == Some(PartOf::Save) || is_new_amount(it))
 }
 
 /// Whether a typed number or date took the place of another.

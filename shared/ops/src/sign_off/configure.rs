@@ -1,6 +1,7 @@
 //! `configure`
 
 use serde::{Deserialize, Serialize};
+use xldiff_history::list::as_typed;
 use xldiff_history::{NewEntry, Selection};
 use xldiff_report::{counted, printable};
 use xldiff_settings::SettingsFile;
@@ -54,16 +55,21 @@ impl Command for Configure {
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let file = SettingsFile::parse(&self.settings_file.0)
             .map_err(|why| ErrorKind::OptionFile("settings_file").because(why))?;
-        let records = context.records()?;
+        let (records, is_for_all) = (context.records()?, self.workbooks.is_empty());
         let read = records
             .read(&Selection {
                 names: self.workbooks,
                 commit: None,
             })
             .map_err(Error::git)?;
+        let paths = read.workbooks.iter().flat_map(|it| ends_of(&it.folder));
+        let idle = file.idle_patterns(paths).into_iter().filter(|_| is_for_all);
+        let warnings = Vec::from_iter(
+            idle.map(|it| format!("the path {it:?} matches no workbook of the Snapshot Repo")),
+        );
         let mut entries = Vec::new();
         for record in read.workbooks {
-            if let Some(settings) = file.of_path_that_ends(&record.folder) {
+            if let Some(settings) = file.of_paths(&ends_of(&record.folder)) {
                 triggers::of_settings(Some(&settings))?;
                 entries.push((
                     record.folder,
@@ -78,7 +84,7 @@ impl Command for Configure {
         let stored = records.add(entries).map_err(Error::refused)?;
         let workbooks = stored.into_iter().map(|it| it.folder).collect();
         Ok(Answer::new(
-            Vec::new(),
+            warnings,
             NoHeadline {},
             Configured {
                 schema_version: xldiff_snapshot::SCHEMA_VERSION,
@@ -86,4 +92,11 @@ impl Command for Configure {
             },
         ))
     }
+}
+
+/// It is not known at which folder of a workbook's path the settings file stands.
+fn ends_of(folder: &str) -> Vec<String> {
+    let path = as_typed(folder);
+    let starts = path.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+    starts.map(|at| path[at..].to_owned()).collect()
 }

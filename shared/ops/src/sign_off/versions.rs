@@ -1,6 +1,6 @@
 //! Compares and checks one workbook's recorded versions, under the settings that the repo holds for it.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -26,8 +26,8 @@ pub struct Versions<'a> {
     pub(super) record: &'a WorkbookRecord,
     app: App,
     load: Load<'a>,
-    /// The settings' addresses are those of this version.
-    addressed: OnceCell<Result<Snapshot>>,
+    /// The settings' addresses are those of these versions.
+    addressed: RefCell<BTreeMap<String, Result<Arc<Snapshot>>>>,
 }
 
 /// An answer, with the settings if they fitted the version whole.
@@ -47,7 +47,7 @@ impl<'a> Versions<'a> {
             record,
             app,
             load,
-            addressed: OnceCell::new(),
+            addressed: RefCell::default(),
         }
     }
 
@@ -165,7 +165,7 @@ impl<'a> Versions<'a> {
         };
         let written = Settings::parse(&stored.settings.to_string())?;
         let under = |settings: &Settings| {
-            let settings = self.for_version(settings, &stored.snapshot, main)?;
+            let settings = for_version(settings, stored, |it| self.addressed(it), main)?;
             Ok::<_, Error>((run(false, Some(settings.clone()))?, Ok(Some(settings))))
         };
         under(&written).or_else(|why| {
@@ -178,19 +178,13 @@ impl<'a> Versions<'a> {
         })
     }
 
-    fn for_version(
-        &self,
-        written: &Settings,
-        snapshot: &str,
-        version: &Snapshot,
-    ) -> Result<Settings> {
+    fn addressed(&self, snapshot: &str) -> Result<Arc<Snapshot>> {
         let path = format!("{}/{SNAPSHOTS}/{snapshot}", self.record.folder);
-        let addressed = || {
-            self.addressed
-                .get_or_init(|| (self.load)(&path).map_err(Error::git))
-                .as_ref()
-                .map_err(Clone::clone)
-        };
-        for_version(written, snapshot, addressed, version)
+        let load = |path: &String| (self.load)(path).map(Arc::new).map_err(Error::git);
+        self.addressed
+            .borrow_mut()
+            .entry(path)
+            .or_insert_with_key(load)
+            .clone()
     }
 }
