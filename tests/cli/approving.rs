@@ -102,7 +102,7 @@ fn a_copy_that_comes_to_light_after_the_approval_is_a_risk() {
     save(&desk, "copies/Budget v3.xlsx", 3, 100, &[(3, 1)]);
     tracked(&desk);
     succeed(&desk, &["approve", "Budget.xlsx"]);
-    save(&desk, "copies/Budget v2.xlsx", 2, 100, &[(7, 1)]);
+    save(&desk, "copies/Budget v2.xlsx", 2, 100, &[(7, 2)]);
     assert!(
         tracked(&desk)["risk"]
             .to_string()

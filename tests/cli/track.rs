@@ -115,6 +115,23 @@ fn a_second_run_adds_only_what_is_new() {
 }
 
 #[test]
+fn a_copy_that_comes_late_gets_the_credit_for_its_edit() {
+    let desk = Desk::new();
+    save(&desk, "copies/Plan v1.xlsx", 1, 100, &[]);
+    save(&desk, "copies/Plan v3.xlsx", 3, 100, &[(1, 7), (5, 7)]);
+    track(&desk, &[]);
+    save(&desk, "copies/Plan v2.xlsx", 2, 100, &[(1, 7)]);
+    track(&desk, &[]);
+    let blame = desk.run(&["blame", "Plan.xlsx", "Sheet1!B2", "--repo", "history.git"]);
+    assert!(
+        blame.out.contains("Plan v2") && !blame.out.contains("Plan v3"),
+        "{}{}",
+        blame.out,
+        blame.err
+    );
+}
+
+#[test]
 fn a_doubt_is_told_and_a_person_settles_it() {
     let desk = desk();
     save(&desk, "copies/West.xlsx", 1, 900, &[(3, 1)]);

@@ -1,5 +1,8 @@
 //! `versions.jsonl`: a workbook's versions in a Snapshot Repo, oldest first, and the rule that orders them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
@@ -36,7 +39,7 @@ pub struct JobCommit {
 }
 
 /// Gives a folder's name without the escapes that it is stored with.
-pub fn as_typed(folder: &str) -> std::borrow::Cow<'_, str> {
+pub fn as_typed(folder: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(folder).decode_utf8_lossy()
 }
 
@@ -86,6 +89,9 @@ pub struct Line {
     /// These are the hashes of the versions that it was made from. With none, it follows the line before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parents: Vec<String>,
+    /// These are the hashes of versions that were made from it, but came to the repo before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assessment: Option<Assessment>,
 }
@@ -108,14 +114,39 @@ pub struct Assessment {
 
 /// Gives the parents of each of some lines, oldest first, as indexes into them.
 pub fn parents_of(lines: &[&Line]) -> Vec<Vec<usize>> {
-    let of_line = |(index, line): (usize, &&Line)| {
+    let adopting = Vec::from_iter((0..lines.len()).filter(|&it| !lines[it].children.is_empty()));
+    let mut all: Vec<Vec<usize>> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
         let earlier = |sha256: &String| lines[..index].iter().rposition(|it| it.sha256() == sha256);
-        match Vec::from_iter(line.parents.iter().filter_map(earlier)) {
-            none if none.is_empty() => Vec::from_iter(index.checked_sub(1)),
-            named => named,
+        let mut parents = Vec::from_iter(line.parents.iter().filter_map(earlier));
+        let is_parent = |&&late: &&usize| {
+            late < index && lines[late].children.iter().any(|it| it == line.sha256())
+        };
+        for &late in adopting.iter().filter(is_parent) {
+            let before = ancestors(late, |it| &all[it]);
+            parents.retain(|it| !before.contains(it));
+            parents.push(late);
         }
-    };
-    lines.iter().enumerate().map(of_line).collect()
+        if parents.is_empty() {
+            parents.extend(index.checked_sub(1));
+        }
+        all.push(parents);
+    }
+    all
+}
+
+/// Gives the indexes of a version and of all that it was made from.
+pub(crate) fn ancestors<'a>(
+    index: usize,
+    parents: impl Fn(usize) -> &'a [usize],
+) -> BTreeSet<usize> {
+    let mut found = BTreeSet::from([index]);
+    for earlier in (0..=index).rev() {
+        if found.contains(&earlier) {
+            found.extend(parents(earlier));
+        }
+    }
+    found
 }
 
 const NOBODY: &str = "unknown";

@@ -330,11 +330,5 @@ impl WorkbookRecord {
 
 /// Gives the indexes of a version and of all that it was made from.
 pub fn ancestors(versions: &[RecordedVersion], index: usize) -> BTreeSet<usize> {
-    let mut found = BTreeSet::from([index]);
-    for earlier in (0..=index).rev() {
-        if found.contains(&earlier) {
-            found.extend(&versions[earlier].parent_indexes);
-        }
-    }
-    found
+    crate::list::ancestors(index, |it| &versions[it].parent_indexes)
 }

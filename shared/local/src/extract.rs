@@ -190,6 +190,7 @@ impl Extractor<'_> {
             has_no_ref: false,
             submitted_by: None,
             parents: Vec::new(),
+            children: Vec::new(),
             assessment: None,
         })?;
         let mut result = json!(committed);

@@ -41,6 +41,7 @@ pub struct NewSnapshot {
     pub has_no_ref: bool,
     pub submitted_by: Option<String>,
     pub parents: Vec<String>,
+    pub children: Vec<String>,
     pub assessment: Option<Assessment>,
 }
 
@@ -168,6 +169,7 @@ impl SnapshotRepo {
             sequencer: new.sequencer.as_deref().map(str::to_uppercase),
             submitted_by: new.submitted_by.clone(),
             parents: new.parents.clone(),
+            children: new.children.clone(),
             assessment: new.assessment.clone(),
         }
     }

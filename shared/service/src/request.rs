@@ -121,6 +121,9 @@ pub struct Extract {
     /// These are the hashes of the versions that it was made from.
     #[serde(default)]
     pub parents: Vec<String>,
+    /// These are the hashes of recorded versions that were made from it.
+    #[serde(default)]
+    pub children: Vec<String>,
     /// Whether to count what is risky in it, for `status`.
     #[serde(default)]
     pub assess: bool,
@@ -172,6 +175,7 @@ impl Extract {
             sequencer: None,
             comes_from: Channel::OriginRepo,
             parents: Vec::new(),
+            children: Vec::new(),
             assess: false,
         })
     }

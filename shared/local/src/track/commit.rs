@@ -23,6 +23,8 @@ pub(super) struct NewVersion<'a> {
     pub workbook: RepoPath,
     pub version: &'a xldiff_history::FileVersion,
     pub time: Timestamp,
+    /// These are the hashes of the recorded versions that were made from it.
+    pub children: Vec<String>,
     /// Only the newest of a workbook is assessed, and only after the others are in the repo.
     pub is_assessed: bool,
 }
@@ -73,6 +75,7 @@ impl Committer<'_> {
         let own = json!({
             "workbook": new.workbook,
             "parents": new.version.parents,
+            "children": new.children,
             "assess": new.is_assessed,
             "snapshot_repo_url": self.recorded.repo_url,
             "password": self.recorded.app.reader.options.password,
@@ -132,6 +135,7 @@ impl Committer<'_> {
             has_no_ref: true,
             submitted_by: None,
             parents: new.version.parents.clone(),
+            children: new.children.clone(),
             assessment: record
                 .and_then(|it| Versions::new(reader, &it, &load).assess_new(snapshot).ok()),
         };

@@ -239,7 +239,15 @@ impl<'a> Tracker<'a> {
                         && !known.has(&workbook.name, &it.sha256, it.put_back_at)
                 };
                 if let Some(seen) = seen.filter(is_new).filter(|it| taken.insert(&it.sha256)) {
+                    let children = workbook.versions.iter().filter(|it| {
+                        it.parents.contains(&version.sha256)
+                            && known.has(&workbook.name, &it.sha256, None)
+                    });
                     all.push(NewVersion {
+                        children: children
+                            .filter(|_| seen.put_back_at.is_none())
+                            .map(|it| it.sha256.clone())
+                            .collect(),
                         workbook: folder.clone(),
                         version,
                         time: seen.time,

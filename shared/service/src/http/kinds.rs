@@ -122,7 +122,7 @@ pub(super) async fn extract(
 }
 
 /// A merge of more copies than this is not made by hand.
-const MOST_PARENTS: usize = 50;
+const MOST_HASHES: usize = 50;
 
 fn take_lineage(form: &mut Form, extract: &mut Extract) -> Result<(), ApiError> {
     if let Some(workbook) = form.parse("workbook", RepoPath::of_folder)? {
@@ -133,16 +133,18 @@ fn take_lineage(form: &mut Form, extract: &mut Extract) -> Result<(), ApiError> 
         }
         (extract.workbook, extract.comes_from) = (workbook, Channel::Folder);
     }
-    extract.parents = Vec::from_iter(
-        form.list("parents")
-            .iter()
-            .map(|it| it.trim().to_lowercase()),
-    );
+    extract.parents = take_hashes(form, "parents")?;
+    extract.children = take_hashes(form, "children")?;
+    Ok(())
+}
+
+fn take_hashes(form: &mut Form, field: &str) -> Result<Vec<String>, ApiError> {
+    let hashes = Vec::from_iter(form.list(field).iter().map(|it| it.trim().to_lowercase()));
     let is_hash = |it: &String| it.len() == 64 && it.bytes().all(|it| it.is_ascii_hexdigit());
-    match extract.parents.len() <= MOST_PARENTS && extract.parents.iter().all(is_hash) {
-        true => Ok(()),
+    match hashes.len() <= MOST_HASHES && hashes.iter().all(is_hash) {
+        true => Ok(hashes),
         false => Err(ApiError::invalid(format!(
-            "parents takes the SHA-256 of up to {MOST_PARENTS} versions"
+            "{field} takes the SHA-256 of up to {MOST_HASHES} versions"
         ))),
     }
 }

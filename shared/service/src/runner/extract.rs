@@ -132,6 +132,7 @@ impl Attempt<'_> {
             has_no_ref: extract.comes_from == Channel::Folder || extract.sequencer.is_some(),
             submitted_by: self.job.owner.clone(),
             parents: extract.parents.clone(),
+            children: extract.children.clone(),
             assessment,
         };
         let committed = match self.blocking(move || Ok(repo.commit(&new))).await? {
