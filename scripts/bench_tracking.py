@@ -45,7 +45,7 @@ def tracking(bench: Bench) -> None:
     cores = len(os.sched_getaffinity(0))
     each = f'ls "$1/copies" | xargs -P {cores} -I FILE "$0" flatten "$1/copies/FILE" -o "$1/snapshots/FILE"'
     flatten = best("flatten 2,000 files, one for each core", "sh", "-c", each, XLDIFF, HOME, runs=1)
-    track = [XLDIFF, "track", HOME / "copies", "--data-dir", HOME / "data"]
+    track: list[str | Path] = [XLDIFF, "track", HOME / "copies", "--data-dir", HOME / "data"]
     first, second = best("track them", *track, runs=1), best("track them again", *track)
     bench.hold("track / flatten", first.seconds / flatten.seconds, 5)
     bench.hold("second run / first", second.seconds / first.seconds, 0.02)
