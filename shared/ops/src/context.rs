@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use xldiff_graph::OpenWorkbook;
-use xldiff_history::{Records, Store};
+use xldiff_history::{Records, RepoRecords, Selection, Store};
 use xldiff_settings::{Aligned, Secrets, Settings};
 use xldiff_snapshot::Snapshot;
 
@@ -167,6 +167,16 @@ impl<'a> Context<'a> {
         self.given
             .records
             .ok_or_else(|| Error::options("no Snapshot Repo was named"))
+    }
+
+    /// Reads these workbooks, or folders of them, as they are now. No names means all.
+    pub(crate) fn read_records(&self, names: Vec<String>) -> Result<RepoRecords> {
+        self.records()?
+            .read(&Selection {
+                names,
+                commit: None,
+            })
+            .map_err(Error::git)
     }
 
     pub(crate) fn reader(&self) -> &Reader {

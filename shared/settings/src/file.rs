@@ -48,15 +48,12 @@ impl SettingsFile {
 
     /// All entries that match, as one. `path` is from the file's folder, with `/` between its names.
     pub fn of_workbook(&self, path: &str) -> Option<Settings> {
-        self.matching(|pattern| pattern.is_match(path))
+        self.of_paths(&[path.to_owned()])
     }
 
     /// The same for a workbook that goes by several paths.
     pub fn of_paths(&self, paths: &[String]) -> Option<Settings> {
-        self.matching(|pattern| paths.iter().any(|it| pattern.is_match(it)))
-    }
-
-    fn matching(&self, is_match: impl Fn(&GlobMatcher) -> bool) -> Option<Settings> {
+        let is_match = |pattern: &GlobMatcher| paths.iter().any(|it| pattern.is_match(it));
         let matching = self.entries.iter().filter(|(pattern, _)| is_match(pattern));
         matching
             .map(|(_, settings)| settings.clone())

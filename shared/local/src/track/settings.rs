@@ -40,6 +40,8 @@ impl Wanted {
                 .into_iter()
                 .chain(files)
                 .chain(stored.versions.iter().map(|it| &it.subject));
+            let mut seen = BTreeSet::new();
+            let paths = paths.filter(|it| seen.insert(*it));
             let written = finder.settings_of(&Vec::from_iter(paths.map(|it| folder.join(it))))?;
             let was_named = once_named.contains(&workbook.name);
             if written.is_some() || (was_named && !has_file) {

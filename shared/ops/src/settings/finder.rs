@@ -40,13 +40,15 @@ impl Finder {
     pub fn settings_of(&self, copies: &[PathBuf]) -> Result<Option<xldiff_settings::Settings>> {
         let found = copies
             .iter()
-            .find_map(|it| self.for_workbook(it).transpose())
-            .transpose()?;
+            .find_map(|it| self.for_workbook(it).transpose());
+        let Some((file, _)) = found.transpose()? else {
+            return Ok(None);
+        };
         let copies: Vec<_> = copies
             .iter()
             .map(|it| resolved(it))
             .collect::<Result<_>>()?;
-        Ok(found.and_then(|(file, _)| file.of_copies(&copies)))
+        Ok(file.of_copies(&copies))
     }
 
     /// Gives the file that has settings for a workbook, and those settings.

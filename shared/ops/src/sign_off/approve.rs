@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use xldiff_diff::Diff;
+use xldiff_history::NewEntry;
 use xldiff_history::approval::{Decision, EditNote, Verdict};
 use xldiff_history::record::{RecordedVersion, State, WorkbookRecord};
 use xldiff_history::status::WorkbookStatus;
-use xldiff_history::{NewEntry, Selection};
 use xldiff_report::{Length, Worklist};
 
 use super::versions::Versions;
@@ -217,11 +217,7 @@ impl Approve {
     }
 
     fn record(&self, context: &Context<'_>) -> Result<WorkbookRecord> {
-        let selection = Selection {
-            names: vec![self.workbook.clone()],
-            commit: None,
-        };
-        let mut read = context.records()?.read(&selection).map_err(Error::git)?;
+        let mut read = context.read_records(vec![self.workbook.clone()])?;
         let record = read
             .workbooks
             .pop()

@@ -1,8 +1,8 @@
 //! `configure`
 
 use serde::{Deserialize, Serialize};
+use xldiff_history::NewEntry;
 use xldiff_history::list::as_typed;
-use xldiff_history::{NewEntry, Selection};
 use xldiff_report::{counted, printable};
 use xldiff_settings::SettingsFile;
 
@@ -56,12 +56,7 @@ impl Command for Configure {
         let file = SettingsFile::parse(&self.settings_file.0)
             .map_err(|why| ErrorKind::OptionFile("settings_file").because(why))?;
         let (records, is_for_all) = (context.records()?, self.workbooks.is_empty());
-        let read = records
-            .read(&Selection {
-                names: self.workbooks,
-                commit: None,
-            })
-            .map_err(Error::git)?;
+        let read = context.read_records(self.workbooks)?;
         let paths = read.workbooks.iter().flat_map(|it| ends_of(&it.folder));
         let idle = file.idle_patterns(paths).into_iter().filter(|_| is_for_all);
         let warnings = Vec::from_iter(

@@ -1,7 +1,7 @@
 //! `evidence`
 
 use serde::{Deserialize, Serialize};
-use xldiff_history::{Period, Selection};
+use xldiff_history::Period;
 use xldiff_report::evidence::{Pack, Seal, Verification, write_pack, write_summary};
 use xldiff_report::printable;
 
@@ -102,13 +102,7 @@ impl Command for Evidence {
                 Report::Verification(verification),
             ));
         }
-        let records = context.records()?;
-        let read = records
-            .read(&Selection {
-                names: self.workbooks,
-                commit: None,
-            })
-            .map_err(Error::git)?;
+        let read = context.read_records(self.workbooks)?;
         let seal = Seal {
             made_by: THIS_VERSION.to_owned(),
             commit: read

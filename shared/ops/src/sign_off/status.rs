@@ -1,7 +1,6 @@
 //! `status`
 
 use serde::{Deserialize, Serialize};
-use xldiff_history::Selection;
 use xldiff_history::list::Assessment;
 use xldiff_history::record::{RecordedVersion, WorkbookRecord};
 use xldiff_history::status::WorkbookStatus;
@@ -47,12 +46,7 @@ impl Command for Status {
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {
         let records = context.records()?;
-        let read = records
-            .read(&Selection {
-                names: self.workbooks,
-                commit: None,
-            })
-            .map_err(Error::git)?;
+        let read = context.read_records(self.workbooks)?;
         let mut all = Vec::from_iter(
             read.workbooks
                 .iter()

@@ -57,10 +57,7 @@ pub(super) fn verify(source: &Source, context: &Context<'_>) -> Result<Verificat
         commit: Some(commit.clone()),
     };
     let then = records.read(&selection).map_err(Error::git)?;
-    let now = records
-        .read(&Selection::default())
-        .map_err(Error::git)?
-        .workbooks;
+    let now = context.read_records(Vec::new())?.workbooks;
     if let Some(changed) = then
         .workbooks
         .iter()
