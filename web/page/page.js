@@ -71,7 +71,8 @@ export async function startPage(backend) {
     for (const menu of document.querySelectorAll(".menu[open]"))
       menu.toggleAttribute("open", event.composedPath().includes(menu));
   });
-  window.onhashchange = route;
+  // Unlike `hashchange`, this comes at once, so whatever happens next meets the screen that the address names.
+  window.onpopstate = route;
   if (location.hash || !repo) return route();
 
   // A team that keeps workbooks here starts with what waits for it.

@@ -175,6 +175,12 @@ class Tab {
     });
   }
 
+  /** Follows a link of the header, and waits for its screen. */
+  async goTo(screen) {
+    await this.click("header a", screen);
+    await this.find("header a[aria-current]", screen);
+  }
+
   async type(selector, text) {
     await (await this.find(selector)).evaluate((input) => (input.focus(), input.select()));
     await this.page.keyboard.type(text);

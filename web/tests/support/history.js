@@ -26,7 +26,7 @@ export async function addVersions(deployment) {
 }
 
 async function openWorkbook(tab) {
-  await tab.click("header a", "History");
+  await tab.goTo("History");
   await tab.type(".repo [type=search]", "50% #");
   await tab.click(".workbooks a", NAME);
   await tab.find(".versions-form h2", NAME);
@@ -82,7 +82,7 @@ export function historyTests(open) {
       await tab.click("td", price);
       await tab.click(".blame");
     };
-    await tab.click("header a", "One workbook");
+    await tab.goTo("One workbook");
     await tab.drop(VERSIONS[2]);
     await askBlame("7003");
     assertHas(await tab.text(".history .changes"), "An Analyst", "Price 3", "7002 → 7003", "Price 1");

@@ -11,7 +11,7 @@ import { SAMPLE, times, workbook } from "./workbooks.js";
 export function workbookTests(open) {
   async function opened(path) {
     const tab = await open();
-    await tab.click("header a", "One workbook");
+    await tab.goTo("One workbook");
     await tab.drop(path);
     // The grid is drawn again when the findings have come.
     await tab.find(".show-map");
@@ -120,7 +120,7 @@ export function workbookTests(open) {
 
   test("any row of a large sheet can be reached", async () => {
     const tab = await open();
-    await tab.click("header a", "One workbook");
+    await tab.goTo("One workbook");
     await tab.drop(
       workbook(
         "long.xlsx",

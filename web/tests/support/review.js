@@ -146,7 +146,7 @@ export function reviewTests(open, team, browser) {
     await assertHidden("#review-screen .edit");
     await tab.click(".standing a", "Check the whole workbook");
     await assertHidden("#workbook-screen td");
-    await tab.click("header a", "History");
+    await tab.goTo("History");
     await tab.click(".workbooks a", name);
     await tab.click(".versions-form .primary");
     await assertHidden("#repo-screen .edit");

@@ -103,10 +103,17 @@ export function screenTests(open) {
     assert.ok(!printed.includes("One workbook"));
   });
 
+  test("a screen is shown as soon as its address is, so that a drop cannot reach the last one", async () => {
+    const tab = await open();
+    await tab.find("h2", "See what changed in a workbook");
+    const goAndLook = () => ((location.hash = "#merge"), document.querySelector("#merge-screen").checkVisibility());
+    assert.ok(await tab.page.evaluate(goAndLook));
+  });
+
   test("after a second comparison, Back never shows the first", async () => {
     const tab = await open();
-    await tab.click("header a", "Merge");
-    await tab.click("header a", "Compare");
+    await tab.goTo("Merge");
+    await tab.goTo("Compare");
     await tab.drop(...SAMPLE);
     await tab.find(".conclusion", "5 edits");
     await tab.drop(priced("a.xlsx", 7), priced("b.xlsx", 8));
