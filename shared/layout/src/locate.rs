@@ -2,7 +2,7 @@
 
 use xldiff_formula::{CellRef, Expr, MAX_ROWS, Prefix, Range};
 use xldiff_graph::in_book;
-use xldiff_snapshot::{Cell, Cells, Kind, Snapshot, folded};
+use xldiff_snapshot::{Cells, Kind, Snapshot, folded};
 
 use crate::place::{Captions, Spot};
 
@@ -84,7 +84,7 @@ pub fn locate_all(snapshot: &Snapshot, text: &str) -> Result<Vec<(usize, Range)>
     let sheets = (0..snapshot.sheets.len()).filter(|&it| only_sheet.is_none_or(|only| only == it));
     for sheet in sheets.filter(|_| !is_address(text)) {
         for label in cells_saying(&snapshot.sheets[sheet].cells, &wanted) {
-            let ranges = meanings(&captions, sheet, label.at);
+            let ranges = meanings(&captions, sheet, label);
             found.extend(ranges.into_iter().flatten().map(|range| (sheet, range)));
         }
     }
@@ -173,17 +173,16 @@ fn as_label(text: &str) -> String {
 }
 
 /// `label` is folded.
-fn cells_saying<'a>(cells: &'a Cells, label: &'a str) -> impl Iterator<Item = Cell<'a>> {
+fn cells_saying<'a>(cells: &'a Cells, label: &'a str) -> impl Iterator<Item = CellRef> {
     // Folding every text of a large sheet would take seconds, and one in ASCII folds as it is.
     let first_word = label.split(' ').next().unwrap_or_default();
     let may_match = move |text: &str| {
         let start = text.trim_start().get(..first_word.len());
         !text.is_ascii() || start.is_some_and(|start| start.eq_ignore_ascii_case(first_word))
     };
-    cells.iter().filter(move |cell| {
-        let text = cell.value.text();
-        text.is_some_and(|text| may_match(text) && as_label(text) == label)
-    })
+    cells
+        .texts()
+        .filter_map(move |(at, text)| (may_match(text) && as_label(text) == label).then_some(at))
 }
 
 /// For each cell with the wanted label, the values that it labels. Gives up soon after a list is full.
@@ -195,7 +194,7 @@ fn labelled(captions: &Captions<'_>, sheet: usize, wanted: &Wanted) -> Vec<Range
         })
     };
     let labels = cells_saying(&captions.snapshot.sheets[sheet].cells, &wanted.row);
-    let values = labels.filter_map(|label| values_beside(captions, sheet, label.at, is_in_column));
+    let values = labels.filter_map(|label| values_beside(captions, sheet, label, is_in_column));
     values.take(MOST_LISTED + 1).collect()
 }
 

@@ -93,6 +93,7 @@ struct Packed {
     kind: u16,
 }
 
+const TEXT: u16 = 2;
 const DATES: u16 = 6;
 
 impl Packed {
@@ -102,7 +103,7 @@ impl Packed {
         let (kind, bits) = match value {
             Value::Empty => (0, 0),
             Value::Number(number) => (1, number.to_bits()),
-            Value::Text(text) => (2, text.0.into()),
+            Value::Text(text) => (TEXT, text.0.into()),
             Value::Boolean(truth) => (3, truth.into()),
             Value::Error(text) => (4, text.0.into()),
             Value::Date { serial, format_id } => (dated(format_id), serial.to_bits()),
@@ -124,7 +125,7 @@ impl Packed {
         match self.kind {
             0 => Value::Empty,
             1 | digits::FIRST_KIND.. => Value::Number(serial),
-            2 => Value::Text(TextId(self.bits as u32)),
+            TEXT => Value::Text(TextId(self.bits as u32)),
             3 => Value::Boolean(self.bits != 0),
             4 => Value::Error(TextId(self.bits as u32)),
             kind if kind % 2 == 0 => Value::Date { serial, format_id },
@@ -272,6 +273,19 @@ impl Cells {
 
     pub fn iter(&self) -> impl Iterator<Item = Cell<'_>> + Clone {
         self.rows().flat_map(Row::cells)
+    }
+
+    /// The texts that cells hold or show. It passes over the other cells far faster than [`Self::iter`].
+    pub fn texts(&self) -> impl Iterator<Item = (CellRef, &str)> {
+        self.rows().flat_map(move |row| {
+            let texts = row.packed.iter().filter(|packed| packed.kind == TEXT);
+            texts.map(move |packed| {
+                (
+                    CellRef::new(row.number, packed.col.into()),
+                    self.text(TextId(packed.bits as u32)),
+                )
+            })
+        })
     }
 
     /// The cells in a range. The cost follows the rows really there, not the range's size.
