@@ -99,6 +99,18 @@ fn copies_become_one_history_and_a_sister_model_another() {
 }
 
 #[test]
+fn two_people_who_type_one_number_in_different_cells_are_on_two_branches() {
+    let desk = Desk::new();
+    save(&desk, "copies/Plan.xlsx", 1, 100, &[]);
+    save(&desk, "copies/Plan (1).xlsx", 2, 100, &[(1, 7)]);
+    save(&desk, "copies/Plan (2).xlsx", 3, 100, &[(5, 7)]);
+    assert_eq!(
+        histories(&track(&desk, &["--dry-run", "--format=json"])),
+        ["Plan: Plan<, Plan (1)<Plan, Plan (2)<Plan"]
+    );
+}
+
+#[test]
 fn a_second_run_adds_only_what_is_new() {
     let desk = desk();
     assert!(track(&desk, &[]).out.contains("4 versions added"));

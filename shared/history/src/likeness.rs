@@ -118,8 +118,11 @@ fn hash_of(content: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Sums of the hashes of all typed values, in buckets. One changed value changes two sums, however
-/// large the workbook is, where a sample would miss it.
+/// Sums of the hashes of all cells, in buckets. One changed cell changes a few sums, however large the
+/// workbook is, where a sample would miss it.
+///
+/// Each cell is hashed together with the one to its left. So one number typed in two places makes two
+/// different changes, while an inserted or sorted row leaves the others as they were.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tally(Vec<u16>);
 
@@ -128,11 +131,25 @@ impl Tally {
 
     pub fn of(snapshot: &Snapshot) -> Self {
         let mut sums = vec![0u16; Self::BUCKETS];
-        let cells = snapshot.sheets.iter().flat_map(|sheet| sheet.cells.iter());
-        for cell in cells.filter(|cell| cell.is_hardcoded()) {
-            let hash = hash_of(cell.value.plain().content(snapshot.calendar));
-            let sum = &mut sums[hash as usize % Self::BUCKETS];
-            *sum = sum.wrapping_add((hash >> 32) as u16 | 1);
+        for cells in snapshot.sheets.iter().map(|sheet| &sheet.cells) {
+            let formulas = Vec::from_iter(
+                cells
+                    .formulas()
+                    .iter()
+                    .map(|it| hash_of(it.without_areas())),
+            );
+            for row in cells.rows() {
+                let mut left = 0;
+                for cell in row.cells().filter(|cell| !cell.is_filled) {
+                    let own = match cell.formula {
+                        Some(id) => formulas[id.index()],
+                        None => hash_of(cell.value.plain().content(snapshot.calendar)),
+                    };
+                    let hash = hash_of((std::mem::replace(&mut left, own), own));
+                    let sum = &mut sums[hash as usize % Self::BUCKETS];
+                    *sum = sum.wrapping_add((hash >> 32) as u16 | 1);
+                }
+            }
         }
         Self(sums)
     }

@@ -257,11 +257,9 @@ fn with_parents(group: &[&FileCopy]) -> Vec<FileVersion> {
     let mut ancestors: Vec<BTreeSet<usize>> = Vec::new();
     for (index, copy) in group.iter().enumerate() {
         let earlier = (0..index).rev().take(MOST_PARENTS);
+        // The tally counts double, since it alone knows where a value stands.
         let distance = |it: &usize| {
-            (
-                group[*it].fine.distance(&copy.fine),
-                group[*it].tally.distance(&copy.tally),
-            )
+            group[*it].fine.distance(&copy.fine) + 2 * group[*it].tally.distance(&copy.tally)
         };
         let mut own = Vec::from_iter(earlier.clone().min_by_key(distance));
         let mut before = own
