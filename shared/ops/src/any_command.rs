@@ -6,7 +6,7 @@ use xldiff_settings::Settings;
 
 use crate::app::App;
 use crate::artifact::ArtifactKind;
-use crate::command::{Command, SettingsUse};
+use crate::command::{Command, Recording, SettingsUse};
 use crate::error::{Error, Result};
 use crate::fields::{self, API_ONLY, Field, FieldValues, TextFile};
 use crate::format::FormatInfo;
@@ -32,6 +32,9 @@ pub struct AnyCommand {
     /// The first is the default.
     pub formats: Vec<FormatInfo>,
     pub makes: Option<ArtifactKind>,
+    pub may_record: bool,
+    pub is_awaited: bool,
+    recording: fn(&Options) -> Option<Recording>,
     parse: fn(&[Field], &FieldValues) -> Result<Options>,
     run: fn(&App, Options, Given<'_>) -> Result<AnyReply>,
 }
@@ -56,6 +59,9 @@ impl AnyCommand {
             fields: definition.get_arguments().map(Field::new).collect(),
             formats: C::formats().iter().map(|format| format.info).collect(),
             makes: C::MAKES,
+            may_record: C::RECORDS.is_some(),
+            is_awaited: C::IS_AWAITED,
+            recording: |options| C::deserialize(options).map_or(C::RECORDS, |it| it.recording()),
             parse: parse::<C>,
             run: run::<C>,
         }
@@ -63,6 +69,10 @@ impl AnyCommand {
 
     pub fn parse(&self, values: &FieldValues) -> Result<Options> {
         (self.parse)(&self.fields, values)
+    }
+
+    pub fn recording(&self, options: &Options) -> Option<Recording> {
+        (self.recording)(options)
     }
 
     pub fn run(&self, app: &App, options: Options, given: Given<'_>) -> Result<AnyReply> {

@@ -38,6 +38,10 @@ pub trait Command: clap::Args + Serialize + DeserializeOwned + 'static {
     const MAIN: Input = Input::FILE;
     const SETTINGS: SettingsUse = SettingsUse::SecretsAndKeys;
     const MAKES: Option<ArtifactKind> = None;
+    /// What it puts on a workbook's record, unless `recording` says otherwise.
+    const RECORDS: Option<Recording> = None;
+    /// A person waits for it, and it is quick, so a service runs it ahead of its queue.
+    const IS_AWAITED: bool = false;
 
     /// The formats are written from this.
     type Report: Send + Sync + 'static;
@@ -62,12 +66,25 @@ pub trait Command: clap::Args + Serialize + DeserializeOwned + 'static {
     /// `contract` is the text of the one that the settings name.
     fn prepare(&mut self, _given: &Given<'_>, _contract: Option<String>) {}
 
+    /// What it puts on a workbook's record with these options. With `None`, a service lets it write nothing.
+    fn recording(&self) -> Option<Recording> {
+        Self::RECORDS
+    }
+
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>>;
 
     /// This is 0 for same or fine, and 1 for different or found something.
     fn exit_status(_headline: &Self::Headline) -> u8 {
         0
     }
+}
+
+/// Each of these needs another role in a service that has users.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recording {
+    Comment,
+    Verdict,
+    Settings,
 }
 
 /// How much of a workbook's settings a command obeys.

@@ -43,7 +43,7 @@ mod undoing;
 pub use any_command::{AnyCommand, AnyReply, Options};
 pub use app::App;
 pub use artifact::{Artifact, ArtifactKind, FAILED_INSPECTION, Folder};
-pub use command::{Answer, Command, NoHeadline, SettingsUse};
+pub use command::{Answer, Command, NoHeadline, Recording, SettingsUse};
 pub use context::Context;
 pub use error::{Error, ErrorKind, Result};
 pub use fields::{API_ONLY, Field, FieldKind, FieldValues, TextFile, parse_flag};

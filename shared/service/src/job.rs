@@ -205,17 +205,6 @@ impl Job {
         self.expires_at = now + keep_for;
     }
 
-    /// For the failure of a job that earlier workers had, where the Snapshot Repo was not asked.
-    pub(crate) fn with_doubt(&self, mut failure: Failure) -> Failure {
-        let doubt = xldiff_repo::in_doubt(&self.id.to_string());
-        if matches!(&*self.kind, "extract" | "approve" | "configure")
-            && !failure.message.ends_with(&doubt)
-        {
-            failure.message += &format!("; {doubt}");
-        }
-        failure
-    }
-
     pub(crate) fn is_held_by(&self, holder: Uuid) -> bool {
         let lease = self.lease.as_ref();
         lease.is_some_and(|lease| lease.holder == holder)

@@ -85,11 +85,6 @@ impl Call {
     pub(crate) fn is_set(&self, flag: &str) -> bool {
         self.options.get(flag) == Some(&true.into())
     }
-
-    /// Whether the job puts something on a workbook's record.
-    pub(crate) fn commits(&self) -> bool {
-        self.name == "configure" || (self.name == "approve" && !self.is_set("dry_run"))
-    }
 }
 
 /// For a command that reads a history, the field that names the workbook. It is stored among the options.

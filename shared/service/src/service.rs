@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
-use xldiff_ops::AnyCommand;
+use xldiff_ops::{AnyCommand, Recording};
 use xldiff_snapshot::folder::Scratch;
 
 use crate::backend::{Blobs, JobRecords, Queue, Stat, Usages};
-use crate::job::{Job, JobId};
+use crate::job::{Failure, Job, JobId};
+use crate::request::Call;
 use crate::settings::Settings;
 
 pub struct Service {
@@ -62,6 +63,23 @@ impl Service {
 
     pub(crate) fn command(&self, name: &str) -> Option<&AnyCommand> {
         self.commands.iter().find(|command| command.name == name)
+    }
+
+    /// What a call puts on a workbook's record.
+    pub(crate) fn recording(&self, call: &Call) -> Option<Recording> {
+        self.command(&call.name)?.recording(&call.options)
+    }
+
+    /// For the failure of a job that earlier workers had, where the Snapshot Repo was not asked.
+    pub(crate) fn with_doubt(&self, job: &Job, mut failure: Failure) -> Failure {
+        let may_commit = self
+            .command(&job.kind)
+            .map_or(job.kind == "extract", |it| it.may_record);
+        let doubt = xldiff_repo::in_doubt(&job.id.to_string());
+        if may_commit && !failure.message.ends_with(&doubt) {
+            failure.message += &format!("; {doubt}");
+        }
+        failure
     }
 
     /// The greatest number of workbooks that one request can have. `extract` takes one.

@@ -13,7 +13,7 @@ use xldiff_report::{Length, Worklist};
 use super::versions::Versions;
 use crate::commands::compare::Comparison;
 use crate::{
-    API_ONLY, Answer, Command, Context, Error, ErrorKind, Format, Input, Inputs, Result,
+    API_ONLY, Answer, Command, Context, Error, ErrorKind, Format, Input, Inputs, Recording, Result,
     SettingsUse, Style,
 };
 
@@ -88,6 +88,8 @@ impl Command for Approve {
     const NAME: &str = "approve";
     const INPUTS: Inputs = Inputs::Records(&[SIGN_OFF]);
     const SETTINGS: SettingsUse = SettingsUse::Nothing;
+    const RECORDS: Option<Recording> = Some(Recording::Verdict);
+    const IS_AWAITED: bool = true;
 
     type Report = Approved;
     type Headline = Headline;
@@ -117,6 +119,14 @@ impl Command for Approve {
             self.dry_run || !self.xlsx,
             "only a dry run writes the changes as a workbook",
         )
+    }
+
+    fn recording(&self) -> Option<Recording> {
+        match (self.dry_run, self.comment_only) {
+            (true, _) => None,
+            (false, true) => Some(Recording::Comment),
+            (false, false) => Some(Recording::Verdict),
+        }
     }
 
     fn run(self, context: &Context<'_>) -> Result<Answer<Self>> {

@@ -7,8 +7,8 @@ use xldiff_report::{counted, printable};
 use xldiff_settings::SettingsFile;
 
 use crate::{
-    Answer, Command, Context, Error, ErrorKind, Format, Inputs, NoHeadline, Result, SettingsUse,
-    TextFile, triggers,
+    Answer, Command, Context, Error, ErrorKind, Format, Inputs, NoHeadline, Recording, Result,
+    SettingsUse, TextFile, triggers,
 };
 
 /// Store a settings file's owners, approvers, outputs and secrets with the Snapshot Repo's workbooks
@@ -32,6 +32,7 @@ impl Command for Configure {
     const NAME: &str = "configure";
     const INPUTS: Inputs = Inputs::Records(&[]);
     const SETTINGS: SettingsUse = SettingsUse::Nothing;
+    const RECORDS: Option<Recording> = Some(Recording::Settings);
 
     type Report = Configured;
     type Headline = NoHeadline;

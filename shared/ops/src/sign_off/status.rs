@@ -31,6 +31,7 @@ impl Command for Status {
     const NAME: &str = "status";
     const INPUTS: Inputs = Inputs::Records(&[]);
     const SETTINGS: SettingsUse = SettingsUse::Nothing;
+    const IS_AWAITED: bool = true;
 
     type Report = xldiff_history::status::Status;
     type Headline = NoHeadline;

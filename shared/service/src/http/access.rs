@@ -7,6 +7,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use xldiff_ops::Recording;
 use xldiff_repo::RepoPath;
 
 use super::client::{Client, Shared};
@@ -98,12 +99,13 @@ pub(super) fn authorize<'a>(
         Work::Download { path } | Work::Original { path } | Work::Versions { workbook: path } => {
             (Role::Read, false, Some(path))
         }
-        Work::Command(call) if call.name == "configure" => (Role::Admin, false, None),
-        Work::Command(call) if call.is_set("comment_only") && call.commits() => {
-            (Role::Submit, true, None)
-        }
-        Work::Command(call) if call.commits() => (Role::Approve, true, None),
-        Work::Command(_) | Work::Workbooks => (Role::Read, false, None),
+        Work::Command(call) => match service.recording(call) {
+            Some(Recording::Settings) => (Role::Admin, false, None),
+            Some(Recording::Verdict) => (Role::Approve, true, None),
+            Some(Recording::Comment) => (Role::Submit, true, None),
+            None => (Role::Read, false, None),
+        },
+        Work::Workbooks => (Role::Read, false, None),
     };
     if user.role < role {
         return Err(forbidden(format!(

@@ -44,7 +44,7 @@ async fn submit(
         Some(command) => kinds::command(command, &mut form, &service, &client).await?,
         None => kinds::extract(&mut form, &service, &client).await?,
     };
-    let is_awaited = matches!(route, "status" | "approve");
+    let is_awaited = service.command(route).is_some_and(|it| it.is_awaited);
     let is_extract = matches!(work, Work::Extract(_));
 
     let mut request = Request::new(work, Vec::new());

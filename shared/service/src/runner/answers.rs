@@ -55,7 +55,8 @@ impl Attempt<'_> {
     }
 
     async fn add(&self, entries: Vec<(String, NewEntry)>) -> Result<Value, Failure> {
-        if !matches!(&self.request.work, Work::Command(call) if call.commits()) {
+        if !matches!(&self.request.work, Work::Command(call) if self.service.recording(call).is_some())
+        {
             return Err(
                 FailureCode::Internal.because("this job may not write to the Snapshot Repo")
             );
@@ -70,7 +71,7 @@ impl Attempt<'_> {
             .await?
         {
             Err(error @ (Error::TimedOut(_) | Error::Unreachable { .. })) => {
-                return Err(self.job.with_doubt(error.into()));
+                return Err(self.service.with_doubt(self.job, error.into()));
             }
             added => added?,
         };

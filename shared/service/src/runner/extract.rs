@@ -104,7 +104,7 @@ impl Attempt<'_> {
         match self.earlier_commit(extract).await {
             Ok(Some(committed)) => self.outcome_of(committed).await,
             Ok(None) => Err(failure),
-            Err(_) => Err(self.job.with_doubt(failure)),
+            Err(_) => Err(self.service.with_doubt(self.job, failure)),
         }
     }
 

@@ -90,7 +90,7 @@ impl Service {
             if is_free {
                 let failure = match job.attempts {
                     0 => failure.clone(),
-                    _ => job.with_doubt(failure.clone()),
+                    _ => self.with_doubt(job, failure.clone()),
                 };
                 job.end(Some(failure), self.settings.result_ttl);
             }

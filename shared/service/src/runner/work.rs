@@ -66,7 +66,7 @@ impl Service {
         let failed = |failure| Ok(Ending::Ended(Err(failure)));
         let attempt = match begin.await {
             Ok(attempt) => attempt,
-            Err(failure) if job.attempts > 1 => return failed(job.with_doubt(failure)),
+            Err(failure) if job.attempts > 1 => return failed(self.with_doubt(job, failure)),
             Err(failure) => return failed(failure),
         };
         match attempt.finish().await {
