@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, FromArgMatches};
+use clap::Args;
 use xldiff_ops::files::{Protected, read_text};
 use xldiff_ops::settings::Finder;
 use xldiff_ops::{App, Reader, Service};
@@ -131,17 +131,17 @@ pub fn app(read: &ReadArgs, server: &ServerArgs, reads_settings: bool) -> Result
 
 /// Gives the application that the environment's variables describe, for a front end that has no arguments.
 pub fn app_from_environment(server: Option<String>, reads_settings: bool) -> Result<App> {
-    let definition = ServerArgs::augment_args(ReadArgs::augment_args(clap::Command::new("xldiff")));
-    let arguments = server.map(|url| format!("--server={url}"));
-    let matches = definition
-        .no_binary_name(true)
-        .try_get_matches_from(arguments)?;
-    let (read, server) = (
-        ReadArgs::from_arg_matches(&matches)?,
-        ServerArgs::from_arg_matches(&matches)?,
-    );
+    let server = from_arguments(server.map(|url| format!("--server={url}")))?;
     Ok(App {
         on_progress: None,
-        ..app(&read, &server, reads_settings)?
+        ..app(&from_arguments(None)?, &server, reads_settings)?
     })
+}
+
+/// What the arguments leave out comes from the environment's variables.
+pub fn from_arguments<A: Args>(arguments: Option<String>) -> Result<A> {
+    let definition = A::augment_args(clap::Command::new("xldiff")).no_binary_name(true);
+    Ok(A::from_arg_matches(
+        &definition.try_get_matches_from(arguments)?,
+    )?)
 }

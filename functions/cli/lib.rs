@@ -26,6 +26,8 @@ use clap::{FromArgMatches, Subcommand};
 use xldiff_ops::{AnyCommand, ErrorKind, FAILED_INSPECTION};
 
 pub use app::app_from_environment;
+#[cfg(feature = "server")]
+pub use service::RepoArgs;
 
 /// diff(1) gives this status too.
 const TROUBLE: u8 = 2;

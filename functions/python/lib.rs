@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use xldiff_cli::RepoArgs;
 use xldiff_ops::files::{self, Protected};
 use xldiff_ops::{
-    AnyCommand, AnyReply, Artifact, Content, Error, ErrorKind, FieldValues, FormatInfo, Given,
+    AnyCommand, AnyReply, Artifact, Content, Error, ErrorKind, FieldValues, FormatInfo, Inputs,
     Source, Style, WorkbookInRepo,
 };
 
@@ -26,8 +27,9 @@ struct Request {
     options: FieldValues,
     /// The output may replace none of these files, from which options were read.
     option_files: Vec<PathBuf>,
-    /// This has the workbook, the repo and the commit, for a command that reads a history.
-    in_repo: Option<(PathBuf, Option<String>, String)>,
+    repo: Option<String>,
+    /// This has the workbook and the commit, for a command that reads a history.
+    history: Option<(PathBuf, String)>,
     output: Option<PathBuf>,
     password: Option<String>,
     no_settings: bool,
@@ -41,9 +43,12 @@ struct Reply {
     inputs: Protected,
 }
 
+fn commands() -> impl Iterator<Item = AnyCommand> {
+    xldiff_ops::sign_off::with_sign_off(xldiff_ops::commands::all()).into_iter()
+}
+
 fn command_named(name: &str) -> Result<AnyCommand, Error> {
-    let mut commands = xldiff_ops::commands::all().into_iter();
-    let command = commands.find(|command| command.name == name);
+    let command = commands().find(|command| command.name == name);
     command.ok_or_else(|| ErrorKind::Options.because(format!("there is no command {name}")))
 }
 
@@ -56,13 +61,26 @@ impl Request {
         app.reader.options.password = self.password;
         app.reader.password_hint = " (give it as password=)";
 
-        let (mut given, mut inputs) = (Given::default(), Protected::default());
+        let unreachable = |why| ErrorKind::Git.because(format!("{why:#}"));
+        let place = RepoArgs::from_environment(self.repo.clone()).map_err(unreachable)?;
+        let records = match command.inputs {
+            Inputs::Records(_) => place.open(&app).map_err(unreachable)?,
+            _ => None,
+        };
+        let mut given = place.recorded(&app, records.as_ref()).given();
+        if let Some((workbook, rev)) = self.history {
+            let workbook = WorkbookInRepo {
+                workbook,
+                repo: self.repo,
+                rev,
+            };
+            given.in_repo = Some(match app.service {
+                Some(_) => workbook,
+                None => place.data.with_repo(workbook).map_err(unreachable)?,
+            });
+        }
+        let mut inputs = Protected::default();
         inputs.extend(self.option_files);
-        given.in_repo = self.in_repo.map(|(workbook, repo, rev)| WorkbookInRepo {
-            workbook,
-            repo,
-            rev,
-        });
         for input in command.inputs.workbooks() {
             let source = match self.inputs.remove(input.name) {
                 None => continue,
@@ -191,8 +209,7 @@ fn parameters() -> BTreeMap<&'static str, Vec<String>> {
         let names = inputs.chain(fields.map(|field| field.name()));
         (command.name, names.map(String::from).collect())
     };
-    let commands = xldiff_ops::commands::all().into_iter();
-    commands.map(of_command).collect()
+    commands().map(of_command).collect()
 }
 
 #[pymodule]

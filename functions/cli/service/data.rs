@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use xldiff_local::{DataDir, LocalRecords};
-use xldiff_ops::App;
 use xldiff_ops::sign_off::Recorded;
+use xldiff_ops::{App, WorkbookInRepo};
+
+use crate::app::from_arguments;
 
 #[derive(clap::Args)]
 pub struct DataArgs {
@@ -33,6 +35,14 @@ impl DataArgs {
     pub fn may_have_repo(&self) -> bool {
         std::env::var_os("SNAPSHOT_REPO_URL").is_some() || self.path().is_some_and(|it| it.is_dir())
     }
+
+    /// Outside a git repo, a workbook's history is in the Snapshot Repo.
+    pub fn with_repo(&self, mut workbook: WorkbookInRepo) -> Result<WorkbookInRepo> {
+        if self.may_have_repo() && workbook.lacks_repo() {
+            workbook.repo = Some(self.open()?.settings()?.remote(None)?.to_string());
+        }
+        Ok(workbook)
+    }
 }
 
 #[derive(clap::Args)]
@@ -46,6 +56,14 @@ pub struct RepoArgs {
 }
 
 impl RepoArgs {
+    /// For a front end that has no arguments.
+    pub fn from_environment(repo: Option<String>) -> Result<Self> {
+        Ok(Self {
+            repo,
+            data: from_arguments(None)?,
+        })
+    }
+
     /// Gives `None` if the application leaves the repo to a service.
     pub fn open(&self, app: &App) -> Result<Option<LocalRecords>> {
         let open = || LocalRecords::open(self.data.open()?.settings()?, self.repo.as_deref());

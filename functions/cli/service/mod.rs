@@ -12,6 +12,7 @@ use anyhow::Result;
 use xldiff_ops::AnyCommand;
 use xldiff_service::sandbox;
 
+pub use data::RepoArgs;
 pub use recorded::{run as run_command, with_repo_args};
 
 #[derive(clap::Subcommand)]

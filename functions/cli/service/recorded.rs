@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail, ensure};
-use clap::{ArgMatches, Args, FromArgMatches};
+use clap::{Args, FromArgMatches};
 use xldiff_history::approval::Verdict;
 use xldiff_ops::sign_off::Recorded;
 use xldiff_ops::sign_off::approve::Headline;
@@ -31,9 +31,10 @@ pub fn run(mut invocation: Invocation<'_>) -> Result<u8> {
         invocation.app.clone(),
     );
     if let (Inputs::History, None) = (command.inputs, &app.service) {
+        let workbook = WorkbookInRepo::from_arg_matches(matches)?;
         return invocation.run(
             Given {
-                in_repo: Some(workbook_in_repo(matches)?),
+                in_repo: Some(DataArgs::from_arg_matches(matches)?.with_repo(workbook)?),
                 ..Given::default()
             },
             None,
@@ -66,18 +67,6 @@ pub fn run(mut invocation: Invocation<'_>) -> Result<u8> {
         invocation.options.insert("version".into(), version.into());
     }
     invocation.run(recorded.given(), Some(recorded))
-}
-
-/// Outside a git repo, a workbook's history is in the Snapshot Repo.
-fn workbook_in_repo(matches: &ArgMatches) -> Result<WorkbookInRepo> {
-    let (mut workbook, data) = (
-        WorkbookInRepo::from_arg_matches(matches)?,
-        DataArgs::from_arg_matches(matches)?,
-    );
-    if data.may_have_repo() && workbook.lacks_repo() {
-        workbook.repo = Some(data.open()?.settings()?.remote(None)?.to_string());
-    }
-    Ok(workbook)
 }
 
 /// Shows the newest version's changes, and at a terminal asks before anything is recorded. The verdict is

@@ -1,6 +1,5 @@
 """`import xldiff`, as a script or a notebook uses it."""
 
-import dataclasses
 import datetime
 import decimal
 import inspect
@@ -33,11 +32,11 @@ def taxed(rate: typing.Any) -> bytes:
 class Functions(AtDesk):
     def test_each_command_is_a_function_with_all_its_options(self) -> None:
         commands = xldiff._native.parameters()
-        # Only the page has a use for it.
+        # Only the page has a use for these.
         del commands["grid"], commands["order"]
         for command, names in commands.items():
             parameters = {name.rstrip("_") for name in inspect.signature(getattr(xldiff, command)).parameters}
-            self.assertLessEqual(set(names), parameters, command)
+            self.assertLessEqual({name.replace("-", "_") for name in names}, parameters, command)
 
     def test_each_attribute_of_each_result_has_its_stated_type(self) -> None:
         commit(OLD)
@@ -52,22 +51,7 @@ class Functions(AtDesk):
             xldiff.log("model.xlsx"),
             xldiff.blame("model.xlsx", "Tax rate"),
         ]
-        for result in results:
-            self.assertTrue(repr(result))
-            for name, attribute in inspect.getmembers(type(result)):
-                if getter := getattr(attribute, "fget", None) or getattr(attribute, "func", None):
-                    self.assert_type(getattr(result, name), typing.get_type_hints(getter)["return"], name)
-
-    def assert_type(self, value: object, hint: typing.Any, name: str) -> None:
-        choices = typing.get_args(hint) if typing.get_origin(hint) not in (list, dict, tuple, None) else (hint,)
-        fitting = [it for it in choices if isinstance(value, typing.get_origin(it) or it)]
-        self.assertTrue(fitting or (float in choices and isinstance(value, int)), f"{name}: {value!r} is no {hint}")
-        if isinstance(value, list):
-            for item in value[:50]:
-                self.assert_type(item, typing.get_args(fitting[0])[0], name)
-        elif dataclasses.is_dataclass(value):
-            for field, inner in typing.get_type_hints(type(value)).items():
-                self.assert_type(getattr(value, field), inner, f"{name}.{field}")
+        self.assert_stated_types(*results)
 
     def test_bytes_paths_snapshots_and_commits_compare_alike(self) -> None:
         commit(OLD)

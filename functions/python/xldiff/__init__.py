@@ -11,7 +11,6 @@ A workbook is a path or bytes. Other threads run while a function works.
 from . import _native, records, results
 from .commands import (
     audit,
-    blame,
     calc,
     check,
     compact,
@@ -20,7 +19,6 @@ from .commands import (
     downstream,
     edit,
     flatten,
-    log,
     mask,
     merge,
     read,
@@ -43,6 +41,7 @@ from .errors import (
     WorkbookError,
     WorkbookWarning,
 )
+from .history import approve, blame, configure, evidence, log, status
 
 __version__: str = _native.VERSION
 
@@ -59,15 +58,18 @@ __all__ = [
     "SettingsError",
     "WorkbookError",
     "WorkbookWarning",
+    "approve",
     "audit",
     "blame",
     "calc",
     "check",
     "compact",
     "compare",
+    "configure",
     "describe",
     "downstream",
     "edit",
+    "evidence",
     "flatten",
     "log",
     "mask",
@@ -77,6 +79,7 @@ __all__ = [
     "records",
     "results",
     "sensitivity",
+    "status",
     "trace",
     "upstream",
 ]

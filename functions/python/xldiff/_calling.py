@@ -40,7 +40,8 @@ class Request:
     inputs: dict[str, Workbook]
     options: dict[str, list[str]] = field(default_factory=dict)
     option_files: list[FilePath] = field(default_factory=list)
-    in_repo: tuple[FilePath, str | None, str] | None = None
+    repo: str | None = None
+    history: tuple[FilePath, str] | None = None
     output: FilePath | None = None
     password: str | None = None
     no_settings: bool = False
@@ -70,6 +71,10 @@ class Request:
         for warning in reply.warnings:
             warnings.warn(warning, WorkbookWarning, stacklevel=_depth_of_caller())
         return reply
+
+
+def given(**inputs: Workbook | None) -> dict[str, Workbook]:
+    return {name: workbook for name, workbook in inputs.items() if workbook is not None}
 
 
 def _text_of(path: Path) -> str:

@@ -1,22 +1,17 @@
-"""One function for each command. An option has the name that it has in the API, and the default of the command line."""
+"""One function for each command on workbooks. An option has its name in the API, and the command line's default."""
 
 from __future__ import annotations
 
-import datetime
 import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import results
-from ._calling import CellValue, Common, FilePath, Request, Texts, Workbook, assignment
+from ._calling import CellValue, Common, FilePath, Request, Texts, Workbook, assignment, given
 from .errors import OptionsError, RefusedError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-def _given(**inputs: Workbook | None) -> dict[str, Workbook]:
-    return {name: workbook for name, workbook in inputs.items() if workbook is not None}
 
 
 def compare(
@@ -42,7 +37,7 @@ def compare(
     **common: Unpack[Common],
 ) -> results.Comparison:
     """Says what a person changed between two workbooks. With `xlsx`, the report can be saved as a workbook."""
-    request = Request("compare", _given(old=old, new=new), **common)
+    request = Request("compare", given(old=old, new=new), **common)
     request.give(keys=keys, key_outputs=key_outputs, tolerance=tolerance, relative_tolerance=relative_tolerance)
     request.give(ignore_sheets=ignore_sheets, ignore_ranges=ignore_ranges, ignore_categories=ignore_categories)
     request.give(align=align, impact=impact, include_evaluated=include_evaluated, redact=redact, all=all)
@@ -54,7 +49,7 @@ def reconcile(
     old: Workbook, new: Workbook, outputs: Texts = (), *, keys: Texts = (), **common: Unpack[Common]
 ) -> results.Comparison:
     """Applies the edits one at a time, and says what each did to an output."""
-    request = Request("reconcile", _given(old=old, new=new), **common)
+    request = Request("reconcile", given(old=old, new=new), **common)
     return results.Comparison(request.give(outputs=outputs, keys=keys).run())
 
 
@@ -68,7 +63,7 @@ def read(
     **common: Unpack[Common],
 ) -> results.Excerpt:
     """Gives cells with their labels, formulas and values. All are on one page, unless `max_tokens` sets its size."""
-    request = Request("read", _given(file=file), **common)
+    request = Request("read", given(file=file), **common)
     request.give(cells=cells, find=find, max_tokens=2**31 if max_tokens is None else max_tokens, page=page)
     return results.Excerpt(request.run())
 
@@ -93,7 +88,7 @@ def edit(
     The copy is the result's `workbook`, and is written to `output` if that is given. An edit that breaks the
     settings, or lies outside `only`, raises RefusedError.
     """
-    inputs = _given(file=file, undo=undo, before=before, **{"from": from_})
+    inputs = given(file=file, undo=undo, before=before, **{"from": from_})
     request = Request("edit", inputs, output=output, **common)
     typed = [{"do": "set", "cells": place, "value": value} for place, value in (set or {}).items()]
     if isinstance(steps, (str, os.PathLike)):
@@ -118,7 +113,7 @@ def calc(
 ) -> results.Calculation:
     """Recalculates a workbook, or tries other values in it. No file is changed."""
     assignments = [assignment(place, value) for place, value in (set or {}).items()]
-    request = Request("calc", _given(file=file), **common)
+    request = Request("calc", given(file=file), **common)
     return results.Calculation(request.give(cells=cells, set=assignments, follow_links=follow_links).run())
 
 
@@ -131,7 +126,7 @@ def sensitivity(
     **common: Unpack[Common],
 ) -> results.Sensitivity:
     """Moves each input by `step` percent, and ranks the inputs by their effect on an output."""
-    request = Request("sensitivity", _given(file=file), **common)
+    request = Request("sensitivity", given(file=file), **common)
     return results.Sensitivity(request.give(outputs=outputs, step=step, follow_links=follow_links).run())
 
 
@@ -145,7 +140,7 @@ def check(
     **common: Unpack[Common],
 ) -> results.Checked:
     """Finds errors and slips in a workbook, and tests it against a contract."""
-    request = Request("check", _given(file=file, baseline=baseline), **common)
+    request = Request("check", given(file=file, baseline=baseline), **common)
     return results.Checked(request.give_document("contract", contract).give(redact=redact, xlsx=xlsx).run())
 
 
@@ -159,7 +154,7 @@ def trace(
     **common: Unpack[Common],
 ) -> results.Trace:
     """Gives what feeds a cell and what it feeds. With no cell, it gives the graph of the whole workbook."""
-    request = Request("trace", _given(file=file), **common)
+    request = Request("trace", given(file=file), **common)
     return results.Trace(request.give(cell=cell, direction=direction, depth=depth, follow_links=follow_links).run())
 
 
@@ -177,13 +172,13 @@ def describe(
     file: Workbook, *, sheet: str | None = None, max_tokens: int | None = None, **common: Unpack[Common]
 ) -> results.Description:
     """Describes a workbook for a newcomer or a language model."""
-    request = Request("describe", _given(file=file), **common)
+    request = Request("describe", given(file=file), **common)
     return results.Description(request.give(sheet=sheet, max_tokens=max_tokens).run())
 
 
 def audit(file: Workbook, *, reveal_paths: bool = False, plan: bool = False, **common: Unpack[Common]) -> results.Audit:
     """Says why a workbook is large, and what it depends on. With `plan`, the result's `json` is a plan for `compact`."""
-    request = Request("audit", _given(file=file), **common)
+    request = Request("audit", given(file=file), **common)
     return results.Audit(request.give(reveal_paths=reveal_paths, plan=plan).run())
 
 
@@ -200,7 +195,7 @@ def merge(
     **common: Unpack[Common],
 ) -> results.Merged:
     """Merges two people's edits to one workbook. Look at the result's `conflicts` before you use its `workbook`."""
-    request = Request("merge", _given(base=base, ours=ours, theirs=theirs), output=output, **common)
+    request = Request("merge", given(base=base, ours=ours, theirs=theirs), output=output, **common)
     merged = results.Merged(request.give_document("resolve", resolve).give(prefer=prefer, keys=keys, force=force).run())
     if not merged.workbook:
         raise RefusedError(merged.json["refusal"])
@@ -218,52 +213,17 @@ def compact(
     **common: Unpack[Common],
 ) -> results.Compacted:
     """Makes a smaller copy of a workbook, without the formats and names that nothing uses."""
-    request = Request("compact", _given(file=file), output=output, **common)
+    request = Request("compact", given(file=file), output=output, **common)
     return results.Compacted(request.give_document("plan", plan).give(skip=skip, freeze=freeze, force=force).run())
 
 
 def mask(file: Workbook, output: FilePath, *, keep_labels: bool = False, **common: Unpack[Common]) -> results.Result:
     """Writes a workbook's logic, without its values, into a folder that is new or empty."""
     return results.Result(
-        Request("mask", _given(file=file), output=output, **common).give(keep_labels=keep_labels).run()
+        Request("mask", given(file=file), output=output, **common).give(keep_labels=keep_labels).run()
     )
 
 
 def flatten(file: Workbook, output: FilePath, *, include_evaluated: bool = False, **common: Unpack[Common]) -> None:
     """Writes a workbook as a snapshot: a folder, X.zip or X.tar.gz."""
-    Request("flatten", _given(file=file), output=output, **common).give(include_evaluated=include_evaluated).run()
-
-
-def _history(command: str, workbook: FilePath, repo: FilePath | None, rev: str, common: Common) -> Request:
-    return Request(command, {}, in_repo=(workbook, None if repo is None else os.fspath(repo), rev), **common)
-
-
-def log(
-    workbook: FilePath,
-    *,
-    repo: FilePath | None = None,
-    rev: str = "HEAD",
-    limit: int | None = None,
-    edits: bool = False,
-    since: str | datetime.date | None = None,
-    until: str | datetime.date | None = None,
-    **common: Unpack[Common],
-) -> results.Log:
-    """Lists a workbook's versions in a repo, with a summary of what each changed."""
-    return results.Log(
-        _history("log", workbook, repo, rev, common).give(limit=limit, edits=edits, since=since, until=until).run()
-    )
-
-
-def blame(
-    workbook: FilePath,
-    cell: str,
-    *,
-    repo: FilePath | None = None,
-    rev: str = "HEAD",
-    since: str | datetime.date | None = None,
-    until: str | datetime.date | None = None,
-    **common: Unpack[Common],
-) -> results.Blame:
-    """Says when, in which commit and by whom a cell was changed."""
-    return results.Blame(_history("blame", workbook, repo, rev, common).give(cell=cell, since=since, until=until).run())
+    Request("flatten", given(file=file), output=output, **common).give(include_evaluated=include_evaluated).run()

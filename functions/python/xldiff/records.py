@@ -280,6 +280,51 @@ class CellChange:
     new: str | None
 
 
+@dataclass(frozen=True)
+class Approval:
+    by: str
+    name_checked: bool
+    at: str
+    verdict: str
+    comment: str | None
+
+
+@dataclass(frozen=True)
+class RecordedVersion:
+    snapshot_path: str
+    sha256: str
+    subject: str
+    saved_by: str | None
+    saved_at: str
+    submitted_by: str | None
+    parents: list[str]
+    state: str
+    approvals: list[Approval]
+
+
+@dataclass(frozen=True)
+class Risk:
+    level: str
+    points: int
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Standing:
+    workbook: str
+    owner: str | None
+    state: str
+    approvals_missing: int
+    waits_for: list[str]
+    waits_for_me: bool
+    risk: Risk
+    edits: int | None
+    flags: dict[str, int]
+    newest: RecordedVersion
+    approved: RecordedVersion | None
+    versions: list[RecordedVersion]
+
+
 def record(kind: type[Record], fields: Mapping[str, Any]) -> Record:
     """A field that the JSON leaves out is None, or an empty list."""
     return kind(*(read(fields.get(name)) for name, read in _readers(cast(type, kind)).items()))

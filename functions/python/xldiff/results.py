@@ -200,3 +200,44 @@ class Blame(Result):
     @cached_property
     def changes(self) -> list[records.CellChange]:
         return self._records(records.CellChange, "changes")
+
+
+class Status(Result):
+    @cached_property
+    def workbooks(self) -> list[records.Standing]:
+        return self._records(records.Standing, "workbooks")
+
+
+class Decided(Result):
+    @property
+    def version(self) -> str:
+        """The SHA-256 of the version that was decided, or that a dry run shows."""
+        return str(self._headline["version"])
+
+    @property
+    def state(self) -> str:
+        return str(self._headline["state"])
+
+    @property
+    def objection(self) -> str | None:
+        """Why a dry run's verdict would be refused."""
+        return self._headline["objection"] or None
+
+    @cached_property
+    def edits(self) -> list[records.Change] | None:
+        """What changed since the last approved version. Only a dry run knows, and not of a first version."""
+        if "changes" not in self.json:
+            return None
+        return [record(records.Change, it) for it in self.json["changes"]["diff_json"] if "part_of" not in it]
+
+
+class Evidence(Result):
+    @property
+    def verified(self) -> bool | None:
+        """Whether the pack that was given as `verify` is true to the repo."""
+        return self._headline.get("verified")
+
+    @cached_property
+    def versions(self) -> list[records.RecordedVersion]:
+        """The period's versions, the unapproved first."""
+        return self._records(records.RecordedVersion, "versions")
