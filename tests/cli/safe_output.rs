@@ -155,3 +155,18 @@ mod unix {
         assert!(before == desk.files(""));
     }
 }
+
+#[test]
+fn a_workbook_is_written_only_under_the_extension_of_its_kind() {
+    let desk = desk();
+    desk.write("c.xlsx", fs::read(V1).unwrap());
+    for line in [
+        "edit a.xlsx -o out.xlsm",
+        "edit a.xlsx -o out.xls",
+        "compact a.xlsx --force -o out.XLTX",
+        "merge a.xlsx b.xlsx c.xlsx -o out.xlsb",
+    ] {
+        assert_refused(&desk, line, "name it out.xlsx");
+    }
+    assert_eq!(desk.run(&["edit", "a.xlsx", "-o", "OUT.XLSX"]).status, 0);
+}

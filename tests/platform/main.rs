@@ -240,6 +240,7 @@ fn an_agent_works_inside_its_root_and_nowhere_else() {
         "is not a workbook's name in a folder of",
     );
     assert_has(&edit("b.xlsx", "a.xlsx"), "someone else's file");
+    assert_has(&edit("a.xlsx", "c.xls"), "is an .xlsx workbook");
 }
 
 #[test]

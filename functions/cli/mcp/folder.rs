@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use xldiff_ops::files::{Stamp, has_workbook_name, write_file};
+use xldiff_ops::files::{Stamp, has_workbook_name, write_workbook};
 use xldiff_ops::{Content, OpenWorkbook, Reader, Source};
 
 const MOST_OPEN: usize = 4;
@@ -97,7 +97,7 @@ impl Folder {
     }
 
     pub fn write(&mut self, path: PathBuf, bytes: &[u8], home: Option<PathBuf>) -> Result<PathBuf> {
-        write_file(&path, bytes)?;
+        write_workbook(&path, bytes)?;
         self.open.retain(|it| it.0 != path);
         self.written.insert(path.clone(), (Stamp::of(&path)?, home));
         Ok(path.strip_prefix(&self.root)?.to_owned())

@@ -33,7 +33,7 @@ pub use damage::damage;
 pub use error::WriteError;
 use input::InputPackage;
 use plan::Plan;
-pub use refusal::{refusal, unwritable};
+pub use refusal::{extension_for, refusal, unwritable};
 pub use report::{as_report, write_keeping_results};
 pub use results::{Results, calculated};
 pub use step::{SourceWorkbook, WriteStep};

@@ -46,14 +46,28 @@ fn has_slicers(snapshot: &Snapshot) -> bool {
     has_part(snapshot, "slicerCaches/") || has_part(snapshot, "timelineCaches/")
 }
 
+fn main_content_type(package: &Package<'_>) -> Option<String> {
+    let types = ContentTypes::read(package).ok()?;
+    Some(types.of(&package.main_part().ok()??)?.to_string())
+}
+
 fn may_hold_macros(snapshot: &Snapshot) -> Option<bool> {
-    let package = package(snapshot)?;
-    let types = ContentTypes::read(&package).ok()?;
-    Some(
-        types
-            .of(&package.main_part().ok()??)?
-            .contains("macroEnabled"),
-    )
+    Some(main_content_type(&package(snapshot)?)?.contains("macroEnabled"))
+}
+
+/// The extension under which Excel opens a package, if it is one of Excel's.
+pub fn extension_for(bytes: &[u8]) -> Option<&'static str> {
+    const EXTENSIONS: [(&str, &str); 6] = [
+        (".sheet.main+xml", "xlsx"),
+        (".sheet.macroEnabled.main+xml", "xlsm"),
+        (".template.main+xml", "xltx"),
+        (".template.macroEnabled.main+xml", "xltm"),
+        (".addin.macroEnabled.main+xml", "xlam"),
+        (".sheet.binary.macroEnabled.main", "xlsb"),
+    ];
+    let content_type = main_content_type(&Package::new(bytes).ok()?)?;
+    let known = EXTENSIONS.iter().find(|it| content_type.ends_with(it.0));
+    known.map(|it| it.1)
 }
 
 fn sheet_has_slicers(snapshot: &Snapshot, sheet: Option<usize>) -> bool {

@@ -9,6 +9,7 @@ use xldiff_snapshot::archive::{self, ArchiveFormat};
 use xldiff_snapshot::folder::{self, Scratch};
 
 use super::protected::Protected;
+use super::reading::has_workbook_name;
 use super::whole::{cannot_write, folder_of, write_file, write_whole};
 use crate::artifact::{Artifact, ArtifactKind, Folder};
 use crate::error::{Error, ErrorKind, Result};
@@ -33,7 +34,7 @@ pub fn check_artifact(kind: ArtifactKind, path: &Path, protected: &Protected) ->
 
 pub fn write_artifact(artifact: &Artifact, path: &Path) -> Result<()> {
     let written = match artifact {
-        Artifact::Workbook { bytes, .. } => return write_file(path, bytes),
+        Artifact::Workbook { bytes, .. } => return write_workbook(path, bytes),
         Artifact::Folder(folder) => write_folder(folder, path),
         Artifact::Snapshot { snapshot, .. } => {
             match ArchiveFormat::of_name(&path.to_string_lossy()) {
@@ -47,6 +48,24 @@ pub fn write_artifact(artifact: &Artifact, path: &Path) -> Result<()> {
         }
     };
     written.map_err(|cause| cannot_write(path, cause))
+}
+
+/// Excel does not open a workbook whose extension is that of another kind. A name that claims no kind,
+/// such as `/dev/stdout` or `draft.tmp`, is free.
+pub fn write_workbook(path: &Path, bytes: &[u8]) -> Result<()> {
+    let given = path.extension().unwrap_or_default();
+    let claims_kind =
+        has_workbook_name(&path.to_string_lossy()) || given.eq_ignore_ascii_case("csv");
+    match xldiff_writer::extension_for(bytes) {
+        Some(own) if claims_kind && !given.eq_ignore_ascii_case(own) => {
+            Err(Error::refused(format!(
+                "the result is an .{own} workbook, which Excel would not open as {}, so nothing was written; name it {}",
+                path.display(),
+                path.with_extension(own).display()
+            )))
+        }
+        _ => write_file(path, bytes),
+    }
 }
 
 fn write_archive(snapshot: &Snapshot, format: ArchiveFormat, path: &Path) -> Result<()> {
