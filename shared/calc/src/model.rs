@@ -107,6 +107,11 @@ impl<'m> Scenario<'m> {
         self.view().filled_by(place)
     }
 
+    /// The same without the cells that a spill has left.
+    pub fn spilled_over(&self, place: Place) -> Range {
+        self.view().spilled_over(place)
+    }
+
     /// The formulas that have been met so far and are not calculated, in the workbook's order.
     pub fn not_calculated(&self) -> Vec<Place> {
         self.view().not_calculated()

@@ -142,7 +142,7 @@ impl Scalar {
     }
 
     /// As `SORT` orders two values: errors come after truth values, and empty cells last in either direction.
-    pub(crate) fn sort_order(&self, other: &Self, is_descending: bool) -> Ordering {
+    pub fn sort_order(&self, other: &Self, is_descending: bool) -> Ordering {
         let rank = |it: &Self| {
             [NULL, DIV_0, VALUE, REF, NAME, NUM, NA]
                 .iter()

@@ -6,7 +6,7 @@ use xldiff_calc::{Model, Scalar, Status};
 use xldiff_diff::{Alignment, Operation, Place};
 use xldiff_formula::{Axis, CellRef, Formula, Function, Range, TokenKind, tokenize};
 use xldiff_graph::{Graph, Reach};
-use xldiff_snapshot::{Cells, Kind, Snapshot, Value};
+use xldiff_snapshot::{Cells, FillKind, Kind, Snapshot, Value};
 
 use crate::WriteStep;
 
@@ -26,9 +26,16 @@ const PLACE_FUNCTIONS: [&str; 12] = [
     "AREAS",
 ];
 
-/// Fresh results, by the place of their cell in the output.
+/// A spill that grows may make another grow. Each such step takes one more round.
+const MOST_ROUNDS: usize = 8;
+
+/// Fresh results, by their places in the output.
 #[derive(Default)]
-pub struct Results(pub BTreeMap<Place, Scalar>);
+pub struct Results {
+    values: BTreeMap<Place, Scalar>,
+    /// Each spill that has grown or shrunk has its new range here, and no values yet.
+    resized: Vec<(usize, Range)>,
+}
 
 /// Calculates the formulas that have no result. One that `calc` is not sure of stays without.
 pub fn calculated(snapshot: &Snapshot) -> Results {
@@ -42,19 +49,21 @@ pub fn calculated(snapshot: &Snapshot) -> Results {
             .iter()
             .filter(|it| it.formula.is_some() && it.value == Value::Empty);
         for cell in open {
-            let range = sheet
-                .cells
-                .fill_from(cell.at)
-                .map_or(cell.at.into(), |fill| fill.range);
-            // A spill of another size is left to Excel.
-            let is_sure = scenario.outcome((index, cell.at)).status <= Status::Calculated;
-            if !is_sure || scenario.filled_by((index, cell.at)) != range {
+            if scenario.outcome((index, cell.at)).status > Status::Calculated {
+                continue;
+            }
+            let fill = sheet.cells.fill_from(cell.at);
+            let range = fill.map_or(cell.at.into(), |fill| fill.range);
+            if fill.is_some_and(|it| it.kind == FillKind::Spill)
+                && let now = scenario.spilled_over((index, cell.at))
+                && now != range
+            {
+                results.resized.push((index, now));
                 continue;
             }
             for place in range.cells().map(|at| (index, at)) {
-                results
-                    .0
-                    .extend(scenario.outcome(place).value.map(|value| (place, value)));
+                let value = scenario.outcome(place).value;
+                results.values.extend(value.map(|value| (place, value)));
             }
         }
     }
@@ -96,7 +105,43 @@ pub(crate) fn refresh(
     {
         return true;
     }
-    let stale = stale_cells(intended, steps, alignment);
+    let stale = stale_cells(intended, steps, alignment, &[]);
+    if stale.is_empty() {
+        return false;
+    }
+    drop_results(intended, &stale);
+    let mut fresh = results(intended);
+    for _ in 0..MOST_ROUNDS {
+        if fresh.resized.is_empty() {
+            break;
+        }
+        // What reads the cells that a spill leaves is stale, and so is what reads those that it takes.
+        drop_results(
+            intended,
+            &stale_cells(intended, &[], alignment, &fresh.resized),
+        );
+        for &(sheet, range) in &fresh.resized {
+            intended.sheets[sheet].cells.resize_spill(range);
+        }
+        fresh = results(intended);
+    }
+    let mut fresh = fresh.values;
+    for (sheet, range) in disputed(target, intended, alignment, fresh.keys()) {
+        let in_rows = (sheet, range.first)..=(sheet, range.last);
+        let dropped = fresh.extract_if(in_rows, |(_, at), _| range.contains(*at));
+        dropped.for_each(drop);
+    }
+    for (index, sheet) in intended.sheets.iter_mut().enumerate() {
+        let own = fresh.range((index, CellRef::default())..(index + 1, CellRef::default()));
+        sheet.cells.set_results(
+            own.map(|((_, at), value)| (*at, value.to_value()))
+                .collect(),
+        );
+    }
+    true
+}
+
+fn drop_results(intended: &mut Snapshot, stale: &BTreeMap<usize, Vec<CellRef>>) {
     for (index, sheet) in intended.sheets.iter_mut().enumerate() {
         let cells = stale.get(&index).into_iter().flatten();
         let mut dropped: Vec<(CellRef, Value<&str>)> = Vec::new();
@@ -115,23 +160,6 @@ pub(crate) fn refresh(
         dropped.sort_by_key(|(at, _)| *at);
         sheet.cells.set_results(dropped);
     }
-    if stale.is_empty() {
-        return false;
-    }
-    let mut fresh = results(intended).0;
-    for (sheet, range) in disputed(target, intended, alignment, fresh.keys()) {
-        let in_rows = (sheet, range.first)..=(sheet, range.last);
-        let dropped = fresh.extract_if(in_rows, |(_, at), _| range.contains(*at));
-        dropped.for_each(drop);
-    }
-    for (index, sheet) in intended.sheets.iter_mut().enumerate() {
-        let own = fresh.range((index, CellRef::default())..(index + 1, CellRef::default()));
-        sheet.cells.set_results(
-            own.map(|((_, at), value)| (*at, value.to_value()))
-                .collect(),
-        );
-    }
-    true
 }
 
 /// Where `calc` did not get the result that the target stored, it may be wrong again. Gives the ranges
@@ -258,13 +286,17 @@ fn seam(map: &xldiff_diff::LineMap, axis: Axis, gone: Range) -> Range {
     Range::lines(axis, after.saturating_sub(1), after)
 }
 
-/// The formula cells that the steps feed, by sheet.
+/// The formula cells that the steps and the `resized` spills feed, by sheet.
 fn stale_cells(
     intended: &Snapshot,
     steps: &[WriteStep],
     alignment: &Alignment,
+    resized: &[(usize, Range)],
 ) -> BTreeMap<usize, Vec<CellRef>> {
-    let mut changes = Changes::default();
+    let mut changes = Changes {
+        cells: resized.to_vec(),
+        ..Changes::default()
+    };
     for step in steps {
         changes.note(
             &step.operation,
@@ -301,6 +333,25 @@ fn stale_cells(
     }
     for &(sheet, range) in &changes.cells {
         reach.feed(sheet, range, 0);
+    }
+    // A spill is laid out anew when lines come or go within it.
+    let is_lines = |it: &&(usize, Range)| Axis::BOTH.iter().any(|&axis| it.1.is_lines(axis));
+    let cut = changes
+        .cells
+        .iter()
+        .filter(is_lines)
+        .flat_map(|&(sheet, lines)| {
+            let fills = intended.sheets[sheet].cells.fills().iter();
+            let spills = fills
+                .filter(|it| it.kind == FillKind::Spill)
+                .map(|it| it.range);
+            spills
+                .filter(move |it| it.intersection(lines).is_some())
+                .map(move |it| (sheet, it))
+        });
+    for (sheet, spill) in cut.chain(resized.iter().copied()) {
+        let own = graph.sources(sheet, spill.first.into());
+        own.for_each(|own| reach.visit(own.run, own.cells, 0));
     }
     for step in steps {
         // A formula that is new, or that a sort has copied to another row, is stale itself.

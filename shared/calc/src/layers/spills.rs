@@ -40,7 +40,9 @@ impl View<'_> {
         let range = match fill {
             Some(fill) if fill.kind != FillKind::Spill => fill.range,
             _ => match at.offset(array.rows as i32 - 1, array.columns as i32 - 1) {
-                Some(last) if !self.is_blocked(place, Range::new(at, last)) => Range::new(at, last),
+                Some(last) if last == at || !self.is_blocked(place, Range::new(at, last)) => {
+                    Range::new(at, last)
+                }
                 _ => return Ok(Scalar::Error(SPILL).into()),
             },
         };
@@ -98,6 +100,17 @@ impl View<'_> {
                 self.workbook.stored_range(place)
             }
             None => at.into(),
+        }
+    }
+
+    /// The cells that a formula's result takes here, be they more or fewer than in the saved workbook.
+    pub fn spilled_over(self, place: Place) -> Range {
+        match self.source(place, self.workbook.cells(place.0).get(place.1)) {
+            Source::Formula { view, anchor } => {
+                view.calculate(anchor);
+                view.result_range(anchor)
+            }
+            _ => self.workbook.stored_range(place),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use xldiff_formula::{CellRef, Formula};
+use xldiff_formula::{CellRef, Formula, Range};
 
 use super::{Cells, FILLED, Fill, FormulaId, HARDCODED, Packed, TextId, Texts};
 use crate::Value;
@@ -153,6 +153,16 @@ impl Cells {
         }
         results.for_each(|(at, result)| put(&mut builder, at, result, FILLED));
         *self = builder.finish();
+    }
+
+    /// Gives the spill that starts in the range's first cell that range. Its results must have been dropped.
+    pub fn resize_spill(&mut self, range: Range) {
+        if let Ok(index) = self
+            .fills
+            .binary_search_by_key(&range.first, |it| it.range.first)
+        {
+            self.fills[index].range = range;
+        }
     }
 
     /// One sweep down the sheet, so that the cost does not follow the size of the ranges.
