@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Expr, Parameter, Shape, Specifier, TokenKind, Unary, tokenize};
+use crate::{Axis, Call, Expr, Parameter, Shape, Specifier, TokenKind, Unary, tokenize};
 
 /// Both are in characters.
 const LONGEST_FORMULA: usize = 8192;
@@ -98,6 +98,7 @@ impl Expr<'_> {
                 let is_own_array =
                     call.function.spills || matches!(call.function.name, "LET" | "LAMBDA");
                 (is_own_array && parameter != Parameter::Array)
+                    || (takes_one && call.may_give_range(is_block))
                     || call.parameters().any(|(own, argument)| {
                         let own = match own {
                             Parameter::PassedOn => parameter,
@@ -116,6 +117,31 @@ impl Expr<'_> {
                 self.for_each_child(|child| needs |= child.needs_array_as(operand, is_block));
                 needs
             }
+        }
+    }
+}
+
+impl Call<'_> {
+    /// Whether it may give a reference to several cells, as `INDEX(A1:C9,0,2)` and `OFFSET(A1,0,0,3)` do.
+    fn may_give_range(&self, is_block: &dyn Fn(&str) -> bool) -> bool {
+        let is_left_out = |index| matches!(self.arguments.get(index), None | Some(Expr::Missing));
+        let is_number = |index, number| self.arguments.get(index) == Some(&Expr::Number(number));
+        let Some(first) = self.arguments.first() else {
+            return false;
+        };
+        match self.function.name {
+            "INDIRECT" => true,
+            "OFFSET" => [3, 4].into_iter().any(|size| match is_left_out(size) {
+                true => first.needs_array(is_block),
+                false => !is_number(size, 1.0),
+            }),
+            "INDEX" => {
+                let is_line = matches!(first, Expr::Area { area, .. } if Axis::BOTH.iter().any(|&it| area.range().extent(it) == 1))
+                    || matches!(first, Expr::Table { specifier, .. } if Specifier::parse(specifier).columns.len() == 1);
+                let means_all = |index| is_left_out(index) || is_number(index, 0.0);
+                means_all(1) || (means_all(2) && !is_line)
+            }
+            _ => false,
         }
     }
 }
@@ -163,6 +189,9 @@ mod tests {
             "MAX(IF(A:A=1,B:B))",
             "costs*2",
             "T[Qty]",
+            "INDEX(A1:C9,0,2)",
+            "INDEX(A1:C9,2)",
+            "OFFSET(A1,0,0,3)",
         ] {
             assert!(needs(formula), "{formula}");
         }
@@ -172,6 +201,8 @@ mod tests {
             "T[@Qty]*2",
             "VLOOKUP(A1,C:D,2,0)",
             "@A:A",
+            "INDEX(A:A,2)+INDEX(A1:C9,2,2)",
+            "OFFSET(A1,1,0)+SUM(OFFSET(A1,0,0,3))",
         ] {
             assert!(!needs(formula), "{formula}");
         }

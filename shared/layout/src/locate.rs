@@ -1,10 +1,11 @@
 //! Finds the cells that a person means: by address, by defined name, or by label.
 
-use xldiff_formula::{CellRef, Expr, MAX_ROWS, Prefix, Range};
+use xldiff_formula::{Area, Axis, CellRef, Expr, MAX_ROWS, Prefix, Range};
 use xldiff_graph::in_book;
 use xldiff_snapshot::{Cells, Kind, Snapshot, folded};
 
 use crate::place::{Captions, Spot};
+use crate::totals::sums_up;
 
 /// How many sheets or candidates a message lists.
 const MOST_LISTED: usize = 20;
@@ -21,6 +22,8 @@ pub enum PlaceError {
     NoSheet(String),
     #[error("{label:?} is the label of several places; give the address of one: {candidates}")]
     Ambiguous { label: String, candidates: String },
+    #[error("{0} is both a cell and a label; write the cell as {1}, or the label in double quotes")]
+    CellOrLabel(String, String),
 }
 
 pub fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> {
@@ -36,21 +39,91 @@ pub fn find_sheet(snapshot: &Snapshot, name: &str) -> Result<usize, PlaceError> 
 
 /// The sheet and the range that a text means. It may be `Model!H101`, `'Q1 plan'!B2:B9`, a defined
 /// name, or a label: `Net income`, `Net income · 2026`, `Summary!Net income, 2026`. With one
-/// sheet, `H101` is enough.
+/// sheet, `H101` is enough. `FY24` is a label, if there is one and the cell FY24 is out of the question.
 pub fn locate(snapshot: &Snapshot, text: &str) -> Result<(usize, Range), PlaceError> {
+    find(snapshot, text).map(|(place, _)| place)
+}
+
+/// How a text names its cells.
+#[derive(PartialEq)]
+enum Naming {
+    Name,
+    Address,
+    Label,
+}
+
+fn find(snapshot: &Snapshot, text: &str) -> Result<((usize, Range), Naming), PlaceError> {
     let text = text.trim().trim_start_matches('=');
     let (sheet, rest) = sheet_and_rest(snapshot, text)?;
     if let Some(found) = by_name(snapshot, sheet, rest) {
-        return Ok(found);
+        return Ok((found, Naming::Name));
     }
+    let range = rest.parse::<Range>().ok();
     let only_sheet = (snapshot.sheets.len() == 1).then_some(0);
-    match (rest.parse::<Range>(), sheet.or(only_sheet)) {
-        (Ok(range), Some(sheet)) => Ok((sheet, range)),
-        (Ok(_), None) => Err(PlaceError::NoSheet(text.to_owned())),
-        (Err(_), _) => {
-            by_label(snapshot, sheet, rest)?.ok_or_else(|| PlaceError::Address(text.to_owned()))
-        }
+    let address = sheet.or(only_sheet).zip(range);
+    if !address.is_some_and(|it| sheet.is_some() || is_in_use(snapshot, it))
+        && let Some(found) = by_label(snapshot, sheet, rest)?
+    {
+        return Ok((found, Naming::Label));
     }
+    match (address, range) {
+        (Some(address), _) => Ok((address, Naming::Address)),
+        (None, Some(_)) => Err(PlaceError::NoSheet(text.to_owned())),
+        (None, None) => Err(PlaceError::Address(text.to_owned())),
+    }
+}
+
+/// Whether a range lies in the columns that its sheet uses.
+fn is_in_use(snapshot: &Snapshot, (sheet, range): (usize, Range)) -> bool {
+    let from_there = Range::lines(Axis::Column, range.first.col, Axis::Column.size() - 1);
+    snapshot.sheets[sheet]
+        .cells
+        .within(from_there)
+        .next()
+        .is_some()
+}
+
+/// The cells that get a value which is given to a place.
+pub struct Target {
+    pub sheet: usize,
+    /// There is at least one. They are several where totals stand among a label's values.
+    pub ranges: Vec<Range>,
+    pub is_label: bool,
+}
+
+/// As [`locate`], for cells that are to be changed. A label does not stand for its row's totals, and an
+/// address that may well be meant as a label is refused.
+pub fn locate_target(snapshot: &Snapshot, text: &str) -> Result<Target, PlaceError> {
+    let (place @ (sheet, range), naming) = find(snapshot, text)?;
+    let (named_sheet, rest) = sheet_and_rest(snapshot, text.trim().trim_start_matches('='))?;
+    if naming == Naming::Address
+        && (named_sheet.is_none() || !is_in_use(snapshot, place))
+        && !matches!(by_label(snapshot, Some(sheet), rest), Ok(None))
+    {
+        let mut fixed = Prefix::sheet(&snapshot.sheets[sheet].name).to_string();
+        Area::fixed(range).write(&mut fixed);
+        return Err(PlaceError::CellOrLabel(rest.to_owned(), fixed));
+    }
+    let (cells, is_label) = (&snapshot.sheets[sheet].cells, naming == Naming::Label);
+    let mut ranges = vec![range];
+    if is_label {
+        for total in cells
+            .within(range)
+            .filter(|it| sums_up(cells, it, range, Axis::Column))
+        {
+            ranges = ranges
+                .iter()
+                .flat_map(|it| it.without(total.at.into()))
+                .collect();
+        }
+        ranges.sort_by_key(|it| it.first);
+        ranges.extend(ranges.is_empty().then_some(range));
+    }
+    Ok(Target {
+        sheet,
+        ranges,
+        is_label,
+    })
 }
 
 fn sheet_name(prefix: Prefix) -> String {
@@ -82,7 +155,7 @@ pub fn locate_all(snapshot: &Snapshot, text: &str) -> Result<Vec<(usize, Range)>
         as_label(rest.trim_matches(['"', '\''])),
     );
     let sheets = (0..snapshot.sheets.len()).filter(|&it| only_sheet.is_none_or(|only| only == it));
-    for sheet in sheets.filter(|_| !is_address(text)) {
+    for sheet in sheets.filter(|_| only_sheet.is_none() || !is_address(text)) {
         for label in cells_saying(&snapshot.sheets[sheet].cells, &wanted) {
             let ranges = meanings(&captions, sheet, label);
             found.extend(ranges.into_iter().flatten().map(|range| (sheet, range)));
@@ -90,6 +163,9 @@ pub fn locate_all(snapshot: &Snapshot, text: &str) -> Result<Vec<(usize, Range)>
     }
     if found.is_empty() {
         found.push(locate(snapshot, text)?);
+    } else if only_sheet.is_none() && snapshot.sheets.len() == 1 {
+        // `Q1` may be a cell as well as a label.
+        found.extend(rest.parse().map(|range| (0, range)));
     }
     Ok(found)
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use xldiff_formula::{CellRef, ERRORS, Expr, Shape, Spelling, why_refused, with_table_name};
+use xldiff_formula::{CellRef, ERRORS, Expr, Spelling, why_refused, with_table_name};
 
 use crate::{Calendar, Kind, Number, Reading, Snapshot, Unit, Value};
 
@@ -34,10 +34,8 @@ pub struct EntryCell {
 impl EntryCell {
     pub fn at(snapshot: &Snapshot, (sheet, at): (usize, CellRef)) -> Self {
         let own = &snapshot.sheets[sheet];
-        let is_block = |formula| {
-            !matches!(Expr::parse(formula), Ok(Expr::Area { area, .. }) if area.shape == Shape::Cell)
-                && str::contains(formula, ':')
-        };
+        let is_block =
+            |formula| Expr::parse(formula).is_ok_and(|tree| tree.needs_array(&|_| false));
         let names = snapshot
             .names()
             .filter(|(_, it)| is_block(it.refers_to))
@@ -74,12 +72,29 @@ impl EntryCell {
             (_, Some(formula)) => self.formula(formula),
             _ => match self.value(typed) {
                 Some(value) => Ok(Entry::Value(value)),
+                None if typed.starts_with(['+', '-']) && Expr::parse(typed).is_ok() => {
+                    self.signed(typed)
+                }
                 None if self.holds_number => Err(format!(
                     "the cell holds a number, and {typed:?} is not clearly one. Write a number as 1250.5 or 27%, \
                      a date as 2026-01-31, a formula with its own = (B3==B2*2), or text after an apostrophe"
                 )),
                 None => text(typed),
             },
+        }
+    }
+
+    /// Excel takes `+A1*2` and `-A1` for formulas. It does so with `+1-555-0100` and `- rent` too, where
+    /// hardly anyone means one.
+    fn signed(&self, typed: &str) -> Result<Entry, String> {
+        let calculates =
+            |it: &Expr<'_>| matches!(it, Expr::Area { .. } | Expr::Table { .. } | Expr::Call(_));
+        match !typed[1..].starts_with(' ') && Expr::parse(typed).is_ok_and(|it| it.any(calculates))
+        {
+            true => self.formula(typed),
+            false => Err(format!(
+                "{typed:?} could be a formula or text; put = before a formula, or an apostrophe before text"
+            )),
         }
     }
 

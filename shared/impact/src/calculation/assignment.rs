@@ -5,7 +5,7 @@ use xldiff_formula::{Formula, Range};
 use xldiff_snapshot::{Cells, Entry, EntryCell, Snapshot};
 
 use xldiff_layout::is_typed;
-use xldiff_layout::{PlaceError, locate};
+use xldiff_layout::{PlaceError, Target, locate_target};
 
 /// A name or a label may stand for a row of inputs, but not for a whole column.
 const MOST_CELLS: u64 = 10_000;
@@ -27,7 +27,8 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
     };
     let (place, typed) = split_assignment(assignment)
         .ok_or_else(|| refusal("give a cell and a value, as in Inputs!B3=27%".to_owned()))?;
-    let (sheet, range) = locate(snapshot, place)?;
+    let Target { sheet, ranges, .. } = locate_target(snapshot, place)?;
+    let range = ranges.iter().copied().fold(ranges[0], Range::union);
     if range.cell_count() > MOST_CELLS {
         return Err(refusal(format!("{range} has more than {MOST_CELLS} cells")));
     }
@@ -50,7 +51,11 @@ pub(super) fn changes(snapshot: &Snapshot, assignment: &str) -> Result<Vec<Chang
         place: (sheet, at),
         content: content.clone(),
     };
-    Ok(range.cells().map(change).collect())
+    Ok(ranges
+        .into_iter()
+        .flat_map(Range::cells)
+        .map(change)
+        .collect())
 }
 
 /// At the first `=` that is not within a sheet's quoted name.
