@@ -23,7 +23,7 @@ fn desk() -> Desk {
     desk
 }
 
-fn edit(desk: &Desk, steps: Value, options: &[&str]) -> Ran {
+pub fn edit(desk: &Desk, steps: Value, options: &[&str]) -> Ran {
     desk.write("steps.json", steps.to_string());
     desk.run(
         &[
@@ -34,8 +34,34 @@ fn edit(desk: &Desk, steps: Value, options: &[&str]) -> Ran {
     )
 }
 
+/// Takes steps on one sheet, `S`. Gives some cells of the result, or the refusal.
+pub fn edited(rows: &str, steps: Value, places: &str) -> Result<Vec<String>, String> {
+    let desk = Desk::new();
+    desk.book("m.xlsx", &[("S", rows)]);
+    let ran = edit(&desk, steps, &[]);
+    assert_eq!(
+        desk.path("out.xlsx").exists(),
+        ran.status == 0,
+        "{}",
+        ran.err
+    );
+    match ran.status {
+        0 => Ok(places
+            .split(' ')
+            .map(|it| cell(&desk, "out.xlsx", &format!("S!{it}")))
+            .collect()),
+        _ => Err(ran.err),
+    }
+}
+
+#[track_caller]
+pub fn assert_refused(rows: &str, steps: Value, words: &str) {
+    let refusal = edited(rows, steps, "A1").unwrap_err();
+    assert!(refusal.contains(words), "{refusal}");
+}
+
 /// Gives the formula and the value of one cell.
-fn cell(desk: &Desk, file: &str, place: &str) -> String {
+pub fn cell(desk: &Desk, file: &str, place: &str) -> String {
     let ran = desk.run(&["read", file, place, "--format=json"]);
     let cell = &ran.json()["cells"][0];
     format!(

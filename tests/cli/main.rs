@@ -8,6 +8,8 @@ mod compact;
 mod compare;
 mod contract;
 mod edit;
+mod edit_lists;
+mod edit_typing;
 mod excel_report;
 mod flags;
 mod folders;

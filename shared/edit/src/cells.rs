@@ -49,11 +49,12 @@ impl Editor<'_> {
             };
             let content = match &entry {
                 Entry::Formula { text, is_array } => {
+                    self.has_typed_spill |= is_array;
                     formula.get_or_insert_with(|| (Formula::parse(text, at), *is_array));
                     Some(Content::of_formula(
                         text,
                         is_array.then_some(Fill {
-                            kind: FillKind::Array,
+                            kind: FillKind::Spill,
                             range: at.into(),
                         }),
                     ))
@@ -160,7 +161,7 @@ impl Editor<'_> {
             return Ok(Content::at(&self.book, from));
         };
         let fill = cells.fill_from(at);
-        if fill.is_some_and(|it| it.range.cell_count() > 1) {
+        if fill.is_some_and(|it| it.kind != FillKind::Spill && it.range.cell_count() > 1) {
             return Err(format!(
                 "{at} holds an array of several cells, which cannot be filled; set its copy's formula"
             ));

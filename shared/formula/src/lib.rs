@@ -5,6 +5,7 @@ mod address;
 mod area;
 mod entering;
 mod functions;
+mod in_step;
 mod meaning;
 mod parser;
 mod prefix;
