@@ -22,8 +22,11 @@ pub struct Stretch {
     /// The row above has the same formula, filled down.
     #[serde(skip)]
     pub is_filled_down: bool,
+    /// The cells show further results of an array formula, and were not typed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_array: bool,
     pub values: Vec<Json>,
-    /// A typed value is spelled in full, and a result as the cell shows it.
+    /// Each value is spelled in full, since a number format may round it, scale it or hide its sign.
     #[serde(skip)]
     pub shown: Vec<String>,
 }
@@ -112,11 +115,6 @@ fn stretch(captions: &Captions<'_>, index: usize, cells: &[Cell<'_>]) -> Stretch
     let shown = |cell: &Cell<'_>| match cell.value {
         Value::Text(text) => json!(text).to_string(),
         Value::Empty => "(no result)".to_owned(),
-        _ if cell.formula.is_some() => captions
-            .value(index, cell.at)
-            .unwrap_or_default()
-            .trim()
-            .to_owned(),
         value => value.content(snapshot.calendar),
     };
     let value = |cell: &Cell<'_>| match cell.value {
@@ -138,6 +136,7 @@ fn stretch(captions: &Captions<'_>, index: usize, cells: &[Cell<'_>]) -> Stretch
             .formula
             .map(|id| sheet.cells.formula(id).text(first.at)),
         is_filled_down: first.formula.is_some() && cells.iter().all(|it| has_it_above(it.at)),
+        is_in_array: first.is_filled,
         values: cells.iter().map(value).collect(),
         shown: cells.iter().map(shown).collect(),
     }

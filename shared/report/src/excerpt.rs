@@ -78,6 +78,7 @@ impl Page {
                 text += " (as above) →"
             }
             Some(formula) => text += &format!(" {} →", printable(formula)),
+            None if stretch.is_in_array => text += " (array) →",
             None => {}
         }
         let values = (stretch.range.first.col..)
