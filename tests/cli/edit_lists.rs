@@ -137,7 +137,7 @@ fn a_total_of_any_spelling_stays_below_and_counts_the_record_or_the_step_is_refu
         ["=SUM(B2:B5) 118.0"]
     );
     for total in ["=B2+B3-B4", "=SUM(B2:B3)", "=SUM(B2,B3,B4)"] {
-        assert_refused(&rows(total), append(), "S!B6 sums up the list");
+        assert_refused(&rows(total), append(), "S!B5 sums up the list");
     }
     assert_refused(&rows("18"), append(), "B5 is a typed total");
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use xldiff_diff::{Lines, Place};
 use xldiff_formula::{Axis, CellRef, Range};
-use xldiff_layout::Spot;
 use xldiff_snapshot::{Snapshot, Value};
 
 use crate::Outcome;
 use crate::editor::Editor;
 use crate::lists::{FARTHEST_TOTAL, List};
 use crate::step::{Record, Single};
+use crate::stretching::Addition;
 
 impl Editor<'_> {
     pub fn append(&mut self, to: &str, records: &[Record]) -> Outcome {
@@ -34,7 +34,8 @@ impl Editor<'_> {
             Axis::Row,
             (added.first.row, added.last.row + FARTHEST_TOTAL),
         );
-        if self.book.sheets[sheet].cells.within(below).next().is_some() {
+        let made_room = self.book.sheets[sheet].cells.within(below).next().is_some();
+        if made_room {
             self.insert(Lines {
                 sheet: self.sheet_ref(sheet),
                 axis: Axis::Row,
@@ -42,7 +43,12 @@ impl Editor<'_> {
             })?;
         }
         let failed_before = failed_formulas(&self.book);
-        let mut operations = self.stretch(list, count)?;
+        let addition = Addition {
+            list,
+            count,
+            made_room,
+        };
+        let mut operations = self.stretch(addition)?;
         operations.push(self.painting((sheet, last), (sheet, added), |_| {}));
         self.write(operations)?;
         let formulas = Vec::from_iter(
@@ -87,7 +93,7 @@ impl Editor<'_> {
             Some((&(on, at), error)) => Err(format!(
                 "{} would give {error}, because of a record's value, or because it reads the list together with \
                  cells that do not grow; mend the record, or use insert_rows and set",
-                Spot::new(&self.book, on, at)
+                addition.spot(&self.book, on, at)
             )),
             None => Ok(()),
         }

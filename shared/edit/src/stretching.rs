@@ -4,18 +4,41 @@ use xldiff_diff::{Content, Operation, Place};
 use xldiff_formula::{Area, Axis, CellRef, Expr, Formula, Range, Reference, Shape};
 use xldiff_graph::Graph;
 use xldiff_layout::Spot;
-use xldiff_snapshot::{Anchor, FieldValue, FillKind, Kind, Object};
+use xldiff_snapshot::{Anchor, FieldValue, FillKind, Kind, Object, Snapshot};
 
 use crate::Outcome;
 use crate::editor::Editor;
 use crate::lists::{FARTHEST_TOTAL, List, is_total_of};
 
+/// The records that a list gets.
+#[derive(Clone, Copy)]
+pub(crate) struct Addition {
+    pub list: List,
+    pub count: u32,
+    /// Rows were inserted for them.
+    pub made_room: bool,
+}
+
+impl Addition {
+    /// A refusal names cells as they were before the step, since that is how they stay.
+    pub fn spot(self, book: &Snapshot, sheet: usize, range: impl Into<Range>) -> Spot {
+        let (range, end) = (range.into(), self.list.records.last.row);
+        let before = |row: u32| match self.made_room && sheet == self.list.sheet && row > end {
+            true => row.saturating_sub(self.count).max(end),
+            false => row,
+        };
+        let rows = (before(range.first.row), before(range.last.row));
+        Spot::new(book, sheet, range.with_span(Axis::Row, rows))
+    }
+}
+
 impl Editor<'_> {
     /// Retypes the formulas, and gives the operations on the objects. The new rows must be empty.
-    pub fn stretch(&mut self, list: List, count: u32) -> Outcome<Vec<Operation>> {
+    pub fn stretch(&mut self, addition: Addition) -> Outcome<Vec<Operation>> {
+        let list = addition.list;
         let (book, records) = (&*self.book, list.records);
         let graph = Graph::new(book);
-        let growth = Growth::new(&graph, list, count);
+        let growth = Growth::new(&graph, addition);
         let last_record = records.with_span(Axis::Row, (records.last.row, records.last.row));
         for reader in graph.dependents(list.sheet, last_record) {
             let sheet = graph.runs[reader.run].sheet;
@@ -49,17 +72,18 @@ impl Editor<'_> {
     }
 }
 
-/// A list that gets `count` more records.
+/// Works out what an addition does to the formulas of its workbook.
 struct Growth<'a> {
     graph: &'a Graph<'a>,
     list: List,
-    count: u32,
+    addition: Addition,
     /// These are the cells just below the list that sum it up.
     totals: Vec<CellRef>,
 }
 
 impl<'a> Growth<'a> {
-    fn new(graph: &'a Graph<'a>, list: List, count: u32) -> Self {
+    fn new(graph: &'a Graph<'a>, addition: Addition) -> Self {
+        let Addition { list, count, .. } = addition;
         let (cells, records) = (&graph.snapshot.sheets[list.sheet].cells, list.records);
         let below = (
             records.last.row + 1,
@@ -72,13 +96,13 @@ impl<'a> Growth<'a> {
         Self {
             graph,
             list,
-            count,
+            addition,
             totals: totals.map(|it| it.at).collect(),
         }
     }
 
     fn longer(&self, range: Range) -> Range {
-        let last = (range.last.row + self.count).min(Axis::Row.size() - 1);
+        let last = (range.last.row + self.addition.count).min(Axis::Row.size() - 1);
         range.with_span(Axis::Row, (range.first.row, last))
     }
 
@@ -97,7 +121,7 @@ impl<'a> Growth<'a> {
     }
 
     fn spot(&self, sheet: usize, range: impl Into<Range>) -> Spot {
-        Spot::new(self.graph.snapshot, sheet, range)
+        self.addition.spot(self.graph.snapshot, sheet, range)
     }
 
     /// Gives a cell's new formula, unless it stays as it is.
@@ -194,7 +218,7 @@ impl<'a> Growth<'a> {
                  use insert_rows and set",
                 self.spot(host.0, host.1),
                 self.spot(sheet, range),
-                taken.at
+                self.spot(sheet, taken.at)
             )),
             None => Ok(()),
         }
@@ -219,7 +243,7 @@ impl<'a> Growth<'a> {
         let is_sum = (records.first.row..).zip(formula.references()).all(is_term);
         (is_sum && formula.tail().is_empty() && !is_record).then(|| {
             let mut text = formula.text(at)[1..].to_owned();
-            for row in (1..=self.count).map(|it| records.last.row + it) {
+            for row in (1..=self.addition.count).map(|it| records.last.row + it) {
                 text.extend(["+", prefix]);
                 area.with_range(term(row).into()).write(&mut text);
             }
