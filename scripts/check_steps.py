@@ -44,10 +44,28 @@ def plain(formula: str) -> str:
     return re.sub(REFERENCE, lambda it: "#REF!" if "#REF!" in it[0].upper() else it[0], formula, flags=re.IGNORECASE)
 
 
+def looks(document: Any, held: Cells) -> Cells:
+    """Gives the looks of the cells that hold something. LibreOffice picks a formula's number format, so that is left out."""
+    found: Cells = {}
+    for sheet in document.Sheets:
+        name = sheet.Name
+        for alike in used_area(sheet).UniqueCellFormatRanges:
+            look = alike.getPropertyValues(("CellBackColor", "CharColor", "CharWeight"))
+            number = document.NumberFormats.getByKey(alike.NumberFormat).FormatString
+            for it in alike.RangeAddresses:
+                for place in itertools.product(
+                    range(it.StartRow, it.EndRow + 1), range(it.StartColumn, it.EndColumn + 1)
+                ):
+                    if content := held.get((name, a1(*place))):
+                        found[name, f"look of {a1(*place)}"] = (*look, "" if content[0] in "={" else number)
+    return found
+
+
 def contents(document: Any) -> Cells:
-    """Gives the formulas, typed values and notes."""
+    """Gives the formulas, typed values, looks and notes."""
     found = cells(document, lambda area: area.getFormulaArray())
     found |= {place: plain(it) for place, it in found.items() if it.startswith(("=", "{="))}
+    found |= looks(document, found)
     for sheet in document.Sheets:
         found[sheet.Name, "place"] = sheet.RangeAddress.Sheet
         found |= {

@@ -82,6 +82,19 @@ class Turn:
         areas = (it.DataArea for it in self.document.DatabaseRanges)
         return [it for it in areas if it.Sheet == self.sheet.RangeAddress.Sheet]
 
+    def write_below(self, rows: Callable[[int], list[list[str]]]) -> tuple[int, Step] | None:
+        """Types rows under the sheet's cells, if those are plain. `rows` takes the first row, which this gives too."""
+        top = max(row for row, _ in self.contents) + 3
+        typed = rows(top)
+        last = (top + len(typed) - 1, len(typed[0]) - 1)
+        cells, address = self.block((top, 0), last)
+        is_shown = all(row.IsVisible for row in cells.Rows)
+        is_general = not any(it.NumberFormat for it in cells.CellFormatRanges)
+        if not (is_shown and is_general and self.is_plain((top, 0), (last[0] + 1, last[1]))):
+            return None
+        cells.setFormulaArray(typed)
+        return top, {"do": "set", "cells": address, "value": typed}
+
     def new_name(self) -> str:
         return f"Added_{self.dice.randrange(10**6)}"
 
@@ -184,38 +197,64 @@ def sort(turn: Turn) -> list[Step]:
 
     if not (first := turn.pick(starts_a_list)):
         return []
-    cells, address = turn.block(first, (first[0] + 3, first[1] + 1))
+    return [sorted_by_first_column(turn, first, (first[0] + 3, first[1] + 1))]
+
+
+def sorted_by_first_column(turn: Turn, first: Place, last: Place) -> Step:
+    cells, address = turn.block(first, last)
     key = uno.createUnoStruct("com.sun.star.table.TableSortField")
     key.IsAscending = turn.dice.random() < 0.5
     keys = uno.Any("[]com.sun.star.table.TableSortField", (key,))
-    cells.sort((setting("SortFields", keys), setting("ContainsHeader", False)))
-    return [{"do": "sort", "cells": address, "by": letters(first[1]), "descending": not key.IsAscending}]
+    cells.sort((setting("SortFields", keys), setting("ContainsHeader", False), setting("BindFormatsToContent", True)))
+    return {"do": "sort", "cells": address, "by": letters(first[1]), "descending": not key.IsAscending}
+
+
+def sort_words(turn: Turn) -> list[Step]:
+    """The words have accents and capitals, and one record is bold."""
+    words = turn.dice.sample(["éclair", "Zest", "apple", "Öl", "Egg", "olive", "Çay", "date"], 5)
+    if not (written := turn.write_below(lambda _: [[word, str(n)] for n, word in enumerate(words)])):
+        return []
+    top, typing = written
+    record, address = turn.block((top, 0), (top, 1))
+    record.CharWeight = 150.0
+    bold: Step = {"do": "format", "cells": address, "bold": True}
+    return [typing, bold, sorted_by_first_column(turn, (top, 0), (top + 4, 1))]
+
+
+def spill(turn: Turn) -> list[Step]:
+    """LibreOffice is given an array of the spill's size. A formula that was there before reads its last cell."""
+    source = turn.number()
+    if not source or not (written := turn.write_below(lambda top: [["", f"=A{top + 3}+1"], ["", ""], ["", ""]])):
+        return []
+    (top, typing), rate = written, f"${letters(source[1])}${source[0] + 1}"
+    turn.block((top, 0), (top + 2, 0))[0].setArrayFormula(f"={{1|2|3}}*{rate}")
+    return [typing, {"do": "set", "cells": turn.prefix + a1(top, 0), "value": f"={{1;2;3}}*{rate}"}]
 
 
 def append(turn: Turn) -> list[Step]:
-    """The list is one that this writes below the sheet's cells, since LibreOffice cannot tell where a list ends."""
+    """The list is one that this writes below the sheet's cells, since LibreOffice cannot tell where a list ends.
+
+    It is given the total that names each record, since it stretches only ranges.
+    """
     source = turn.number()
     if not source:
         return []
-    top = max(row for row, _ in turn.contents) + 3
     rate = f"${letters(source[1])}${source[0] + 1}"
-    rows = [
-        ["Item", "Units", "Cost"],
-        *([name, str(units), f"=B{top + units}*{rate}"] for units, name in enumerate("ab", 2)),
-    ]
-    rows.append(["Total", "", f"=SUM(C{top + 2}:C{top + 3})"])
-    cells, address = turn.block((top, 0), (top + 3, 2))
-    if not turn.is_plain((top, 0), (top + 4, 2)) or any(it.NumberFormat for it in cells.CellFormatRanges):
+
+    def rows(top: int) -> list[list[str]]:
+        records = ([name, str(units), f"=B{top + units}*{rate}"] for units, name in enumerate("ab", 2))
+        totals = ["Total", f"=B{top + 2}+B{top + 3}", f"=SUM(C{top + 2}:C{top + 3})"]
+        return [["Item", "Units", "Cost"], *records, totals]
+
+    if not (written := turn.write_below(rows)):
         return []
-    cells.setFormulaArray(rows)
+    top, typing = written
     turn.office.sheet_settings.ExpandReferences = True
     turn.sheet.Rows.insertByIndex(top + 3, 1)
     turn.office.sheet_settings.ExpandReferences = False
     turn.block((top + 3, 0), (top + 3, 2))[0].setFormulaArray([["c", "7", f"=B{top + 4}*{rate}"]])
-    return [
-        {"do": "set", "cells": address, "value": rows},
-        {"do": "append", "to": turn.prefix + a1(top + 1, 0), "records": [{"Item": "c", "Units": 7}]},
-    ]
+    turn.sheet.getCellByPosition(1, top + 4).Formula += f"+B{top + 4}"
+    return [typing, {"do": "append", "to": turn.prefix + a1(top + 1, 0), "records": [{"Item": "c", "Units": 7}]}]
 
 
 def add_sheet(turn: Turn) -> list[Step]:
@@ -280,7 +319,7 @@ def notes(turn: Turn) -> list[Step]:
 
 
 KINDS: list[Callable[[Turn], list[Step]]] = [
-    *(set_value, fill, clear, embolden, sort, append, names, notes),
+    *(set_value, fill, clear, embolden, sort, sort_words, spill, append, names, notes),
     *(add_sheet, copy_sheet, rename_sheet, remove_sheet),
     *(functools.partial(kind, axis=axis) for kind in (insert, delete, move) for axis in (0, 1)),
 ]
