@@ -148,3 +148,18 @@ fn read_gives_a_result_in_full_and_tells_it_from_a_typed_value() {
     assert!(ran.out.contains("→ 1234567"), "{}", ran.out);
     assert!(ran.out.contains("C2 (array) →"), "{}", ran.out);
 }
+
+#[test]
+fn spilled_results_never_stay_behind_as_typed_values() {
+    let then = |step: Value| json!([{"do": "set", "cells": "S!C2", "value": "=SEQUENCE(3)"}, step]);
+    let deleted = edited(
+        "1",
+        then(json!({"do": "delete_rows", "at": "S!2"})),
+        "C2 C3",
+    );
+    assert_eq!(deleted.unwrap(), ["null", "null"]);
+    for (at, before) in [("S!3", "S!9"), ("S!1", "S!3")] {
+        let step = json!({"do": "move_rows", "at": at, "before": before});
+        assert_refused("1 | | 7", then(step), "C2:C4 is one array");
+    }
+}
