@@ -20,6 +20,7 @@ mod refusal;
 mod report;
 mod results;
 mod step;
+mod stored;
 mod strings;
 mod styles;
 mod vba;
@@ -37,6 +38,7 @@ pub use refusal::{extension_for, refusal, unwritable};
 pub use report::{as_report, write_keeping_results};
 pub use results::{Results, calculated};
 pub use step::{SourceWorkbook, WriteStep};
+pub use stored::StoredSheet;
 
 pub struct Written {
     pub bytes: Vec<u8>,
