@@ -8,6 +8,7 @@ mod extract;
 mod faults;
 #[cfg(target_os = "linux")]
 mod fence;
+mod grafts;
 mod issuer;
 mod limits;
 mod load;
@@ -22,6 +23,7 @@ mod server;
 mod sign_off;
 mod suite;
 mod support;
+mod undoing;
 mod waiting;
 mod watch;
 

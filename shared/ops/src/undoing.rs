@@ -1,12 +1,8 @@
 //! Takes back the edits that one version of a workbook made: all of them, those to some cells, or one.
 
-use std::collections::HashSet;
-use std::ptr;
-
-use xldiff_diff::{Action, Change, Edit, Operation, Options, apply, compare};
-use xldiff_edit::{EditStep, without_changes};
-use xldiff_formula::Axis;
-use xldiff_layout::{Spot, locate};
+use xldiff_diff::{Change, Edit, Operation, Options, Rewriter, apply, compare};
+use xldiff_edit::{without_changes, without_edit};
+use xldiff_layout::locate;
 use xldiff_report::counted;
 use xldiff_snapshot::Snapshot;
 
@@ -60,13 +56,18 @@ impl Undoing<'_> {
     fn without_cells(&self, cells: &[String]) -> Result<Snapshot> {
         let ranges = cells.iter().map(|it| locate(&self.version, it));
         let ranges = ranges.collect::<Result<Vec<_>, _>>()?;
+        let changes = compare(&self.before, &self.version, &self.options()).changes;
+        let as_applied = Rewriter::new(&self.before, changes.iter().map(|it| &it.operation));
         let is_named = |change: &Change| {
-            let place = change.operation.cell_edit().and_then(|it| it.new_place());
+            let Operation::SetCell(edit) = &change.operation else {
+                return false;
+            };
+            // A cell that was cleared with its whole line has only its old address.
+            let place = (edit.new_place()).or_else(|| as_applied.alignment().forward(edit.from?));
             place.is_some_and(|(sheet, at)| {
                 (ranges.iter()).any(|it| it.0 == sheet && it.1.contains(at))
             })
         };
-        let changes = compare(&self.before, &self.version, &self.options()).changes;
         without_changes([&self.before, &self.version], &changes, is_named).map_err(Error::refused)
     }
 
@@ -77,26 +78,14 @@ impl Undoing<'_> {
         let edit = diff.edits().into_iter().find(|it| it.index == entry);
         let edit =
             edit.ok_or_else(|| Error::options(format!("no edit begins at entry {entry}")))?;
-        if let Some(step) = opposite(&edit.first.operation) {
-            return xldiff_edit::edit(version, &[step], &mut Vec::new()).map_err(Error::refused);
-        }
-        match (&edit.first.operation, edit.first.action()) {
-            (Operation::DeleteLines { .. } | Operation::RemoveSheet { .. }, _) => {
-                self.put_back(&edit)
-            }
-            (_, Action::Moved | Action::Reordered | Action::Refreshed) => Err(Error::refused(
-                "a move, a sort or a refresh cannot be taken back alone",
-            )),
-            _ => {
-                let own: HashSet<_> = edit.operations().map(ptr::from_ref).collect();
-                let is_own = |it: &Change| own.contains(&ptr::from_ref(&it.operation));
-                without_changes([before, version], &diff.changes, is_own).map_err(Error::refused)
-            }
+        match edit.first.operation {
+            Operation::RemoveSheet { .. } => self.put_sheet_back(&edit),
+            _ => without_edit([before, version], &diff, &edit).map_err(Error::refused),
         }
     }
 
-    /// Seen from a workbook that has only the deletion, the old one added those cells, and a merge brings them in.
-    fn put_back(&self, deletion: &Edit<'_>) -> Result<Snapshot> {
+    /// Seen from a workbook that has only the deletion, the old one added the sheet, and a merge brings it in.
+    fn put_sheet_back(&self, deletion: &Edit<'_>) -> Result<Snapshot> {
         let base = apply(&self.before, deletion.operations());
         let versions = Versions::new(Some(base), self.version.clone(), self.before.clone());
         // A formula that lost its reference, and was then corrected, stays corrected.
@@ -105,32 +94,29 @@ impl Undoing<'_> {
             ..Answers::default()
         };
         let merged = versions.merge(&self.keys, &answers)?;
-        let is_whole = merged.outcome.summary.applied > 0;
-        let bytes = merged.bytes.filter(|_| is_whole).ok_or_else(|| {
-            Error::refused("what was deleted cannot be put back beside the other edits")
-        })?;
-        self.context.read(bytes, &self.version)
-    }
-}
-
-/// The step that takes back an insertion or a new name.
-fn opposite(operation: &Operation) -> Option<EditStep> {
-    Some(match operation {
-        Operation::InsertLines { lines, .. } => {
-            let (sheet, range) = (lines.sheet.name.clone(), lines.range);
-            let at = Spot { sheet, range }.to_string();
-            match lines.axis {
-                Axis::Row => EditStep::DeleteRows { at, count: None },
-                Axis::Column => EditStep::DeleteColumns { at, count: None },
-            }
+        let name = deletion.first.sheet_name().unwrap_or_default();
+        let refusal = |why: &str| {
+            Error::refused(format!(
+                "the sheet {name} cannot be put back alone, since {why}; take back the whole version, or copy it in Excel"
+            ))
+        };
+        if self.version.find_sheet(name).is_some() {
+            return Err(refusal("another sheet has its name"));
         }
-        Operation::AddSheet { sheet, .. } => EditStep::RemoveSheet {
-            sheet: sheet.name.clone(),
-        },
-        Operation::RenameSheet { sheet, old_name } => EditStep::RenameSheet {
-            sheet: sheet.name.clone(),
-            name: old_name.clone(),
-        },
-        _ => return None,
-    })
+        let outcome = &merged.outcome;
+        let mut disputes = outcome.conflicts.iter().chain(&outcome.resolved);
+        if let Some(dispute) = disputes.find(|it| it.sheet.as_deref() == Some(name)) {
+            return Err(refusal(&dispute.reason));
+        }
+        let overlap = || refusal("other edits of that version overlap it");
+        let result = (self.context).read(merged.bytes.ok_or_else(overlap)?, &self.version)?;
+        let size = |book: &Snapshot| {
+            let cells = &book.sheets[book.sheet_index(name)?].cells;
+            Some(cells.iter().filter(|it| !it.is_filled).count())
+        };
+        match size(&result) == size(&self.before) {
+            true => Ok(result),
+            false => Err(overlap()),
+        }
+    }
 }

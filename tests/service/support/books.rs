@@ -104,3 +104,21 @@ pub fn with_connection(book: Vec<u8>, connection: &str) -> Vec<u8> {
     );
     with_part(linked, "xl/connections.xml", xml.as_bytes())
 }
+
+/// Each entry of a comparison that follows from no other, in a few words, with what a save would have done.
+pub fn changes_between(folder: &std::path::Path, old: &str, new: &str) -> Vec<String> {
+    let mut compare = super::xldiff(folder);
+    let ran = compare
+        .args(["compare", old, new, "--format=json"])
+        .output()
+        .unwrap();
+    let diff: serde_json::Value = serde_json::from_slice(&ran.stdout).unwrap();
+    let entries = diff["diff_json"].as_array().unwrap().iter();
+    let brief = |entry: &serde_json::Value| {
+        let place = entry["cell"].as_str().or(entry["range"].as_str());
+        let words = [entry["category"].as_str(), entry["action"].as_str(), place];
+        Vec::from_iter(words.into_iter().flatten()).join(" ")
+    };
+    let own = entries.filter(|it| it["part_of"].is_null() || it["part_of"] == "save");
+    own.map(brief).collect()
+}

@@ -1,0 +1,40 @@
+//! How a message names what a change is about.
+
+use xldiff_diff::{Category, Change};
+use xldiff_formula::Range;
+use xldiff_snapshot::Object;
+
+/// `the chart "Sales" on Plan`, or `the validation at J3 on Plan`
+pub(crate) fn subject(change: &Change) -> String {
+    let name = change.operation.name();
+    let sheet = change.sheet_name();
+    worded(change.category(), name.as_deref(), change.place(), sheet)
+}
+
+pub(crate) fn object_on(object: &Object, sheet: Option<&str>) -> String {
+    let name = Some(object.name.as_str()).filter(|it| !it.is_empty());
+    let place = object.ranges.first().copied();
+    worded(object.category(true), name, place, sheet)
+}
+
+fn worded(
+    category: Category,
+    name: Option<&str>,
+    place: Option<Range>,
+    sheet: Option<&str>,
+) -> String {
+    let noun = match category {
+        Category::ValueHardcoded => "value".to_owned(),
+        Category::Workbook | Category::Sheet if name.is_some() => "setting".to_owned(),
+        Category::Vba => "module".to_owned(),
+        Category::File => "part".to_owned(),
+        other => other.name().replace('_', " "),
+    };
+    let which = match (name, place) {
+        (Some(name), _) if category != Category::Comment => format!(" \"{name}\""),
+        (_, Some(place)) => format!(" at {place}"),
+        _ => String::new(),
+    };
+    let sheet = sheet.map(|it| format!(" on {it}")).unwrap_or_default();
+    format!("the {noun}{which}{sheet}")
+}
