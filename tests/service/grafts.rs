@@ -30,7 +30,8 @@ fn original() -> Desk {
     sheet.set_column_format(3, &money).unwrap();
     sheet.set_column_width(4, 20).unwrap();
     sheet.merge_range(7, 0, 7, 2, "Notes", &bold).unwrap();
-    sheet.set_footer("&C&12Page &P");
+    sheet.write(7, 1, "Under the merged range").unwrap();
+    sheet.set_footer("&C&12Page &P &\"-,Italic\"Draft");
     let bars = ConditionalFormatDataBar::new();
     sheet.add_conditional_format(0, 0, 2, 0, &bars).unwrap();
     let mut chart = Chart::new(ChartType::Line);
@@ -139,6 +140,7 @@ fn edits_that_look_like_the_habits_of_a_save_come_through() {
             "sheet['B1'].value.text = '=_xlfn._xlws.SORT(A1:A3,1,-1)'",
             "formula modified B1",
         ),
+        ("sheet.oddFooter.center.size = 9", "print modified"),
         ("book.create_sheet('Extra')", "sheet added"),
     ];
     for (script, change) in cases {

@@ -19,7 +19,7 @@ pub(super) fn take(sides: &Sides<'_>, change: Change, takings: &mut Takings) {
     }
     let stays = edit.from.is_some() && edit.to.is_some();
     let is_by_save = match (&edit.old, &edit.new) {
-        (Some(old), None) => old.value() == Value::Text(""),
+        (Some(old), None) => old.value() == Value::Text("") || is_under_merged_range(sides, &edit),
         // A formula that did not follow its cells reads as it did, and is an edit.
         (Some(old), Some(new)) => is_respelled(old, new) && !is_left_behind(&change.evidence),
         (None, _) => false,
@@ -27,6 +27,12 @@ pub(super) fn take(sides: &Sides<'_>, change: Change, takings: &mut Takings) {
     if !(stays && is_by_save) {
         takings.take(Operation::SetCell(edit));
     }
+}
+
+/// It empties all but the first cell of a merged range, although formulas may read them.
+fn is_under_merged_range(sides: &Sides<'_>, edit: &CellEdit) -> bool {
+    let merged = edit.new_place().and_then(|it| sides.merged_around(it));
+    merged.is_some_and(|it| it.first != edit.at())
 }
 
 fn is_left_behind(evidence: &Option<Box<xldiff_diff::Evidence>>) -> bool {

@@ -3,12 +3,10 @@
 //! It writes no style for a cell that looks plain, and no empty cell without a style, so that those take the look of
 //! their row or column. It spreads the border of a merged range over its cells, and forgets the fonts within a text.
 
-use std::collections::BTreeSet;
-
 use xldiff_diff::{Appearance, Change, Operation, SheetPair, format_run};
 use xldiff_formula::{Axis, CellRef, MAX_ROWS, Range};
-use xldiff_graph::Index;
-use xldiff_snapshot::{Format, FormatId, Kind, RichText, Snapshot};
+
+use xldiff_snapshot::{Format, FormatId, RichText, Snapshot};
 use xldiff_writer::StoredSheet;
 
 use super::takings::Sides;
@@ -66,24 +64,17 @@ struct Looks<'a> {
     old: Appearance,
     new: Appearance,
     stored: [&'a StoredSheet; 2],
-    /// The ranges that are merged in both.
-    merged: Index<Range>,
+    sides: &'a Sides<'a>,
 }
 
 impl<'a> Looks<'a> {
-    fn new(sides: &'a Sides<'_>, pair: &'a SheetPair) -> Self {
-        let merged_in = |book: &'a Snapshot, sheet: usize| {
-            let merged = book.sheets[sheet].objects_of(Kind::MergedRange);
-            merged.flat_map(|it| it.ranges.iter().copied())
-        };
-        let before = BTreeSet::from_iter(merged_in(sides.original, pair.old));
-        let in_both = merged_in(sides.copy, pair.new).filter(|it| before.contains(it));
+    fn new(sides: &'a Sides<'a>, pair: &'a SheetPair) -> Self {
         Self {
             pair,
             old: Appearance::of(sides.original, pair.old).carried(pair),
             new: Appearance::of(sides.copy, pair.new),
             stored: sides.stored_of(pair),
-            merged: Index::new(in_both.map(|it| (it, it)).collect()),
+            sides,
         }
     }
 
@@ -160,7 +151,7 @@ impl<'a> Looks<'a> {
     /// This is for a cell that one of the two sheets stores.
     fn is_by_save(&self, at: CellRef, was_plain: bool) -> bool {
         let ([old, new], [before, after]) = (self.at(at), self.stored);
-        if let Some(merged) = self.merged.crossing(at.into()).next().map(|it| it.1) {
+        if let Some(merged) = self.sides.merged_around((self.pair.new, at)) {
             let is_hidden = at != merged.first;
             let with_old_border = Format {
                 border: old.border.clone(),

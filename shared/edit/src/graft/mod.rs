@@ -5,6 +5,7 @@
 
 mod cells;
 mod drawings;
+mod headers;
 mod looks;
 mod objects;
 mod sizes;
@@ -12,7 +13,7 @@ mod takings;
 
 use xldiff_diff::{Change, Diff, Flag, Operation, Options, PartOf, Rewriter, compare};
 use xldiff_snapshot::Snapshot;
-use xldiff_writer::{SourceWorkbook, StoredSheet, calculated};
+use xldiff_writer::{SourceWorkbook, calculated};
 
 use crate::{EditError, Outcome};
 use takings::{Sides, Takings};
@@ -110,13 +111,7 @@ fn from_openpyxl(
     diff: &Diff,
     options: &Options,
 ) -> Outcome<Takings> {
-    let stored = |book| StoredSheet::all(book).map_err(|why| why.to_string());
-    let sides = Sides {
-        original,
-        copy,
-        stored: [stored(original)?, stored(copy)?],
-        alignment: &diff.alignment,
-    };
+    let sides = Sides::new([original, copy], &diff.alignment)?;
     cells::check_arrays(&sides)?;
     let mut takings = Takings::default();
     let mut mended = looks::mended(&sides, &diff.changes);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use xldiff_diff::{Change, Flag, ObjectEdit, Operation, PartOf};
+use xldiff_diff::{Change, FieldChange, Flag, ObjectEdit, Operation, PartOf};
 use xldiff_formula::Range;
 use xldiff_snapshot::{Field, Fields, Kind, Object, SheetKind, Snapshot};
 
+use super::headers::is_only_rewritten;
 use super::takings::{Sides, Takings};
 use crate::Outcome;
 use crate::wording::subject;
@@ -68,6 +69,14 @@ pub(super) fn take(
             return Ok(());
         }
         Kind::CellStyle if old.is_none() => false,
+        Kind::Pivot if old.and(new).is_some() && edit.fields.iter().any(only_loses_words) => {
+            let is_edit =
+                |it: &FieldChange| !only_loses_words(it) && !it.field.starts_with("layout");
+            if edit.fields.iter().any(is_edit) {
+                return refusal("part of which its save destroyed");
+            }
+            true
+        }
         Kind::CellStyle | Kind::Theme | Kind::Pivot | Kind::ExternalLink => {
             takings.take_unless_by_save(change.clone());
             return Ok(());
@@ -82,6 +91,13 @@ pub(super) fn take(
         false => takings.take(change.operation.clone()),
     }
     Ok(())
+}
+
+/// It drops the settings of Excel 2010 from a pivot's layout, such as that labels are filled down.
+fn only_loses_words(change: &FieldChange) -> bool {
+    let [old, new] = [&change.old, &change.new]
+        .map(|it| BTreeSet::from_iter(it.iter().flat_map(|it| it.split(", "))));
+    change.field.starts_with("layout") && new.is_subset(&old)
 }
 
 /// Excel stores a note beside each thread, for programs that know none. It quotes the thread.
@@ -144,9 +160,8 @@ fn names_output_of_query(sides: &Sides<'_>, edit: &ObjectEdit) -> bool {
     let cells = name.as_name().refers_to.rsplit('!').next();
     let range = cells.and_then(|it| it.replace('$', "").parse::<Range>().ok());
     outputs.any(|output| {
-        let starts_there = |it: &Range| range.is_some_and(|own| own.first == it.first);
-        output.name == name.name
-            || (name.as_name().is_hidden && output.ranges.iter().any(starts_there))
+        let overlaps = |it: &Range| range.is_some_and(|own| own.intersection(*it).is_some());
+        output.name == name.name || (name.as_name().is_hidden && output.ranges.iter().any(overlaps))
     })
 }
 
@@ -209,7 +224,7 @@ fn is_field_by_save(kind: Kind, key: &str, [old, new]: [&Fields; 2]) -> bool {
             are_unset && own.count() > 1 && MARGINS.contains(&(key, after))
         }
         (Kind::Print, Some(before), after) if is_text(key) => {
-            sections(before) == sections(after.unwrap_or_default())
+            is_only_rewritten(before, after.unwrap_or_default())
         }
         // The settings of headers and footers go with the last of them.
         (Kind::Print, Some(_), None) => {
@@ -226,16 +241,4 @@ fn is_field_by_save(kind: Kind, key: &str, [old, new]: [&Fields; 2]) -> bool {
         }
         _ => false,
     }
-}
-
-/// What it keeps of a header: the sections, if the text starts with one, in any order and spacing.
-fn sections(text: &str) -> BTreeSet<String> {
-    let marked = ["&L", "&C", "&R"]
-        .iter()
-        .fold(without_spaces(text), |text, mark| {
-            text.replace(mark, &format!("\n{mark}"))
-        });
-    let is_read = marked.starts_with('\n');
-    let sections = marked.lines().filter(|it| is_read && it.len() > "&L".len());
-    sections.map(str::to_owned).collect()
 }

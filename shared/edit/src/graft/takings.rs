@@ -1,11 +1,15 @@
 //! The two workbooks of a graft, and what is taken from the copy.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use xldiff_diff::{Alignment, Change, Flag, Operation, PartOf, SheetPair, SheetRef};
-use xldiff_snapshot::{Object, Snapshot};
+use xldiff_diff::{Alignment, Change, Flag, Operation, PartOf, Place, SheetPair, SheetRef};
+use xldiff_formula::Range;
+use xldiff_graph::Index;
+use xldiff_snapshot::{Kind, Object, Snapshot};
 use xldiff_writer::{StoredSheet, WriteStep};
 
+use crate::Outcome;
 use crate::wording::{object_on, subject};
 
 pub(super) struct Sides<'a> {
@@ -14,9 +18,37 @@ pub(super) struct Sides<'a> {
     /// The sheets of the original, and those of the copy.
     pub stored: [Vec<StoredSheet>; 2],
     pub alignment: &'a Alignment,
+    /// For each sheet of the copy, these are the ranges that are merged in both.
+    merged: Vec<Index<Range>>,
 }
 
-impl Sides<'_> {
+impl<'a> Sides<'a> {
+    pub fn new([original, copy]: [&'a Snapshot; 2], alignment: &'a Alignment) -> Outcome<Self> {
+        let stored = |book| StoredSheet::all(book).map_err(|why| why.to_string());
+        let merged_in = |book: &'a Snapshot, sheet: usize| {
+            let merged = book.sheets[sheet].objects_of(Kind::MergedRange);
+            merged.flat_map(|it| it.ranges.iter().copied())
+        };
+        let in_both = |sheet| {
+            let pair = alignment.of_new(sheet).into_iter();
+            let before = BTreeSet::from_iter(pair.flat_map(|it| merged_in(original, it.old)));
+            let in_both = merged_in(copy, sheet).filter(|it| before.contains(it));
+            Index::new(in_both.map(|it| (it, it)).collect())
+        };
+        Ok(Self {
+            original,
+            copy,
+            stored: [stored(original)?, stored(copy)?],
+            alignment,
+            merged: (0..copy.sheets.len()).map(in_both).collect(),
+        })
+    }
+
+    /// The range around a cell of the copy, if it is merged in both workbooks.
+    pub fn merged_around(&self, (sheet, at): Place) -> Option<Range> {
+        self.merged[sheet].crossing(at.into()).next().map(|it| it.1)
+    }
+
     pub fn stored_of(&self, pair: &SheetPair) -> [&StoredSheet; 2] {
         [&self.stored[0][pair.old], &self.stored[1][pair.new]]
     }
