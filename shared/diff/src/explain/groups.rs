@@ -107,7 +107,7 @@ fn group_fills(mapper: &Mapper<'_>, changes: &mut [Change]) {
         let change = &mut changes[cell as usize];
         let is_value = || matches!(filling(change), Some(Filling::Value(_)));
         if sizes[first] >= MIN_FILLED_VALUES || (sizes[first] >= 2 && !is_value()) {
-            change.group = Some(cells[first]);
+            change.join_group(cells[first] as usize);
         }
     }
 }
@@ -250,7 +250,7 @@ fn group_by<K: Ord>(changes: &mut [Change], key: impl Fn(&Change) -> Option<(K, 
         if members.len() >= needed {
             members
                 .iter()
-                .for_each(|&index| changes[index].group = Some(members[0] as u32));
+                .for_each(|&index| changes[index].join_group(members[0]));
         }
     }
 }
@@ -260,16 +260,16 @@ pub(super) fn shift_past(changes: &mut [Change], count: usize) {
     let groups = changes
         .iter_mut()
         .filter_map(|change| change.group.as_mut());
-    groups.for_each(|group| *group += count as u32);
+    groups.for_each(|group| *group = group.saturating_add(count as u32));
 }
 
 /// Numbers the groups from 1, in the order of the changes.
 pub(super) fn renumber(changes: &mut [Change]) {
     let mut numbers = HashMap::new();
     for change in changes {
-        change.group = change.group.filter(|_| change.is_edit()).map(|group| {
-            let next = numbers.len() as u32 + 1;
-            *numbers.entry(group).or_insert(next)
-        });
+        if let Some(group) = change.group.take().filter(|_| change.is_edit()) {
+            let next = numbers.len();
+            change.join_group(*numbers.entry(group).or_insert(next));
+        }
     }
 }

@@ -78,7 +78,7 @@ pub(super) fn mark<'l>(
     for (members, flag) in [(actuals, Flag::Actuals), (added, Flag::NewPeriods)] {
         for &index in &members {
             let change = &mut changes[index];
-            change.group = Some(members[0] as u32);
+            change.join_group(members[0]);
             change.add_flag(flag);
             if flag == Flag::Actuals {
                 [

@@ -1,5 +1,6 @@
 //! One entry of a diff: an operation, and what was found out about it.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use xldiff_formula::{CellRef, Range};
@@ -16,7 +17,7 @@ pub struct Change {
     /// What it is a consequence of. `None` if a person did it directly.
     pub part_of: Option<PartOf>,
     /// Shared by the changes that one action made, such as the cells of one fill.
-    pub group: Option<u32>,
+    pub group: Option<NonZeroU32>,
     pub flags: Flags,
     pub evidence: Option<Box<Evidence>>,
     pub labels: Labels,
@@ -25,7 +26,7 @@ pub struct Change {
 }
 
 // A diff may hold millions.
-const _: () = assert!(size_of::<Change>() <= 144);
+const _: () = assert!(size_of::<Change>() <= 136);
 
 /// What a person would call a cell. The cells of a row or a column share its label.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +79,11 @@ impl Change {
             labels: Labels::default(),
             impact: None,
         }
+    }
+
+    /// The changes that are given one index are one group.
+    pub(crate) fn join_group(&mut self, index: usize) {
+        self.group = Some(NonZeroU32::MIN.saturating_add(index as u32));
     }
 
     pub fn add_flag(&mut self, flag: Flag) {

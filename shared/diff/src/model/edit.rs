@@ -85,7 +85,7 @@ pub struct Edits<'a> {
 
 impl<'a> Edits<'a> {
     pub(crate) fn without_consequences(changes: &'a [Change]) -> Self {
-        let mut groups: HashMap<u32, Edit<'a>> = HashMap::default();
+        let mut groups: HashMap<_, Edit<'a>> = HashMap::default();
         for (index, change) in changes.iter().enumerate().filter(|(_, it)| it.is_edit()) {
             let Some(group) = change.group else { continue };
             let edit = groups

@@ -275,7 +275,7 @@ fn set(
         change.part_of = part_of;
         // So those cells count as one edit for each sheet, under a number that no other group has.
         if part_of.is_none() && source.is_none_or(Change::is_carried) {
-            change.group = Some(u32::MAX - place.0 as u32);
+            change.group = std::num::NonZeroU32::new(u32::MAX - place.0 as u32);
         }
     }
 }
