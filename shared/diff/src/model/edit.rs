@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use xldiff_formula::{Axis, Range};
-use xldiff_snapshot::Category;
+use xldiff_snapshot::{Category, Kind};
 
 use super::change::Change;
 use super::flags::Flags;
@@ -149,11 +149,13 @@ struct Parents<'a> {
     first: HashMap<Option<&'a str>, usize>,
 }
 
-/// What the consequences of a change are part of.
-fn role(change: &Change) -> PartOf {
-    match (&change.operation, change.category()) {
+/// What the consequences of a change are part of. A format or a validation has none.
+fn role(change: &Change) -> Option<PartOf> {
+    let object = change.operation.object_edit().map(|it| it.object());
+    let is_in_cell = object.is_some_and(|it| it.kind == Kind::RichValue);
+    Some(match (&change.operation, change.category()) {
         (Operation::AddSheet { .. } | Operation::RemoveSheet { .. }, _) => PartOf::Sheet,
-        (Operation::SetLineState { .. }, _) => PartOf::Cell,
+        (Operation::SetLineState { .. }, _) => return None,
         (_, Category::Row) => PartOf::Row,
         (_, Category::Column) => PartOf::Column,
         (_, Category::Range) => PartOf::Range,
@@ -161,8 +163,9 @@ fn role(change: &Change) -> PartOf {
         (_, Category::Query | Category::Table) => PartOf::Query,
         (_, Category::Filter) => PartOf::Filter,
         (_, Category::Vba) => PartOf::Vba,
-        _ => PartOf::Cell,
-    }
+        (_, category) if category.is_grid() || is_in_cell => PartOf::Cell,
+        _ => return None,
+    })
 }
 
 impl<'a> Parents<'a> {
@@ -172,9 +175,12 @@ impl<'a> Parents<'a> {
         for edit in edits {
             let (index, sheet) = (edit.index, edit.first.sheet_name());
             first.entry(sheet).or_insert(index);
+            let Some(part_of) = role(edit.first) else {
+                continue;
+            };
             let family = Family {
                 sheet,
-                part_of: role(edit.first),
+                part_of,
                 is_old: edit.first.has_old_address(),
             };
             let range = edit.place().unwrap_or(Range::SHEET);
