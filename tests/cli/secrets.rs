@@ -358,3 +358,28 @@ fn the_settings_may_end_in_yml_but_a_folder_cannot_have_both() {
     let ran = desk.run(&["grid", BOOK]);
     assert!(ran.status == 0 && !numbers(&ran.out).contains(&first.people[0].1));
 }
+
+#[test]
+fn a_result_that_is_cleared_with_its_row_stays_hidden() {
+    let desk = Desk::new();
+    let rows =
+        "Name | Salary | Bonus\nAnn | 81230 | =B2/10 -> 8123\nBob | 57890 | =B3/10 -> 5789\n";
+    for (name, last) in [("old.xlsx", "Cy | 66540 | =B4/10 -> 6654"), (BOOK, "")] {
+        desk.build(name, |book| {
+            fill(book.add_worksheet(), &format!("{rows}{last}"));
+        });
+    }
+    desk.write(
+        ".xldiff.yaml",
+        "workbooks: [{path: '*', sensitive: [Salary]}]",
+    );
+    for format in ["--format=text", "--format=json"] {
+        let ran = desk.run(&["compare", "old.xlsx", BOOK, format]);
+        assert!(
+            ran.status == 1 && ran.out.contains("Cy") && !ran.out.replace(',', "").contains("6654"),
+            "{}{}",
+            ran.out,
+            ran.err
+        );
+    }
+}

@@ -13,10 +13,7 @@ pub fn hide_diff(diff: &mut Diff, [old, new]: [&Secrets; 2]) {
     hide_changes(&mut diff.changes, [old, new]);
     new.hide_in_warnings(&mut diff.warnings);
     let (results, captions) = (&mut diff.results, new.captions());
-    results.outputs.retain(|it| {
-        new.place_of(&it.output)
-            .is_some_and(|it| !new.hides_value(it))
-    });
+    results.outputs.retain(|it| !new.hides_output(&it.output));
     for bridge in &mut results.outputs {
         new.hide_output(&captions, &mut bridge.output);
         if new

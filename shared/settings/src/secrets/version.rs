@@ -76,13 +76,20 @@ impl Secrets {
         Some((self.shown.sheet_index(&output.sheet)?, output.cell))
     }
 
+    /// Of a cell that was cleared, an output still has the old result.
+    pub(super) fn hides_output(&self, output: &Output) -> bool {
+        self.place_of(output).is_none_or(|place @ (sheet, at)| {
+            self.hides_value(place) || self.shown.sheets[sheet].cells.get(at).is_none()
+        })
+    }
+
     pub(super) fn hide_output(&self, captions: &Captions<'_>, output: &mut Output) {
         let place = self.place_of(output);
         output.label = output
             .label
             .take()
             .and_then(|_| captions.label(place?.0, output.cell.into()));
-        if place.is_none_or(|it| self.hides_value(it)) {
+        if self.hides_output(output) {
             output.hide_values();
         }
     }
