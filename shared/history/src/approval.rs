@@ -76,6 +76,8 @@ impl ApprovalRule {
 pub struct Actor {
     pub name: Option<String>,
     pub email: Option<String>,
+    /// Nobody proved this name, so it can bar the actor from approving, and allows nothing.
+    pub full_name: Option<String>,
     pub is_checked: bool,
     pub may_comment: bool,
     pub may_approve: bool,
@@ -87,13 +89,18 @@ pub struct Actor {
 impl Actor {
     /// `person` is a name, an address, or `Name <address>`.
     pub(crate) fn is(&self, person: &str) -> bool {
-        let own = Vec::from_iter(
-            self.name
-                .iter()
-                .chain(&self.email)
-                .map(|it| it.trim().to_lowercase()),
-        );
-        let mut parts = person.split(['<', '>']).map(|it| it.trim().to_lowercase());
-        parts.any(|part| !part.is_empty() && own.contains(&part))
+        self.name
+            .iter()
+            .chain(&self.email)
+            .any(|own| names(person, own))
     }
+
+    pub(crate) fn may_be(&self, person: &str) -> bool {
+        self.is(person) || self.full_name.iter().any(|own| names(person, own))
+    }
+}
+
+fn names(person: &str, name: &str) -> bool {
+    let mut parts = person.split(['<', '>']).map(str::trim);
+    parts.any(|part| !part.is_empty() && part.to_lowercase() == name.trim().to_lowercase())
 }

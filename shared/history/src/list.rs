@@ -96,12 +96,14 @@ pub struct Line {
     pub assessment: Option<Assessment>,
 }
 
-/// What was counted in a version when it came, so that `status` need not open it. It holds no value.
+/// What was found in a version when it came, so that `status` need not open it. It holds no value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Assessment {
     /// This is the SHA-256 of the last approved version, or else of the first.
     pub compared_with: Option<String>,
+    /// The file names this person as its last saver.
+    pub saved_by: Option<String>,
     pub edits: usize,
     pub formula_edits: usize,
     pub flags: BTreeMap<String, usize>,
@@ -154,10 +156,13 @@ const AS_CLAIMED: &str = " (as the file says)";
 
 /// Gives the author of a version that nobody vouches for, from the name in its file.
 pub fn claimed_author(saved_by: Option<&str>) -> String {
-    saved_by.map_or(NOBODY.to_owned(), |name| {
-        let name = name.replace(|c: char| c.is_control() || "<>".contains(c), " ");
-        String::from_iter(name.chars().take(200)) + AS_CLAIMED
-    })
+    saved_by.map_or(NOBODY.to_owned(), |name| listed_name(name) + AS_CLAIMED)
+}
+
+/// Gives a name from a file in a form that a commit and a line can hold.
+pub fn listed_name(name: &str) -> String {
+    let name = name.replace(|c: char| c.is_control() || "<>".contains(c), " ");
+    name.chars().take(200).collect()
 }
 
 /// Reads one JSON object of the Snapshot Repo's `file`.
@@ -187,6 +192,11 @@ impl Line {
     pub fn author(&self) -> Option<&str> {
         let author = self.origin_author.as_deref().filter(|it| *it != NOBODY)?;
         Some(author.strip_suffix(AS_CLAIMED).unwrap_or(author))
+    }
+
+    /// This may be someone other than the author, whom the sender can name.
+    pub(crate) fn saver(&self) -> Option<&str> {
+        self.assessment.as_ref()?.saved_by.as_deref()
     }
 
     pub fn snapshot_path(&self, folder: &str) -> String {

@@ -120,9 +120,9 @@ pub struct RecordedVersion {
     pub parent_indexes: Vec<usize>,
     #[serde(skip)]
     pub last_approved: Option<usize>,
-    /// These people made or submitted the versions between the last approved one and this.
+    /// These people saved, committed or sent this file, at any time.
     #[serde(skip)]
-    earlier_authors: BTreeSet<String>,
+    authors: BTreeSet<String>,
 }
 
 impl RecordedVersion {
@@ -151,8 +151,20 @@ impl RecordedVersion {
         )
     }
 
-    fn authors(&self) -> impl Iterator<Item = &String> {
-        self.submitted_by.iter().chain(&self.saved_by)
+    /// Gives the versions whose edits it has and the last approved one lacks, unless they need nobody.
+    fn unapproved_ancestors<'v>(&self, versions: &'v [Self]) -> Vec<&'v Self> {
+        let Some(approved) = self.last_approved else {
+            return Vec::new();
+        };
+        let covered = ancestors(versions, approved);
+        let own = self
+            .parent_indexes
+            .iter()
+            .flat_map(|&it| ancestors(versions, it));
+        let open = own
+            .filter(|it| !covered.contains(it))
+            .map(|it| &versions[it]);
+        open.filter(|it| !it.state.is_cleared()).collect()
     }
 
     fn decided(&self) -> Option<State> {
@@ -191,6 +203,14 @@ impl WorkbookRecord {
                 .chunk_by(|one, next| one.sha256() == next.sha256()),
         );
         let parents = parents_of(&Vec::from_iter(runs.iter().map(|run| &run[0])));
+        let mut authors = BTreeMap::<_, BTreeSet<_>>::new();
+        for line in &self.lines {
+            let people = [line.author(), line.saver(), line.submitted_by.as_deref()];
+            authors
+                .entry(line.sha256())
+                .or_default()
+                .extend(people.into_iter().flatten().map(String::from));
+        }
         let mut versions: Vec<RecordedVersion> = Vec::new();
         let (mut last_approved, mut is_disputed) = (None, false);
         for (index, (run, parent_indexes)) in runs.iter().zip(parents).enumerate() {
@@ -199,23 +219,19 @@ impl WorkbookRecord {
             let reference = versions.get(last_approved.unwrap_or(0));
             let is_current =
                 |it: &&Assessment| it.compared_with.as_deref() == reference.map(|it| &*it.sha256);
-            let unapproved = parent_indexes
+            let first_sent = run
                 .iter()
-                .filter(|&&it| last_approved.is_some_and(|last| it > last));
-            let earlier_authors = unapproved.map(|&it| &versions[it]).flat_map(|it| {
-                it.authors()
-                    .filter(|_| !it.state.is_cleared())
-                    .chain(&it.earlier_authors)
-            });
+                .min_by_key(|it| it.accepted_at)
+                .unwrap_or(&run[0]);
             let mut version = RecordedVersion {
-                earlier_authors: earlier_authors.cloned().collect(),
+                authors: authors[run[0].sha256()].clone(),
                 snapshot_path: run[0].snapshot_path(&self.folder),
                 sha256: run[0].sha256().to_owned(),
                 subject: run[0].subject.clone(),
-                saved_by: run[0].author().map(String::from),
+                saved_by: run[0].author().or(run[0].saver()).map(String::from),
                 saved_at: run[0].made_at(),
-                recorded_at: run[0].accepted_at,
-                submitted_by: run[0].submitted_by.clone(),
+                recorded_at: first_sent.accepted_at,
+                submitted_by: first_sent.submitted_by.clone(),
                 parents: Vec::from_iter(
                     parent_indexes.iter().map(|&it| versions[it].sha256.clone()),
                 ),
@@ -255,9 +271,10 @@ impl WorkbookRecord {
         versions
     }
 
-    /// Says why `actor` may not approve or reject `version`, if there is a reason.
+    /// Says why `actor` may not approve or reject one of `versions`, if there is a reason.
     pub fn objection(
         &self,
+        versions: &[RecordedVersion],
         version: &RecordedVersion,
         actor: &Actor,
         verdict: Verdict,
@@ -272,6 +289,7 @@ impl WorkbookRecord {
             Ok(rule) => rule,
             Err(why) => return Some(why),
         };
+        let is_own = |version: &RecordedVersion| version.authors.iter().any(|it| actor.may_be(it));
         match verdict {
             Verdict::Comment => {
                 (!actor.may_comment).then(|| format!("{name} may read, but not comment"))
@@ -284,10 +302,15 @@ impl WorkbookRecord {
                     rule.from.join(", ")
                 ))
             }
-            Verdict::Approved if version.authors().any(|it| actor.is(it)) => Some(format!(
+            Verdict::Approved if is_own(version) => Some(format!(
                 "{name} made or submitted this version, so someone else must approve it"
             )),
-            Verdict::Approved if version.earlier_authors.iter().any(|it| actor.is(it)) => {
+            Verdict::Approved
+                if version
+                    .unapproved_ancestors(versions)
+                    .into_iter()
+                    .any(is_own) =>
+            {
                 Some(format!(
                     "this version was made from one of {name}'s own that nobody has approved, so someone else must approve one of them"
                 ))
@@ -308,7 +331,7 @@ impl WorkbookRecord {
             .find(|it| it.snapshot() == decision.snapshot);
         let version =
             version.ok_or_else(|| format!("{} no longer has that version", self.folder))?;
-        if let Some(objection) = self.objection(version, actor, decision.verdict) {
+        if let Some(objection) = self.objection(&versions, version, actor, decision.verdict) {
             return Err(objection);
         }
         Ok(Approval {

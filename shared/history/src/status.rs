@@ -67,17 +67,16 @@ impl WorkbookStatus {
     /// `versions` are those of the record, and not empty.
     pub fn new(
         record: &WorkbookRecord,
-        mut versions: Vec<RecordedVersion>,
+        versions: Vec<RecordedVersion>,
         actor: &Actor,
     ) -> Result<Self, String> {
         let (rule, risk) = (record.rule()?, risk(&versions));
-        versions.reverse();
-        let newest = versions[0].clone();
+        let newest = versions[versions.len() - 1].clone();
         let waits = newest.state == State::Waiting;
         let approvers = newest.people_who(Verdict::Approved);
         let is_out = |actor: &Actor| {
             record
-                .objection(&newest, actor, Verdict::Approved)
+                .objection(&versions, &newest, actor, Verdict::Approved)
                 .is_some()
                 || approvers.iter().any(|it| actor.is(it))
         };
@@ -114,10 +113,10 @@ impl WorkbookStatus {
             settings: record.settings.as_ref().map(|it| it.settings.to_string()),
             approved: versions
                 .iter()
-                .find(|it| it.state == State::Approved)
+                .rfind(|it| it.state == State::Approved)
                 .cloned(),
             newest,
-            versions,
+            versions: versions.into_iter().rev().collect(),
         })
     }
 }

@@ -72,6 +72,7 @@ impl Records for LocalRecords {
         self.actor.get_or_init(|| Actor {
             name: setting("user.name"),
             email: setting("user.email"),
+            full_name: None,
             is_checked: false,
             may_comment: true,
             may_approve: true,

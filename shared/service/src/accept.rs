@@ -75,6 +75,7 @@ impl Service {
                 job_id = %job.id,
                 job_type = job.kind,
                 user = job.owner,
+                paths = request.map(|it| it.paths().join(", ")).filter(|it| !it.is_empty()),
                 uploader_ip = caller.address,
                 forwarded_for = caller.forwarded_for,
                 origin_repo = origin.and_then(|origin| origin.origin_repo.as_deref()),

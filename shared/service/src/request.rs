@@ -36,6 +36,34 @@ pub struct Request {
 }
 
 impl Request {
+    /// Gives what it names of the Snapshot Repo, for the audit log.
+    pub(crate) fn paths(&self) -> Vec<&str> {
+        let mut paths = match &self.work {
+            Work::Extract(extract) => vec![extract.workbook.as_str()],
+            Work::Download { path }
+            | Work::Original { path }
+            | Work::Versions { workbook: path } => vec![path.as_str()],
+            Work::Workbooks => Vec::new(),
+            Work::Command(call) => {
+                let named = [HISTORY_FIELD, "workbook", "workbooks"]
+                    .into_iter()
+                    .filter_map(|it| call.options.get(it));
+                named
+                    .flat_map(|it| {
+                        it.as_array()
+                            .map_or(std::slice::from_ref(it), Vec::as_slice)
+                    })
+                    .filter_map(|it| it.as_str())
+                    .collect()
+            }
+        };
+        paths.extend(self.inputs.iter().filter_map(|input| match &input.source {
+            InputLocation::Snapshot(path) => Some(path.as_str()),
+            _ => None,
+        }));
+        paths
+    }
+
     pub fn new(work: Work, inputs: Vec<Input>) -> Self {
         Self {
             format_version: FORMAT_VERSION,
@@ -122,6 +150,9 @@ pub struct Extract {
     /// Whether to count what is risky in it, for `status`.
     #[serde(default)]
     pub assess: bool,
+    /// Its sender is about to send a newer version, so nobody is told that this one waits.
+    #[serde(default)]
+    pub quiet: bool,
 }
 
 /// How a version reached us, which decides what its own file is believed for.
@@ -172,6 +203,7 @@ impl Extract {
             parents: Vec::new(),
             children: Vec::new(),
             assess: false,
+            quiet: false,
         })
     }
 

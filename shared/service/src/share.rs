@@ -1,16 +1,18 @@
 //! Holds each user to their share of the queue and of storage.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use futures_util::future::try_join_all;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::backend::Usage;
 use crate::job::{Job, JobId};
 use crate::service::Service;
 use crate::users::User;
 
-/// A job is counted before its record is made. One that has none after this was never accepted.
-const TIME_TO_ACCEPT: SignedDuration = SignedDuration::from_mins(5);
+/// A job is counted before its record is made. One that has none after this was never accepted, or has expired.
+const TIME_TO_ACCEPT: Duration = Duration::from_secs(5 * 60);
 
 /// Bytes that expire within such a part of their lifetime are counted together, so a record stays small.
 const STEPS: u32 = 50;
@@ -93,7 +95,7 @@ impl Service {
         let records = try_join_all(jobs.iter().map(|it| self.job(it.0))).await?;
         let is_open = |counted_at: Timestamp, record: &Option<Job>| match record {
             Some(job) => !job.has_ended(),
-            None => Timestamp::now() < counted_at + TIME_TO_ACCEPT,
+            None => Timestamp::now() < counted_at + TIME_TO_ACCEPT.min(self.settings.result_ttl),
         };
         Ok(jobs
             .into_iter()

@@ -10,6 +10,8 @@ mod extract;
 mod flatten;
 mod mask;
 mod merge;
+mod news;
+mod own_work;
 mod quarter;
 mod refusals;
 mod stored_settings;

@@ -226,6 +226,11 @@ fn a_user_past_their_share_is_refused_and_holds_up_nobody() {
         "MAX_BYTES_PER_USER",
     );
     body(upload(&auditor), 201);
+    assert_refused(
+        auditor.post_json("uploads", json!({"size_bytes": 1_000_001})),
+        413,
+        "MAX_BYTES_PER_USER",
+    );
 }
 
 #[test]

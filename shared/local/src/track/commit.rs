@@ -20,12 +20,15 @@ use crate::repo::LocalRecords;
 const BATCH: usize = 128;
 
 pub(super) struct NewVersion<'a> {
+    /// This is the workbook's name in the lineage.
+    pub name: &'a str,
     pub workbook: RepoPath,
     pub version: &'a xldiff_history::FileVersion,
     pub time: Timestamp,
     /// These are the hashes of the recorded versions that were made from it.
     pub children: Vec<String>,
-    /// Only the newest of a workbook is assessed, and only after the others are in the repo.
+    /// The newest of a workbook is committed after the others, and only it may be assessed.
+    pub is_newest: bool,
     pub is_assessed: bool,
 }
 
@@ -38,7 +41,7 @@ pub(super) struct Committer<'a> {
 impl Committer<'_> {
     /// Gives each version with what became of it.
     pub fn commit<'v>(&self, all: &'v [NewVersion<'v>]) -> Vec<(&'v NewVersion<'v>, Result<()>)> {
-        let (newest, earlier): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_assessed);
+        let (newest, earlier): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_newest);
         let mut results = Vec::new();
         for batch in earlier.chunks(BATCH).chain(newest.chunks(BATCH)) {
             let committed = match (&self.recorded.app.service, self.local) {
@@ -77,6 +80,7 @@ impl Committer<'_> {
             "parents": new.version.parents,
             "children": new.children,
             "assess": new.is_assessed,
+            "quiet": !new.is_newest,
             "snapshot_repo_url": self.recorded.repo_url,
             "password": self.recorded.app.reader.options.password,
             "allow_plaintext": self.options.allow_plaintext,
@@ -93,13 +97,14 @@ impl Committer<'_> {
 
     fn commit_here(&self, local: &LocalRecords, batch: &[&NewVersion<'_>]) -> Vec<Result<()>> {
         let records = batch[0]
-            .is_assessed
+            .is_newest
             .then(|| local.read(&Default::default()).ok())
             .flatten();
         let prepared = self.each(batch, |new| {
             let own = |it: &&WorkbookRecord| it.folder == new.workbook.as_str();
             let record = records
                 .as_ref()
+                .filter(|_| new.is_assessed)
                 .map(|all| all.workbooks.iter().find(own).cloned().unwrap_or_default());
             self.prepare(local, new, record)
         });

@@ -68,6 +68,11 @@ impl Known {
         own.or_else(alike).or_else(renamed).map(|it| &it.0)
     }
 
+    /// Gives a workbook's stored settings, as JSON.
+    pub fn settings_of(&self, workbook: &str) -> Option<&String> {
+        self.workbooks.get(workbook)?.settings.as_ref()
+    }
+
     /// A file that was put back is a new version, although the workbook has had its content before.
     pub fn has(&self, workbook: &str, sha256: &str, put_back_at: Option<Timestamp>) -> bool {
         let mut versions = self

@@ -12,12 +12,12 @@ use xldiff_settings::Settings;
 
 use super::known::Known;
 
-/// What the folder's file says of the workbooks that the repo has.
+/// What the folder's file says of its workbooks.
 #[derive(Default)]
 pub(super) struct Wanted {
     /// These workbooks have an entry.
     pub named: BTreeSet<String>,
-    /// These differ from the stored ones. Each is under its workbook's folder in the repo.
+    /// These differ from the stored ones. Each is under its workbook's name.
     pub changed: BTreeMap<String, Settings>,
 }
 
@@ -32,14 +32,15 @@ impl Wanted {
         let (finder, mut wanted) = (Finder::on_disk(), Self::default());
         let has_file = FILE_NAMES.iter().any(|it| folder.join(it).exists());
         for workbook in &lineage.workbooks {
-            let Some(stored) = known.workbooks.get(&workbook.name) else {
-                continue;
-            };
+            let recorded = known.workbooks.get(&workbook.name);
+            let stored = known.settings_of(&workbook.name);
             let files = workbook.versions.iter().rev().map(|it| &it.file);
-            let paths = [&workbook.name]
-                .into_iter()
-                .chain(files)
-                .chain(stored.versions.iter().map(|it| &it.subject));
+            let paths = [&workbook.name].into_iter().chain(files).chain(
+                recorded
+                    .iter()
+                    .flat_map(|it| &it.versions)
+                    .map(|it| &it.subject),
+            );
             let mut seen = BTreeSet::new();
             let paths = paths.filter(|it| seen.insert(*it));
             let written = finder.settings_of(&Vec::from_iter(paths.map(|it| folder.join(it))))?;
@@ -47,34 +48,66 @@ impl Wanted {
             if written.is_some() || (was_named && !has_file) {
                 wanted.named.insert(workbook.name.clone());
             }
-            let settings = match (written, &stored.settings) {
+            let settings = match (written, stored) {
                 (Some(settings), _) => settings.portable(),
                 (None, Some(old)) if was_named && has_file => {
                     Settings::parse(old)?.only_sensitive()
                 }
                 _ => continue,
             };
-            if stored.settings != Some(json!(settings).to_string()) {
-                wanted.changed.insert(stored.workbook.clone(), settings);
+            if stored != Some(&json!(settings).to_string()) {
+                wanted.changed.insert(workbook.name.clone(), settings);
             }
         }
         Ok(wanted)
     }
 
     pub fn store(&self, known: &Known, recorded: Recorded<'_>) -> Result<()> {
-        ensure!(
-            self.changed.is_empty() || known.may_configure,
-            "the folder's .xldiff.yaml differs from the settings in the repo, which only an admin may change, with xldiff configure"
-        );
         let mut alike = BTreeMap::new();
-        for (workbook, settings) in &self.changed {
+        for (name, settings) in &self.changed {
+            let Some(recorded) = known.workbooks.get(name) else {
+                continue;
+            };
             let group = alike
                 .entry(json!(settings).to_string())
                 .or_insert((settings, Vec::new()));
-            group.1.push(workbook.clone());
+            group.1.push(recorded.workbook.clone());
         }
+        ensure!(
+            alike.is_empty() || known.may_configure,
+            "the folder's .xldiff.yaml differs from the settings in the repo, which only an admin may change, with xldiff configure"
+        );
         alike
             .into_values()
             .try_for_each(|(settings, workbooks)| Ok(recorded.configure(settings, workbooks)?))
     }
+}
+
+/// Says why a workbook's new versions must wait: they would be in the repo without the protection that the folder's
+/// file gives them.
+pub(super) fn objection(
+    wanted: &Result<Wanted>,
+    name: &str,
+    known: &Known,
+) -> Option<&'static str> {
+    let stored = known
+        .settings_of(name)
+        .and_then(|it| Settings::parse(it).ok());
+    let Ok(wanted) = wanted else {
+        return stored
+            .is_none()
+            .then_some("it cannot be told what settings it has");
+    };
+    let hides_as_much = |stored: Settings| {
+        wanted.changed[name]
+            .sensitive
+            .iter()
+            .all(|it| stored.sensitive.contains(it))
+    };
+    let is_safe = known.may_configure
+        || !wanted.changed.contains_key(name)
+        || stored.is_some_and(hides_as_much);
+    (!is_safe).then_some(
+        "only an admin can store its settings; have one run xldiff track on this folder once",
+    )
 }

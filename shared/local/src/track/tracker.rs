@@ -1,6 +1,6 @@
 //! One round of `track`: look at the folder, place what is new, and commit it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
 use xldiff_history::Lineage;
@@ -15,7 +15,7 @@ use super::memory::{Memory, Run, SeenVersion};
 use super::options::TrackOptions;
 use super::placing::place;
 use super::scan::{self, Stamps};
-use super::settings::Wanted;
+use super::settings::{Wanted, objection};
 use crate::data_dir::DataDir;
 use crate::repo::LocalRecords;
 
@@ -141,13 +141,21 @@ impl<'a> Tracker<'a> {
             run.lineage = place(copies, &run, &known, &options.assignments, recorded)?;
             failures.extend(run.files.values().filter_map(|it| it.failure.clone()));
             let mut new = self.new_versions(&run, &known, &mut failures);
-            // Settings that are about to change must not call a version routine.
             let wanted = Wanted::read(&options.folder, &run.lineage, &known, &run.configured);
-            for version in &mut new {
-                version.is_assessed &= wanted
-                    .as_ref()
-                    .is_ok_and(|it| !it.changed.contains_key(version.workbook.as_str()));
-            }
+            let mut held_back = BTreeMap::new();
+            new.retain_mut(|version| {
+                // Settings that are about to change must not call a version routine.
+                version.is_assessed = version.is_newest
+                    && wanted
+                        .as_ref()
+                        .is_ok_and(|it| !it.changed.contains_key(version.name));
+                let objection = objection(&wanted, version.name, &known);
+                held_back.extend(objection.map(|why| (version.name, why)));
+                objection.is_none()
+            });
+            failures.extend(held_back.iter().map(|(name, why)| {
+                format!("the new versions of {name} are not committed, since {why}")
+            }));
             let results = match options.dry_run {
                 true => new.iter().map(|it| (it, Ok(()))).collect(),
                 false => self.committer.commit(&new),
@@ -248,9 +256,11 @@ impl<'a> Tracker<'a> {
                             .filter(|_| seen.put_back_at.is_none())
                             .map(|it| it.sha256.clone())
                             .collect(),
+                        name: &workbook.name,
                         workbook: folder.clone(),
                         version,
                         time: seen.time,
+                        is_newest: false,
                         is_assessed: false,
                     });
                 }
@@ -262,7 +272,7 @@ impl<'a> Tracker<'a> {
             all[first..]
                 .last_mut()
                 .into_iter()
-                .for_each(|it| it.is_assessed = Some(it.time) >= recorded_until);
+                .for_each(|it| it.is_newest = Some(it.time) >= recorded_until);
         }
         all
     }

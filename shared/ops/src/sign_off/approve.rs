@@ -164,7 +164,7 @@ impl Command for Approve {
         };
         let (verdict, objection) = (
             decision.verdict,
-            record.objection(version, records.actor(), decision.verdict),
+            record.objection(&all, version, records.actor(), decision.verdict),
         );
         if !self.dry_run {
             let added = records.add(vec![(record.folder.clone(), NewEntry::Decision(decision))]);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use xldiff_check::Severity;
 use xldiff_diff::{Category, Change, Diff, PartOf};
 use xldiff_graph::OpenWorkbook;
-use xldiff_history::list::Assessment;
+use xldiff_history::last_save;
+use xldiff_history::list::{Assessment, listed_name};
 use xldiff_history::record::{RecordedVersion, State};
 use xldiff_settings::Settings;
 use xldiff_snapshot::{Snapshot, ValueType};
@@ -40,6 +41,7 @@ impl Versions<'_> {
         let findings = self.check(new)?.answer.report.check.findings;
         let count = |severity| findings.iter().filter(|it| it.severity == severity).count();
         let mut assessment = Assessment {
+            saved_by: last_save(new.snapshot()).0.as_deref().map(listed_name),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
             has_macros: new.snapshot().vba_project.is_some(),

@@ -103,6 +103,10 @@ impl Command for Evidence {
             ));
         }
         let read = context.read_records(self.workbooks)?;
+        ErrorKind::Git.unless(
+            !read.workbooks.is_empty(),
+            "the Snapshot Repo holds no workbook that you may see",
+        )?;
         let seal = Seal {
             made_by: THIS_VERSION.to_owned(),
             commit: read

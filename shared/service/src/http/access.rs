@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Request as HttpRequest, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
@@ -10,76 +10,88 @@ use sha2::{Digest, Sha256};
 use xldiff_ops::Recording;
 use xldiff_repo::RepoPath;
 
-use super::client::{Client, Shared};
+use super::client::{Client, Peer, Shared};
 use super::error::ApiError;
 use crate::Service;
 use crate::job::JobId;
 use crate::request::{Request, Work};
 use crate::users::{Directory, Refusal, Role, User};
 
-/// On a service with users, it puts the caller's [`User`] in the request's extensions.
+/// On a service with users, it puts the caller's [`User`] in the request's extensions. It logs each refusal.
 pub(super) async fn check(
     State(service): Shared,
     mut request: HttpRequest,
     next: Next,
-) -> Result<Response, ApiError> {
+) -> Response {
+    let path = request.uri().path().to_owned();
+    let address = request.extensions().get::<Peer>().map(|it| it.0.clone());
+    let (name, response) = match identify(&service, request.method(), request.headers()).await {
+        Ok(user) => {
+            let name = user.as_ref().and_then(|it| it.name.clone());
+            user.map(|user| request.extensions_mut().insert(user));
+            (name, next.run(request).await)
+        }
+        Err(refusal) => (None, refusal.into_response()),
+    };
+    if let (status @ (401 | 403 | 429), Some(ApiError { message, .. })) =
+        (response.status().as_u16(), response.extensions().get())
+    {
+        tracing::info!(target: "audit", user = name, uploader_ip = address, path, status, error = message, "request refused");
+    }
+    response
+}
+
+/// Gives `None` on a service that has no users.
+async fn identify(
+    service: &Service,
+    method: &Method,
+    headers: &HeaderMap,
+) -> Result<Option<User>, ApiError> {
     let [site, credentials] = ["sec-fetch-site", "authorization"].map(|name| {
-        let value = request.headers().get(name).and_then(|it| it.to_str().ok());
-        value.unwrap_or_default().to_owned()
+        let value = headers.get(name).and_then(|it| it.to_str().ok());
+        value.unwrap_or_default()
     });
     if service.settings.is_open() {
         // Any page that the user visits could otherwise post a form to their own machine.
-        let is_foreign = matches!(&*site, "cross-site" | "same-site");
-        if is_foreign && !request.method().is_safe() {
+        let is_foreign = matches!(site, "cross-site" | "same-site");
+        if is_foreign && !method.is_safe() {
             return Err(forbidden("pages of other sites may not send jobs"));
         }
-        return Ok(next.run(request).await);
+        return Ok(None);
     }
     let bearer = credentials
         .split_once(' ')
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let token = bearer.map(|(_, token)| token.trim());
-    let unproved = |why: &str| ApiError::new(StatusCode::UNAUTHORIZED, why);
     // Comparing digests takes no longer for a near miss.
     let is_nameless = service
         .settings
         .api_tokens
         .iter()
         .any(|own| Some(Sha256::digest(own)) == token.map(Sha256::digest));
-    let user = match (&service.settings.users, token) {
-        (users, _) if is_nameless => users.as_ref().map(|_| User::default()),
-        (Some(users), Some(token)) => {
-            Some(
-                users
-                    .user_of(token)
-                    .await
-                    .map_err(|refusal| match refusal {
-                        Refusal::Unproved(why) => unproved(&why),
-                        Refusal::Stranger => forbidden(
-                            "the issuer knows you, but no user of this service has your claims",
-                        ),
-                        Refusal::IssuerDown(why) => {
-                            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why)
-                        }
-                    })?,
-            )
-        }
-        _ => {
-            return Err(unproved(
-                "send a token of this service, as Authorization: Bearer <token>",
-            ));
-        }
-    };
-    let (name, path) = (
-        user.as_ref().map(|it| it.name.clone()),
-        request.uri().path().to_owned(),
-    );
-    user.map(|user| request.extensions_mut().insert(user));
-    let response = next.run(request).await;
-    if let (Some(user), StatusCode::FORBIDDEN) = (name, response.status()) {
-        tracing::info!(target: "audit", user, path, "request refused");
+    match (&service.settings.users, token) {
+        (users, _) if is_nameless => Ok(users.as_ref().map(|_| User::default())),
+        (Some(users), Some(token)) => Ok(Some(users.user_of(token).await?)),
+        _ => Err(ApiError::new(
+            StatusCode::UNAUTHORIZED,
+            "send a token of this service, as Authorization: Bearer <token>",
+        )),
     }
-    Ok(response)
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Unproved(why) => Self::new(StatusCode::UNAUTHORIZED, why),
+            Refusal::Stranger => {
+                forbidden("the issuer knows you, but no user of this service has your claims")
+            }
+            Refusal::Nameless => forbidden(
+                "your token has no verified email address, and your entry in USERS has no name",
+            ),
+            Refusal::IssuerDown(why) => Self::new(StatusCode::SERVICE_UNAVAILABLE, why),
+        }
+    }
 }
 
 fn forbidden(why: impl std::fmt::Display) -> ApiError {
@@ -153,6 +165,13 @@ pub(super) async fn take_share(
     bytes: u64,
 ) -> Result<(), ApiError> {
     let Some(user) = user else { return Ok(()) };
+    let most = service.settings.max_bytes_per_user;
+    if bytes > most {
+        return Err(ApiError::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("this alone is over MAX_BYTES_PER_USER ({most})"),
+        ));
+    }
     let admitted = service.admit(user, job, bytes).await?;
     admitted.map_err(|why| ApiError::new(StatusCode::TOO_MANY_REQUESTS, why))
 }

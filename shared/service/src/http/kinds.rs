@@ -113,7 +113,9 @@ pub(super) async fn extract(
     if !(form.is_json && extract.origin.origin_commit.is_some()) {
         take_lineage(form, &mut extract)?;
     }
-    let is_reviewed = client.user.is_some() || extract.comes_from == Channel::Folder;
+    let is_reviewed = client.user.is_some()
+        || extract.comes_from == Channel::Folder
+        || service.settings.approval_callback_url.is_some();
     extract.assess = form.flag("assess")?.unwrap_or(is_reviewed);
     Ok(Submission {
         work: Work::Extract(Box::new(extract)),
@@ -135,6 +137,7 @@ fn take_lineage(form: &mut Form, extract: &mut Extract) -> Result<(), ApiError> 
     }
     extract.parents = take_hashes(form, "parents")?;
     extract.children = take_hashes(form, "children")?;
+    extract.quiet = form.flag("quiet")?.unwrap_or(false);
     Ok(())
 }
 

@@ -49,10 +49,16 @@ impl Attempt<'_> {
             bytes += file.metadata()?.len();
             self.service.blobs.put_file(key, &file).await?;
         }
+        self.charge(bytes).await?;
+        Ok(results.outcome)
+    }
+
+    /// Counts stored bytes to the share of the job's user.
+    pub async fn charge(&self, bytes: u64) -> Result<(), Failure> {
         if let Some(user) = &self.request.user {
             self.service.charge(user, bytes).await?;
         }
-        Ok(results.outcome)
+        Ok(())
     }
 
     pub async fn blocking<T: Send + 'static>(

@@ -37,6 +37,7 @@ impl Attempt<'_> {
         let extracted = self.commit_once(extract).await?;
         if matches!(extracted, Extracted::Committed(_))
             && self.service.settings.approval_callback_url.is_some()
+            && !extract.quiet
         {
             let (repo, workbook) = (self.repo_in_overtime()?, extract.workbook.clone());
             self.announce(&self.blocking(move || Ok(repo.record(&workbook)?)).await?)
@@ -56,11 +57,10 @@ impl Attempt<'_> {
 
     /// Gives `None` if the version is not to be assessed, or the repo cannot be read now.
     pub async fn record_to_assess(&self, extract: &Extract) -> Option<WorkbookRecord> {
-        let is_wanted = extract.assess || self.service.settings.approval_callback_url.is_some();
         let mut repo = self
             .repo(Duration::ZERO)
             .ok()
-            .filter(|it| is_wanted && !outage::is_down(&it.remote))?;
+            .filter(|it| extract.assess && !outage::is_down(&it.remote))?;
         repo.config.first_answer_within = Some(FIRST_ANSWER_WITHIN);
         let workbook = extract.workbook.clone();
         self.worker.rest().await;

@@ -195,7 +195,8 @@ impl Service {
             job_type = job.kind,
             user = job.owner,
             success = job.failure.is_none(),
-            error = job.failure.as_ref().map(|failure| failure.message.as_str()),
+            // Further lines, such as a contract's findings, may quote cells.
+            error = job.failure.as_ref().and_then(|failure| failure.message.lines().next()),
             "job ended"
         );
         self.discard_inputs(job.id).await;

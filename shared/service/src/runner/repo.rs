@@ -79,6 +79,7 @@ impl Attempt<'_> {
         self.export(path, self.snapshot_folder()).await?;
         self.worker.resume().await;
         self.store_archive(&download.key).await?;
+        self.charge(self.snapshot_zip().metadata()?.len()).await?;
         let mut outcome = Outcome::default();
         outcome.links.insert("archive_url".to_owned(), download);
         Ok(outcome)

@@ -40,6 +40,8 @@ pub enum Refusal {
     Unproved(String),
     /// The issuer knows the person, and the service does not.
     Stranger,
+    /// The entry that fits has no name, and the token no verified address.
+    Nameless,
     IssuerDown(String),
 }
 
@@ -80,7 +82,7 @@ impl Directory {
         // Comparing digests takes no longer for a near miss.
         let hash = Some(sha256(token.as_bytes()));
         if let Some(entry) = self.users.iter().find(|it| it.token_sha256 == hash) {
-            return entry.user(&Claims::new()).ok_or(Refusal::Stranger);
+            return entry.user(&Claims::new());
         }
         let url = claimed_issuer(token);
         let mut refusal = Refusal::Unproved(
@@ -93,13 +95,11 @@ impl Directory {
         {
             match issuer.verify(token).await {
                 Ok(claims) => {
-                    let mut fitting = self
+                    let fitting = self
                         .users
                         .iter()
-                        .filter(|it| it.issuer == url && it.fits(&claims));
-                    return fitting
-                        .find_map(|it| it.user(&claims))
-                        .ok_or(Refusal::Stranger);
+                        .find(|it| it.issuer == url && it.fits(&claims));
+                    return fitting.ok_or(Refusal::Stranger)?.user(&claims);
                 }
                 Err(Unproved::Invalid(why)) => refusal = Refusal::Unproved(why),
                 Err(Unproved::IssuerDown(why)) => refusal = Refusal::IssuerDown(why),
@@ -170,14 +170,20 @@ impl Entry {
             })
     }
 
-    fn user(&self, claims: &Claims) -> Option<User> {
-        Some(User {
+    fn user(&self, claims: &Claims) -> Result<User, Refusal> {
+        let email =
+            email(claims).or_else(|| Some(self.claims.get("email")?.as_str()?.to_lowercase()));
+        let email = email.filter(|it| is_name(it));
+        let full_name = claims.get("name").and_then(Value::as_str);
+        Ok(User {
             name: Some(
                 self.name
                     .clone()
-                    .or_else(|| email(claims))
-                    .filter(|it| is_name(it))?,
+                    .or(email.clone())
+                    .ok_or(Refusal::Nameless)?,
             ),
+            email,
+            full_name: full_name.filter(|it| is_name(it)).map(String::from),
             role: self.role,
             folders: self.folders.clone().unwrap_or_default(),
         })
@@ -236,6 +242,25 @@ mod tests {
                 "{users}: {refusal:#}"
             );
         }
+    }
+
+    #[test]
+    fn a_person_is_known_by_their_address_and_full_name_too() {
+        let users = "users: [{role: approve, claims: {groups: finance}}]";
+        let directory = Directory::parse(&format!("{ISSUER}{users}")).unwrap();
+        let user = |claims: Value| directory.users[0].user(claims.as_object().unwrap());
+        let actor = user(json!({"email": "Audit@example.com", "name": "Group Audit"}))
+            .ok()
+            .unwrap()
+            .actor();
+        assert_eq!(
+            [actor.name, actor.email, actor.full_name].map(Option::unwrap),
+            ["audit@example.com", "audit@example.com", "Group Audit"]
+        );
+        assert!(matches!(
+            user(json!({"name": "Group Audit"})),
+            Err(Refusal::Nameless)
+        ));
     }
 
     #[test]

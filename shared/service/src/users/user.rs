@@ -20,6 +20,9 @@ pub enum Role {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct User {
     pub name: Option<String>,
+    /// These two are from the issuer.
+    pub email: Option<String>,
+    pub full_name: Option<String>,
     pub role: Role,
     /// These are folders of the Snapshot Repo. None means all.
     pub folders: Vec<String>,
@@ -30,7 +33,8 @@ impl User {
         let is_named = self.name.is_some();
         Actor {
             name: self.name.clone(),
-            email: None,
+            email: self.email.clone(),
+            full_name: self.full_name.clone(),
             is_checked: true,
             may_comment: is_named && self.role >= Role::Submit,
             may_approve: is_named && self.role >= Role::Approve,
