@@ -17,6 +17,15 @@ pub(crate) fn object_on(object: &Object, sheet: Option<&str>) -> String {
     worded(object.category(true), name, place, sheet)
 }
 
+/// `lead: one, two, and 3 more`, unless there is nothing to name.
+pub(crate) fn listed(lead: &str, things: &[String]) -> Option<String> {
+    const MOST_NAMED: usize = 12;
+    let named = things[..things.len().min(MOST_NAMED)].join(", ");
+    let more = things.len().saturating_sub(MOST_NAMED);
+    let more = (more > 0).then(|| format!(", and {more} more"));
+    (!named.is_empty()).then(|| format!("{lead}: {named}{}", more.unwrap_or_default()))
+}
+
 fn worded(
     category: Category,
     name: Option<&str>,

@@ -168,6 +168,14 @@ fn doubtful_copies(
     }
 }
 
+pub(crate) fn damaged(side: &str) -> Clash {
+    let reason = format!(
+        "the edits of {side} cannot be parted from what its save destroyed, so the result may hold that damage"
+    );
+    let key = format!("damage in {side}");
+    Clash::new(Category::Workbook, key, Spot::Workbook, reason).only_ours()
+}
+
 /// What the program that saved ours lost is not in the result, though they still have it.
 fn our_losses(output: &Output<'_>, ledger: &mut Ledger<'_>) {
     let losses = |copy: &EditedCopy<'_>| {

@@ -21,6 +21,8 @@ pub struct Merge<'a> {
     pub(crate) theirs: &'a Snapshot,
     pub our_diff: Diff,
     pub their_diff: Diff,
+    /// The sides, `ours` or `theirs`, whose edits could not be parted from what their save destroyed. Each is a conflict.
+    pub damaged: Vec<&'static str>,
 }
 
 pub struct Plan<'a> {
@@ -54,6 +56,7 @@ impl<'a> Merge<'a> {
             theirs,
             our_diff,
             their_diff,
+            damaged: Vec::new(),
         }
     }
 
@@ -66,6 +69,7 @@ impl<'a> Merge<'a> {
         // All else on a sheet counts on its inserts, deletes and moves. If one of those cannot be written,
         // the sheet stays ours, and the merge starts again.
         let (mut frozen, mut refused) = (BTreeSet::new(), Vec::new());
+        refused.extend(self.damaged.iter().map(|side| doubts::damaged(side)));
         loop {
             let mut ledger = Ledger::new(choices);
             let (sheets, from_ours, from_theirs) = self.attempt(&sides, &frozen, &mut ledger);

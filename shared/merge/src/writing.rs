@@ -86,9 +86,12 @@ impl Merge<'_> {
             it.flags.contains(&Flag::ContentLost)
                 && !matches!(it.operation, Operation::DropResults { .. })
         };
+        // After another program's save, an edit of ours can pass for one of its habits.
+        let is_unedited = has_no_edits(&self.our_diff) && self.our_diff.saved_by.is_none();
         ours == theirs
+            && self.damaged.is_empty()
             && !self.their_diff.changes.iter().any(is_lost)
-            && (is_untouched || (has_no_edits(&self.our_diff) && !has_no_edits(&self.their_diff)))
+            && (is_untouched || (is_unedited && !has_no_edits(&self.their_diff)))
     }
 
     fn write_into_ours(

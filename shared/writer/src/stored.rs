@@ -6,10 +6,13 @@ use xldiff_diff::Rewriter;
 use xldiff_formula::{Axis, CellRef, MAX_COLUMNS, Range};
 use xldiff_package::editing::RowReader;
 use xldiff_package::xml::Element;
-use xldiff_snapshot::{Kind, Snapshot};
+use xldiff_snapshot::{Kind, Number, Snapshot};
 
 use crate::error::Result;
 use crate::input::InputPackage;
+
+/// A column is this many characters wider than its `baseColWidth` (ECMA-376 part 1, 18.3.1.81).
+const PADDING: f64 = 0.71;
 
 #[derive(Default)]
 pub struct StoredSheet {
@@ -22,6 +25,8 @@ pub struct StoredSheet {
     pub extended_rules: Vec<(Kind, Range)>,
     heights: BTreeMap<u32, Option<f64>>,
     widths: BTreeMap<u32, Option<f64>>,
+    default_height: Option<f64>,
+    default_width: Option<f64>,
 }
 
 impl StoredSheet {
@@ -54,6 +59,16 @@ impl StoredSheet {
         }
     }
 
+    /// The size that a line is drawn in, also where it has none of its own.
+    pub fn shown_size(&self, axis: Axis, line: u32) -> Option<Number> {
+        let default = match axis {
+            Axis::Row => self.default_height.unwrap_or(15.0),
+            Axis::Column => self.default_width.unwrap_or(8.0 + PADDING),
+        };
+        let size = self.sizes(axis).get(&line).copied().flatten();
+        Number::parse(format!("{:.2}", size.unwrap_or(default)).as_bytes())
+    }
+
     fn read(mut reader: RowReader<'_>, bare_style: Option<usize>) -> Result<Self> {
         let mut this = Self::default();
         while let Some(row) = reader.next_row()? {
@@ -68,6 +83,11 @@ impl StoredSheet {
             }
         }
         let frame = reader.into_frame()?;
+        if let Some(defaults) = frame.children("sheetFormatPr").next() {
+            let padded = defaults.number("baseColWidth").map(|it: f64| it + PADDING);
+            this.default_width = defaults.number("defaultColWidth").or(padded);
+            this.default_height = defaults.number("defaultRowHeight");
+        }
         let mut next = 1;
         for column in frame.children("cols").flat_map(|it| &it.children) {
             let [first, last] = ["min", "max"].map(|it| column.number(it).unwrap_or(0));

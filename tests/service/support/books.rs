@@ -49,7 +49,7 @@ pub fn padded(book: Vec<u8>, size: usize) -> Vec<u8> {
     with_part(book, "xl/media/noise.png", &noise)
 }
 
-fn with_part(book: Vec<u8>, name: &str, content: &[u8]) -> Vec<u8> {
+pub fn with_part(book: Vec<u8>, name: &str, content: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new_append(Cursor::new(book)).unwrap();
     let stored = SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
     zip.start_file(name, stored).unwrap();
@@ -59,15 +59,27 @@ fn with_part(book: Vec<u8>, name: &str, content: &[u8]) -> Vec<u8> {
 
 /// The workbook as LibreOffice saves it in Excel 97's format.
 pub fn as_xls(book: Vec<u8>) -> Vec<u8> {
+    saved_by_libreoffice(book, "xls")
+}
+
+pub fn saved_by_libreoffice(book: Vec<u8>, extension: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("book.xlsx"), book).unwrap();
     let profile = format!(
         "-env:UserInstallation=file://{}/profile",
         folder.path().display()
     );
-    let convert = [&profile, "--headless", "--convert-to", "xls", "book.xlsx"];
+    let convert = [
+        &profile,
+        "--headless",
+        "--convert-to",
+        extension,
+        "--outdir",
+        "saved",
+        "book.xlsx",
+    ];
     output(Command::new("soffice").args(convert).current_dir(&folder));
-    std::fs::read(folder.path().join("book.xls")).unwrap()
+    std::fs::read(folder.path().join(format!("saved/book.{extension}"))).unwrap()
 }
 
 /// Enough of an OpenDocument spreadsheet to be handed to the converter.

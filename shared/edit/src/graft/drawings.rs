@@ -4,7 +4,7 @@
 use xldiff_diff::{Action, ObjectEdit, Operation};
 use xldiff_snapshot::{Field, Kind, Object};
 
-use super::takings::{Sides, Takings};
+use super::takings::{Sides, Takings, sheet_ref};
 use crate::Outcome;
 use crate::wording::object_on;
 
@@ -58,7 +58,7 @@ pub(super) fn take_new(sides: &Sides<'_>, takings: &mut Takings) -> Outcome {
                 ));
             }
             takings.take(Operation::ReplaceObject(Box::new(ObjectEdit {
-                sheet: Some(sides.sheet_ref(pair)),
+                sheet: Some(sheet_ref(sides.copy, pair)),
                 old: None,
                 new: Some(added.clone()),
                 action: Action::Added,
@@ -67,7 +67,14 @@ pub(super) fn take_new(sides: &Sides<'_>, takings: &mut Takings) -> Outcome {
             })));
         }
         for object in lost {
-            takings.keep_object(object, &old.name);
+            takings.lost_drawings.push(ObjectEdit {
+                sheet: Some(sheet_ref(sides.copy, pair)),
+                old: Some(object.clone()),
+                new: None,
+                action: Action::Removed,
+                ranges: object.ranges.clone(),
+                fields: Vec::new(),
+            });
         }
     }
     Ok(())

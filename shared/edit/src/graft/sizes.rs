@@ -7,7 +7,7 @@ use xldiff_diff::{Appearance, FormatEdit, FormatOrigin, Operation, state_from};
 use xldiff_formula::{Axis, Range};
 use xldiff_snapshot::{LineState, Number, Snapshot};
 
-use super::takings::{Sides, Takings};
+use super::takings::{Sides, Takings, sheet_ref};
 
 /// It gives this to a column that has a style and no width.
 const ITS_OWN_WIDTH: f64 = 13.0;
@@ -54,7 +54,7 @@ pub(super) fn mend(sides: &Sides<'_>, mended: &mut Snapshot, takings: &mut Takin
         (sheet.rows, sheet.columns) = (appearance.rows.clone(), appearance.columns.clone());
         if !resized.is_empty() {
             takings.take(Operation::ResizeLines(FormatEdit {
-                sheet: sides.sheet_ref(pair),
+                sheet: sheet_ref(sides.copy, pair),
                 ranges: resized,
                 origin: FormatOrigin::Person,
                 fields: Vec::new(),

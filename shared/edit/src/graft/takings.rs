@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use xldiff_diff::{Alignment, Change, Flag, Operation, PartOf, Place, SheetPair, SheetRef};
+use xldiff_diff::{
+    Alignment, Change, Flag, ObjectEdit, Operation, PartOf, Place, SheetPair, SheetRef,
+};
 use xldiff_formula::Range;
 use xldiff_graph::Index;
-use xldiff_snapshot::{Kind, Object, Snapshot};
+use xldiff_snapshot::{Kind, Snapshot};
 use xldiff_writer::{StoredSheet, WriteStep};
 
 use crate::Outcome;
-use crate::wording::{object_on, subject};
+use crate::wording::subject;
 
 pub(super) struct Sides<'a> {
     pub original: &'a Snapshot,
@@ -52,22 +54,26 @@ impl<'a> Sides<'a> {
     pub fn stored_of(&self, pair: &SheetPair) -> [&StoredSheet; 2] {
         [&self.stored[0][pair.old], &self.stored[1][pair.new]]
     }
+}
 
-    pub fn sheet_ref(&self, pair: &SheetPair) -> Arc<SheetRef> {
-        let sheet = &self.copy.sheets[pair.new];
-        Arc::new(SheetRef {
-            name: sheet.name.clone(),
-            old: Some(pair.old),
-            new: Some(pair.new),
-            visibility: sheet.visibility,
-        })
-    }
+pub(super) fn sheet_ref(copy: &Snapshot, pair: &SheetPair) -> Arc<SheetRef> {
+    let sheet = &copy.sheets[pair.new];
+    Arc::new(SheetRef {
+        name: sheet.name.clone(),
+        old: Some(pair.old),
+        new: Some(pair.new),
+        visibility: sheet.visibility,
+    })
 }
 
 #[derive(Default)]
 pub(super) struct Takings {
     pub steps: Vec<WriteStep>,
     pub kept: Vec<String>,
+    /// These remove the charts and pictures that either the script or its save removed.
+    pub lost_drawings: Vec<ObjectEdit>,
+    /// A warning about the changes that may be edits, and are not taken.
+    pub left_behind: Option<String>,
 }
 
 impl Takings {
@@ -98,9 +104,5 @@ impl Takings {
 
     pub fn keep(&mut self, change: &Change) {
         self.kept.push(subject(change));
-    }
-
-    pub fn keep_object(&mut self, object: &Object, sheet: &str) {
-        self.kept.push(object_on(object, Some(sheet)));
     }
 }

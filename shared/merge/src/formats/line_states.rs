@@ -91,12 +91,15 @@ pub(crate) fn merge<'a>(
                 let all @ [base, our_state, their_state] = found.map(|it| it.0);
                 if let Some(first) = to.filter(|_| lines[1].is_some()) {
                     let range = Range::lines(axis, first, first + more);
+                    // Lines that a change names were resized, however little.
+                    let is_resized = match change.operation {
+                        xldiff_diff::Operation::ResizeLines(_) => base.size != their_state.size,
+                        _ => !is_same_size(base.size, their_state.size),
+                    };
                     let mut merged = LineState {
                         hidden: pick(all.map(|it| it.hidden)),
                         level: pick(all.map(|it| it.level)),
-                        size: if is_same_size(base.size, our_state.size)
-                            && !is_same_size(base.size, their_state.size)
-                        {
+                        size: if is_same_size(base.size, our_state.size) && is_resized {
                             their_state.size
                         } else {
                             our_state.size

@@ -94,7 +94,7 @@ impl Command for Merge {
         if !self.force {
             versions.check_base()?;
         }
-        let mut merged = versions.merge(&context.keys(self.keys), &answers)?;
+        let mut merged = versions.merge_edits(&context.keys(self.keys), &answers)?;
         if context.has_secrets() {
             hiding::in_merge(&mut merged, &versions, context)?;
         }

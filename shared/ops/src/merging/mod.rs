@@ -3,6 +3,7 @@
 mod answers;
 mod base;
 mod copies;
+mod saves;
 
 use xldiff_diff::{Alignment, Options};
 use xldiff_merge::Merge;
@@ -33,18 +34,28 @@ impl Versions {
         }
     }
 
+    /// Takes each side as it is.
     pub fn merge(&self, keys: &[String], answers: &Answers) -> Result<Merged, Error> {
+        let merge = Merge::new(&self.base, &self.ours, &self.theirs, &self.options(keys)?);
+        written(&merge, answers)
+    }
+
+    /// Merges copies that were made from the base, without what their saves did to them.
+    pub fn merge_edits(&self, keys: &[String], answers: &Answers) -> Result<Merged, Error> {
+        let sides = [&self.ours, &self.theirs];
+        saves::merge_edits(&self.base, sides, &self.options(keys)?, &|it| {
+            written(it, answers)
+        })
+    }
+
+    fn options(&self, keys: &[String]) -> Result<Options, Error> {
         xldiff_diff::check_keys(&self.ours, keys).map_err(|why| {
             Error::options(format!("{why}; correct it after --key, or in .xldiff.yaml"))
         })?;
-        let options = Options {
+        Ok(Options {
             keys: keys.to_vec(),
             ..Options::default()
-        };
-        let merge = Merge::new(&self.base, &self.ours, &self.theirs, &options);
-        merge
-            .write(&answers.for_merge(), &new_findings)
-            .map_err(answers::invalid)
+        })
     }
 
     /// Refuses a base that is most likely one of the copies.
@@ -59,6 +70,12 @@ impl Versions {
              than to each other. Give it first, or add --force to merge as given"
         )))
     }
+}
+
+fn written(merge: &Merge<'_>, answers: &Answers) -> Result<Merged, Error> {
+    merge
+        .write(&answers.for_merge(), &new_findings)
+        .map_err(answers::invalid)
 }
 
 /// What is wrong in the result that was wrong on neither side.
