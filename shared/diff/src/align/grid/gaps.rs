@@ -217,7 +217,8 @@ impl Search<'_> {
                         steps.push(([pair.0 as u32, pair.1 as u32], from.1));
                         here = (from.0 + worth, Path(steps.len() as u32 - 1));
                         let total = here.0 - end.map_or(0.0, |end| shift(offset, end));
-                        if total > winner.0 {
+                        // A total that was pushed down and rewritten keeps just its label, which pays for the shift.
+                        if total > winner.0 || (total == winner.0 && winner.1 == Path::NONE) {
                             winner = (total, here.1);
                         }
                     }

@@ -159,6 +159,20 @@ mod tests {
     }
 
     #[test]
+    fn the_row_between_two_that_were_swapped_did_not_move() {
+        let [rows, _] = aligned("hh a1 b2 c3", "hh c3 b2 a1");
+        assert_eq!(
+            rows.moved().collect::<Vec<_>>(),
+            [Segment::moved(3, 1, 1), Segment::moved(1, 3, 1)]
+        );
+    }
+
+    #[test]
+    fn a_last_row_is_known_by_its_label_below_an_insert() {
+        assert_eq!(aligned("a1 b2 Tx", "a1 b2 c3 Ty")[0].added(), [(2, 2)]);
+    }
+
+    #[test]
     fn a_sort_leaves_the_places_where_they_were() {
         let [rows, _] = aligned("hh a1 b2 c3 d4 e5 f6", "hh f6 d4 b2 e5 c3 a1");
         assert_eq!(rows.sorts().len(), 1);

@@ -86,6 +86,21 @@ pub(super) fn classify(sides: AxisVersions<'_>, anchors: Vec<Pair>) -> Matches {
     matches
 }
 
+/// Marks as many of some lines as have kept their order. Where those that kept their very places are as many,
+/// as between two lines that were swapped, it marks those.
+fn unmoved(new_lines: &[usize]) -> Vec<bool> {
+    let mut places = new_lines.to_vec();
+    places.sort_unstable();
+    let in_place = Vec::from_iter(
+        new_lines
+            .iter()
+            .zip(places)
+            .map(|(&line, place)| line == place),
+    );
+    let count = |marks: &Vec<bool>| marks.iter().filter(|it| **it).count();
+    std::cmp::max_by_key(longest_increasing(new_lines), in_place, count)
+}
+
 fn untangle(
     sides: AxisVersions<'_>,
     matches: &mut Matches,
@@ -93,7 +108,7 @@ fn untangle(
     old: Range<usize>,
     new: Range<usize>,
 ) {
-    let stays = longest_increasing(&tangle.iter().map(|pair| pair.1).collect::<Vec<_>>());
+    let stays = unmoved(&Vec::from_iter(tangle.iter().map(|pair| pair.1)));
     let with = |wanted: bool| {
         tangle
             .iter()
