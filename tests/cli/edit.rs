@@ -518,3 +518,24 @@ fn a_sheet_stays_while_others_read_its_table() {
         ran.err
     );
 }
+
+#[test]
+fn a_result_that_was_calculated_and_did_not_move_is_not_called_stale() {
+    let desk = Desk::new();
+    desk.book(
+        "m.xlsx",
+        &[("S", "Cost | 5 | 9\nHighest | =MAX(B1:C1) -> 9")],
+    );
+    let ran = edit(
+        &desk,
+        json!([{"do": "set", "cells": "S!B1", "value": 6}]),
+        &[],
+    );
+    assert!(
+        ran.out.contains("5 → 6")
+            && !ran.out.contains("stale")
+            && !ran.out.contains("recalculated"),
+        "{}",
+        ran.out
+    );
+}
