@@ -279,8 +279,11 @@ def rename_sheet(turn: Turn) -> list[Step]:
 
 
 def remove_sheet(turn: Turn) -> list[Step]:
+    """When a table goes with its sheet, LibreOffice can garble the references to a table on another."""
     name = turn.sheet.Name
     if not any(sheet.IsVisible and sheet.Name != name for sheet in turn.document.Sheets):
+        return []
+    if 0 < len(turn.tables()) < turn.document.DatabaseRanges.Count:
         return []
     turn.document.Sheets.removeByName(name)
     return [{"do": "remove_sheet", "sheet": name}]
