@@ -176,6 +176,9 @@ impl SheetFingerprints<'_> {
             return None;
         }
         let sources = self.sources(range, &BTreeSet::from_iter(edited.iter().map(|at| at.row)))?;
+        if self.has_only_slid(range, &sources) {
+            return None;
+        }
         let mut edits = Vec::new();
         for (&new, &old) in &sources {
             let cells = (range.first.col..=range.last.col).filter_map(|col| {
@@ -239,6 +242,17 @@ impl SheetFingerprints<'_> {
             sources.insert(new, old);
         }
         Some(sources)
+    }
+
+    /// Whether all rows with content went equally far. Such a list was moved over blank cells, and was in order before.
+    fn has_only_slid(&self, range: Range, sources: &BTreeMap<u32, u32>) -> bool {
+        let has_content = |side, row| self.tokens(side, row, range).next().is_some();
+        let mut distances = sources
+            .iter()
+            .filter(|&(&new, &old)| has_content(0, old) || has_content(1, new))
+            .map(|(&new, &old)| Some(new.wrapping_sub(self.pair.rows.slot(old)?)));
+        let first = distances.next();
+        distances.all(|distance| Some(distance) == first)
     }
 
     fn is_copy(&self, from: CellRef, to: CellRef) -> bool {

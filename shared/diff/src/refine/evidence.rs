@@ -87,7 +87,8 @@ pub(super) fn explains_by_blocks(
     let known = candidate.blocks.len();
     blocks::find(base.old, base.new, &[compare(candidate)], candidate);
     let is_whole_lines = |block: &Block| {
-        Axis::BOTH.into_iter().any(|axis| {
+        let has_shifted = |&axis: &Axis| block.old.span(axis) != block.new.span(axis);
+        Axis::BOTH.into_iter().filter(has_shifted).all(|axis| {
             let (first, last) = block.old.span(axis);
             let mut beside = base.old.sheets[pair.old]
                 .cells

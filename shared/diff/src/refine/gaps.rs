@@ -40,18 +40,23 @@ pub(crate) fn improve(
             .copied()
             .filter(|hint| hint.old_sheet == pair.old)
             .collect();
-        let edits = found[index]
-            .list
-            .iter()
-            .filter(|d| d.old.is_some() && d.new.is_some())
-            .count();
+        let has_edits = found[index].list.iter().any(|it| it.both().is_some());
         let is_small = base.new.sheets[pair.new].cells.len() <= SMALL_SHEET;
-        let is_doubtful = !pair.is_identity() && ((is_small && edits > 2) || has_changed_names);
-        if !hints.is_empty() || is_doubtful || other_cost(base, pair) > 0 {
+        let has_shifted_both_ways = !pair.rows.is_identity() && !pair.columns.is_identity();
+        let is_doubtful = (is_small && (has_edits || has_shifted_both_ways))
+            || has_changed_names
+            || has_left_a_block_behind(base.alignment, pair);
+        if !hints.is_empty() || (is_doubtful && !pair.is_identity()) || other_cost(base, pair) > 0 {
             search.sheet(index, &hints, outlines[index].as_ref());
         }
     }
     search.best
+}
+
+/// Whether some cells kept their addresses while their lines seem to have shifted. Then it may be the rest that was moved.
+fn has_left_a_block_behind(alignment: &Alignment, pair: &SheetPair) -> bool {
+    let mut blocks = alignment.blocks().iter();
+    blocks.any(|it| (it.old_sheet, it.old) == (pair.old, it.new) && it.new_sheet == pair.new)
 }
 
 struct Search<'a> {
@@ -91,6 +96,9 @@ impl Search<'_> {
                          current: &mut Alignment,
                          mut candidate: Alignment,
                          with_blocks: bool| {
+            if with_blocks && !explains_by_blocks(base, current, &mut candidate, index) {
+                return Some(false);
+            }
             let affected = affected.get_or_insert_with(|| {
                 let pairs = base.alignment.pairs().iter().enumerate();
                 pairs
@@ -102,9 +110,6 @@ impl Search<'_> {
                 Some(cost) => cost,
                 None => *lowest.insert(search.cost(current, index, affected)?),
             };
-            if with_blocks && !explains_by_blocks(base, current, &mut candidate, index) {
-                return Some(false);
-            }
             let cost = search.cost(&candidate, index, affected)?;
             if cost < so_far {
                 (lowest, search.best, *current) = (Some(cost), Some(candidate.clone()), candidate);
@@ -136,12 +141,16 @@ impl Search<'_> {
                 break;
             }
         }
-        // What looks like inserted lines may be cells that were pushed aside.
-        for axis in Axis::BOTH {
-            if sheets[1].cells.len() <= SMALL_SHEET
-                && !alignment.pairs()[index].map(axis).is_identity()
-            {
-                let candidate = alignment.with_map(index, axis, LineMap::identity(axis));
+        if sheets[1].cells.len() > SMALL_SHEET && !has_left_a_block_behind(&alignment, pair) {
+            return Some(());
+        }
+        // What looks like inserted lines may be cells that were pushed aside, or cut and pasted.
+        for axes in [&[Axis::Row][..], &[Axis::Column], &Axis::BOTH] {
+            let has_shifted = |&axis: &Axis| !alignment.pairs()[index].map(axis).is_identity();
+            if axes.iter().all(has_shifted) {
+                let candidate = axes.iter().fold(alignment.clone(), |so_far, &axis| {
+                    so_far.with_map(index, axis, LineMap::identity(axis))
+                });
                 offer(self, &mut alignment, candidate, true)?;
             }
         }

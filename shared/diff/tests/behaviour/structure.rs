@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use xldiff_formula::CellRef;
 use xldiff_snapshot::{Kind, LineState};
 use xldiff_testkit::{Book, object};
 
@@ -103,4 +104,31 @@ fn a_record_added_to_one_of_two_lists_is_one_edit_beside_the_sort() {
     range reordered S!A1:C8
     value_hardcoded added S!A5:C5 ×3
     ");
+}
+
+/// A list of four columns that starts at `corner`, with a rate beside it.
+fn list_beside_a_rate(corner: CellRef, records: u32) -> Book {
+    let cells = (0..records).flat_map(|row| (0..4).map(move |col| (row, col)));
+    let beside = sheet("").set("J5", "Rate").set("K5", "1.2");
+    cells.fold(beside, |book, (row, col)| {
+        let at = CellRef::new(corner.row + row, corner.col + col);
+        book.set(&at.to_string(), &(10 * row + col).to_string())
+    })
+}
+
+#[test]
+fn a_pasted_block_that_is_most_of_its_sheet_is_one_move() {
+    let moved = |(row, col), records| {
+        let [old, new] = [CellRef::new(0, 0), CellRef::new(row, col)];
+        edits(
+            list_beside_a_rate(old, records),
+            list_beside_a_rate(new, records),
+        )
+    };
+    assert_snapshot!(moved((2, 0), 12), @"range moved S!A3:D14");
+    assert_snapshot!(moved((6, 0), 12), @"range moved S!A7:D18");
+    assert_snapshot!(moved((19, 0), 12), @"range moved S!A20:D31");
+    assert_snapshot!(moved((19, 1), 12), @"range moved S!B20:E31");
+    assert_snapshot!(moved((2, 2), 12), @"range moved S!C3:F14");
+    assert_snapshot!(moved((2, 0), 6000), @"range moved S!A3:D6002");
 }
