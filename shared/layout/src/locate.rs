@@ -251,10 +251,13 @@ fn as_label(text: &str) -> String {
 /// `label` is folded.
 fn cells_saying<'a>(cells: &'a Cells, label: &'a str) -> impl Iterator<Item = CellRef> {
     // Folding every text of a large sheet would take seconds, and one in ASCII folds as it is.
-    let first_word = label.split(' ').next().unwrap_or_default();
     let may_match = move |text: &str| {
-        let start = text.trim_start().get(..first_word.len());
-        !text.is_ascii() || start.is_some_and(|start| start.eq_ignore_ascii_case(first_word))
+        let mut words = text.split_whitespace();
+        let comes_next = |wanted: &str| {
+            let start = words.next().and_then(|word| word.get(..wanted.len()));
+            start.is_some_and(|start| start.eq_ignore_ascii_case(wanted))
+        };
+        !text.is_ascii() || label.split_whitespace().all(comes_next)
     };
     cells
         .texts()
