@@ -18,7 +18,7 @@ const VISITS_PER_BAND: usize = 20;
 const VISITS_PER_TRIAL: usize = 1000;
 /// Settling one gap can change the best place of another.
 const ROUNDS: usize = 3;
-/// Only on a sheet with no more cells than this is it worth trying that no line shifted at all.
+/// On a sheet with more cells than this, trying that no line shifted at all is worth it only if a block was left behind.
 const SMALL_SHEET: usize = 20_000;
 
 /// A better alignment, if there is one.
@@ -92,13 +92,7 @@ impl Search<'_> {
         let mut affected: Option<Vec<usize>> = None;
         let mut alignment = self.best.as_ref().unwrap_or(base.alignment).clone();
         let mut lowest = None;
-        let mut offer = |search: &mut Self,
-                         current: &mut Alignment,
-                         mut candidate: Alignment,
-                         with_blocks: bool| {
-            if with_blocks && !explains_by_blocks(base, current, &mut candidate, index) {
-                return Some(false);
-            }
+        let mut offer = |search: &mut Self, current: &mut Alignment, candidate: Alignment| {
             let affected = affected.get_or_insert_with(|| {
                 let pairs = base.alignment.pairs().iter().enumerate();
                 pairs
@@ -132,7 +126,7 @@ impl Search<'_> {
                     };
                     for map in lines.alternatives(gap) {
                         let candidate = alignment.with_map(index, axis, map);
-                        improved |= offer(self, &mut alignment, candidate, false)?;
+                        improved |= offer(self, &mut alignment, candidate)?;
                     }
                     gap += 1;
                 }
@@ -148,10 +142,12 @@ impl Search<'_> {
         for axes in [&[Axis::Row][..], &[Axis::Column], &Axis::BOTH] {
             let has_shifted = |&axis: &Axis| !alignment.pairs()[index].map(axis).is_identity();
             if axes.iter().all(has_shifted) {
-                let candidate = axes.iter().fold(alignment.clone(), |so_far, &axis| {
+                let mut candidate = axes.iter().fold(alignment.clone(), |so_far, &axis| {
                     so_far.with_map(index, axis, LineMap::identity(axis))
                 });
-                offer(self, &mut alignment, candidate, true)?;
+                if explains_by_blocks(base, &alignment, &mut candidate, index) {
+                    offer(self, &mut alignment, candidate)?;
+                }
             }
         }
         Some(())
